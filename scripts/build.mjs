@@ -1,0 +1,18 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, cpSync, writeFileSync } from 'node:fs';
+
+execFileSync(process.execPath, ['node_modules/@nestjs/cli/bin/nest.js', 'build'], {
+  stdio: 'inherit',
+});
+chmodSync('dist/src/cli/main.js', 0o755);
+
+// Only what /docs needs is shipped: the whole package is ten times the size.
+for (const name of ['swagger-ui-bundle.js', 'swagger-ui.css', 'LICENSE', 'NOTICE']) {
+  cpSync(`node_modules/swagger-ui-dist/${name}`, `dist/public/docs/${name}`);
+}
+cpSync('src/api/docs-page', 'dist/public/docs', { recursive: true });
+
+// The command line reads the operations from this file, so that it need not load the service.
+await import('../dist/src/api/app.module.js');
+const { describeOperations } = await import('../dist/src/api/describe-operations.js');
+writeFileSync('dist/operations.json', JSON.stringify(describeOperations()));
