@@ -1,0 +1,46 @@
+import { identifier, integer, nameOf, type FieldKind } from './field-kinds.js';
+import { Needed, Optional } from './input.js';
+import { LIMITS } from './limits.js';
+import { projectName } from './project-name.js';
+import { nameKey } from './text.js';
+
+/** The sender of the service's own notices. */
+export const SERVICE_NAME = 'agent-mail';
+
+/** An agent's name where the service's own is fine too, as in a filter. */
+export const anyName = nameOf('_.@:-');
+
+export const agentName: FieldKind = {
+  ...anyName,
+  fault: (value) =>
+    anyName.fault(value) ??
+    (nameKey(value as string) === SERVICE_NAME
+      ? `must not be ${SERVICE_NAME}, which is reserved for the service's own notices`
+      : undefined),
+};
+
+export const PageSize = (): PropertyDecorator =>
+  Optional(integer(1, LIMITS.pageSize), `Most results to return, 1 to ${LIMITS.pageSize}.`);
+
+export const Wait = (until: string): PropertyDecorator =>
+  Optional(integer(0, LIMITS.waitSeconds), `Seconds to wait until ${until}.`);
+
+export class NoInput {}
+
+export class ProjectInput {
+  @Needed(projectName, 'The project: the absolute path of its folder, or its repository.')
+  project_path!: string;
+}
+
+export class WriteInput extends ProjectInput {
+  @Optional(
+    identifier,
+    'Any unique text. A repeat within 24 hours gets the first answer and does nothing.',
+  )
+  idempotency_key?: string;
+}
+
+export class AgentWriteInput extends WriteInput {
+  @Needed(agentName, 'Your agent name.')
+  agent_name!: string;
+}

@@ -1,0 +1,121 @@
+import { registerDecorator, validateSync } from 'class-validator';
+import { entry } from './collections.js';
+import type { FieldKind, FieldSchema } from './field-kinds.js';
+import { Problem, type FieldError } from './problem.js';
+import { excerpt, nearNames } from './text.js';
+
+export type InputClass<T extends object = object> = new () => T;
+
+export interface InputSchema {
+  type: 'object';
+  properties: Record<string, FieldSchema>;
+  required: string[];
+  additionalProperties: false;
+}
+
+interface Field {
+  kind: FieldKind;
+  description: string;
+  required: boolean;
+}
+
+const MOST_ERRORS_SHOWN = 10;
+const declared = new Map<object, Map<string, Field>>();
+const inherited = new Map<InputClass, Map<string, Field>>();
+
+function declareField(field: Field): PropertyDecorator {
+  const faultOf = (value: unknown): string | undefined => {
+    if (value !== undefined) return field.kind.fault(value);
+    return field.required ? 'is required' : undefined;
+  };
+  return (prototype, property) => {
+    const propertyName = String(property);
+    entry(declared, prototype.constructor, () => new Map<string, Field>()).set(propertyName, field);
+    registerDecorator({
+      name: 'field',
+      target: prototype.constructor,
+      propertyName,
+      validator: { validate: (value: unknown) => faultOf(value) === undefined },
+    });
+  };
+}
+
+export function Needed(kind: FieldKind, description: string): PropertyDecorator {
+  return declareField({ kind, description, required: true });
+}
+
+/** A field that may be absent or null. The property's initial value is its default. */
+export function Optional(kind: FieldKind, description: string): PropertyDecorator {
+  return declareField({ kind, description, required: false });
+}
+
+function fieldsOf(type: InputClass): Map<string, Field> {
+  return entry(inherited, type, () => {
+    const parent = Object.getPrototypeOf(type) as InputClass;
+    const fromParent = parent === Function.prototype ? [] : fieldsOf(parent);
+    return new Map([...fromParent, ...(declared.get(type) ?? [])]);
+  });
+}
+
+export function schemaOf(type: InputClass): InputSchema {
+  const defaults = new type() as Record<string, unknown>;
+  const fields = [...fieldsOf(type)];
+  const properties = fields.map(([name, { kind, description }]): [string, FieldSchema] => [
+    name,
+    {
+      ...kind.schema,
+      description,
+      ...(defaults[name] !== undefined && { default: defaults[name] }),
+    },
+  ]);
+  const required = fields.filter(([, field]) => field.required).map(([name]) => name);
+  return {
+    type: 'object',
+    properties: Object.fromEntries(properties),
+    required,
+    additionalProperties: false,
+  };
+}
+
+function unknownField(name: string, known: string[]): FieldError {
+  const field = excerpt(name.toWellFormed(), 80);
+  const stem = name.split(/[_-]|(?=[A-Z][a-z])/, 1)[0]!;
+  const [nearest] = [...nearNames(name, known), ...nearNames(stem, known)];
+  return {
+    field,
+    detail: `${field} is not a known field${nearest ? `; did you mean ${nearest}?` : ''}`,
+  };
+}
+
+/** Converts and checks what a caller sent, and reports every faulty field at once. */
+export function parseInput<T extends object>(type: InputClass<T>, raw: Record<string, unknown>): T {
+  const fields = fieldsOf(type);
+  const input = new type();
+  const values = input as Record<string, unknown>;
+  const errors: FieldError[] = [];
+  for (const name of Object.keys(raw)) {
+    const field = fields.get(name);
+    if (field && raw[name] !== null && raw[name] !== undefined)
+      values[name] = field.kind.convert(raw[name]);
+    if (!field && errors.length < MOST_ERRORS_SHOWN)
+      errors.push(unknownField(name, [...fields.keys()]));
+  }
+  const hint =
+    errors.length > 0
+      ? `The fields of this call are: ${[...fields.keys()].join(', ') || 'none'}.`
+      : 'Correct the fields listed in errors and call again.';
+
+  let oversized = false;
+  for (const { property } of validateSync(input, { forbidUnknownValues: false })) {
+    const { kind } = fields.get(property)!;
+    const value = values[property];
+    oversized ||= kind.oversized?.(value) ?? false;
+    errors.push({
+      field: property,
+      detail: `${property} ${value === undefined ? 'is required' : kind.fault(value)}`,
+    });
+  }
+  if (errors.length === 0) return input;
+  const detail = errors.map((error) => error.detail.replace(/(?<!\?)$/, '.')).join(' ');
+  throw new Problem(oversized ? 'too_large' : 'invalid_request', detail, { hint, errors });
+}

@@ -1,0 +1,96 @@
+import type { Static, TSchema } from '@sinclair/typebox';
+import type { InputClass } from './input.js';
+
+/** What a caller's token allows. */
+export interface Principal {
+  admin: boolean;
+  readOnly: boolean;
+  /** The one project that it may see. */
+  projectId?: number;
+  /** The one agent that it may write as. */
+  agentName?: string;
+}
+
+export interface ProjectRef {
+  id: number;
+  name: string;
+}
+
+/** Identifies a write across its retries. */
+export interface RetryKey {
+  key: string;
+  inputHash: string;
+}
+
+export interface Call {
+  principal: Principal;
+  /** Aborts when the caller hangs up or its token is revoked. */
+  readonly signal: AbortSignal;
+  /** The size of the request, which bounds the write queue. */
+  bytes: number;
+  retry?: RetryKey;
+  /** The request's bytes, for an operation that takes an upload. */
+  upload?: AsyncIterable<Buffer>;
+}
+
+export interface ProjectCall extends Call {
+  project: ProjectRef;
+}
+
+interface Described<I extends object> {
+  /** Also the name of its MCP tool. */
+  name: string;
+  route: `${'GET' | 'POST'} /${string}`;
+  description: string;
+  /** `public` needs no token, `read` any token, `write` one that is not read-only. */
+  access: 'public' | 'read' | 'write' | 'admin';
+  input: InputClass<I>;
+  /** The field that names the agent who calls: presence, tokens and the rate limit use it. */
+  actor?: keyof I & string;
+  /** Set when the handler finds its project itself, as it may not exist yet. */
+  findsProject?: true;
+  /** Whether MCP offers it. */
+  tool?: true;
+  /** The media type of a request body that is streamed to the handler in place of JSON. */
+  upload?: string;
+  /** A request header that stands in for an absent field. */
+  headers?: Record<string, keyof I & string>;
+}
+
+export interface OperationDefinition extends Described<Record<string, unknown>> {
+  method: 'GET' | 'POST';
+  path: string;
+  answer?: TSchema;
+  /** The media type of an answer that is streamed as text. */
+  streams?: string;
+  owner: new (...args: never[]) => object;
+  handler: (input: object, call: Call) => Promise<unknown>;
+}
+
+type Output = { answer: TSchema } | { streams: string };
+
+type Result<O extends Output> = O extends { answer: infer S extends TSchema }
+  ? Static<S>
+  : AsyncIterable<string>;
+
+type Handles<I, A> = <H extends (input: I, call: ProjectCall) => Promise<A>>(
+  prototype: object,
+  method: string,
+  descriptor: TypedPropertyDescriptor<H>,
+) => void;
+
+const registry: OperationDefinition[] = [];
+
+/** Every operation of the modules loaded. HTTP, MCP, OpenAPI and the command line's help use it. */
+export const OPERATIONS: readonly OperationDefinition[] = registry;
+
+/** Declares a provider's method as the handler of an operation. */
+export function Operation<I extends object, O extends Output>(
+  definition: Described<I> & O,
+): Handles<I, Result<O>> {
+  return (prototype, _method, descriptor) => {
+    const [method, path] = definition.route.split(' ');
+    const located = { method, path, owner: prototype.constructor, handler: descriptor.value };
+    registry.push({ ...definition, ...located } as unknown as OperationDefinition);
+  };
+}

@@ -1,0 +1,97 @@
+/** Every way a call can fail. Codes are public: add to them, never rename one. */
+export const PROBLEMS = {
+  invalid_request: { status: 400, title: 'Invalid request' },
+  unauthorized: { status: 401, title: 'Token needed' },
+  forbidden: { status: 403, title: 'Forbidden' },
+  not_a_recipient: { status: 403, title: 'Not a recipient' },
+  unknown_project: { status: 404, title: 'Unknown project' },
+  unknown_agent: { status: 404, title: 'Unknown agent' },
+  unknown_message: { status: 404, title: 'Unknown message' },
+  unknown_thread: { status: 404, title: 'Unknown thread' },
+  unknown_route: { status: 404, title: 'Unknown route' },
+  reservation_conflict: { status: 409, title: 'Reservation conflict' },
+  deadlock: { status: 409, title: 'Deadlock' },
+  not_holder: { status: 409, title: 'Not the holder' },
+  project_mismatch: { status: 409, title: 'Project mismatch' },
+  too_large: { status: 413, title: 'Too large' },
+  idempotency_mismatch: { status: 422, title: 'Idempotency key reused' },
+  rate_limited: { status: 429, title: 'Too many writes' },
+  internal_error: { status: 500, title: 'Internal error' },
+  unavailable: { status: 503, title: 'Unavailable' },
+} as const;
+
+export type ProblemCode = keyof typeof PROBLEMS;
+
+export interface FieldError {
+  field: string;
+  detail: string;
+}
+
+export interface ProblemExtras {
+  hint?: string;
+  errors?: FieldError[];
+  retry_after_seconds?: number;
+  [member: string]: unknown;
+}
+
+/** An RFC 9457 problem document. */
+export interface ProblemBody extends ProblemExtras {
+  type: string;
+  title: string;
+  status: number;
+  code: ProblemCode;
+  detail: string;
+}
+
+/** A refusal. `detail` says what was wrong and `hint` what to do next. */
+export class Problem extends Error {
+  constructor(
+    readonly code: ProblemCode,
+    detail: string,
+    readonly extras: ProblemExtras = {},
+  ) {
+    super(detail);
+  }
+
+  get status(): number {
+    return PROBLEMS[this.code].status;
+  }
+
+  toJSON(): ProblemBody {
+    const { code, message: detail } = this;
+    return {
+      type: `urn:agent-mail:problem:${code}`,
+      ...PROBLEMS[code],
+      code,
+      detail,
+      ...this.extras,
+    };
+  }
+}
+
+export function fieldProblem(
+  code: ProblemCode,
+  field: string,
+  detail: string,
+  hint?: string,
+): Problem {
+  return new Problem(code, detail, { hint, errors: [{ field, detail }] });
+}
+
+export function invalidField(field: string, detail: string, hint?: string): Problem {
+  return fieldProblem('invalid_request', field, detail, hint);
+}
+
+export function unavailable(detail: string): Problem {
+  return new Problem('unavailable', detail, {
+    hint: 'Try again in a moment. Repeat a write with the same idempotency_key, so that it cannot happen twice.',
+    retry_after_seconds: 1,
+  });
+}
+
+export function isUnavailable(error: unknown): error is Problem {
+  return error instanceof Problem && error.code === 'unavailable';
+}
+
+/** A reason not to start, in one line that tells the operator what to do. */
+export class StartupError extends Error {}

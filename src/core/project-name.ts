@@ -1,0 +1,56 @@
+import { posix } from 'node:path';
+import { pathText, type FieldKind } from './field-kinds.js';
+
+const URL_SCHEME = /^[a-z][a-z0-9+.-]+:\/\//i;
+const DRIVE = /^[a-z]:(\/|$)/i;
+
+export function isFolder(name: string): boolean {
+  return name.startsWith('/') || DRIVE.test(name);
+}
+
+/** Whether the name looks like `host.example/owner/repository`. */
+export function isRemote(name: string): boolean {
+  return !isFolder(name) && /^[^/]+\.[^/]+\/./.test(name);
+}
+
+function tidySegments(path: string): string {
+  return posix.normalize(`/${path}`).replace(/(?<=.)\/$/, '');
+}
+
+function canonicalFolder(path: string): string {
+  return DRIVE.test(path)
+    ? `${path[0]!.toUpperCase()}:${tidySegments(path.slice(2))}`
+    : tidySegments(path);
+}
+
+function canonicalRemote(remote: string): string {
+  const isUrl = URL_SCHEME.test(remote);
+  const address = remote.replace(URL_SCHEME, '');
+  // A password may hold a slash, which a plain `host:port/` cannot be mistaken for.
+  const credentials = /^[^/]*@|^[^/:]*:(?!\d*\/)[^@]*@(?=[^/@]+\/)/.exec(address)?.[0] ?? '';
+  let rest = address.slice(credentials.length);
+  if (isUrl) rest = rest.replace(/[?#].*/s, '');
+  // In `git@host:123/repo` the digits are an owner; elsewhere they are a port, which differs by protocol.
+  if (isUrl || !credentials) rest = rest.replace(/^([^/]+?):\d+(?=\/|$)/, '$1');
+  const path = tidySegments(rest.replace(/^([^/:[]+):/, '$1/').toLowerCase());
+  return path.slice(1).replace(/(\/?\.git)+$/, '');
+}
+
+/** The one spelling under which a folder or a repository is stored. It holds no credentials. */
+export function canonicalName(typed: string): string {
+  const name = typed.trim().normalize('NFC').replaceAll('\\', '/');
+  const local = name.replace(/^file:\/\/(\/(?=[a-z]:))?/i, '').replace(/^\/\/\?\/(?=[a-z]:)/i, '');
+  if (isFolder(local)) return canonicalFolder(local);
+  return /^[.~]/.test(name) ? name : canonicalRemote(name);
+}
+
+/** A project's name as input. Its faults never echo it, as it may hold a password. */
+export const projectName: FieldKind = {
+  schema: pathText.schema,
+  convert: (raw) => (typeof raw === 'string' && !pathText.fault(raw) ? canonicalName(raw) : raw),
+  fault: (value) =>
+    pathText.fault(value) ??
+    (/^[.~]/.test(value as string)
+      ? 'starts with . or ~, which means a different folder to each caller; give the absolute path ($PWD) or the repository'
+      : undefined),
+};
