@@ -1,0 +1,166 @@
+import { Injectable } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
+import { entry } from '../core/collections.js';
+import { topicsOf, type Logged } from '../core/events.js';
+import { Log } from '../core/log.js';
+import { Metrics } from '../core/metrics.js';
+import type { ProjectCall } from '../core/operation.js';
+import { isUnavailable } from '../core/problem.js';
+import { Database } from './database.js';
+import { eventPages } from './event-log.js';
+import { Notifications } from './notifications.js';
+import { readHeads, readLastSeq } from './project-head.js';
+import { ANY_EVENT, Subscription, type Interest } from './subscription.js';
+
+export const OUTAGE_RETRY_MS = 500;
+
+/** This instance's view of one project that has waiting calls. */
+class Watch {
+  readonly byTopic = new Map<string, Set<Subscription>>();
+  /** The last event whose subscribers were woken; unknown until `started` resolves. */
+  seq = Infinity;
+  started!: Promise<void>;
+  catchingUp = false;
+  behind = false;
+
+  deliver(events: Logged[]): void {
+    for (const event of events) {
+      if (event.seq <= this.seq) continue;
+      this.seq = event.seq;
+      for (const topic of [ANY_EVENT, ...topicsOf(event)]) {
+        for (const subscription of this.byTopic.get(topic) ?? []) {
+          if (subscription.interest.concerns?.(event) ?? true) subscription.wake();
+        }
+      }
+    }
+  }
+}
+
+/**
+ * Wakes waiting calls. It follows each watched project's log once for all of them, so a waiter
+ * holds no connection, and runs a query only after a commit that concerns it.
+ */
+@Injectable()
+export class ChangeFeed {
+  private readonly watches = new Map<number, Watch>();
+  private readonly subscriptions = new Set<Subscription>();
+  /** Set when the instance is stopping: waiting calls must answer now. */
+  closing = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly notifications: Notifications,
+    private readonly log: Log,
+    metrics: Metrics,
+  ) {
+    notifications.onChange = (projectId) => void this.catchUp(projectId);
+    metrics.observe(
+      'waiters',
+      'Waiting calls and open event streams.',
+      () => this.subscriptions.size,
+    );
+  }
+
+  /** Subscribe, then read, then sleep: in that order no commit can be missed. */
+  async subscribe({ project, signal }: ProjectCall, interest: Interest): Promise<Subscription> {
+    const watch = entry(this.watches, project.id, () => this.startWatch(project.id));
+    const subscription = new Subscription(interest, signal, () => {
+      this.subscriptions.delete(subscription);
+      for (const topic of interest.topics) {
+        const subscribers = watch.byTopic.get(topic);
+        subscribers?.delete(subscription);
+        if (subscribers?.size === 0) watch.byTopic.delete(topic);
+      }
+    });
+    this.subscriptions.add(subscription);
+    for (const topic of interest.topics)
+      entry(watch.byTopic, topic, () => new Set()).add(subscription);
+    await watch.started.catch((error: unknown) => {
+      this.watches.delete(project.id);
+      subscription.close();
+      throw error;
+    });
+    return subscription;
+  }
+
+  /** Reads until `read` is satisfied or the time is up. Without `seconds` it reads once. */
+  async waitFor<T extends object>(
+    call: ProjectCall,
+    seconds: number | undefined,
+    interest: Interest,
+    read: () => Promise<{ answer: T; satisfied: boolean }>,
+  ): Promise<T & { timed_out?: boolean }> {
+    if (seconds === undefined) return (await read()).answer;
+    const deadline = performance.now() + seconds * 1000;
+    const over = (): boolean => performance.now() >= deadline || this.closing;
+    const subscription = await this.subscribe(call, interest);
+    try {
+      let latest = await read();
+      for (let outage = false; !latest.satisfied && !over();) {
+        await subscription.sleep(outage ? OUTAGE_RETRY_MS : deadline - performance.now());
+        if (call.signal.aborted) break;
+        try {
+          latest = await read();
+          outage = false;
+        } catch (error) {
+          if (!isUnavailable(error) || over()) throw error;
+          outage = true;
+        }
+      }
+      return { ...latest.answer, timed_out: !latest.satisfied };
+    } finally {
+      subscription.close();
+    }
+  }
+
+  /** Called with the events that this instance has just committed. */
+  committed(projectId: number, events: Logged[]): void {
+    if (events.length === 0) return;
+    this.notifications.announce(projectId);
+    const watch = this.watches.get(projectId);
+    if (watch && events[0]!.seq === watch.seq + 1) watch.deliver(events);
+    else void this.catchUp(projectId);
+  }
+
+  /** The safety net under notifications. */
+  @Interval(1000)
+  async poll(): Promise<void> {
+    for (const [projectId, watch] of this.watches) {
+      if (watch.byTopic.size === 0) this.watches.delete(projectId);
+    }
+    if (this.watches.size === 0) return;
+    await this.log.background('Polling for changes', async () => {
+      for (const { id, last_seq } of await readHeads(this.database, [...this.watches.keys()])) {
+        if (last_seq > (this.watches.get(id)?.seq ?? Infinity)) void this.catchUp(id);
+      }
+    });
+  }
+
+  close(): void {
+    this.closing = true;
+    for (const subscription of this.subscriptions) subscription.wake();
+  }
+
+  private startWatch(projectId: number): Watch {
+    const watch = new Watch();
+    watch.started = readLastSeq(this.database, projectId).then((seq) => void (watch.seq = seq));
+    return watch;
+  }
+
+  private async catchUp(projectId: number): Promise<void> {
+    const watch = this.watches.get(projectId);
+    if (!watch) return;
+    watch.behind = true;
+    if (watch.catchingUp) return;
+    watch.catchingUp = true;
+    await this.log.background('Following the log', async () => {
+      await watch.started;
+      while (watch.behind) {
+        watch.behind = false;
+        for await (const events of eventPages(this.database, projectId, { after: watch.seq }))
+          watch.deliver(events);
+      }
+    });
+    watch.catchingUp = false;
+  }
+}

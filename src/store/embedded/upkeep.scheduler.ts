@@ -1,0 +1,38 @@
+import { Injectable } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
+import { Log } from '../../core/log.js';
+import { Database } from '../database.js';
+
+const WAL_BYTES_BEFORE_UPKEEP = 4 * 1024 * 1024;
+
+/** Grown by a fifth, or small enough that a vacuum costs next to nothing. */
+const TABLES_DUE = `
+  SELECT oid::regclass::text AS name FROM pg_class
+  WHERE relnamespace = 'agent_mail'::regnamespace AND relkind = 'r'
+    AND pg_relation_size(oid) > 0
+    AND (relpages < 64 OR pg_relation_size(oid) / 8192 > relpages * 1.2)`;
+
+/** PGlite has no background processes, so it never vacuums or checkpoints by itself. */
+@Injectable()
+export class UpkeepScheduler {
+  constructor(
+    private readonly database: Database,
+    private readonly log: Log,
+  ) {}
+
+  @Interval(10_000)
+  async tick(): Promise<void> {
+    if (this.database.kind === 'embedded') await this.log.background('Upkeep', () => this.tidy());
+  }
+
+  private async tidy(): Promise<void> {
+    const [written] = await this.database.rows<{ bytes: number }>({
+      text: 'SELECT (pg_current_wal_insert_lsn() - redo_lsn)::bigint AS bytes FROM pg_control_checkpoint()',
+    });
+    if (written!.bytes < WAL_BYTES_BEFORE_UPKEEP) return;
+    for (const { name } of await this.database.rows<{ name: string }>({ text: TABLES_DUE })) {
+      await this.database.rows({ text: `VACUUM (ANALYZE) ${name}` });
+    }
+    await this.database.rows({ text: 'CHECKPOINT' });
+  }
+}

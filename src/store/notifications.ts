@@ -1,0 +1,87 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
+import pg from 'pg';
+import { Settings } from '../core/settings.js';
+import { Database } from './database.js';
+import { serverOptions } from './open-database.js';
+
+const CHANNEL = 'agent_mail';
+
+/**
+ * Tells other instances which projects changed, through LISTEN and NOTIFY. It is only a hint:
+ * one can be lost, and a pooler swallows them all, so the change feed also polls.
+ */
+@Injectable()
+export class Notifications implements OnModuleInit, OnModuleDestroy {
+  onChange: (projectId: number) => void = () => {};
+  private readonly instance = randomBytes(6).toString('hex');
+  private readonly unsent = new Set<number>();
+  private sending = false;
+  private listener?: pg.Client;
+  /** Absent when there is no other instance to tell, or hints are switched off. */
+  private url?: string;
+
+  constructor(
+    private readonly database: Database,
+    settings: Settings,
+  ) {
+    this.url = settings.notifications ? settings.databaseUrl : undefined;
+  }
+
+  /** Sent after the commit: inside it, NOTIFY takes a lock that makes all projects commit in turn. */
+  announce(projectId: number): void {
+    if (!this.url) return;
+    this.unsent.add(projectId);
+    if (!this.sending) void this.send();
+  }
+
+  onModuleInit(): Promise<void> {
+    return this.listen();
+  }
+
+  /** Connects if need be. Repeating LISTEN is harmless, and shows up a link that has gone dead. */
+  @Interval(2000)
+  async listen(): Promise<void> {
+    if (!this.url) return;
+    const isNew = !this.listener;
+    const client = (this.listener ??= this.createListener(this.url));
+    try {
+      if (isNew) await client.connect();
+      await client.query(`LISTEN ${CHANNEL}`);
+    } catch {
+      this.drop(client);
+    }
+  }
+
+  onModuleDestroy(): void {
+    this.url = undefined;
+    if (this.listener) this.drop(this.listener);
+  }
+
+  private createListener(url: string): pg.Client {
+    const client = new pg.Client({ ...serverOptions(url), query_timeout: 1900, pipeline: true });
+    client.on('error', () => this.drop(client));
+    client.on('notification', ({ payload = '' }) => {
+      const [instance, projectId] = payload.split(' ');
+      if (instance !== this.instance) this.onChange(Number(projectId));
+    });
+    return client;
+  }
+
+  private drop(client: pg.Client): void {
+    if (this.listener === client) this.listener = undefined;
+    client.connection.stream.destroy();
+  }
+
+  private async send(): Promise<void> {
+    this.sending = true;
+    while (this.unsent.size > 0) {
+      const payloads = [...this.unsent].map((projectId) => `${this.instance} ${projectId}`);
+      this.unsent.clear();
+      const text = `SELECT pg_notify('${CHANNEL}', payload) FROM unnest($1::text[]) AS payload`;
+      await this.database.rows({ text, values: [payloads] }).catch(() => {});
+    }
+    this.sending = false;
+  }
+}
