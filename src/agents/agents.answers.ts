@@ -1,0 +1,15 @@
+import { Type, type Static } from '@sinclair/typebox';
+import { Nullable, NullableText, OneOf, Time } from '../core/shapes.js';
+
+export const AGENT_STATUSES = ['active', 'idle', 'ended', 'expected'] as const;
+
+export const Agent = Type.Object({
+  agent_name: Type.String(),
+  program: NullableText,
+  model: NullableText,
+  task_description: NullableText,
+  status: OneOf(AGENT_STATUSES),
+  started_at: Nullable(Time),
+  last_active_at: Nullable(Time),
+});
+export type Agent = Static<typeof Agent>;

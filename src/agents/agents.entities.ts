@@ -1,0 +1,21 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { Instant } from '../core/time.js';
+import { ProjectKey, TimeColumn } from '../store/columns.js';
+
+@Entity('agents')
+export class AgentRecord {
+  @ProjectKey() project_id!: number;
+  @PrimaryColumn('text') key!: string;
+  /** As first spelled. It never changes, so other tables refer to an agent by it. */
+  @Column('text') name!: string;
+  @Column('text') state!: 'expected' | 'started' | 'ended';
+  @Column('boolean', { nullable: true }) has_started!: true | null;
+  @Column('text', { nullable: true }) program!: string | null;
+  @Column('text', { nullable: true }) model!: string | null;
+  @Column('text', { nullable: true }) task_description!: string | null;
+  @Column('text', { nullable: true }) session_id!: string | null;
+  @Column('integer', { nullable: true }) idle_timeout_seconds!: number | null;
+  @TimeColumn({ nullable: true }) started_at!: Instant | null;
+  /** The last sign of life that the log shows; presence is usually later. */
+  @TimeColumn({ nullable: true }) acted_at!: Instant | null;
+}

@@ -1,0 +1,52 @@
+import { Type } from '@sinclair/typebox';
+import { defineEvent, type EventOf } from '../core/events.js';
+import { OneOf } from '../core/shapes.js';
+
+const agent_name = Type.String();
+const optionalText = Type.Optional(Type.String());
+
+export const SessionStarted = defineEvent({
+  type: 'session.started',
+  shape: Type.Object({
+    agent_name,
+    resumed: Type.Boolean(),
+    program: optionalText,
+    model: optionalText,
+    task_description: optionalText,
+    session_id: optionalText,
+    idle_timeout_seconds: Type.Optional(Type.Integer({ minimum: 1 })),
+  }),
+});
+
+export const sessionTopic = (agentName: string): string => `session ${agentName}`;
+
+export const SessionEnded = defineEvent({
+  type: 'session.ended',
+  shape: Type.Object({ agent_name, cause: OneOf(['requested', 'idle_timeout']) }),
+  topics: ({ data }) => [sessionTopic(data.agent_name)],
+});
+
+export const AgentExpected = defineEvent({
+  type: 'agent.expected',
+  shape: Type.Object({ agent_name }),
+});
+
+export const AgentActivated = defineEvent({
+  type: 'agent.activated',
+  shape: Type.Object({ agent_name }),
+});
+
+export const TaskChanged = defineEvent({
+  type: 'agent.task_changed',
+  shape: Type.Object({ agent_name, task_description: Type.String() }),
+});
+
+export const AGENT_EVENTS = [
+  SessionStarted,
+  SessionEnded,
+  AgentExpected,
+  AgentActivated,
+  TaskChanged,
+];
+
+export type AgentEvent = EventOf<(typeof AGENT_EVENTS)[number]>;

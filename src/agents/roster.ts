@@ -1,0 +1,90 @@
+import { SERVICE_NAME } from '../core/common.inputs.js';
+import { fieldProblem, type Problem } from '../core/problem.js';
+import { didYouMean, nameKey, quote } from '../core/text.js';
+import type { Sql } from '../store/sql.js';
+import type { Transaction } from '../store/transaction.js';
+import type { AgentRecord } from './agents.entities.js';
+import type { AgentEvent } from './agents.events.js';
+import { agentsProjection } from './agents.projection.js';
+import { findAgentRecord, listRoster } from './agents.queries.js';
+
+export type Roster = Pick<AgentRecord, 'name' | 'state'>[];
+
+export function unknownAgent(field: string, name: string, roster: Roster): Problem {
+  const hint = `${didYouMean(
+    name,
+    roster.map((agent) => agent.name),
+  )}An agent joins with POST /api/session/start; GET /api/agents lists them.`;
+  return fieldProblem(
+    'unknown_agent',
+    field,
+    `No agent named ${quote(name)} has started in this project.`,
+    hint,
+  );
+}
+
+export function findAgent(tx: Transaction, name: string): Promise<AgentRecord | undefined> {
+  return tx.remember(agentsProjection, `agent ${nameKey(name)}`, (sql) =>
+    findAgentRecord(sql, tx.projectId, name),
+  );
+}
+
+export function rosterOf(tx: Transaction): Promise<Roster> {
+  return tx.remember(agentsProjection, 'roster', (sql) => listRoster(sql, tx.projectId));
+}
+
+export async function requireAgent(
+  tx: Transaction,
+  name: string,
+  field = 'agent_name',
+): Promise<AgentRecord> {
+  const agent = await findAgent(tx, name);
+  if (!agent) throw unknownAgent(field, name, await rosterOf(tx));
+  return agent;
+}
+
+/** An ended or expected agent that writes becomes active. */
+export function activation({ name, state }: AgentRecord): AgentEvent[] {
+  return state === 'started'
+    ? []
+    : [{ type: 'agent.activated', agent_name: name, data: { agent_name: name } }];
+}
+
+/** Begins a write as this agent, and returns its name as first spelled. */
+export async function actAs(tx: Transaction, name: string, field = 'agent_name'): Promise<string> {
+  const agent = await requireAgent(tx, name, field);
+  tx.record(activation(agent));
+  return agent.name;
+}
+
+export async function findSpelling(
+  sql: Sql,
+  projectId: number,
+  name: string,
+): Promise<string | undefined> {
+  return nameKey(name) === SERVICE_NAME
+    ? SERVICE_NAME
+    : (await findAgentRecord(sql, projectId, name))?.name;
+}
+
+/** For a read: an agent's name as first spelled, or 404. */
+export async function spellingOf(
+  sql: Sql,
+  projectId: number,
+  name: string,
+  field = 'agent_name',
+): Promise<string> {
+  const spelling = await findSpelling(sql, projectId, name);
+  if (spelling === undefined) throw unknownAgent(field, name, await listRoster(sql, projectId));
+  return spelling;
+}
+
+/** As `spellingOf`, for a filter that may be absent. */
+export async function spellingOfFilter(
+  sql: Sql,
+  projectId: number,
+  name: string | undefined,
+  field: string,
+): Promise<string | undefined> {
+  return name === undefined ? undefined : spellingOf(sql, projectId, name, field);
+}

@@ -1,0 +1,106 @@
+import { fieldProblem, Problem } from '../core/problem.js';
+import { isFolder, isRemote } from '../core/project-name.js';
+import type { Warning } from '../core/shapes.js';
+import { quote } from '../core/text.js';
+import type { ProjectTitle } from './projects.entities.js';
+import type { ProjectEvent } from './projects.events.js';
+
+/** The project that a name means, among those it reaches. A project's own name always means it. */
+export function chooseProject(name: string, reached: ProjectTitle[]): ProjectTitle | undefined {
+  if (reached.length <= 1) return reached[0];
+  const titled = reached.find((project) => project.name === name);
+  if (titled) return titled;
+  const projects = reached.map((project) => project.name).sort();
+  throw new Problem(
+    'project_mismatch',
+    `${quote(name)} is a checkout of more than one repository: ${projects.join(' and ')}.`,
+    {
+      hint: 'Use the name of your repository as project_path.',
+      projects,
+    },
+  );
+}
+
+export interface Arrival {
+  path: string;
+  repo?: string;
+  /** The projects that `path` and `repo` reach now. */
+  reachedByPath: ProjectTitle[];
+  reachedByRepo: ProjectTitle[];
+}
+
+export interface Admission {
+  /** Absent when the project must be created. */
+  projectId?: number;
+  name: string;
+  events: ProjectEvent[];
+  warnings: Warning[];
+}
+
+const created = (name: string, is_repo: boolean): ProjectEvent => ({
+  type: 'project.created',
+  agent_name: null,
+  data: { name, is_repo },
+});
+
+const pathAdded = (path: string): ProjectEvent => ({
+  type: 'project.path_added',
+  agent_name: null,
+  data: { path },
+});
+
+/** Which project a starting session joins, and how that changes the project's names. */
+export function admit({ path, repo, reachedByPath, reachedByRepo }: Arrival): Admission {
+  if (repo === undefined) {
+    const known = chooseProject(path, reachedByPath);
+    const events = known ? [] : [created(path, isRemote(path))];
+    return { projectId: known?.project_id, name: known?.name ?? path, events, warnings: [] };
+  }
+  const joined =
+    reachedByRepo.find(({ name }) => name === repo) ??
+    reachedByPath.find(({ has_repo }) => !has_repo);
+  const others = reachedByPath.filter(({ project_id }) => project_id !== joined?.project_id);
+
+  const events: ProjectEvent[] = [];
+  if (!joined) events.push(created(repo, true));
+  else if (!joined.has_repo)
+    events.push({ type: 'project.repo_tied', agent_name: null, data: { repo } });
+  if (path !== repo && others.length === reachedByPath.length) events.push(pathAdded(path));
+
+  const detail = `${quote(path)} also names another project. Use project.name, ${quote(repo)}, as project_path from now on.`;
+  const warnings = others.length > 0 ? [{ code: 'path_ambiguous', detail }] : [];
+  return { projectId: joined?.project_id, name: repo, events, warnings };
+}
+
+/** As `admit`, for a token bound to `own`: it can at most add a checkout that nobody else has. */
+export function admitToOwnProject(
+  { path, repo, reachedByPath }: Arrival,
+  own: ProjectTitle,
+): Admission {
+  const hint = `Use ${quote(own.name)} as project_path, or as repo for a new checkout.`;
+  if (repo !== undefined && repo !== own.name) {
+    throw fieldProblem(
+      'forbidden',
+      'repo',
+      'This token is bound to a project, and cannot create one or tie its own to a repository.',
+      hint,
+    );
+  }
+  const isOwnPath = reachedByPath.some(({ project_id }) => project_id === own.project_id);
+  const isNewCheckout =
+    repo !== undefined && own.has_repo && isFolder(path) && reachedByPath.length === 0;
+  if (!isOwnPath && !isNewCheckout) {
+    throw fieldProblem(
+      'forbidden',
+      'project_path',
+      `This token is bound to a project that ${quote(path)} cannot name.`,
+      hint,
+    );
+  }
+  return {
+    projectId: own.project_id,
+    name: own.name,
+    events: isOwnPath ? [] : [pathAdded(path)],
+    warnings: [],
+  };
+}

@@ -1,0 +1,98 @@
+import { Injectable } from '@nestjs/common';
+import type { Call, Principal, ProjectRef } from '../core/operation.js';
+import { Problem } from '../core/problem.js';
+import { isFolder } from '../core/project-name.js';
+import { didYouMean, quote } from '../core/text.js';
+import { Database } from '../store/database.js';
+import { createProjectHead } from '../store/project-head.js';
+import type { Sql } from '../store/sql.js';
+import type { Transaction } from '../store/transaction.js';
+import { Writer } from '../store/writer.js';
+import { ProjectName } from './projects.entities.js';
+import { findProjectsNamed, lockNames, readTitle } from './projects.queries.js';
+import { admit, admitToOwnProject, chooseProject, type Admission } from './projects.rules.js';
+import { SharedLookup } from './shared-lookup.js';
+
+export interface Checkout {
+  project_path: string;
+  repo?: string;
+}
+
+@Injectable()
+export class ProjectsService {
+  private readonly byName = new SharedLookup(
+    (names) => findProjectsNamed(this.database, names),
+    (project) => project.reached_by,
+  );
+
+  constructor(
+    private readonly database: Database,
+    private readonly writer: Writer,
+  ) {}
+
+  /** The project that a canonical name means to this caller. To a bound token no other exists. */
+  async resolve(name: string, { projectId }: Principal): Promise<ProjectRef> {
+    const reached = await this.byName.find(name);
+    const visible = reached.filter(({ project_id }) => project_id === (projectId ?? project_id));
+    const project = chooseProject(name, visible);
+    if (project) return { id: project.project_id, name: project.name };
+
+    const known = (await this.namesOf(projectId)).map((row) => row.name);
+    const detail = `No project is named ${quote(name)}.`;
+    throw new Problem('unknown_project', detail, {
+      hint: `${didYouMean(name, known)}A project is created by its first POST /api/session/start.`,
+      errors: [{ field: 'project_path', detail }],
+    });
+  }
+
+  /** The names of one project, or of all. */
+  namesOf(projectId: number | undefined): Promise<ProjectName[]> {
+    const where = projectId === undefined ? {} : { project_id: projectId };
+    return this.database.orm((orm) => orm.find(ProjectName, { where, order: { name: 'ASC' } }));
+  }
+
+  async foldersOf(projectId: number): Promise<string[]> {
+    return (await this.namesOf(projectId)).map(({ name }) => name).filter(isFolder);
+  }
+
+  /** Runs a session's first command in its project, creating or naming that in the same step. */
+  async enter<T>(
+    checkout: Checkout,
+    { principal, bytes, retry }: Call,
+    run: (tx: Transaction, admission: Admission) => Promise<T>,
+  ): Promise<T> {
+    const known = await this.admit(this.database, checkout, principal);
+    if (known.projectId !== undefined && known.events.length === 0) {
+      return this.writer.submit(known.projectId, { bytes, retry, run: (tx) => run(tx, known) });
+    }
+    return this.writer.submitAlone(async (sql) => {
+      await lockNames(sql);
+      const admission = await this.admit(sql, checkout, principal);
+      const recordNamesAndRun = (tx: Transaction): Promise<T> => {
+        tx.record(admission.events);
+        return run(tx, admission);
+      };
+      return {
+        projectId: admission.projectId ?? (await createProjectHead(sql)),
+        command: { retry, run: recordNamesAndRun },
+      };
+    });
+  }
+
+  private async admit(
+    sql: Sql,
+    { project_path: path, repo }: Checkout,
+    { projectId }: Principal,
+  ): Promise<Admission> {
+    const reached = await findProjectsNamed(sql, [path, repo ?? path]);
+    const arrival = {
+      path,
+      repo,
+      reachedByPath: reached.filter(({ reached_by }) => reached_by === path),
+      reachedByRepo: reached.filter(({ reached_by }) => reached_by === repo),
+    };
+    return projectId === undefined
+      ? admit(arrival)
+      : admitToOwnProject(arrival, (await readTitle(sql, projectId))!);
+  }
+}
