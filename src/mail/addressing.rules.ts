@@ -1,0 +1,66 @@
+import type { AgentEvent } from '../agents/agents.events.js';
+import { SERVICE_NAME } from '../core/common.inputs.js';
+import { LIMITS } from '../core/limits.js';
+import { invalidField } from '../core/problem.js';
+import { nameKey } from '../core/text.js';
+import type { MessageHeader } from './mail.answers.js';
+import { EVERYONE } from './mail.inputs.js';
+
+export interface Addressees {
+  to: string[];
+  cc: string[];
+}
+
+/** Expands `*`, and keeps each name once: where it is first given, and in `to` before `cc`. */
+export function distinctAddressees(given: Addressees, everyoneElse: string[]): Addressees {
+  const seen = new Set<string>();
+  const expand = (field: keyof Addressees): string[] => {
+    if (given[field].includes(EVERYONE) && everyoneElse.length === 0) {
+      throw invalidField(
+        field,
+        `${field} has "*", but no other agent is active or idle.`,
+        'Name the recipients: mail is kept for an agent that has not started.',
+      );
+    }
+    return [...new Set(given[field])]
+      .flatMap((name) => (name === EVERYONE ? everyoneElse : name))
+      .filter((name) => !seen.has(nameKey(name)) && seen.add(nameKey(name)));
+  };
+  const addressees = { to: expand('to'), cc: expand('cc') };
+  if (seen.size > LIMITS.recipients) {
+    throw invalidField(
+      'to',
+      `The message has ${seen.size} recipients; the limit is ${LIMITS.recipients}.`,
+      'Send it in several calls.',
+    );
+  }
+  return addressees;
+}
+
+/** Coordinators write first: mail to an unknown name makes that agent expected. */
+export function expectation(sender: string, newcomer: string): AgentEvent {
+  return { type: 'agent.expected', agent_name: sender, data: { agent_name: newcomer } };
+}
+
+/** A reply goes to the parent's sender, or to the parent's recipients when one replies to oneself. */
+export function replyAddressees(
+  parent: MessageHeader,
+  replier: string,
+  asked: Partial<Addressees> & { reply_all: boolean },
+): Addressees {
+  const to = asked.to ?? (parent.sender_name === replier ? parent.to : [parent.sender_name]);
+  if (to.includes(SERVICE_NAME)) {
+    throw invalidField(
+      'message_id',
+      `Message ${parent.id} is a notice from ${SERVICE_NAME}, which reads no mail.`,
+      'Acknowledge it instead, or give `to` to discuss it with an agent.',
+    );
+  }
+  const everyone = asked.reply_all ? [parent.sender_name, ...parent.to, ...parent.cc] : [];
+  const rest = everyone.filter((name) => name !== replier && name !== SERVICE_NAME);
+  return { to, cc: [...(asked.cc ?? []), ...rest] };
+}
+
+export function replySubject(parentSubject: string): string {
+  return `Re: ${parentSubject.replace(/^(\s*re:\s*)+/i, '')}`;
+}

@@ -1,0 +1,27 @@
+import { Type } from '@sinclair/typebox';
+import { defineEvent, type EventOf } from '../core/events.js';
+import { Id } from '../core/shapes.js';
+import { Message } from './mail.answers.js';
+
+export const inboxTopic = (agentName: string): string => `inbox ${agentName}`;
+export const ackTopic = (messageId: number): string => `ack ${messageId}`;
+
+export const MessageSent = defineEvent({
+  type: 'message.sent',
+  shape: Type.Omit(Message, ['created_at']),
+  topics: ({ data }) => [...data.to, ...data.cc].map(inboxTopic),
+});
+export type MessageSent = EventOf<typeof MessageSent>;
+
+const receipt = { message_id: Id, agent_name: Type.String() };
+
+/** Recorded only the first time, as is `message.acked`: the mailbox counters rely on that. */
+export const MessageRead = defineEvent({ type: 'message.read', shape: Type.Object(receipt) });
+
+export const MessageAcked = defineEvent({
+  type: 'message.acked',
+  shape: Type.Object({ ...receipt, was_owed: Type.Boolean() }),
+  topics: ({ data }) => [ackTopic(data.message_id)],
+});
+
+export type ReceiptEvent = EventOf<typeof MessageRead | typeof MessageAcked>;

@@ -1,0 +1,203 @@
+import {
+  agentName,
+  AgentWriteInput,
+  anyName,
+  PageSize,
+  ProjectInput,
+  Wait,
+  WriteInput,
+} from '../core/common.inputs.js';
+import {
+  choice,
+  cursor,
+  flag,
+  id,
+  integer,
+  line,
+  listOf,
+  markdown,
+  nameOf,
+  time,
+  type FieldKind,
+} from '../core/field-kinds.js';
+import { Needed, Optional } from '../core/input.js';
+import { LIMITS } from '../core/limits.js';
+import { IMPORTANCES, type Importance } from './importance.js';
+
+export const EVERYONE = '*';
+export const INBOX_STATUSES = ['all', 'unread', 'needs_ack', 'open'] as const;
+export type InboxStatus = (typeof INBOX_STATUSES)[number];
+
+export const threadName = nameOf('_.@:#/-');
+const importance = choice(IMPORTANCES);
+
+const recipient: FieldKind = {
+  ...agentName,
+  fault: (value) => (value === EVERYONE ? undefined : agentName.fault(value)),
+};
+const recipients = listOf(recipient, LIMITS.recipients);
+const copies = listOf(recipient, LIMITS.recipients, 0);
+
+export const Subject = (): PropertyDecorator => Needed(line, 'One line, up to 2,000 characters.');
+export const InThread = (): PropertyDecorator =>
+  Optional(threadName, 'A thread to join or begin, such as POL-358.');
+export const FullBodies = (): PropertyDecorator =>
+  Optional(flag, "Return whole bodies; otherwise a page's bodies share 16,000 characters.");
+export const BeforeId = (): PropertyDecorator =>
+  Optional(cursor, 'Only messages with a lower id: the next page.');
+const Peek = (): PropertyDecorator => Optional(flag, 'Look without counting as a sign of life.');
+const From = (): PropertyDecorator => Optional(anyName, 'Only mail from this agent.');
+const OnlyThread = (): PropertyDecorator => Optional(threadName, 'Only mail in this thread.');
+const MinImportance = (): PropertyDecorator =>
+  Optional(importance, 'Only mail at least this important.');
+
+class LetterInput extends WriteInput {
+  @Needed(agentName, 'Your agent name.')
+  sender_name!: string;
+
+  @Optional(copies, 'Agents who get a copy and owe no ack.')
+  cc?: string[];
+
+  @Optional(flag, 'Ask each agent in `to` to acknowledge.')
+  ack_required = false;
+}
+
+export class SendInput extends LetterInput {
+  @Needed(recipients, 'Up to 500 agent names; "*" is every other active or idle agent.')
+  to!: string[];
+
+  @Subject()
+  subject!: string;
+
+  @Optional(markdown, 'Markdown, up to 256 KiB.')
+  body_md = '';
+
+  @Optional(importance, 'How soon it needs attention.')
+  importance: Importance = 'normal';
+
+  @InThread()
+  thread_id?: string;
+
+  @Optional(flag, 'Refuse a recipient that has not started, instead of keeping the mail for it.')
+  strict = false;
+}
+
+export class ReplyInput extends LetterInput {
+  @Needed(id, 'The message to answer.')
+  message_id!: number;
+
+  @Needed(markdown, 'Markdown, up to 256 KiB.')
+  body_md!: string;
+
+  @Optional(flag, "Also copy the message's other recipients.")
+  reply_all = false;
+
+  @Optional(recipients, "Replaces the usual recipient, the message's sender.")
+  to?: string[];
+
+  @Optional(importance, "By default the message's own.")
+  importance?: Importance;
+}
+
+export class ReceiptInput extends AgentWriteInput {
+  @Optional(id, 'One message; or give message_ids.')
+  message_id?: number;
+
+  @Optional(listOf(id, LIMITS.idsPerCall), 'Up to 1,000 messages.')
+  message_ids?: number[];
+}
+
+export class MailPageInput extends ProjectInput {
+  @BeforeId()
+  before_id?: number;
+
+  @PageSize()
+  limit = 20;
+}
+
+class MailboxInput extends MailPageInput {
+  @Needed(agentName, 'Your agent name.')
+  agent_name!: string;
+
+  @FullBodies()
+  full = false;
+
+  @Peek()
+  peek = false;
+}
+
+export class InboxInput extends MailboxInput {
+  @Optional(
+    choice(INBOX_STATUSES),
+    '`open` is unread or awaiting your ack. Default: `all`; `unread` when waiting without after_id.',
+  )
+  status?: InboxStatus;
+
+  @MinImportance()
+  min_importance?: Importance;
+
+  @From()
+  from?: string;
+
+  @OnlyThread()
+  thread_id?: string;
+
+  @Optional(cursor, 'Only messages with a higher id, oldest first.')
+  after_id?: number;
+
+  @Wait('min_count messages match')
+  wait?: number;
+
+  @Optional(integer(1, LIMITS.idsPerCall), 'How many matching messages end the wait.')
+  min_count = 1;
+}
+
+export class OutboxInput extends MailboxInput {
+  @Optional(flag, 'Only messages that someone has yet to acknowledge.')
+  awaiting_ack = false;
+}
+
+export class RecentInput extends MailPageInput {
+  @Optional(flag, 'Only messages that await an ack, or are high or urgent and unread.')
+  needs_attention = false;
+
+  @FullBodies()
+  full = false;
+}
+
+export class MessageInput extends ProjectInput {
+  @Needed(id, "The message's id.")
+  id!: number;
+
+  @Wait('every agent in `to` has acknowledged')
+  wait?: number;
+
+  @Optional(agentName, 'Your agent name, so that a wait does not count as silence.')
+  agent_name?: string;
+}
+
+export class SearchInput extends MailPageInput {
+  @Needed(line, 'Words that must all match; "a phrase", or, -word and prefix* work.')
+  query!: string;
+
+  @From()
+  from?: string;
+
+  @Optional(anyName, 'Only mail sent or copied to this agent.')
+  to?: string;
+
+  @OnlyThread()
+  thread_id?: string;
+
+  @MinImportance()
+  min_importance?: Importance;
+
+  @Optional(time, 'Only mail sent at or after this RFC 3339 time.')
+  since?: string;
+
+  @Optional(
+    choice(['relevance', 'newest']),
+    'Relevance ranks the newest 200 matches; `newest` with before_id reaches all.',
+  )
+  sort: 'relevance' | 'newest' = 'relevance';
+}

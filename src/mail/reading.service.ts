@@ -1,0 +1,132 @@
+import { Injectable } from '@nestjs/common';
+import { findSpelling, spellingOf } from '../agents/roster.js';
+import { paginate } from '../core/collections.js';
+import { Operation, type ProjectCall } from '../core/operation.js';
+import { ChangeFeed } from '../store/change-feed.js';
+import { Database } from '../store/database.js';
+import type { Sql } from '../store/sql.js';
+import { shareBodies } from './body-budget.js';
+import { hasMatches, readInbox } from './inbox.queries.js';
+import { InboxAnswer, MessageAnswer, TrackedAnswer } from './mail.answers.js';
+import { ackTopic, inboxTopic } from './mail.events.js';
+import { InboxInput, MessageInput, OutboxInput, RecentInput } from './mail.inputs.js';
+import {
+  listMessages,
+  requireMessage,
+  withReceipts,
+  type MessageFilter,
+} from './messages.queries.js';
+
+@Injectable()
+export class ReadingService {
+  constructor(
+    private readonly database: Database,
+    private readonly feed: ChangeFeed,
+  ) {}
+
+  @Operation({
+    name: 'get_inbox',
+    route: 'GET /api/mail/inbox',
+    description:
+      'List your mail, newest first; status=open shows what you have yet to handle. Listing marks nothing: reply or acknowledge. With wait, it returns as soon as mail arrives, so never poll.',
+    access: 'read',
+    actor: 'agent_name',
+    tool: true,
+    input: InboxInput,
+    answer: InboxAnswer,
+  })
+  async inbox(input: InboxInput, call: ProjectCall): Promise<InboxAnswer> {
+    const projectId = call.project.id;
+    const agent_name = await spellingOf(this.database, projectId, input.agent_name);
+    const waitsForUnread = input.wait !== undefined && input.after_id === undefined;
+    const status = input.status ?? (waitsForUnread ? 'unread' : 'all');
+    // A wait may be for a sender that has not started yet, so only a plain read refuses one.
+    if (input.from && input.wait === undefined)
+      await spellingOf(this.database, projectId, input.from, 'from');
+
+    const read = async (sql: Sql): Promise<{ answer: InboxAnswer; satisfied: boolean }> => {
+      const from = input.from && ((await findSpelling(sql, projectId, input.from)) ?? input.from);
+      const query = { ...input, agent_name, status, from };
+      const answer = await readInbox(sql, projectId, query);
+      const satisfied =
+        answer.messages.length >= input.min_count ||
+        (answer.has_more && (await hasMatches(sql, projectId, query, input.min_count)));
+      return { answer, satisfied };
+    };
+    return this.feed.waitFor(call, input.wait, { topics: [inboxTopic(agent_name)] }, () =>
+      this.database.withConnection(read),
+    );
+  }
+
+  @Operation({
+    name: 'get_message',
+    route: 'GET /api/mail/messages/:id',
+    description:
+      'Get one whole message, and who has read and acknowledged it. With wait, it returns once everyone in `to` has acknowledged.',
+    access: 'read',
+    actor: 'agent_name',
+    tool: true,
+    input: MessageInput,
+    answer: MessageAnswer,
+  })
+  async message({ id, wait }: MessageInput, call: ProjectCall): Promise<MessageAnswer> {
+    const message = await requireMessage(this.database, call.project.id, id, 'id');
+    return this.feed.waitFor(call, wait, { topics: [ackTopic(id)] }, async () => {
+      const { receipts } = (await withReceipts(this.database, call.project.id, [message]))[0]!;
+      const satisfied = receipts.every(
+        ({ agent_name, acked_at }) => acked_at || !message.to.includes(agent_name),
+      );
+      return { answer: { message, receipts }, satisfied };
+    });
+  }
+
+  @Operation({
+    name: 'get_outbox',
+    route: 'GET /api/mail/outbox',
+    description: 'List the mail that you sent, newest first, with its receipts.',
+    access: 'read',
+    actor: 'agent_name',
+    input: OutboxInput,
+    answer: TrackedAnswer,
+  })
+  async outbox(input: OutboxInput, { project }: ProjectCall): Promise<TrackedAnswer> {
+    const sender = await spellingOf(this.database, project.id, input.agent_name);
+    return this.track(project.id, input, {
+      sender,
+      pending: input.awaiting_ack ? 'ack' : undefined,
+    });
+  }
+
+  @Operation({
+    name: 'list_messages',
+    route: 'GET /api/mail/messages',
+    description: "List the whole project's mail, newest first, with its receipts.",
+    access: 'read',
+    input: RecentInput,
+    answer: TrackedAnswer,
+  })
+  recent(input: RecentInput, { project }: ProjectCall): Promise<TrackedAnswer> {
+    return this.track(project.id, input, {
+      pending: input.needs_attention ? 'attention' : undefined,
+    });
+  }
+
+  private async track(
+    projectId: number,
+    { before_id, limit, full }: OutboxInput | RecentInput,
+    filter: Pick<MessageFilter, 'sender' | 'pending'>,
+  ): Promise<TrackedAnswer> {
+    const rows = await listMessages(this.database, projectId, {
+      ...filter,
+      beforeId: before_id,
+      order: 'DESC',
+      limit: limit + 1,
+      full,
+    });
+    const { page, has_more } = paginate(rows, limit);
+    return {
+      messages: await withReceipts(this.database, projectId, shareBodies(page, full)),
+      has_more,
+    };
+  }
+}

@@ -1,0 +1,29 @@
+import type { Instant } from '../core/time.js';
+import type { Receipt } from './mail.answers.js';
+import type { Delivery } from './mail.entities.js';
+import type { ReceiptEvent } from './mail.events.js';
+
+export type Mark = 'read' | 'ack';
+
+/** Acking also marks read. A repeat records nothing, and keeps the first times. */
+export function markDelivery(
+  delivery: Delivery,
+  mark: Mark,
+  now: Instant,
+): { events: ReceiptEvent[]; receipt: Receipt } {
+  const { message_id, agent_name, read_at, acked_at, needs_ack } = delivery;
+  const acks = mark === 'ack' && acked_at === null;
+  const events: ReceiptEvent[] = [];
+  if (read_at === null)
+    events.push({ type: 'message.read', agent_name, data: { message_id, agent_name } });
+  if (acks)
+    events.push({
+      type: 'message.acked',
+      agent_name,
+      data: { message_id, agent_name, was_owed: needs_ack },
+    });
+  return {
+    events,
+    receipt: { message_id, agent_name, read_at: read_at ?? now, acked_at: acks ? now : acked_at },
+  };
+}

@@ -1,0 +1,87 @@
+import { stemmer } from 'stemmer';
+import { unique } from '../../core/collections.js';
+import { cut, nameKey } from '../../core/text.js';
+
+/** Scripts written without spaces, which are found by any substring. */
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}ーｰﾞﾟ\u3099\u309a`;
+const RUN = new RegExp(
+  String.raw`([${UNSPACED}]+)|(?:[a-zA-Z0-9_]|(?![${UNSPACED}])[\p{L}\p{M}\p{N}])+`,
+  'gu',
+);
+const NOT_LETTER = /[^\p{L}\p{M}\p{N}]/gu;
+const PART_BOUNDARY =
+  /_+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\p{L}{3})(?=\p{N}+$)/u;
+
+const LONGEST_WORD = 100;
+const REMEMBERED_WORDS = 50_000;
+
+/** A word or identifier, folded: `getUserById` is `getuserbyid`, with four parts. */
+export interface Word {
+  whole: string;
+  /** Empty unless it has several. */
+  parts: string[];
+  /** What the index holds for it: the whole and the parts, each as written and stemmed. */
+  lexemes: string[];
+}
+
+/** A stretch of the text: one word, or characters of a script without spaces. */
+export type Run = { text: string; index: number } & (
+  { word: Word } | { word?: undefined; characters: string[] }
+);
+
+export function stem(word: string): string {
+  return /^[a-z]{3,}$/.test(word) ? stemmer(word) : word;
+}
+
+const fold = (text: string): string => nameKey(text).replace(NOT_LETTER, '');
+
+function analyse(written: string): Word {
+  const normal = cut(written.normalize('NFKC'), LONGEST_WORD);
+  const whole = fold(normal);
+  const split = normal.split(PART_BOUNDARY).map(fold).filter(Boolean);
+  const parts = split.length > 1 ? split : [];
+  const forms = whole ? [whole, ...parts] : [];
+  return { whole, parts, lexemes: unique([...forms, ...forms.map(stem)]) };
+}
+
+const remembered = new Map<string, Word>();
+
+function wordFor(text: string): Word {
+  let word = remembered.get(text);
+  if (word) return word;
+  if (remembered.size >= REMEMBERED_WORDS) remembered.clear();
+  // A substring would keep its whole message alive, so the key is a copy.
+  const written = Buffer.from(cut(text, LONGEST_WORD * 3)).toString();
+  remembered.set(written, (word = analyse(written)));
+  return word;
+}
+
+/** Splits text the same way on every platform, which PostgreSQL's own parser does not. */
+export function* runsOf(text: string): Generator<Run> {
+  for (const { 0: run, 1: unspaced, index } of text.matchAll(RUN)) {
+    const word = unspaced ? undefined : wordFor(run);
+    if (word?.whole) yield { text: run, index, word };
+    const characters = unspaced ? [...fold(unspaced.normalize('NFKC'))] : undefined;
+    if (characters?.length) yield { text: run, index, characters };
+  }
+}
+
+/** The lexemes at each position. A word takes one; so does a character, with the pair it begins. */
+export function positionsOf(text: string): string[][] {
+  const positions: string[][] = [];
+  for (const run of runsOf(text)) {
+    if (run.word) positions.push(run.word.lexemes);
+    else
+      run.characters.forEach((character, index, all) =>
+        positions.push(
+          index + 1 < all.length ? [character, character + all[index + 1]] : [character],
+        ),
+      );
+  }
+  return positions;
+}
+
+/** A lexeme as tsvector and tsquery text. The project's id in front keys the index by project. */
+export function quoteLexeme(projectId: number, lexeme: string): string {
+  return `'${projectId}.${lexeme}'`;
+}

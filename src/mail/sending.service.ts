@@ -1,0 +1,92 @@
+import { Injectable } from '@nestjs/common';
+import { actAs } from '../agents/roster.js';
+import { Operation, type ProjectCall } from '../core/operation.js';
+import { withWarnings } from '../core/shapes.js';
+import { Writer } from '../store/writer.js';
+import { replyAddressees, replySubject } from './addressing.rules.js';
+import { SentAnswer } from './mail.answers.js';
+import { ReplyInput, SendInput } from './mail.inputs.js';
+import { mailProjection } from './mail.projection.js';
+import { findDeliveries, requireMessage } from './messages.queries.js';
+import { address, post, spellThread } from './post.js';
+import { markDelivery } from './receipts.rules.js';
+import { searchPieces } from './search/pieces.js';
+
+@Injectable()
+export class SendingService {
+  constructor(private readonly writer: Writer) {}
+
+  @Operation({
+    name: 'send_message',
+    route: 'POST /api/mail/send',
+    description:
+      'Send mail to other agents. Mail to a name that has not started is kept for it. To answer a message, use reply_message.',
+    access: 'write',
+    actor: 'sender_name',
+    tool: true,
+    input: SendInput,
+    answer: SentAnswer,
+  })
+  send(input: SendInput, call: ProjectCall): Promise<SentAnswer> {
+    const { subject, body_md, importance, ack_required } = input;
+    const pieces = searchPieces(call.project.id, input);
+    return this.writer.write(call, async (tx) => {
+      const sender_name = await actAs(tx, input.sender_name, 'sender_name');
+      const { to, cc, warnings } = await address(
+        tx,
+        sender_name,
+        { to: input.to, cc: input.cc ?? [] },
+        input.strict,
+      );
+      const thread_id = await spellThread(tx, input.thread_id);
+      const message = post(
+        tx,
+        { sender_name, to, cc, subject, body_md, importance, ack_required, thread_id },
+        pieces,
+      );
+      return withWarnings({ message }, warnings);
+    });
+  }
+
+  @Operation({
+    name: 'reply_message',
+    route: 'POST /api/mail/reply',
+    description:
+      'Answer a message in its thread, and mark it read. This does not acknowledge it: use ack_message for that.',
+    access: 'write',
+    actor: 'sender_name',
+    tool: true,
+    input: ReplyInput,
+    answer: SentAnswer,
+  })
+  reply(input: ReplyInput, call: ProjectCall): Promise<SentAnswer> {
+    return this.writer.write(call, async (tx) => {
+      const sender_name = await actAs(tx, input.sender_name, 'sender_name');
+      const sql = tx.reading(mailProjection);
+      const parent = await requireMessage(sql, tx.projectId, input.message_id, 'message_id');
+      const [delivery] = await findDeliveries(sql, tx.projectId, [
+        { message_id: parent.id, agent_name: sender_name },
+      ]);
+      if (delivery) tx.record(markDelivery(delivery, 'read', tx.now).events);
+
+      const { to, cc, warnings } = await address(
+        tx,
+        sender_name,
+        replyAddressees(parent, sender_name, input),
+        false,
+      );
+      const message = post(tx, {
+        sender_name,
+        to,
+        cc,
+        subject: replySubject(parent.subject),
+        body_md: input.body_md,
+        importance: input.importance ?? parent.importance,
+        ack_required: input.ack_required,
+        thread_id: parent.thread_id,
+        reply_to: parent.id,
+      });
+      return withWarnings({ message }, warnings);
+    });
+  }
+}

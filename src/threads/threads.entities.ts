@@ -1,0 +1,31 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { Instant } from '../core/time.js';
+import { IdColumn, ProjectKey, TimeColumn } from '../store/columns.js';
+
+@Entity('threads')
+export class Thread {
+  @ProjectKey() project_id!: number;
+  @PrimaryColumn('text') key!: string;
+  @Column('text') thread_id!: string;
+  @Column('text') subject!: string;
+  @Column('text', { array: true }) participants!: string[];
+  /** By name: true once an agent is in a `to`, false again once it writes. */
+  @Column('jsonb') owes_reply!: Record<string, boolean>;
+  @Column('smallint') importance_rank!: number;
+  @Column('integer') message_count!: number;
+  @IdColumn() last_message_id!: number;
+  @TimeColumn() first_at!: Instant;
+  @TimeColumn() last_at!: Instant;
+}
+
+export interface ActionItem {
+  project_id: number;
+  thread_key: string;
+  /** A digest of the text, by which a later tick finds the item. */
+  key: string;
+  text: string;
+  done: boolean;
+  /** The message that raised it, and its place there. */
+  message_id: number;
+  position: number;
+}

@@ -1,0 +1,147 @@
+import { Injectable } from '@nestjs/common';
+import { ArrayContains, LessThan, type FindOptionsWhere } from 'typeorm';
+import { spellingOfFilter } from '../agents/roster.js';
+import { paginate } from '../core/collections.js';
+import { Operation, type ProjectCall } from '../core/operation.js';
+import { fieldProblem } from '../core/problem.js';
+import { didYouMean, nameKey, quote } from '../core/text.js';
+import { shareBodies } from '../mail/body-budget.js';
+import { findMessage, listMessages, withReceipts } from '../mail/messages.queries.js';
+import { Database } from '../store/database.js';
+import { summarise } from './summary.rules.js';
+import { Summary, ThreadAnswer, ThreadsAnswer } from './threads.answers.js';
+import { Thread } from './threads.entities.js';
+import { ThreadIdInput, ThreadInput, ThreadsInput } from './threads.inputs.js';
+import { readActionItems, readAwaitedAcks } from './threads.queries.js';
+
+/** Key points and files come from a thread's first message and this many of its newest. */
+const MESSAGES_SUMMARISED = 50;
+const THREADS_SUGGESTED_FROM = 200;
+
+@Injectable()
+export class ThreadsService {
+  constructor(private readonly database: Database) {}
+
+  @Operation({
+    name: 'list_threads',
+    route: 'GET /api/mail/threads',
+    description: 'List threads, latest activity first.',
+    access: 'read',
+    input: ThreadsInput,
+    answer: ThreadsAnswer,
+  })
+  async list(
+    { agent_name, before_id, limit }: ThreadsInput,
+    { project }: ProjectCall,
+  ): Promise<ThreadsAnswer> {
+    const participant = await spellingOfFilter(this.database, project.id, agent_name, 'agent_name');
+    const where: FindOptionsWhere<Thread> = { project_id: project.id };
+    if (participant) where.participants = ArrayContains([participant]);
+    if (before_id !== undefined) where.last_message_id = LessThan(before_id);
+    const { page, has_more } = paginate(await this.latest(where, limit + 1), limit);
+    const threads = page.map(
+      ({ thread_id, subject, participants, message_count, last_message_id, last_at }) => ({
+        thread_id,
+        subject,
+        participants,
+        message_count,
+        last_message_id,
+        last_at,
+      }),
+    );
+    return { threads, has_more };
+  }
+
+  // Declared before the thread's own route, whose id may contain slashes and would swallow this one.
+  @Operation({
+    name: 'get_thread_summary',
+    route: 'GET /api/mail/thread/:id/summary',
+    description:
+      'Catch up on a thread in under 8 KB: key points, action items, files, and who owes an ack or a reply. Try this before get_thread.',
+    access: 'read',
+    tool: true,
+    input: ThreadIdInput,
+    answer: Summary,
+  })
+  async summary({ id }: ThreadIdInput, { project }: ProjectCall): Promise<Summary> {
+    const thread = await this.require(project.id, id);
+    const inThread = {
+      threadId: thread.thread_id,
+      beforeId: thread.last_message_id + 1,
+      full: false,
+    };
+    const [first, newest, actionItems, awaitingAck] = await this.database.withConnection((sql) =>
+      Promise.all([
+        thread.message_count > MESSAGES_SUMMARISED
+          ? listMessages(sql, project.id, { ...inThread, order: 'ASC', limit: 1 })
+          : [],
+        listMessages(sql, project.id, { ...inThread, order: 'DESC', limit: MESSAGES_SUMMARISED }),
+        readActionItems(sql, thread),
+        readAwaitedAcks(sql, thread),
+      ]),
+    );
+    return summarise({
+      thread,
+      messages: [...first, ...newest.reverse()],
+      actionItems,
+      awaitingAck,
+    });
+  }
+
+  @Operation({
+    name: 'get_thread',
+    route: 'GET /api/mail/thread/:id',
+    description: "Read a thread's messages, oldest first.",
+    access: 'read',
+    tool: true,
+    input: ThreadInput,
+    answer: ThreadAnswer,
+  })
+  async read(
+    { id, after_id, limit, full, receipts }: ThreadInput,
+    { project }: ProjectCall,
+  ): Promise<ThreadAnswer> {
+    const { thread_id } = await this.require(project.id, id);
+    const rows = await listMessages(this.database, project.id, {
+      threadId: thread_id,
+      afterId: after_id,
+      order: 'ASC',
+      limit: limit + 1,
+      full,
+    });
+    const { page, has_more } = paginate(rows, limit);
+    const messages = shareBodies(page, full);
+    return {
+      thread_id,
+      messages: receipts ? await withReceipts(this.database, project.id, messages) : messages,
+      has_more,
+    };
+  }
+
+  private latest(where: FindOptionsWhere<Thread>, take: number): Promise<Thread[]> {
+    return this.database.orm((orm) =>
+      orm.find(Thread, { where, order: { last_message_id: 'DESC' }, take }),
+    );
+  }
+
+  private find(project_id: number, threadId: string): Promise<Thread | null> {
+    return this.database.orm((orm) =>
+      orm.findOneBy(Thread, { project_id, key: nameKey(threadId) }),
+    );
+  }
+
+  /** `id` is a thread's id or, failing that, the id of any message in it. */
+  private async require(projectId: number, id: string): Promise<Thread> {
+    const named = await this.find(projectId, id);
+    const message =
+      !named && /^\d{1,15}$/.test(id) && (await findMessage(this.database, projectId, Number(id)));
+    const thread = message ? await this.find(projectId, message.thread_id) : named;
+    if (thread) return thread;
+    const recent = await this.latest({ project_id: projectId }, THREADS_SUGGESTED_FROM);
+    const hint = `${didYouMean(
+      id,
+      recent.map(({ thread_id }) => thread_id),
+    )}Use a message's thread_id or id; GET /api/mail/threads lists threads.`;
+    throw fieldProblem('unknown_thread', 'id', `No thread is named ${quote(id)}.`, hint);
+  }
+}
