@@ -8,7 +8,7 @@ const LAYERS = [
   'threads',
   'files',
   'sessions',
-  'admin',
+  'events',
   'access',
   'mcp',
   'api',

@@ -187,7 +187,8 @@ const FILES = `
     PRIMARY KEY (project_id, id, from_seq)
   );
   CREATE UNIQUE INDEX holds_open ON agent_mail.holds (project_id, id) WHERE ended_at IS NULL;
-  CREATE INDEX holds_by_prefix ON agent_mail.holds (project_id, prefix) WHERE ended_at IS NULL;
+  CREATE INDEX holds_by_prefix ON agent_mail.holds (project_id, prefix, suffix)
+    WHERE ended_at IS NULL;
   CREATE INDEX holds_by_agent ON agent_mail.holds (project_id, agent_name, id)
     WHERE ended_at IS NULL;
   CREATE INDEX holds_by_expiry ON agent_mail.holds (expires_at) WHERE ended_at IS NULL;

@@ -1,6 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { defineEvent, type EventOf } from '../core/events.js';
 import { OneOf } from '../core/shapes.js';
+import { nameKey } from '../core/text.js';
 
 const agent_name = Type.String();
 const optionalText = Type.Optional(Type.String());
@@ -18,7 +19,7 @@ export const SessionStarted = defineEvent({
   }),
 });
 
-export const sessionTopic = (agentName: string): string => `session ${agentName}`;
+export const sessionTopic = (agentName: string): string => `session ${nameKey(agentName)}`;
 
 export const SessionEnded = defineEvent({
   type: 'session.ended',

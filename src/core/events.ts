@@ -25,7 +25,6 @@ export type EventOf<T> =
 export const EVENT_VERSION = 1;
 
 const registry = new Map<string, EventType>();
-export const EVENT_TYPES: ReadonlyMap<string, EventType> = registry;
 
 export function defineEvent<const Name extends string, Shape extends TObject>(
   definition: EventType<Name, Shape>,

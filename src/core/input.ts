@@ -57,6 +57,8 @@ function fieldsOf(type: InputClass): Map<string, Field> {
   });
 }
 
+export const hasField = (type: InputClass, name: string): boolean => fieldsOf(type).has(name);
+
 export function schemaOf(type: InputClass): InputSchema {
   const defaults = new type() as Record<string, unknown>;
   const fields = [...fieldsOf(type)];

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { pino, type Logger } from 'pino';
 import pretty from 'pino-pretty';
-import { isUnavailable } from './problem.js';
+import { isUnavailable, Problem } from './problem.js';
 import { Settings } from './settings.js';
 
 /** JSON lines, or readable lines on a terminal. Never pass it a message's text or a secret. */
@@ -20,6 +20,17 @@ export class Log {
   failure(what: string, error: unknown): void {
     const { code, stack } = error as NodeJS.ErrnoException;
     this.to.error({ code, stack }, what);
+  }
+
+  /** What to answer for an error. One that is no refusal is a fault of ours, and is logged. */
+  asProblem(what: string, error: unknown): Problem {
+    if (error instanceof Problem) return error;
+    if ((error as NodeJS.ErrnoException).code === 'ECONNRESET')
+      return new Problem('invalid_request', 'The request was cut off.');
+    this.failure(`${what} failed`, error);
+    return new Problem('internal_error', 'The service failed to handle this call.', {
+      hint: 'Its log has the cause; please report it.',
+    });
   }
 
   /** Runs periodic work. An outage is logged once by the database, not by every tick. */

@@ -53,7 +53,7 @@ interface Described<I extends object> {
   tool?: true;
   /** The media type of a request body that is streamed to the handler in place of JSON. */
   upload?: string;
-  /** A request header that stands in for an absent field. */
+  /** A request header that stands for a field, and overrides it. */
   headers?: Record<string, keyof I & string>;
 }
 

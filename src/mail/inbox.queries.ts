@@ -35,11 +35,20 @@ export type InboxQuery = Pick<
   | 'before_id'
 > & { status: InboxStatus };
 
+export const NO_MAIL: Counts = { total: 0, unread: 0, needs_ack: 0 };
+
+export async function readAllCounts(sql: Sql, projectId: number): Promise<Map<string, Counts>> {
+  const text =
+    'SELECT agent_name, total, unread, needs_ack FROM agent_mail.mailboxes WHERE project_id = $1';
+  const rows = await sql.rows<Counts & { agent_name: string }>({ text, values: [projectId] });
+  return new Map(rows.map(({ agent_name, ...counts }) => [agent_name, counts]));
+}
+
 export async function readCounts(sql: Sql, projectId: number, agentName: string): Promise<Counts> {
   const text =
     'SELECT total, unread, needs_ack FROM agent_mail.mailboxes WHERE project_id = $1 AND agent_name = $2';
   const [counts] = await sql.rows<Counts>({ text, values: [projectId, agentName] });
-  return counts ?? { total: 0, unread: 0, needs_ack: 0 };
+  return counts ?? NO_MAIL;
 }
 
 function selectDeliveries(

@@ -2,7 +2,7 @@ import { findAgent, rosterOf, unknownAgent, type Roster } from '../agents/roster
 import { SERVICE_NAME } from '../core/common.inputs.js';
 import { fieldProblem } from '../core/problem.js';
 import type { Warning } from '../core/shapes.js';
-import { didYouMean, inlineCode, quote } from '../core/text.js';
+import { didYouMean, quote } from '../core/text.js';
 import type { Transaction } from '../store/transaction.js';
 import { distinctAddressees, expectation, type Addressees } from './addressing.rules.js';
 import { readCounts } from './inbox.queries.js';
@@ -11,9 +11,8 @@ import type { MessageSent } from './mail.events.js';
 import { EVERYONE } from './mail.inputs.js';
 import { mailProjection } from './mail.projection.js';
 import { findMessage, findThreadSpelling } from './messages.queries.js';
+import type { Notice } from './notices.rules.js';
 import { usePreparedPieces } from './search/search.projection.js';
-
-const LIST_BYTES = 64 * 1024;
 
 /** A message before it has an id. Names are spelled as stored. */
 export type Draft = Pick<Message, 'sender_name' | 'to' | 'subject' | 'body_md' | 'importance'> &
@@ -51,23 +50,8 @@ export function post(tx: Transaction, draft: Draft, searchPieces?: string[]): Me
   return { ...data, created_at: tx.now };
 }
 
-export type Notice = Pick<Draft, 'subject' | 'body_md' | 'importance'> & { to: string };
-
 export function postNotice(tx: Transaction, { to, ...notice }: Notice): void {
   post(tx, { ...notice, sender_name: SERVICE_NAME, to: [to] });
-}
-
-/** A Markdown list of paths, short enough to leave a message within its limit. */
-export function pathList(paths: string[]): string {
-  const lines: string[] = [];
-  let bytes = 0;
-  for (const path of paths) {
-    bytes += Buffer.byteLength(path);
-    if (bytes > LIST_BYTES)
-      return [...lines, `- and ${paths.length - lines.length} more`].join('\n');
-    lines.push(`- ${inlineCode(path)}`);
-  }
-  return lines.join('\n');
 }
 
 /** Spells the recipients as stored. A name that has not started is kept, unless `strict`. */

@@ -21,6 +21,11 @@ export function classify(error: unknown): unknown {
   return Object.assign(problem, { cause: error });
 }
 
+/** Whether the database refused the values themselves: a duplicate, an overflow, a NUL. */
+export function isRefusalOfData(error: unknown): error is Error {
+  return error instanceof pg.DatabaseError && /^(21|22|23|54)/.test(error.code ?? '');
+}
+
 /** One client, checked out of the pool. Statements sent without waiting are pipelined. */
 export class Connection implements Sql {
   constructor(

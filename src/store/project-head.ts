@@ -77,6 +77,11 @@ export function readHeads(
   });
 }
 
+export async function readClock(sql: Sql): Promise<Instant> {
+  return (await sql.rows<{ now: Instant }>({ text: 'SELECT statement_timestamp() AS now' }))[0]!
+    .now;
+}
+
 export async function readLastSeq(sql: Sql, projectId: number): Promise<number> {
   return (await readHeads(sql, [projectId]))[0]!.last_seq;
 }

@@ -1,0 +1,80 @@
+import { unique } from '../core/collections.js';
+import { Problem } from '../core/problem.js';
+import { excerpt, quote } from '../core/text.js';
+import type { CheckAnswer, Conflict, Reservation } from './files.answers.js';
+import { commonPath } from './patterns/overlap.js';
+import { storedPattern, type Pattern } from './patterns/pattern.js';
+import { WorkBudget } from './patterns/work-budget.js';
+
+/** Past this many, a path's first conflict stands for the rest. */
+const CONFLICTS_LISTED = 100;
+
+/** What an agent asks for, waits for, or holds. */
+export interface Claim {
+  agent_name?: string;
+  exclusive: boolean;
+  patterns: Pattern[];
+}
+
+export type Clash = Omit<Conflict, 'holder_last_active_at'>;
+
+/** Two agents never hold overlapping paths unless both holds are shared. */
+export function mayClash(a: Omit<Claim, 'patterns'>, b: Omit<Claim, 'patterns'>): boolean {
+  return a.agent_name !== b.agent_name && (a.exclusive || b.exclusive);
+}
+
+/** The claim's clashes with these holds, path by path. */
+export function clashesOf(claim: Claim, holds: Reservation[], budget = new WorkBudget()): Clash[] {
+  const rivals = holds
+    .filter((hold) => mayClash(claim, hold))
+    .map((reservation) => ({ reservation, held: storedPattern(reservation.path, budget) }));
+  const clashes: Clash[] = [];
+  const holders = new Set<string>();
+  for (const pattern of claim.patterns) {
+    let pathIsListed = false;
+    for (const { reservation, held } of rivals) {
+      // Beyond the list's length, only a clash that names a new path or a new holder is news.
+      if (clashes.length > CONFLICTS_LISTED && pathIsListed && holders.has(reservation.agent_name))
+        continue;
+      const example_path = commonPath(pattern, held, budget);
+      if (example_path === undefined) continue;
+      pathIsListed = true;
+      holders.add(reservation.agent_name);
+      clashes.push({ path: pattern.path, example_path, reservation });
+    }
+  }
+  return clashes;
+}
+
+export function claimsClash(a: Claim, b: Claim, budget: WorkBudget): boolean {
+  return (
+    mayClash(a, b) &&
+    a.patterns.some((mine) =>
+      b.patterns.some((theirs) => commonPath(mine, theirs, budget) !== undefined),
+    )
+  );
+}
+
+export const holdersIn = (clashes: Clash[]): string[] =>
+  unique(clashes.map(({ reservation }) => reservation.agent_name));
+
+export function abridge(conflicts: Conflict[]): CheckAnswer {
+  if (conflicts.length <= CONFLICTS_LISTED) return { conflicts };
+  return {
+    conflicts: conflicts.filter(
+      ({ path }, index) => index < CONFLICTS_LISTED || path !== conflicts[index - 1]!.path,
+    ),
+    truncated: true,
+  };
+}
+
+export function conflictProblem(answer: CheckAnswer): Problem {
+  const { path, reservation: held } = answer.conflicts[0]!;
+  const why = held.reason ? ` for ${JSON.stringify(excerpt(held.reason, 200))}` : '';
+  const more = answer.conflicts.length > 1 ? ' See conflicts for the rest.' : '';
+  const detail = `${quote(path)} overlaps ${quote(held.path)}, which ${held.agent_name} holds until ${held.expires_at}${why}. Nothing was reserved.${more}`;
+  return new Problem('reservation_conflict', detail, {
+    hint: `Work on something else, ask ${held.agent_name} to release or hand off, or repeat with wait (seconds) to queue.`,
+    ...answer,
+  });
+}

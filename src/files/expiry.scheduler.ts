@@ -1,0 +1,54 @@
+import { Injectable } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
+import { Log } from '../core/log.js';
+import { Database } from '../store/database.js';
+import type { Transaction } from '../store/transaction.js';
+import { Writer } from '../store/writer.js';
+import { logExpiry } from './holds.js';
+import { holdsProjection } from './holds.projection.js';
+import { findLapsedHolds, findProjectsWithLapsedHolds } from './holds.queries.js';
+
+const EXPIRED_AT_ONCE = 2000;
+
+/** Looks again under the project's lock, so that of all instances only one logs each expiry. */
+async function expireSome(tx: Transaction): Promise<number> {
+  const lapsed = await findLapsedHolds(
+    tx.reading(holdsProjection),
+    tx.projectId,
+    tx.now,
+    EXPIRED_AT_ONCE,
+  );
+  logExpiry(tx, lapsed);
+  return lapsed.length;
+}
+
+/** Logs expiries and sends their notices. The holds have ended already, with or without it. */
+@Injectable()
+export class ExpiryScheduler {
+  private readonly busy = new Set<number>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly writer: Writer,
+    private readonly log: Log,
+  ) {}
+
+  @Interval('expiry', 1000)
+  sweep(): Promise<void> {
+    return this.log.background('Expiring reservations', async () => {
+      const due = (await findProjectsWithLapsedHolds(this.database)).filter(
+        (projectId) => !this.busy.has(projectId),
+      );
+      await Promise.all(due.map((projectId) => this.expireAll(projectId)));
+    });
+  }
+
+  private async expireAll(projectId: number): Promise<void> {
+    this.busy.add(projectId);
+    try {
+      while ((await this.writer.submit(projectId, { run: expireSome })) === EXPIRED_AT_ONCE);
+    } finally {
+      this.busy.delete(projectId);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+import { Type, type Static } from '@sinclair/typebox';
+import { Answer, Id, Nullable, NullableText, OneOf, Strings, Time } from '../core/shapes.js';
+import { Message } from '../mail/mail.answers.js';
+
+export const Reservation = Type.Object({
+  id: Id,
+  agent_name: Type.String(),
+  path: Type.String(),
+  exclusive: Type.Boolean(),
+  reason: NullableText,
+  created_at: Time,
+  expires_at: Time,
+});
+export type Reservation = Static<typeof Reservation>;
+
+export const Reservations = Type.Array(Reservation);
+
+export const Conflict = Type.Object({
+  path: Type.String(),
+  example_path: Type.String({ description: 'A concrete path that both cover.' }),
+  reservation: Reservation,
+  holder_last_active_at: Nullable(Time),
+});
+export type Conflict = Static<typeof Conflict>;
+
+export const NotHeld = Type.Object({ path: Type.String(), detail: Type.String() });
+export type NotHeld = Static<typeof NotHeld>;
+
+const unread = Type.Integer({ description: 'How many unread messages the agent has.' });
+const not_held = Type.Array(NotHeld);
+const has_more = Type.Boolean();
+
+export const ReserveAnswer = Answer({ reservations: Reservations, unread });
+export type ReserveAnswer = Static<typeof ReserveAnswer>;
+
+export const ReservationsAnswer = Answer({ reservations: Reservations, has_more });
+export type ReservationsAnswer = Static<typeof ReservationsAnswer>;
+
+export const ReleaseAnswer = Answer({ released: Reservations, not_held, unread });
+export type ReleaseAnswer = Static<typeof ReleaseAnswer>;
+
+export const CheckAnswer = Answer({
+  conflicts: Type.Array(Conflict),
+  truncated: Type.Optional(
+    Type.Boolean({ description: "More conflicts exist; each path's first is always listed." }),
+  ),
+});
+export type CheckAnswer = Static<typeof CheckAnswer>;
+
+export const RenewAnswer = Answer({ reservations: Reservations, not_held });
+export type RenewAnswer = Static<typeof RenewAnswer>;
+
+export const HandoffAnswer = Answer({ reservations: Reservations, message: Message });
+export type HandoffAnswer = Static<typeof HandoffAnswer>;
+
+export const ForceReleaseAnswer = Answer({ released: Reservations });
+export type ForceReleaseAnswer = Static<typeof ForceReleaseAnswer>;
+
+export const WaitersAnswer = Answer({
+  waiters: Type.Array(
+    Type.Object({
+      agent_name: Type.String(),
+      paths: Strings,
+      exclusive: Type.Boolean(),
+      reason: NullableText,
+      since: Time,
+      blocked_by: Type.Array(
+        Type.Object({ reservation_id: Id, agent_name: Type.String(), path: Type.String() }),
+      ),
+    }),
+  ),
+});
+export type WaitersAnswer = Static<typeof WaitersAnswer>;
+
+/** A stretch of time in which a reservation stayed the same. */
+export const Stretch = Type.Object({
+  ...Reservation.properties,
+  from: Time,
+  until: Time,
+  ended_by: Nullable(OneOf(['renewed', 'released', 'expired', 'transferred'])),
+});
+export type Stretch = Static<typeof Stretch>;
+
+export const HistoryAnswer = Answer({ stretches: Type.Array(Stretch), has_more, now: Time });
+export type HistoryAnswer = Static<typeof HistoryAnswer>;

@@ -1,0 +1,56 @@
+import { Type } from '@sinclair/typebox';
+import { defineEvent, type EventOf } from '../core/events.js';
+import { OneOf } from '../core/shapes.js';
+import { Reservation } from './files.answers.js';
+
+export const HOLDS_TOPIC = 'holds';
+
+const topics = (): string[] => [HOLDS_TOPIC];
+
+/** Each event carries the whole hold: as it is afterwards, or as it was when it ended. */
+const hold = { reservation: Reservation };
+
+export const ReservationGranted = defineEvent({
+  type: 'reservation.granted',
+  shape: Type.Object(hold),
+  topics,
+});
+
+export const ReservationRenewed = defineEvent({
+  type: 'reservation.renewed',
+  shape: Type.Object(hold),
+  topics,
+});
+
+export const ReservationReleased = defineEvent({
+  type: 'reservation.released',
+  shape: Type.Object({
+    ...hold,
+    cause: OneOf(['requested', 'forced', 'session_ended', 'merged']),
+    reason: Type.Optional(Type.String()),
+  }),
+  topics,
+});
+export type ReleaseCause = EventOf<typeof ReservationReleased>['data']['cause'];
+
+export const ReservationExpired = defineEvent({
+  type: 'reservation.expired',
+  shape: Type.Object(hold),
+  topics,
+});
+
+export const ReservationTransferred = defineEvent({
+  type: 'reservation.transferred',
+  shape: Type.Object({ ...hold, from: Type.String() }),
+  topics,
+});
+
+export const HOLD_EVENTS = [
+  ReservationGranted,
+  ReservationRenewed,
+  ReservationReleased,
+  ReservationExpired,
+  ReservationTransferred,
+];
+
+export type HoldEvent = EventOf<(typeof HOLD_EVENTS)[number]>;

@@ -1,0 +1,140 @@
+import {
+  agentName,
+  AgentWriteInput,
+  PageSize,
+  ProjectInput,
+  Wait,
+  WriteInput,
+} from '../core/common.inputs.js';
+import {
+  cursor,
+  flag,
+  id,
+  identifier,
+  integer,
+  line,
+  lineOrBlank,
+  listOf,
+  markdown,
+  pathText,
+  time,
+} from '../core/field-kinds.js';
+import { Needed, Optional } from '../core/input.js';
+import { LIMITS } from '../core/limits.js';
+import { InThread, Subject } from '../mail/mail.inputs.js';
+
+const DEFAULT_TTL_SECONDS = 3600;
+
+const paths = listOf(pathText, LIMITS.pathsPerCall);
+
+const Paths = (): PropertyDecorator =>
+  Needed(
+    paths,
+    "Up to 1,000 files, folders or globs, relative to the project's root: src/a.ts, src/auth/, src/**/*.ts.",
+  );
+const HeldPaths = (): PropertyDecorator =>
+  Optional(paths, 'Holds of yours, by the paths that you reserved; leave out for all.');
+const Exclusive = (): PropertyDecorator =>
+  Optional(flag, 'false is a shared hold, which conflicts only with exclusive ones.');
+const Ttl = (): PropertyDecorator =>
+  Optional(
+    integer(1, LIMITS.ttlSeconds),
+    'Seconds from now until the holds end, 1 to 604800; an hour if left out.',
+  );
+
+export class ReserveInput extends AgentWriteInput {
+  @Paths()
+  paths!: string[];
+
+  @Exclusive()
+  exclusive = true;
+
+  @Optional(lineOrBlank, 'What you are doing; a refused agent sees it.')
+  reason?: string;
+
+  @Ttl()
+  ttl_seconds = DEFAULT_TTL_SECONDS;
+
+  @Wait('the paths are free')
+  wait?: number;
+}
+
+export class ReservationsInput extends ProjectInput {
+  @Optional(agentName, "Only this agent's holds.")
+  agent_name?: string;
+
+  @Optional(pathText, 'Only holds that overlap this path or glob.')
+  path?: string;
+
+  @Optional(time, 'The holds as of this RFC 3339 time.')
+  at?: string;
+
+  @Optional(cursor, 'Only holds with a higher id: the next page.')
+  after_id?: number;
+
+  @PageSize()
+  limit = 200;
+}
+
+export class ReleaseInput extends AgentWriteInput {
+  @HeldPaths()
+  paths?: string[];
+}
+
+export class RenewInput extends ReleaseInput {
+  @Ttl()
+  ttl_seconds = DEFAULT_TTL_SECONDS;
+}
+
+export class CheckInput extends WriteInput {
+  @Optional(agentName, 'Your agent name: your own holds are no conflict.')
+  agent_name?: string;
+
+  @Paths()
+  paths!: string[];
+
+  @Exclusive()
+  exclusive = true;
+
+  @Optional(flag, 'The paths are plain files, not patterns.')
+  literal = false;
+}
+
+export class HandoffInput extends RenewInput {
+  @Needed(agentName, 'The one agent that takes over; it must be active or idle.')
+  to!: string;
+
+  @Subject()
+  subject!: string;
+
+  @Optional(markdown, 'What the receiver needs to know, in Markdown.')
+  body_md?: string;
+
+  @InThread()
+  thread_id?: string;
+
+  @Optional(identifier, 'The branch that has the work.')
+  branch?: string;
+
+  @Optional(identifier, 'The commit that has the work.')
+  commit?: string;
+}
+
+export class ForceReleaseInput extends AgentWriteInput {
+  @Needed(listOf(id, LIMITS.idsPerCall), 'Ids from a conflict or from the list of reservations.')
+  reservation_ids!: number[];
+
+  @Needed(line, 'Why; the holder is told.')
+  reason!: string;
+}
+
+export class HistoryInput extends ProjectInput {
+  @Optional(time, 'Only stretches that had not ended by this RFC 3339 time.')
+  since?: string;
+
+  @Optional(time, 'Only stretches that had begun by this RFC 3339 time.')
+  until?: string;
+
+  @Optional(integer(1, 5000), 'Most stretches to return, newest first, 1 to 5000.')
+  limit = 200;
+}

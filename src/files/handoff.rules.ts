@@ -1,0 +1,90 @@
+import { Problem } from '../core/problem.js';
+import { inlineCode, quote } from '../core/text.js';
+import { addSeconds, type Instant } from '../core/time.js';
+import { pathList } from '../mail/notices.rules.js';
+import { clashesOf, type Clash } from './conflicts.rules.js';
+import type { CheckAnswer, NotHeld, Reservation } from './files.answers.js';
+import type { HoldEvent } from './files.events.js';
+import type { HandoffInput } from './files.inputs.js';
+import { storedPattern } from './patterns/pattern.js';
+import { WorkBudget } from './patterns/work-budget.js';
+import { release } from './releasing.rules.js';
+import { ownHoldsByKey } from './reserving.rules.js';
+
+export function notHolder(not_held: NotHeld[]): Problem {
+  const [first] = not_held;
+  const detail = first
+    ? `You do not hold ${quote(first.path)}. ${first.detail}`
+    : 'You hold nothing to hand off.';
+  return new Problem('not_holder', detail, {
+    hint: 'Nothing was handed off. Reserve the paths first, or send a plain message.',
+    errors: [{ field: 'paths', detail }],
+    not_held,
+  });
+}
+
+/** Where the receiver would clash with what the giver keeps. */
+export function clashesAfterHandoff(
+  given: Reservation[],
+  receiver: string,
+  live: Reservation[],
+): Clash[] {
+  const givenIds = new Set(given.map(({ id }) => id));
+  const kept = live.filter(
+    ({ id, agent_name }) => agent_name === given[0]!.agent_name && !givenIds.has(id),
+  );
+  const budget = new WorkBudget();
+  return [true, false].flatMap((exclusive) => {
+    const patterns = given
+      .filter((hold) => hold.exclusive === exclusive)
+      .map(({ path }) => storedPattern(path));
+    return clashesOf({ agent_name: receiver, exclusive, patterns }, kept, budget);
+  });
+}
+
+export function keptOverlap(answer: CheckAnswer): Problem {
+  const { path, reservation } = answer.conflicts[0]!;
+  return new Problem(
+    'reservation_conflict',
+    `You would keep ${quote(reservation.path)}, which overlaps ${quote(path)}. Nothing was handed off.`,
+    {
+      hint: 'Hand off the overlapping holds too, or release them first.',
+      ...answer,
+    },
+  );
+}
+
+/** The holds keep their ids. One replaces a shared hold that the receiver had on the same path. */
+export function transfer(
+  given: Reservation[],
+  receiver: string,
+  live: Reservation[],
+  ttlSeconds: number,
+  now: Instant,
+): { merged: HoldEvent[]; moved: HoldEvent[] } {
+  const from = given[0]!.agent_name;
+  const receivers = ownHoldsByKey(receiver, live);
+  const doubled = given.flatMap(({ path }) => receivers.get(storedPattern(path).key) ?? []);
+  const moved = given.map((hold): HoldEvent => ({
+    type: 'reservation.transferred',
+    agent_name: from,
+    data: {
+      reservation: { ...hold, agent_name: receiver, expires_at: addSeconds(now, ttlSeconds) },
+      from,
+    },
+  }));
+  return { merged: release(doubled, from, 'merged'), moved };
+}
+
+export function handoffBody(
+  { body_md, branch, commit }: Pick<HandoffInput, 'body_md' | 'branch' | 'commit'>,
+  given: Reservation[],
+): string {
+  const paragraphs = [
+    body_md,
+    `These reservations are now yours:\n\n${pathList(given.map(({ path }) => path))}`,
+    branch && `Branch: ${inlineCode(branch)}`,
+    commit && `Commit: ${inlineCode(commit)}`,
+  ];
+  return paragraphs.filter(Boolean).join('\n\n');
+}

@@ -1,0 +1,165 @@
+import { Injectable } from '@nestjs/common';
+import { agentsProjection } from '../agents/agents.projection.js';
+import { spellingOfFilter } from '../agents/roster.js';
+import { paginate } from '../core/collections.js';
+import { ProjectInput } from '../core/common.inputs.js';
+import { Operation, type ProjectCall } from '../core/operation.js';
+import { Database } from '../store/database.js';
+import { readClock } from '../store/project-head.js';
+import type { Sql } from '../store/sql.js';
+import { Writer } from '../store/writer.js';
+import { describeClashes } from './conflicts.js';
+import { clashesOf } from './conflicts.rules.js';
+import {
+  CheckAnswer,
+  HistoryAnswer,
+  ReservationsAnswer,
+  WaitersAnswer,
+  type Reservation,
+} from './files.answers.js';
+import { CheckInput, HistoryInput, ReservationsInput } from './files.inputs.js';
+import { holdsProjection } from './holds.projection.js';
+import { findNearbyHolds, listLiveHolds, listStretches, type HoldFilter } from './holds.queries.js';
+import { PathReader } from './path-reader.js';
+import { commonPath } from './patterns/overlap.js';
+import { storedPattern, type Pattern } from './patterns/pattern.js';
+import { WorkBudget } from './patterns/work-budget.js';
+import { claimOf } from './reserve-attempt.js';
+import { listWaiters } from './waiters.queries.js';
+
+@Injectable()
+export class LookupService {
+  constructor(
+    private readonly database: Database,
+    private readonly writer: Writer,
+    private readonly paths: PathReader,
+  ) {}
+
+  @Operation({
+    name: 'list_reservations',
+    route: 'GET /api/files/reservations',
+    description:
+      'List who holds which files, why and until when. With path, only the holds that overlap it.',
+    access: 'read',
+    tool: true,
+    input: ReservationsInput,
+    answer: ReservationsAnswer,
+  })
+  async list(
+    { agent_name, path, at, after_id, limit }: ReservationsInput,
+    call: ProjectCall,
+  ): Promise<ReservationsAnswer> {
+    const projectId = call.project.id;
+    const agentName = await spellingOfFilter(this.database, projectId, agent_name, 'agent_name');
+    const filter = { agentName, afterId: after_id, asOf: at };
+    const [pattern] =
+      path === undefined ? [] : await this.paths.read([path], call, { field: 'path' });
+    const holds = pattern
+      ? await this.overlapping(projectId, pattern, filter, limit + 1)
+      : await listLiveHolds(this.database, projectId, { ...filter, limit: limit + 1 });
+    const { page, has_more } = paginate(holds, limit);
+    return { reservations: page, has_more };
+  }
+
+  @Operation({
+    name: 'check_files',
+    route: 'POST /api/files/check',
+    description: 'Ask which holds a reserve would conflict with. It changes nothing.',
+    access: 'read',
+    actor: 'agent_name',
+    input: CheckInput,
+    answer: CheckAnswer,
+  })
+  async check(
+    { agent_name, paths, exclusive, literal }: CheckInput,
+    call: ProjectCall,
+  ): Promise<CheckAnswer> {
+    const projectId = call.project.id;
+    const patterns = await this.paths.read(paths, call, { literal });
+    const check = async (sql: Sql): Promise<CheckAnswer> => {
+      const claim = {
+        agent_name: await spellingOfFilter(sql, projectId, agent_name, 'agent_name'),
+        exclusive,
+        patterns,
+      };
+      return describeClashes(
+        sql,
+        projectId,
+        clashesOf(claim, await findNearbyHolds(sql, projectId, patterns, 'live')),
+      );
+    };
+    // Only storing the answer for an idempotency key needs the project's lock.
+    if (!call.retry || call.principal.readOnly) return check(this.database);
+    return this.writer.write(call, (tx) => check(tx.reading(agentsProjection, holdsProjection)));
+  }
+
+  @Operation({
+    name: 'list_waiters',
+    route: 'GET /api/files/waiters',
+    description: 'List the reserves that are waiting, oldest first, and the holds that block each.',
+    access: 'read',
+    input: ProjectInput,
+    answer: WaitersAnswer,
+  })
+  async waiters(_input: ProjectInput, { project }: ProjectCall): Promise<WaitersAnswer> {
+    const inLine = await listWaiters(this.database, project.id, {});
+    const patterns = inLine.flatMap((waiter) => claimOf(waiter).patterns);
+    const holds =
+      inLine.length > 0 ? await findNearbyHolds(this.database, project.id, patterns, 'live') : [];
+    const waiters = inLine.map((waiter) => {
+      const { id, ...shown } = waiter;
+      const blockers = new Set(
+        clashesOf(claimOf(waiter), holds).map(({ reservation }) => reservation),
+      );
+      return {
+        ...shown,
+        blocked_by: [...blockers].map(({ id: reservation_id, agent_name, path }) => ({
+          reservation_id,
+          agent_name,
+          path,
+        })),
+      };
+    });
+    return { waiters };
+  }
+
+  @Operation({
+    name: 'get_reservation_history',
+    route: 'GET /api/files/history',
+    description:
+      'List who held what and when, newest hold first: one stretch for each time that a hold stayed the same.',
+    access: 'read',
+    input: HistoryInput,
+    answer: HistoryAnswer,
+  })
+  async history(input: HistoryInput, { project }: ProjectCall): Promise<HistoryAnswer> {
+    const { page, has_more } = paginate(
+      await listStretches(this.database, project.id, input, input.limit + 1),
+      input.limit,
+    );
+    return { stretches: page, has_more, now: await readClock(this.database) };
+  }
+
+  private async overlapping(
+    projectId: number,
+    pattern: Pattern,
+    filter: HoldFilter,
+    limit: number,
+  ): Promise<Reservation[]> {
+    const { agentName, afterId = 0, asOf } = filter;
+    const holds = await (asOf
+      ? listLiveHolds(this.database, projectId, filter)
+      : findNearbyHolds(this.database, projectId, [pattern], 'live'));
+    const budget = new WorkBudget();
+    const found: Reservation[] = [];
+    for (const hold of holds) {
+      if (hold.id <= afterId || hold.agent_name !== (agentName ?? hold.agent_name)) continue;
+      if (
+        commonPath(pattern, storedPattern(hold.path, budget), budget) !== undefined &&
+        found.push(hold) === limit
+      )
+        break;
+    }
+    return found;
+  }
+}

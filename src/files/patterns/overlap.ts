@@ -1,0 +1,64 @@
+import { agree } from './anchors.js';
+import { commonName } from './common-name.js';
+import type { Pattern } from './pattern.js';
+import { ANY_NAME, DEEP, type Route } from './route.js';
+import { WorkBudget } from './work-budget.js';
+
+const EVERYTHING: Route = { segments: [DEEP] };
+
+/** The names of a path that both routes cover, from the given segments on. */
+function commonNames(
+  a: Route,
+  b: Route,
+  budget: WorkBudget,
+  fromA = 0,
+  fromB = 0,
+): string[] | undefined {
+  const tried = new Set<number>();
+  const walk = (i: number, j: number): string[] | undefined => {
+    const state = i * (b.segments.length + 1) + j;
+    if (tried.has(state)) return undefined;
+    tried.add(state);
+    budget.spendOnStep();
+
+    const [left, right] = [a.segments[i], b.segments[j]];
+    if (!left && !right) return [];
+    const skippingDeep = (left === DEEP && walk(i + 1, j)) || (right === DEEP && walk(i, j + 1));
+    if (skippingDeep) return skippingDeep;
+    if (!left || !right || (left === DEEP && right === DEEP)) return undefined;
+
+    const name = commonName(
+      left === DEEP ? ANY_NAME : left,
+      right === DEEP ? ANY_NAME : right,
+      budget,
+    );
+    if (name === undefined) return undefined;
+    let rest = walk(left === DEEP ? i : i + 1, right === DEEP ? j : j + 1);
+    // `next.js` is a folder after all if the other path goes on beneath that very name.
+    if (left !== DEEP && right !== DEEP && left.plain === right.plain) {
+      if (a.doubtfulName && i === a.segments.length - 1)
+        rest ??= commonNames(EVERYTHING, b, budget, 0, j + 1);
+      if (b.doubtfulName && j === b.segments.length - 1)
+        rest ??= commonNames(a, EVERYTHING, budget, i + 1, 0);
+    }
+    return rest && [name, ...rest];
+  };
+  return walk(fromA, fromB);
+}
+
+/** A quick test that is never wrong when it says no. */
+export const mayOverlap = (a: Pattern, b: Pattern): boolean =>
+  agree(a.prefix, b.prefix) && agree(a.suffix, b.suffix);
+
+/** A concrete path that both patterns cover, or nothing if they do not overlap. */
+export function commonPath(a: Pattern, b: Pattern, budget = new WorkBudget()): string | undefined {
+  budget.spend(1);
+  if (!mayOverlap(a, b)) return undefined;
+  for (const routeA of a.routes) {
+    for (const routeB of b.routes) {
+      const names = commonNames(routeA, routeB, budget);
+      if (names) return names.join('/');
+    }
+  }
+  return undefined;
+}

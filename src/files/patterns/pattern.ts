@@ -1,0 +1,92 @@
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { unique } from '../../core/collections.js';
+import { LIMITS } from '../../core/limits.js';
+import { anchorsOf, type Anchors } from './anchors.js';
+import { expandBraces } from './braces.js';
+import { fold } from './letter-case.js';
+import { routeOf, type Route } from './route.js';
+import { withoutNeedlessEscapes } from './segment.js';
+import {
+  ESCAPE,
+  PathError,
+  resolve,
+  spell,
+  withinProject,
+  withSlashes,
+  type Resolved,
+} from './spelling.js';
+import type { WorkBudget } from './work-budget.js';
+
+/** A path or glob, ready to be compared. */
+export interface Pattern extends Anchors {
+  /** Relative and tidy: what is stored and shown. */
+  path: string;
+  /** The same for every spelling. */
+  key: string;
+  /** One for each alternative of its braces. */
+  routes: Route[];
+}
+
+export interface Reading {
+  /** The project's folders, for an absolute path. */
+  folders?: string[];
+  /** It is a plain file, whatever characters its name has. */
+  literal?: boolean;
+  budget?: WorkBudget;
+}
+
+const showEscapes = (text: string): string => text.replaceAll(ESCAPE, '\\');
+
+function tidy(path: string): Resolved {
+  const { names, isFolder } = resolve(path);
+  return { names: names.map(withoutNeedlessEscapes), isFolder };
+}
+
+function keyOf(alternatives: Resolved[]): string {
+  const glob = ({ names, isFolder }: Resolved): string[] =>
+    isFolder && names.at(-1) !== '**' ? [...names, '**'] : names;
+  const keys = unique(
+    alternatives.map((alternative) => fold(showEscapes(glob(alternative).join('/')))),
+  );
+  // No path begins with a slash, so a digest is never mistaken for one.
+  return keys.length === 1
+    ? keys[0]!
+    : `/${createHash('sha256').update(keys.sort().join('\0')).digest('base64url')}`;
+}
+
+/** Inside braces a slash or a dot may belong to one alternative only, so the text is kept. */
+function spellWithBraces(path: string): string {
+  return path
+    .replace(/\/{2,}/g, '/')
+    .replace(/^(\.\/)+(?![!~]|[a-z]:|\{(.*[{,])?([!~/,}]|[a-z]:))/is, '');
+}
+
+/** Throws a PathError for a path that cannot be reserved. */
+export function parsePattern(
+  typed: string,
+  { folders = [], literal = false, budget }: Reading = {},
+): Pattern {
+  const relative = withinProject(withSlashes(typed.normalize('NFC')), folders);
+  const texts = literal ? [`./${relative}`] : expandBraces(relative, LIMITS.pathAlternatives);
+  if (!texts) throw new PathError(`expands to more than ${LIMITS.pathAlternatives} alternatives`);
+  budget?.spendOnText(texts.length * relative.length);
+  const alternatives = texts.map(tidy);
+  const routes = alternatives.map((alternative) => routeOf(alternative, literal));
+  const path = showEscapes(
+    texts.length === 1 ? spell(alternatives[0]!) : spellWithBraces(relative),
+  );
+  return { path, key: keyOf(alternatives), routes, ...anchorsOf(routes) };
+}
+
+const stored = new LRUCache<string, Pattern>({
+  maxSize: 100_000,
+  sizeCalculation: ({ routes }) => routes.reduce((size, { segments }) => size + segments.length, 1),
+});
+
+/** The pattern of a path that was parsed and stored before. */
+export function storedPattern(path: string, budget?: WorkBudget): Pattern {
+  let pattern = stored.get(path);
+  if (!pattern) stored.set(path, (pattern = parsePattern(path, { budget })));
+  return pattern;
+}

@@ -1,0 +1,28 @@
+import { looksLikeFile } from './file-names.js';
+import { Segment } from './segment.js';
+import type { Resolved } from './spelling.js';
+
+/** Any number of segments, or none. */
+export const DEEP = '**';
+export const ANY_NAME = new Segment('*');
+
+/** A pattern with no braces left. */
+export interface Route {
+  segments: (Segment | typeof DEEP)[];
+  /** Its last name, if that looks like a file's but the other path may show it to be a folder. */
+  doubtfulName?: string;
+}
+
+/** What a path covers: itself, and all beneath it if it may be a folder. */
+export function routeOf({ names, isFolder }: Resolved, literal: boolean): Route {
+  const segments = names.map((name) =>
+    name === DEEP && !literal ? DEEP : new Segment(name, literal),
+  );
+  const last = segments.at(-1);
+  if (last === DEEP) return { segments: [...segments.slice(0, -1), ANY_NAME, DEEP] };
+  if (isFolder || !last) return { segments: [...segments, ANY_NAME, DEEP] };
+  if (literal) return { segments };
+  return looksLikeFile(last.text)
+    ? { segments, doubtfulName: last.plain }
+    : { segments: [...segments, DEEP] };
+}

@@ -1,0 +1,129 @@
+import { casesOf, fold } from './letter-case.js';
+import { ESCAPE } from './spelling.js';
+
+/** The characters that one step accepts. */
+export interface Characters {
+  /** Set when it is a single character, in any case. */
+  only?: string;
+  /** Code points at which membership may change. */
+  bounds: number[];
+  has(character: string): boolean;
+}
+
+export interface Step {
+  on: Characters;
+  to: number;
+}
+
+/** An automaton over characters. It starts in state 0. */
+export interface Automaton {
+  steps: Step[][];
+  accepting: number;
+}
+
+const ROUTE_BRACKETS = /^\[+[^[\]]+\]+(?=$|\.)/;
+const TOKEN = new RegExp(
+  String.raw`${ESCAPE}.|\[(?:[!^]|(?![!^]))[^${ESCAPE}][^\]${ESCAPE}]*\]|.`,
+  'gsu',
+);
+
+const ANY: Characters = { bounds: [], has: () => true };
+
+function exactly(character: string): Characters {
+  const folded = fold(character);
+  return { only: character, bounds: [], has: (other) => fold(other) === folded };
+}
+
+function characterClass(token: string): Characters {
+  const negated = /^\[[!^]/.test(token);
+  const ranges = [...token.slice(negated ? 2 : 1, -1).matchAll(/(.)(?:-(.))?/gsu)].map(
+    ([, low, high]) => [low!.codePointAt(0)!, (high ?? low!).codePointAt(0)!] as const,
+  );
+  const isListed = (character: string): boolean =>
+    ranges.some(
+      ([low, high]) => low <= character.codePointAt(0)! && character.codePointAt(0)! <= high,
+    );
+  return {
+    bounds: ranges.flatMap(([low, high]) => [low, high, low - 1, high + 1]),
+    has: (character) => casesOf(character).some(isListed) !== negated,
+  };
+}
+
+/** Web frameworks name routes `[id]` or `[id].tsx`, so such brackets need no escape. */
+export function withoutNeedlessEscapes(name: string): string {
+  const bare = name.replaceAll(ESCAPE, '');
+  return ROUTE_BRACKETS.test(bare) && !/[*?]|\].*\[/s.test(bare) ? bare : name;
+}
+
+interface Token {
+  text: string;
+  isWild: boolean;
+}
+
+function tokensOf(name: string, literal: boolean): Token[] {
+  const plainStart = literal ? name : (ROUTE_BRACKETS.exec(name)?.[0] ?? '');
+  const rest = name.slice(plainStart.length).match(TOKEN) ?? [];
+  return [
+    ...[...plainStart.replaceAll(ESCAPE, '')].map((text) => ({ text, isWild: false })),
+    ...rest.map((token) => ({
+      text: token.replace(ESCAPE, ''),
+      isWild: /^[*?]|^\[./s.test(token),
+    })),
+  ];
+}
+
+function automatonOf(tokens: Token[]): Automaton {
+  const steps: Step[][] = [[]];
+  const link = (from: number, on: Characters, to = steps.push([]) - 1): number => {
+    steps[from]!.push({ on, to });
+    return to;
+  };
+  let state = 0;
+  for (const [index, { text, isWild }] of tokens.entries()) {
+    if (!isWild) state = link(state, exactly(text));
+    else if (text === '?') state = link(state, ANY);
+    else if (text === '*') {
+      if (tokens[index - 1]?.text !== '*') link(state, ANY, state);
+    } else {
+      // A class also matches its own text, as files are named `draft[1].md`.
+      const next = link(state, characterClass(text));
+      const beforeBracket = [...text.slice(0, -1)].reduce(
+        (from, character) => link(from, exactly(character)),
+        state,
+      );
+      state = link(beforeBracket, exactly(']'), next);
+    }
+  }
+  return { steps, accepting: state };
+}
+
+const joined = (tokens: Token[]): string => tokens.map(({ text }) => text).join('');
+
+/** One name in a path. With `literal`, its wildcards are plain text. */
+export class Segment {
+  readonly text: string;
+  /** The folded name, if it has no wildcard. */
+  readonly plain?: string;
+  /** The folded text before its first wildcard, and after its last. */
+  readonly head: string;
+  readonly tail: string;
+
+  constructor(
+    private readonly name: string,
+    private readonly literal = false,
+  ) {
+    const tokens = /[*?[]/.test(name)
+      ? tokensOf(name, literal)
+      : [{ text: name.replaceAll(ESCAPE, ''), isWild: false }];
+    const firstWild = tokens.findIndex(({ isWild }) => isWild);
+    this.text = joined(tokens);
+    this.tail = fold(joined(tokens.slice(tokens.findLastIndex(({ isWild }) => isWild) + 1)));
+    this.head = firstWild < 0 ? this.tail : fold(joined(tokens.slice(0, firstWild)));
+    if (firstWild < 0) this.plain = this.tail;
+  }
+
+  /** Built for each comparison and not kept: few need one, and it is large. */
+  automaton(): Automaton {
+    return automatonOf(tokensOf(this.name, this.literal));
+  }
+}

@@ -1,0 +1,168 @@
+import { agentsProjection } from '../agents/agents.projection.js';
+import { actAs } from '../agents/roster.js';
+import { Problem } from '../core/problem.js';
+import { addSeconds, millisecondsBetween } from '../core/time.js';
+import { unreadCount } from '../mail/post.js';
+import type { Transaction } from '../store/transaction.js';
+import { describeClashes } from './conflicts.js';
+import {
+  claimsClash,
+  clashesOf,
+  conflictProblem,
+  holdersIn,
+  type Claim,
+  type Clash,
+} from './conflicts.rules.js';
+import { breakCycle, deadlock, findCycle } from './deadlock.rules.js';
+import type { CheckAnswer, Reservation, ReserveAnswer } from './files.answers.js';
+import { holdsNear, logExpiry } from './holds.js';
+import { holdsProjection } from './holds.projection.js';
+import { countOpenHolds } from './holds.queries.js';
+import { storedPattern } from './patterns/pattern.js';
+import { WorkBudget } from './patterns/work-budget.js';
+import { grant, holdsIn, type Request } from './reserving.rules.js';
+import {
+  addWaiter,
+  findRefusal,
+  LEASE_SECONDS,
+  listWaiters,
+  refuseWaiters,
+  removeWaiter,
+  type Refusal,
+  type Waiter,
+} from './waiters.queries.js';
+
+/** An older waiter's instance usually claims its paths within milliseconds. */
+const GIVE_WAY_MS = 100;
+
+/** Not granted yet: try again when woken, or after this long. */
+export interface NotYet {
+  retryInMs: number;
+  /** Its place in line, if it took one. */
+  waiterId?: number;
+}
+
+export const claimOf = ({ agent_name, exclusive, paths }: Waiter): Claim => ({
+  agent_name,
+  exclusive,
+  patterns: paths.map((path) => storedPattern(path)),
+});
+
+/**
+ * One try at a reserve, with the project locked. Only a waiter's own call grants it anything, so
+ * one that hung up or whose instance died is left holding nothing.
+ */
+export class ReserveAttempt {
+  private readonly budget = new WorkBudget();
+
+  constructor(
+    private readonly tx: Transaction,
+    private request: Request,
+    private readonly waiterId: number | undefined,
+  ) {}
+
+  async run(mayWait: boolean): Promise<ReserveAnswer | NotYet> {
+    const { tx, waiterId } = this;
+    this.request = { ...this.request, agent_name: await actAs(tx, this.request.agent_name) };
+    const [{ live, lapsed }, refusal] = await Promise.all([
+      holdsNear(tx, this.request.patterns),
+      waiterId === undefined
+        ? undefined
+        : findRefusal(tx.reading(), { project_id: tx.projectId, id: waiterId }),
+    ]);
+    const clashes = clashesOf(this.request, live, this.budget);
+    if (refusal?.cause === 'session_ended' || (refusal && clashes.length > 0))
+      throw await this.refused(refusal, clashes);
+    if (clashes.length === 0) return this.grantInTurn(live, lapsed, mayWait);
+    if (!mayWait) throw conflictProblem(await this.describe(clashes));
+
+    const waiter = this.takePlace();
+    await this.breakDeadlock(waiter, clashes);
+    const soonest = Math.min(
+      ...clashes.map(({ reservation }) => millisecondsBetween(tx.now, reservation.expires_at)),
+    );
+    return { waiterId: waiter.id, retryInMs: soonest };
+  }
+
+  private async grantInTurn(
+    nearby: Reservation[],
+    lapsed: Reservation[],
+    mayWait: boolean,
+  ): Promise<ReserveAnswer | NotYet> {
+    const { tx, request, waiterId } = this;
+    const [older, openCount, unread] = await Promise.all([
+      listWaiters(tx.reading(), tx.projectId, { before: waiterId }),
+      countOpenHolds(tx.reading(holdsProjection), tx.projectId),
+      unreadCount(tx, request.agent_name),
+    ]);
+    for (const waiter of older) {
+      // A waiter blocks nobody until all its paths are free.
+      const isAhead =
+        claimsClash(request, claimOf(waiter), this.budget) &&
+        (await this.clashesOf(waiter)).length === 0;
+      if (isAhead)
+        return { waiterId: mayWait ? this.takePlace().id : waiterId, retryInMs: GIVE_WAY_MS };
+    }
+    logExpiry(tx, lapsed);
+    const events = grant(request, {
+      nearby,
+      liveCount: openCount - lapsed.length,
+      now: tx.now,
+      nextId: () => tx.nextId('holds'),
+    });
+    tx.record(events);
+    if (waiterId !== undefined) tx.effect(removeWaiter({ project_id: tx.projectId, id: waiterId }));
+    const noticeOfOwnExpiry = lapsed.some(({ agent_name }) => agent_name === request.agent_name);
+    return { reservations: holdsIn(events), unread: unread + Number(noticeOfOwnExpiry) };
+  }
+
+  private takePlace(): Waiter {
+    const { tx } = this;
+    const { agent_name, exclusive, reason = null, patterns } = this.request;
+    const waiter = {
+      id: this.waiterId ?? tx.nextId('waiters'),
+      agent_name,
+      exclusive,
+      reason,
+      paths: patterns.map(({ path }) => path),
+      since: tx.now,
+    };
+    tx.effect(...addWaiter(tx.projectId, waiter, addSeconds(tx.now, LEASE_SECONDS)));
+    return waiter;
+  }
+
+  /** Runs at every try, so a cycle that a later grant or handoff closes is found too. */
+  private async breakDeadlock(own: Waiter, ownClashes: Clash[]): Promise<void> {
+    const { tx } = this;
+    const cycle = await findCycle(own, async (waiter) => {
+      const agents = holdersIn(waiter === own ? ownClashes : await this.clashesOf(waiter));
+      return agents.includes(own.agent_name)
+        ? [own]
+        : listWaiters(tx.reading(), tx.projectId, { agents });
+    });
+    if (!cycle) return;
+    const { victimId, agents } = breakCycle(cycle);
+    const refusal: Refusal = { cause: 'deadlock', agents };
+    if (victimId === own.id) throw await this.refused(refusal, ownClashes);
+    tx.effect(refuseWaiters(tx.projectId, { id: victimId }, refusal));
+  }
+
+  private async clashesOf(waiter: Waiter): Promise<Clash[]> {
+    const claim = claimOf(waiter);
+    return clashesOf(claim, (await holdsNear(this.tx, claim.patterns)).live, this.budget);
+  }
+
+  private describe(clashes: Clash[]): Promise<CheckAnswer> {
+    return describeClashes(this.tx.reading(agentsProjection), this.tx.projectId, clashes);
+  }
+
+  private async refused(refusal: Refusal, clashes: Clash[]): Promise<Problem> {
+    const conflicts = await this.describe(clashes);
+    if (refusal.cause === 'deadlock') return deadlock(refusal.agents, conflicts);
+    return new Problem(
+      'reservation_conflict',
+      'Your session ended while you were waiting. Nothing was reserved.',
+      { hint: 'Start the session again, then reserve.', ...conflicts },
+    );
+  }
+}
