@@ -1,0 +1,94 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { Injectable } from '@nestjs/common';
+import { NoInput, ProjectInput } from '../core/common.inputs.js';
+import { Operation, type Call, type ProjectCall, type ProjectRef } from '../core/operation.js';
+import { Problem } from '../core/problem.js';
+import { quote } from '../core/text.js';
+import { PathError } from '../files/patterns/spelling.js';
+import { findProjectsNamed, lockNames, readTitle } from '../projects/projects.queries.js';
+import { isRefusalOfData } from '../store/connection.js';
+import { Database } from '../store/database.js';
+import { eventPages } from '../store/event-log.js';
+import { readLastSeq } from '../store/project-head.js';
+import { Replayer } from '../store/replayer.js';
+import type { Sql } from '../store/sql.js';
+import { ReplayAnswer } from './events.answers.js';
+import { badExport, eventLine, headerLine } from './export-format.js';
+import { readExport } from './export-reader.js';
+
+const JSON_LINES = 'application/x-ndjson';
+
+async function requireUnusedName(sql: Sql, projectId: number): Promise<void> {
+  await lockNames(sql);
+  const { name } = (await readTitle(sql, projectId))!;
+  const other = (await findProjectsNamed(sql, [name])).find(
+    ({ project_id }) => project_id !== projectId,
+  );
+  if (!other) return;
+  throw new Problem(
+    'project_mismatch',
+    `${quote(name)} already names a project here. Nothing was imported.`,
+    { hint: 'Import into a database that does not have this project.' },
+  );
+}
+
+@Injectable()
+export class BackupService {
+  constructor(
+    private readonly database: Database,
+    private readonly replayer: Replayer,
+  ) {}
+
+  @Operation({
+    name: 'export_project',
+    route: 'GET /api/admin/export',
+    description:
+      "Download a project's whole log as JSON Lines: a backup, or the way to another database.",
+    access: 'admin',
+    input: ProjectInput,
+    streams: JSON_LINES,
+  })
+  async export(_input: ProjectInput, { project }: ProjectCall): Promise<AsyncIterable<string>> {
+    return this.linesOf(project, await readLastSeq(this.database, project.id));
+  }
+
+  @Operation({
+    name: 'import_project',
+    route: 'POST /api/admin/import',
+    description:
+      'Create a project from an export, sent as the body. It is all or nothing, and keeps ids and times.',
+    access: 'admin',
+    upload: JSON_LINES,
+    input: NoInput,
+    answer: ReplayAnswer,
+  })
+  async import(_input: NoInput, { upload }: Call): Promise<ReplayAnswer> {
+    const folder = await mkdtemp(join(tmpdir(), 'agent-mail-import-'));
+    const file = join(folder, 'export.jsonl');
+    try {
+      // Spooled first, so that a slow sender cannot keep a transaction open.
+      await pipeline(upload!, createWriteStream(file));
+      return {
+        events: await this.replayer.restore(readExport(createReadStream(file)), requireUnusedName),
+      };
+    } catch (error) {
+      if (error instanceof PathError) throw badExport(`A reservation's path ${error.message}.`);
+      throw isRefusalOfData(error)
+        ? badExport(`The events do not make a consistent project: ${error.message}.`)
+        : error;
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  }
+
+  /** The log never changes, so pages read at different times are one snapshot. */
+  private async *linesOf({ id, name }: ProjectRef, through: number): AsyncGenerator<string> {
+    yield headerLine(name, through);
+    for await (const events of eventPages(this.database, id, { after: 0, through }))
+      yield events.map(eventLine).join('');
+  }
+}

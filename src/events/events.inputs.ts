@@ -1,0 +1,34 @@
+import { PageSize, ProjectInput, Wait } from '../core/common.inputs.js';
+import { choice, cursor, listOf, type FieldKind } from '../core/field-kinds.js';
+import { Optional } from '../core/input.js';
+import { EVENT_NAMES } from './event-catalogue.js';
+
+const typeList = listOf(choice(EVENT_NAMES), 100);
+const types: FieldKind = {
+  ...typeList,
+  convert: (raw) => typeList.convert(typeof raw === 'string' ? raw.split(',') : raw),
+};
+
+class TypedInput extends ProjectInput {
+  @Optional(types, 'Only events of this type, or of several separated by commas.')
+  type?: string[];
+}
+
+export class EventsInput extends TypedInput {
+  @Optional(cursor, 'Only events with a higher seq.')
+  after = 0;
+
+  @PageSize()
+  limit = 200;
+
+  @Wait('an event matches')
+  wait?: number;
+}
+
+export class StreamInput extends TypedInput {
+  @Optional(
+    cursor,
+    'Begin after this seq; by default from now. The Last-Event-ID header overrides it.',
+  )
+  after?: number;
+}

@@ -1,0 +1,36 @@
+import { Injectable } from '@nestjs/common';
+import { ProjectInput } from '../core/common.inputs.js';
+import { Operation, type ProjectCall } from '../core/operation.js';
+import { Replayer } from '../store/replayer.js';
+import { ReplayAnswer, VerifyAnswer } from './events.answers.js';
+
+@Injectable()
+export class ReplayService {
+  constructor(private readonly replayer: Replayer) {}
+
+  @Operation({
+    name: 'verify_project',
+    route: 'POST /api/admin/verify',
+    description: 'Compare the read models with a fresh replay of the log. It changes nothing.',
+    access: 'admin',
+    input: ProjectInput,
+    answer: VerifyAnswer,
+  })
+  async verify(_input: ProjectInput, { project }: ProjectCall): Promise<VerifyAnswer> {
+    const differences = await this.replayer.verify(project.id);
+    return { ok: differences.length === 0, differences };
+  }
+
+  @Operation({
+    name: 'rebuild_project',
+    route: 'POST /api/admin/rebuild',
+    description:
+      "Replace the read models with a replay of the log. The project's writes wait meanwhile.",
+    access: 'admin',
+    input: ProjectInput,
+    answer: ReplayAnswer,
+  })
+  async rebuild(_input: ProjectInput, { project }: ProjectCall): Promise<ReplayAnswer> {
+    return { events: await this.replayer.rebuild(project.id) };
+  }
+}

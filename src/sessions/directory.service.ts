@@ -1,0 +1,86 @@
+import { Injectable } from '@nestjs/common';
+import { findAgentOfSession, listAgents } from '../agents/agents.queries.js';
+import { Presence } from '../agents/presence.js';
+import { spellingOf } from '../agents/roster.js';
+import { NoInput } from '../core/common.inputs.js';
+import { Operation, type Call, type ProjectCall } from '../core/operation.js';
+import { listLiveHolds } from '../files/holds.queries.js';
+import { NO_MAIL, readAllCounts, readCounts } from '../mail/inbox.queries.js';
+import { Database } from '../store/database.js';
+import { listProjects } from './directory.queries.js';
+import { AgentAnswer, AgentsAnswer, ProjectsAnswer } from './sessions.answers.js';
+import { AgentInput, AgentsInput } from './sessions.inputs.js';
+
+/** Who and what there is. */
+@Injectable()
+export class DirectoryService {
+  constructor(
+    private readonly database: Database,
+    private readonly presence: Presence,
+  ) {}
+
+  @Operation({
+    name: 'list_projects',
+    route: 'GET /api/projects',
+    description: 'List the projects, latest activity first.',
+    access: 'read',
+    input: NoInput,
+    answer: ProjectsAnswer,
+  })
+  async projects(_input: NoInput, { principal }: Call): Promise<ProjectsAnswer> {
+    return { projects: await listProjects(this.database, principal.projectId) };
+  }
+
+  @Operation({
+    name: 'list_agents',
+    route: 'GET /api/agents',
+    description: 'List the agents, with their status and task, most recently active first.',
+    access: 'read',
+    tool: true,
+    input: AgentsInput,
+    answer: AgentsAnswer,
+  })
+  async agents(
+    { status, session_id, counts }: AgentsInput,
+    { project }: ProjectCall,
+  ): Promise<AgentsAnswer> {
+    await this.presence.flush();
+    const names =
+      session_id === undefined
+        ? undefined
+        : [(await findAgentOfSession(this.database, project.id, session_id)) ?? []].flat();
+    const agents = await listAgents(this.database, project.id, {
+      names,
+      statuses: status && [status],
+    });
+    if (!counts) return { agents };
+    const mailboxes = await readAllCounts(this.database, project.id);
+    return {
+      agents: agents.map((agent) => ({
+        ...agent,
+        counts: mailboxes.get(agent.agent_name) ?? NO_MAIL,
+      })),
+    };
+  }
+
+  @Operation({
+    name: 'get_agent',
+    route: 'GET /api/agents/:name',
+    description: "Get one agent, with its inbox's counts and its holds.",
+    access: 'read',
+    input: AgentInput,
+    answer: AgentAnswer,
+  })
+  async agent({ name }: AgentInput, { project }: ProjectCall): Promise<AgentAnswer> {
+    await this.presence.flush();
+    return this.database.withConnection(async (sql) => {
+      const agentName = await spellingOf(sql, project.id, name, 'name');
+      const [[agent], counts, reservations] = await Promise.all([
+        listAgents(sql, project.id, { names: [agentName] }),
+        readCounts(sql, project.id, agentName),
+        listLiveHolds(sql, project.id, { agentName }),
+      ]);
+      return { agent: agent!, counts, reservations };
+    });
+  }
+}

@@ -1,0 +1,63 @@
+import { Injectable } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
+import { agentsProjection } from '../agents/agents.projection.js';
+import { findSilentAgents } from '../agents/agents.queries.js';
+import { Presence } from '../agents/presence.js';
+import { unique } from '../core/collections.js';
+import { Log } from '../core/log.js';
+import { endHoldsOf } from '../files/holds.js';
+import { postNotice } from '../mail/post.js';
+import { Database } from '../store/database.js';
+import type { Transaction } from '../store/transaction.js';
+import { Writer } from '../store/writer.js';
+import { sessionEnd, timeOutNotice } from './sessions.rules.js';
+
+/** After a start or an outage, agents get this long to be heard: the silence was ours. */
+const GRACE_MS = 5000;
+
+async function endSilentSessions(tx: Transaction): Promise<void> {
+  for (const { name, idle_timeout_seconds } of await findSilentAgents(
+    tx.reading(agentsProjection),
+    tx.projectId,
+  )) {
+    const released = await endHoldsOf(tx, name, null);
+    tx.record([sessionEnd(name, 'idle_timeout')]);
+    if (released.length > 0)
+      postNotice(
+        tx,
+        timeOutNotice(
+          name,
+          idle_timeout_seconds,
+          released.map(({ path }) => path),
+        ),
+      );
+  }
+}
+
+@Injectable()
+export class IdleTimeoutScheduler {
+  private sweeping = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly writer: Writer,
+    private readonly presence: Presence,
+    private readonly log: Log,
+  ) {}
+
+  @Interval(1000)
+  async sweep(): Promise<void> {
+    if (this.sweeping || performance.now() - this.database.answeringSince < GRACE_MS) return;
+    this.sweeping = true;
+    await this.log.background('Ending silent sessions', async () => {
+      await this.presence.flush();
+      const projectIds = unique(
+        (await findSilentAgents(this.database)).map(({ project_id }) => project_id),
+      );
+      await Promise.all(
+        projectIds.map((projectId) => this.writer.submit(projectId, { run: endSilentSessions })),
+      );
+    });
+    this.sweeping = false;
+  }
+}

@@ -1,0 +1,41 @@
+import { Type, type Static } from '@sinclair/typebox';
+import { Agent } from '../agents/agents.answers.js';
+import { Answer, Nullable, Strings, Time } from '../core/shapes.js';
+import { Reservations } from '../files/files.answers.js';
+import { Counts, InboxAnswer } from '../mail/mail.answers.js';
+
+export const StartAnswer = Answer({
+  project: Type.Object({ name: Type.String(), created: Type.Boolean() }),
+  agent: Agent,
+  resumed: Type.Boolean(),
+  inbox: InboxAnswer,
+  reservations: Reservations,
+  agents: Type.Array(Agent),
+});
+export type StartAnswer = Static<typeof StartAnswer>;
+
+export const HeartbeatAnswer = Answer({ agent: Agent, unread: Type.Integer() });
+export type HeartbeatAnswer = Static<typeof HeartbeatAnswer>;
+
+export const EndAnswer = Answer({ agent: Agent, released: Reservations });
+export type EndAnswer = Static<typeof EndAnswer>;
+
+export const AgentsAnswer = Answer({
+  agents: Type.Array(Type.Object({ ...Agent.properties, counts: Type.Optional(Counts) })),
+});
+export type AgentsAnswer = Static<typeof AgentsAnswer>;
+
+export const AgentAnswer = Answer({ agent: Agent, counts: Counts, reservations: Reservations });
+export type AgentAnswer = Static<typeof AgentAnswer>;
+
+export const ProjectsAnswer = Answer({
+  projects: Type.Array(
+    Type.Object({
+      name: Type.String(),
+      paths: Strings,
+      agent_count: Type.Integer(),
+      last_event_at: Nullable(Time),
+    }),
+  ),
+});
+export type ProjectsAnswer = Static<typeof ProjectsAnswer>;

@@ -1,0 +1,62 @@
+import { AGENT_STATUSES, type Agent } from '../agents/agents.answers.js';
+import { agentName, AgentWriteInput, ProjectInput, WriteInput } from '../core/common.inputs.js';
+import { choice, flag, identifier, integer, label, lineOrBlank } from '../core/field-kinds.js';
+import { Needed, Optional } from '../core/input.js';
+import { LIMITS } from '../core/limits.js';
+import { projectName } from '../core/project-name.js';
+
+const Task = (): PropertyDecorator =>
+  Optional(lineOrBlank, 'What you are working on; others see it.');
+
+export class StartInput extends WriteInput {
+  @Optional(
+    agentName,
+    'Up to 64 letters, digits or -_.@:. A name used before resumes that agent; leave out to be given one.',
+  )
+  agent_name?: string;
+
+  @Optional(label, 'The coding tool, such as claude-code.')
+  program?: string;
+
+  @Optional(label, 'The model.')
+  model?: string;
+
+  @Task()
+  task_description?: string;
+
+  @Optional(projectName, "The repository's remote, which makes all its checkouts one project.")
+  repo?: string;
+
+  @Optional(
+    identifier,
+    "Your tool's session id; without agent_name it resumes the agent that last started with it.",
+  )
+  session_id?: string;
+
+  @Optional(
+    integer(1, LIMITS.ttlSeconds),
+    'End the session, and its holds, after this many seconds without a call.',
+  )
+  idle_timeout_seconds?: number;
+}
+
+export class HeartbeatInput extends AgentWriteInput {
+  @Task()
+  task_description?: string;
+}
+
+export class AgentsInput extends ProjectInput {
+  @Optional(choice(AGENT_STATUSES), 'Only agents with this status.')
+  status?: Agent['status'];
+
+  @Optional(identifier, 'Only the agent that last started with this session id.')
+  session_id?: string;
+
+  @Optional(flag, "Add the counts of each agent's inbox.")
+  counts = false;
+}
+
+export class AgentInput extends ProjectInput {
+  @Needed(agentName, "The agent's name.")
+  name!: string;
+}

@@ -1,0 +1,79 @@
+import type { Agent } from '../agents/agents.answers.js';
+import type { AgentRecord } from '../agents/agents.entities.js';
+import type { AgentEvent } from '../agents/agents.events.js';
+import { definedOf } from '../core/collections.js';
+import type { Warning } from '../core/shapes.js';
+import type { Instant } from '../core/time.js';
+import { pathList, type Notice } from '../mail/notices.rules.js';
+import type { StartInput } from './sessions.inputs.js';
+
+type Details = Pick<
+  StartInput,
+  'program' | 'model' | 'task_description' | 'session_id' | 'idle_timeout_seconds'
+>;
+
+/** The agent as it is once it has called, with the fields left out kept. */
+export function activeAgent(
+  agent_name: string,
+  known: AgentRecord | undefined,
+  given: Details,
+  now: Instant,
+): Agent {
+  return {
+    agent_name,
+    program: given.program ?? known?.program ?? null,
+    model: given.model ?? known?.model ?? null,
+    task_description: given.task_description ?? known?.task_description ?? null,
+    status: 'active',
+    started_at: known?.started_at ?? now,
+    last_active_at: now,
+  };
+}
+
+export function sessionStart(
+  agent_name: string,
+  resumed: boolean,
+  { program, model, task_description, session_id, idle_timeout_seconds }: Details,
+): AgentEvent {
+  const details = definedOf({ program, model, task_description, session_id, idle_timeout_seconds });
+  return { type: 'session.started', agent_name, data: { agent_name, resumed, ...details } };
+}
+
+export function nameInUse(
+  known: AgentRecord | undefined,
+  isActive: boolean,
+  sessionId: string | undefined,
+): Warning[] {
+  if (!known?.session_id || !isActive || sessionId === undefined || sessionId === known.session_id)
+    return [];
+  const detail = `${known.name} is active in another session, with which you now share mail and holds. If that is not an earlier you, start again under another name.`;
+  return [{ code: 'name_in_use', detail }];
+}
+
+export function taskChange(
+  { name, task_description: before }: AgentRecord,
+  task_description: string | undefined,
+): AgentEvent[] {
+  if (task_description === undefined || task_description === before) return [];
+  return [
+    { type: 'agent.task_changed', agent_name: name, data: { agent_name: name, task_description } },
+  ];
+}
+
+export function sessionEnd(agent_name: string, cause: 'requested' | 'idle_timeout'): AgentEvent {
+  return {
+    type: 'session.ended',
+    agent_name: cause === 'requested' ? agent_name : null,
+    data: { agent_name, cause },
+  };
+}
+
+/** An agent that comes back must learn that its files are no longer its own. */
+export function timeOutNotice(to: string, seconds: number, paths: string[]): Notice {
+  return {
+    to,
+    importance: 'high',
+    subject: `Your session ended after ${seconds} silent seconds, and its reservations with it`,
+    body_md: `You no longer hold:\n\n${pathList(paths)}\n\nIf you are still working there, reserve again.`,
+  };
+}
