@@ -1,0 +1,129 @@
+import { createHash } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { ModuleRef } from '@nestjs/core';
+import { countsAsPresence, requireAccess, requireOwnName } from '../access/permissions.rules.js';
+import { RateLimiter } from '../access/rate-limiter.js';
+import { Presence } from '../agents/presence.js';
+import { entry } from '../core/collections.js';
+import { parseInput } from '../core/input.js';
+import { Log } from '../core/log.js';
+import { Metrics } from '../core/metrics.js';
+import type { Call, OperationDefinition, ProjectRef, RetryKey } from '../core/operation.js';
+import { Problem } from '../core/problem.js';
+import { nameKey } from '../core/text.js';
+import { ProjectsService } from '../projects/projects.service.js';
+
+/** What a front door knows of a call. */
+export interface Arrival extends Pick<Call, 'principal' | 'bytes' | 'upload'> {
+  /** Asked for only by calls that wait, as making a signal is not free. */
+  signal: () => AbortSignal;
+}
+
+interface CommonInput extends Record<string, unknown> {
+  project_path?: string;
+  idempotency_key?: string;
+  peek?: boolean;
+  wait?: number;
+}
+
+const digest = (value: unknown): string =>
+  createHash('sha256').update(JSON.stringify(value)).digest('base64url');
+
+/** The input is hashed after conversion, so a retry may be spelled differently, or come from another checkout. */
+function retryKeyOf(
+  { name, actor: field = '' }: OperationDefinition,
+  input: CommonInput,
+  actorKey: string,
+): RetryKey | undefined {
+  const { idempotency_key, project_path, ...rest } = input;
+  if (idempotency_key === undefined) return undefined;
+  // Absent fields are left out and the rest sorted, so that a later release hashes a call alike.
+  const given = Object.entries(rest).filter(([key, value]) => value !== undefined && key !== field);
+  return {
+    key: digest([name, actorKey, idempotency_key]),
+    inputHash: digest(given.sort(([a], [b]) => (a < b ? -1 : 1))),
+  };
+}
+
+/** The path that every front door shares: access, validation, the project, limits and retries. */
+@Injectable()
+export class Dispatcher {
+  private readonly owners = new Map<OperationDefinition['owner'], object>();
+
+  constructor(
+    private readonly modules: ModuleRef,
+    private readonly projects: ProjectsService,
+    private readonly presence: Presence,
+    private readonly rateLimiter: RateLimiter,
+    private readonly metrics: Metrics,
+    private readonly log: Log,
+  ) {}
+
+  async dispatch(
+    operation: OperationDefinition,
+    raw: Record<string, unknown>,
+    arrival: Arrival,
+  ): Promise<unknown> {
+    requireAccess(operation, arrival.principal);
+    const { principal, bytes, upload } = arrival;
+    const input = parseInput(operation.input, raw) as CommonInput;
+    if (operation.actor && operation.access === 'write')
+      input[operation.actor] ??= principal.agentName;
+    const actor = operation.actor && (input[operation.actor] as string | undefined);
+    requireOwnName(operation, principal, actor);
+
+    let project: ProjectRef | undefined;
+    if (input.project_path !== undefined && !operation.findsProject)
+      project = await this.projects.resolve(input.project_path, principal);
+    const actorKey = nameKey(actor ?? '');
+    if (operation.access === 'write')
+      this.rateLimiter.spend(`${project?.id ?? input.project_path} ${actorKey}`);
+
+    const retry = retryKeyOf(operation, input, actorKey);
+    const call = {
+      principal,
+      bytes,
+      upload,
+      project,
+      retry,
+      get signal() {
+        return arrival.signal();
+      },
+    };
+    const owner = entry(this.owners, operation.owner, () =>
+      this.modules.get(operation.owner, { strict: false }),
+    );
+    const handle = (): Promise<unknown> => operation.handler.call(owner, input, call);
+    const isPresent = project && actor && countsAsPresence(principal, actor, input.peek ?? false);
+    const answer = await (isPresent ? this.presence.during(project!.id, actor, handle) : handle());
+    // A read whose token was revoked while it waited gets nothing.
+    if (input.wait && operation.method === 'GET') call.signal.throwIfAborted();
+    return answer;
+  }
+
+  /** Runs a front door's whole call and counts it. Whatever goes wrong is thrown as a Problem. */
+  async observe<T>(
+    operation: OperationDefinition,
+    work: () => Promise<T>,
+    waits: () => boolean,
+  ): Promise<T> {
+    const startedAt = performance.now();
+    let problem: Problem | undefined;
+    try {
+      return await work();
+    } catch (error) {
+      throw (problem = this.log.asProblem(operation.name, error));
+    } finally {
+      const status = problem?.status ?? 200;
+      const ms = performance.now() - startedAt;
+      this.metrics.requests.inc({ operation: operation.name, status });
+      if (!waits()) this.metrics.latency.observe({ operation: operation.name }, ms / 1000);
+      if (problem?.code === 'reservation_conflict' || problem?.code === 'deadlock')
+        this.metrics.conflicts.inc();
+      this.log.to[problem ? 'info' : 'debug'](
+        { operation: operation.name, status, code: problem?.code, ms: Math.round(ms) },
+        problem ? 'Refused' : 'Answered',
+      );
+    }
+  }
+}

@@ -1,0 +1,122 @@
+import { Type } from '@sinclair/typebox';
+import { schemaOf } from '../core/input.js';
+import { OPERATIONS, type OperationDefinition } from '../core/operation.js';
+import { PROBLEMS } from '../core/problem.js';
+import { Strings } from '../core/shapes.js';
+import { VERSION } from '../core/version.js';
+import { CheckAnswer, NotHeld } from '../files/files.answers.js';
+import { headersOf } from './http/request-reader.js';
+
+const text = Type.String();
+
+const ProblemShape = Type.Object({
+  type: text,
+  title: text,
+  status: Type.Integer(),
+  code: Type.String({ enum: Object.keys(PROBLEMS) }),
+  detail: Type.String({ description: 'What was wrong.' }),
+  hint: Type.Optional(Type.String({ description: 'What to do next.' })),
+  errors: Type.Optional(Type.Array(Type.Object({ field: text, detail: text }))),
+  retry_after_seconds: Type.Optional(Type.Integer()),
+  conflicts: Type.Optional(CheckAnswer.properties.conflicts),
+  truncated: CheckAnswer.properties.truncated,
+  not_held: Type.Optional(Type.Array(NotHeld)),
+  agents: Type.Optional(Strings),
+  projects: Type.Optional(Strings),
+});
+
+const content = (type: string, schema: object): object => ({ content: { [type]: { schema } } });
+
+function responses(type: string, schema: object): object {
+  return {
+    200: { description: 'Success.', ...content(type, schema) },
+    default: {
+      description: 'A refusal.',
+      ...content('application/problem+json', { $ref: '#/components/schemas/Problem' }),
+    },
+  };
+}
+
+function describe(operation: OperationDefinition): object {
+  const { name, description, method, path, access, upload, streams, answer } = operation;
+  const input = schemaOf(operation.input);
+  const inAddress = Object.entries(method === 'GET' ? input.properties : {}).map(
+    ([field, { description, ...schema }]) => ({
+      name: field,
+      in: path.includes(`/:${field}`) ? 'path' : 'query',
+      required: input.required.includes(field),
+      description,
+      schema,
+    }),
+  );
+  const inHeaders = Object.entries(headersOf(operation)).map(([header, field]) => ({
+    name: header,
+    in: 'header',
+    description: `In place of ${field}.`,
+    schema: text,
+  }));
+  return {
+    operationId: name,
+    tags: [path.split('/')[2]],
+    description,
+    ...(access === 'public' && { security: [] }),
+    parameters: [...inAddress, ...inHeaders],
+    ...(method === 'POST' && {
+      requestBody: {
+        required: true,
+        ...content(upload ?? 'application/json', upload ? text : input),
+      },
+    }),
+    responses: responses(streams ?? 'application/json', answer ?? text),
+  };
+}
+
+const OTHER_ROUTES = {
+  '/mcp': {
+    post: {
+      operationId: 'mcp',
+      tags: ['service'],
+      description: 'MCP over Streamable HTTP, stateless.',
+      responses: responses('text/event-stream', text),
+    },
+  },
+  '/metrics': {
+    get: {
+      operationId: 'get_metrics',
+      tags: ['service'],
+      description: "This instance's metrics, for Prometheus.",
+      responses: responses('text/plain', text),
+    },
+  },
+  '/openapi.json': {
+    get: {
+      operationId: 'get_openapi',
+      tags: ['service'],
+      description: 'This document.',
+      security: [],
+      responses: responses('application/json', { type: 'object' }),
+    },
+  },
+};
+
+export function openApiDocument(): object {
+  const paths: Record<string, object> = {};
+  for (const operation of OPERATIONS) {
+    const path = operation.path.replace(/:(\w+)/, '{$1}');
+    paths[path] = { ...paths[path], [operation.method.toLowerCase()]: describe(operation) };
+  }
+  return {
+    openapi: '3.1.0',
+    info: {
+      title: 'agent-mail',
+      version: VERSION,
+      description: 'Mail and file reservations for coding agents that share a repository.',
+    },
+    security: [{}, { token: [] }],
+    paths: { ...paths, ...OTHER_ROUTES },
+    components: {
+      schemas: { Problem: ProblemShape },
+      securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
+    },
+  };
+}

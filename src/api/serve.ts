@@ -1,0 +1,37 @@
+import { Log } from '../core/log.js';
+import { StartupError } from '../core/problem.js';
+import type { SettingName } from '../core/setting-names.js';
+import { readSettings } from '../core/settings.js';
+import { VERSION } from '../core/version.js';
+import { createService } from './create-service.js';
+
+/** A database that has gone silent must not keep the process from ending. */
+const LONGEST_STOP_MS = 25_000;
+
+/** Runs the service until a signal stops it, then ends the process. */
+export async function serve(flags: Partial<Record<SettingName, string | boolean>>): Promise<never> {
+  const stopAsked = new Promise<string>((resolve) => {
+    for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, resolve);
+  });
+  try {
+    const settings = readSettings(flags, process.env);
+    const service = await createService(settings);
+    const log = service.app.get(Log).to;
+    const storage = settings.databaseUrl
+      ? { database: 'postgres' }
+      : { database: 'embedded', folder: settings.dataDir };
+    log.info(
+      { ...storage, authentication: Boolean(settings.adminToken) },
+      `agent-mail ${VERSION} is listening on ${service.url}`,
+    );
+
+    log.info({ signal: await stopAsked }, 'Stopping');
+    setTimeout(() => process.exit(1), LONGEST_STOP_MS);
+    await service.stop();
+    process.exit(0);
+  } catch (error) {
+    if (!(error instanceof StartupError)) throw error;
+    console.error(`agent-mail: ${error.message}`);
+    process.exit(1);
+  }
+}
