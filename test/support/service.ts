@@ -1,0 +1,36 @@
+import { cpSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Client } from './client.js';
+import { cleanEnv, eventually, freePort, launch, tempFolder } from './processes.js';
+
+export const BIN = resolve('dist/src/cli/main.js');
+
+/** A data folder that is already initialised, which saves seconds at each start. */
+export function dataFolder() {
+  const folder = tempFolder();
+  if (process.env.TEST_DATA_TEMPLATE)
+    cpSync(process.env.TEST_DATA_TEMPLATE, folder, { recursive: true });
+  return folder;
+}
+
+/** Launches `agent-mail serve`. `settings` are its variables without the AGENT_MAIL_ prefix. */
+export function launchService(settings, nodeOptions = []) {
+  const storage = settings.DATABASE_URL || settings.DATA_DIR ? {} : { DATA_DIR: dataFolder() };
+  const all = Object.entries({ RATE_LIMIT: 0, ...storage, ...settings });
+  const env = cleanEnv(
+    Object.fromEntries(all.map(([name, value]) => [`AGENT_MAIL_${name}`, String(value)])),
+  );
+  return launch(process.execPath, [...nodeOptions, BIN, 'serve'], { env });
+}
+
+/** A healthy instance of the built service, as a client of it with `port` and `program`. */
+export async function startService(settings = {}, nodeOptions) {
+  const port = settings.PORT ?? (await freePort());
+  const program = launchService({ ...settings, PORT: port }, nodeOptions);
+  const client = new Client(`http://127.0.0.1:${port}`, undefined, settings.ADMIN_TOKEN);
+  await eventually(async () => {
+    if (program.ended) throw new Error(`The service exited:\n${program.output}`);
+    return (await client.fetch('health').catch(() => {}))?.status === 200;
+  }, 60_000);
+  return Object.assign(client, { port, program });
+}
