@@ -39,7 +39,7 @@ function toolOf({ name, description, method, input }: OperationSummary): Tool {
     inputSchema: {
       ...input,
       properties: { ...input.properties, ...shortWait },
-    } as Tool['inputSchema'],
+    } as unknown as Tool['inputSchema'],
     annotations: {
       readOnlyHint: method === 'GET',
       destructiveHint: name === 'force_release_files',
