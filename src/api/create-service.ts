@@ -43,7 +43,7 @@ export async function createService(settings: Settings): Promise<Service> {
   express.use(staticPages());
   await app.init();
 
-  const server = app.getHttpServer() as Server;
+  const server = app.getHttpServer();
   try {
     await once(
       server.listen({ port: settings.port, host: settings.host, backlog: 4096 }),

@@ -3,6 +3,9 @@ import { pathText, type FieldKind } from './field-kinds.js';
 
 const URL_SCHEME = /^[a-z][a-z0-9+.-]+:\/\//i;
 const DRIVE = /^[a-z]:(\/|$)/i;
+/** A password may hold slashes and @ signs, so it runs to the last @ before a host's name. */
+const PASSWORD = /^[^/:@]*:(?!\d*\/)(.*@(?=[^/@.]+\.[^/@]+\/)|[^@/]*\/[^@]*@(?=[^/@]+\/))/;
+const USER = /^[^/]*@/;
 
 export function isFolder(name: string): boolean {
   return name.startsWith('/') || DRIVE.test(name);
@@ -26,14 +29,13 @@ function canonicalFolder(path: string): string {
 function canonicalRemote(remote: string): string {
   const isUrl = URL_SCHEME.test(remote);
   const address = remote.replace(URL_SCHEME, '');
-  // A password may hold a slash, which a plain `host:port/` cannot be mistaken for.
-  const credentials = /^[^/]*@|^[^/:]*:(?!\d*\/)[^@]*@(?=[^/@]+\/)/.exec(address)?.[0] ?? '';
+  const credentials = (PASSWORD.exec(address) ?? USER.exec(address))?.[0] ?? '';
   let rest = address.slice(credentials.length);
   if (isUrl) rest = rest.replace(/[?#].*/s, '');
   // In `git@host:123/repo` the digits are an owner; elsewhere they are a port, which differs by protocol.
   if (isUrl || !credentials) rest = rest.replace(/^([^/]+?):\d+(?=\/|$)/, '$1');
   const path = tidySegments(rest.replace(/^([^/:[]+):/, '$1/').toLowerCase());
-  return path.slice(1).replace(/(\/?\.git)+$/, '');
+  return path.slice(1).replace(/(?<![./])(\/?\.git)+$/, '');
 }
 
 /** The one spelling under which a folder or a repository is stored. It holds no credentials. */

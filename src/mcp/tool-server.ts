@@ -59,7 +59,7 @@ function inputOf(toolArguments: Record<string, unknown>): Record<string, unknown
 function resultOf({ ok, body }: Outcome): CallToolResult {
   return {
     content: [{ type: 'text', text: JSON.stringify(body) }],
-    structuredContent: body as Record<string, unknown>,
+    structuredContent: body,
     ...(!ok && { isError: true }),
   };
 }

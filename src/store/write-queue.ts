@@ -34,7 +34,7 @@ export class WriteQueue {
         this.depth--;
         this.bytes -= bytes;
         if ('answer' in outcome) resolve(outcome.answer as T);
-        else reject(outcome.refusal as Error);
+        else reject(outcome.refusal);
       };
       entry(this.lines, projectId, () => []).push({ command, settle });
     });

@@ -30,7 +30,7 @@ export class Client {
     const address = new URL(route, `${this.url}/api/`);
     const response = await fetch(address, { ...init, headers: { ...authorization, ...headers } });
     const text = await response.text();
-    const isJson = /[/+]json/.test(response.headers.get('content-type'));
+    const isJson = text !== '' && /[/+]json/.test(response.headers.get('content-type'));
     return {
       status: response.status,
       headers: response.headers,

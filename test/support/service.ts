@@ -34,3 +34,13 @@ export async function startService(settings = {}, nodeOptions) {
   }, 60_000);
   return Object.assign(client, { port, program });
 }
+
+/** The value of one line of an instance's /metrics, such as `agent_mail_waiters`. */
+export async function metric(service, name) {
+  const lines = (await service.fetch('/metrics')).text.split('\n');
+  return Number(lines.find((line) => line.startsWith(`${name} `))?.slice(name.length));
+}
+
+/** Resolves once the instance has this many waiting calls and streams. */
+export const untilWaiting = (service, count) =>
+  eventually(async () => (await metric(service, 'agent_mail_waiters')) === count);

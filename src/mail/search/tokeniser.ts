@@ -3,7 +3,7 @@ import { unique } from '../../core/collections.js';
 import { cut, nameKey } from '../../core/text.js';
 
 /** Scripts written without spaces, which are found by any substring. */
-const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}ーｰﾞﾟ\u3099\u309a`;
+const UNSPACED = String.raw`\u3099-\u309a\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}ーｰ\uff9e-\uff9f`;
 const RUN = new RegExp(
   String.raw`([${UNSPACED}]+)|(?:[a-zA-Z0-9_]|(?![${UNSPACED}])[\p{L}\p{M}\p{N}])+`,
   'gu',

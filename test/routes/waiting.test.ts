@@ -1,0 +1,175 @@
+import { outcomeOf } from '../support/client.js';
+import { openStream } from '../support/event-stream.js';
+import { startPostgres } from '../support/postgres.js';
+import { eventually, range } from '../support/processes.js';
+import { startService, untilWaiting } from '../support/service.js';
+import { describeOnPostgres } from '../support/suites.js';
+
+/** Calls wait on `there`, and are woken by writes to `here`. */
+function waiting(startInstances) {
+  let instances;
+  let here;
+  let there;
+  beforeAll(async () => {
+    instances = await startInstances();
+  });
+  afterAll(() => Promise.all(instances.map(({ program }) => program.stop())));
+  beforeEach(async () => {
+    here = await instances[0].newProject('lead', 'api', 'web', 'db');
+    there = here.via(instances.at(-1));
+    await untilWaiting(there, 0);
+  });
+  const untilQueued = (...names) =>
+    eventually(
+      async () =>
+        (await here.get('files/waiters')).waiters.map(({ agent_name }) => agent_name).join() ===
+        names.join(),
+    );
+
+  it('an inbox answers when min_count messages have come', async () => {
+    const inbox = there.inbox('lead', { wait: 60, min_count: 2 });
+    await untilWaiting(there, 1);
+    for (const worker of ['api', 'web']) await here.send(worker, 'lead');
+    expect(await inbox).toMatchObject({ timed_out: false, messages: [{ id: 2 }, { id: 1 }] });
+  });
+
+  it('an inbox with only read mail times out with 200', async () => {
+    await here.post('mail/read', {
+      agent_name: 'lead',
+      message_id: (await here.send('api', 'lead')).id,
+    });
+    expect(await there.inbox('lead', { wait: 1 })).toMatchObject({ timed_out: true, messages: [] });
+  });
+
+  it('a message answers when every `to` has acked', async () => {
+    const { id } = await here.send('lead', ['api', 'web'], { cc: 'db', ack_required: true });
+    const acked = there.get(`mail/messages/${id}`, { wait: 60 });
+    await untilWaiting(there, 1);
+    for (const agent_name of ['api', 'web'])
+      await here.post('mail/ack', { agent_name, message_id: id });
+    const { timed_out, receipts } = await acked;
+    expect([timed_out, receipts.filter(({ acked_at }) => acked_at).length]).toEqual([false, 2]);
+  });
+
+  it('the log answers with the type asked for', async () => {
+    const page = there.get('events', { type: 'reservation.granted', wait: 60 });
+    await untilWaiting(there, 1);
+    await here.send('api', 'web');
+    await here.reserve('api', 'a.ts');
+    expect((await page).events).toMatchObject([{ type: 'reservation.granted' }]);
+  });
+
+  it('a follower of after_id misses and repeats nothing', async () => {
+    const sending = Promise.all(
+      range(60).map((index) => (index % 2 ? here : there).send('api', 'lead')),
+    );
+    const seen = [];
+    while (seen.length < 60)
+      seen.push(
+        ...(await there.inbox('lead', { after_id: seen.at(-1) ?? 0, wait: 60 })).messages.map(
+          ({ id }) => id,
+        ),
+      );
+    await sending;
+    expect(seen).toEqual(range(60).map((index) => index + 1));
+  });
+
+  it('a stream starts from now, and resumes from Last-Event-ID', async () => {
+    const live = await openStream(there);
+    await here.send('api', 'web');
+    await eventually(() => live.events.length === 1);
+    live.close();
+    await here.reserve('api', 'a.ts');
+    const resumed = await openStream(there, { after: 0 }, { 'last-event-id': live.events[0].id });
+    await eventually(() => resumed.events.length > 0);
+    resumed.close();
+    expect([...live.events, ...resumed.events]).toMatchObject([
+      { id: 6, seq: 6, type: 'message.sent' },
+      { id: 7, type: 'reservation.granted' },
+    ]);
+  });
+
+  it('reserves are served oldest first, ahead of a newcomer', async () => {
+    await here.reserve('lead', 'src/');
+    const first = there.reserve('api', 'src/a.ts', { wait: 60 });
+    await untilQueued('api');
+    const second = here.reserve('web', 'src/*.ts', { wait: 60 });
+    await untilQueued('api', 'web');
+    await here.release('lead');
+    expect(outcomeOf(await here.tryReserve('db', 'src/a.ts'))).toBe('409 reservation_conflict');
+    await first;
+    expect(await here.holds()).toEqual(['api src/a.ts']);
+    await there.release('api');
+    expect(await second).toMatchObject([{ agent_name: 'web' }]);
+  });
+
+  it('a wide reserve blocks nobody while it waits, and then gets the usual refusal', async () => {
+    await here.reserve('lead', 'src/a.ts');
+    const wide = there.tryReserve('api', 'src/', { wait: 2 });
+    await untilQueued('api');
+    await here.reserve('web', 'src/b.ts');
+    expect((await wide).body).toMatchObject({ code: 'reservation_conflict', conflicts: [{}, {}] });
+  });
+
+  it('a reserve gets a hold that expires', async () => {
+    const [old] = await here.reserve('lead', 'a.ts', { ttl_seconds: 1 });
+    const [next] = await there.reserve('api', 'a.ts', { wait: 60 });
+    expect(next.created_at >= old.expires_at).toBe(true);
+  });
+
+  it('a reserve that hung up, or whose session ended, gets nothing', async () => {
+    await here.reserve('lead', 'a.ts');
+    const hangUp = new AbortController();
+    const gone = there
+      .tryReserve('api', 'a.ts', { wait: 60 }, { signal: hangUp.signal })
+      .catch(() => {});
+    await untilQueued('api');
+    const ended = there.tryReserve('web', 'a.ts', { wait: 60 });
+    await untilQueued('api', 'web');
+    hangUp.abort();
+    await here.post('session/end', { agent_name: 'web' });
+    await Promise.all([gone, untilQueued()]);
+    await here.release('lead');
+    expect((await ended).body.detail).toMatch(/session ended/);
+    expect(await here.holds()).toEqual([]);
+  });
+
+  it('a wait that would close a cycle is refused', async () => {
+    await here.reserve('api', 'a.ts');
+    await here.reserve('web', 'b.ts');
+    const first = there.reserve('api', 'b.ts', { wait: 60 });
+    await untilQueued('api');
+    expect((await here.tryReserve('web', 'a.ts', { wait: 60 })).body).toMatchObject({
+      code: 'deadlock',
+      agents: ['web', 'api'],
+    });
+    await here.release('web');
+    await first;
+  });
+
+  it('a cycle that a handoff closes refuses its youngest waiter', async () => {
+    await here.reserve('lead', 'b.ts');
+    await here.reserve('api', 'a.ts');
+    const older = there.reserve('api', 'b.ts', { wait: 60 });
+    await untilQueued('api');
+    const younger = here.tryReserve('web', 'a.ts', { wait: 60 });
+    await untilQueued('api', 'web');
+    await here.post('files/handoff', { agent_name: 'lead', to: 'web', subject: 'Yours' });
+    expect(outcomeOf(await younger)).toBe('409 deadlock');
+    await here.release('web');
+    await older;
+  });
+}
+
+describe('waiting, embedded', () => waiting(async () => [await startService()]));
+
+for (const NOTIFICATIONS of [true, false]) {
+  describeOnPostgres(
+    `waiting across instances, notifications ${NOTIFICATIONS ? 'on' : 'off'}`,
+    () =>
+      waiting(async () => {
+        const { url } = await startPostgres();
+        return Promise.all(range(2).map(() => startService({ DATABASE_URL: url, NOTIFICATIONS })));
+      }),
+  );
+}

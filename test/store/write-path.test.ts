@@ -1,0 +1,128 @@
+import { SchedulerRegistry } from '@nestjs/schedule';
+import { Problem } from '../../src/core/problem.js';
+import { post, unreadCount } from '../../src/mail/post.js';
+import { ProjectsService } from '../../src/projects/projects.service.js';
+import { Database } from '../../src/store/database.js';
+import { StoredAnswersScheduler } from '../../src/store/stored-answers.scheduler.js';
+import { QUEUE_LIMITS } from '../../src/store/write-queue.js';
+import { Writer } from '../../src/store/writer.js';
+import { outcomeOf } from '../support/client.js';
+import { describeInProcess } from '../support/in-process.js';
+import { range, sleep } from '../support/processes.js';
+
+describeInProcess('the write path', (service) => {
+  let project;
+  let submit;
+  beforeEach(async () => {
+    project = await service().newProject('api', 'web');
+    const { id } = await service().app.get(ProjectsService).resolve(project.path, { admin: true });
+    submit = (run) => service().app.get(Writer).submit(id, { run });
+  });
+  const sql = (text) => service().app.get(Database).rows({ text });
+  const mail = (tx, subject) =>
+    post(tx, { sender_name: 'api', to: ['web'], subject, body_md: '', importance: 'normal' });
+  const delivered = async () =>
+    (await project.inbox('web', { after_id: 0 })).messages.map(
+      ({ id, subject }) => `${id} ${subject}`,
+    );
+
+  it('lets a command see its batch mates', async () => {
+    const transactions = new Set();
+    const counts = await Promise.all(
+      range(3).map(() =>
+        submit(async (tx) => {
+          transactions.add(tx);
+          mail(tx, 'x');
+          return unreadCount(tx, 'web');
+        }),
+      ),
+    );
+    expect([transactions.size, counts]).toEqual([1, [0, 1, 2]]);
+  });
+
+  it.each([
+    ['is refused', () => Promise.reject(new Problem('forbidden', 'No.'))],
+    ['has a fault', () => Promise.reject(new TypeError('A bug'))],
+    ['runs bad SQL', (tx) => tx.reading().rows({ text: 'SELECT 1 / 0' })],
+    ['records what the database refuses', async (tx) => mail(tx, '\0')],
+  ])('spares the batch mates of a command that %s', async (_, fail) => {
+    const results = await Promise.allSettled(
+      range(5).map((index) =>
+        submit(async (tx) => {
+          mail(tx, `m${index}`);
+          if (index === 2) await fail(tx);
+        }),
+      ),
+    );
+    expect(results.map(({ status }) => status === 'fulfilled')).toEqual([
+      true,
+      true,
+      false,
+      true,
+      true,
+    ]);
+    expect(await delivered()).toEqual(['1 m0', '2 m1', '3 m3', '4 m4']);
+    expect((await project.events()).map(({ seq }) => seq)).toEqual([1, 2, 3, 4, 5, 6, 7]);
+  });
+
+  it("sheds writes past the queue's bound, and spares other projects", async () => {
+    const other = await service().newProject('api');
+    const results = Promise.allSettled(
+      range(QUEUE_LIMITS.commandsPerProject + 5).map(() => submit(async () => {})),
+    );
+    await other.reserve('api', 'a.ts');
+    const shed = (await results).flatMap(({ reason }) => reason?.toJSON() ?? []);
+    expect(shed).toMatchObject(
+      Array(5).fill({ status: 503, retry_after_seconds: expect.any(Number) }),
+    );
+  });
+
+  it.each([
+    'UPDATE agent_mail.events SET seq = 0',
+    'DELETE FROM agent_mail.events',
+    'TRUNCATE agent_mail.events',
+  ])('refuses %s', async (text) => {
+    await expect(sql(text)).rejects.toThrow(/append-only/);
+  });
+
+  it('keeps an idempotency key for a day, then prunes it', async () => {
+    const sendAfter = async (hours) => {
+      await sql(
+        `UPDATE agent_mail.stored_answers SET stored_at = now() - interval '${hours} hours'`,
+      );
+      await service().app.get(StoredAnswersScheduler).prune();
+      const kept = (await sql('SELECT FROM agent_mail.stored_answers')).length;
+      return [kept, (await project.send('api', 'web', { idempotency_key: 'k' })).id];
+    };
+    expect([await sendAfter(0), await sendAfter(23.9), await sendAfter(24.1)]).toEqual([
+      [0, 1],
+      [1, 1],
+      [0, 2],
+    ]);
+  });
+
+  it('shows an agent as idle after ten silent minutes', async () => {
+    await project.get('agents');
+    await sql(
+      `UPDATE agent_mail.presence SET seen_at = seen_at - interval '11 minutes'; UPDATE agent_mail.agents SET acted_at = acted_at - interval '11 minutes'`,
+    );
+    await project.inbox('web');
+    expect((await project.get('agents')).agents).toMatchObject([
+      { agent_name: 'web', status: 'active' },
+      { agent_name: 'api', status: 'idle' },
+    ]);
+  });
+
+  it('ends a hold on time with the scheduler stopped', async () => {
+    service().app.get(SchedulerRegistry).deleteInterval('expiry');
+    await project.reserve('api', 'a.ts', { ttl_seconds: 1 });
+    await sleep(2200);
+    expect([await project.holds(), await project.events('reservation.expired')]).toEqual([[], []]);
+    expect(
+      (await project.post('files/renew', { agent_name: 'api', paths: 'a.ts' })).reservations,
+    ).toEqual([]);
+    expect(outcomeOf(await project.tryReserve('web', 'a.ts'))).toBe('200');
+    const log = (await project.events()).slice(-3).map(({ type }) => type);
+    expect(log).toEqual(['reservation.expired', 'message.sent', 'reservation.granted']);
+  });
+});

@@ -1,0 +1,27 @@
+import { commonPath } from '../../src/files/patterns/overlap.js';
+import { storedPattern } from '../../src/files/patterns/pattern.js';
+
+const patternsOverlap = (a, b) => commonPath(storedPattern(a), storedPattern(b)) !== undefined;
+
+/** Plays the log, and describes every moment at which two agents held clashing paths. */
+export function findDoubleHolds(events, overlap = patternsOverlap) {
+  const held = new Map();
+  const faults = [];
+  for (const [index, { seq, type, data }] of events.entries()) {
+    const hold = data.reservation;
+    if (!hold) continue;
+    if (type === 'reservation.released' || type === 'reservation.expired') held.delete(hold.id);
+    else held.set(hold.id, hold);
+    // The holds of one handoff move together, though each has its own event.
+    if (type === 'reservation.transferred' && events[index + 1]?.type === type) continue;
+    for (const a of held.values()) {
+      for (const b of held.values()) {
+        if (a.agent_name < b.agent_name && (a.exclusive || b.exclusive) && overlap(a.path, b.path))
+          faults.push(
+            `At event ${seq}, ${a.agent_name} held ${a.path} and ${b.agent_name} held ${b.path}.`,
+          );
+      }
+    }
+  }
+  return { faults, held: [...held.values()] };
+}

@@ -1,0 +1,68 @@
+import { readFileSync } from 'node:fs';
+
+export const OPERATIONS = JSON.parse(readFileSync('dist/operations.json', 'utf8'));
+
+/** A project in which every sample call succeeds. */
+export async function sampleProject(service) {
+  const project = await service.newProject('api', 'web');
+  await project.send('web', 'api', {
+    body_md: 'Look at src/a.ts\n\n- [ ] soon',
+    ack_required: true,
+    importance: 'urgent',
+  });
+  await project.reserve('api', 'a.ts');
+  await project.reserve('web', 'b.ts', { reason: 'Styling' });
+  return project;
+}
+
+const api = { agent_name: 'api' };
+
+/** A valid input for each operation, acting as `api`. */
+export const SAMPLES = {
+  get_health: { project_path: undefined },
+  list_projects: { project_path: undefined },
+  start_session: api,
+  heartbeat: api,
+  end_session: api,
+  list_agents: { counts: true },
+  get_agent: { name: 'api' },
+  send_message: { sender_name: 'api', to: ['web', 'later'], subject: 'Hello' },
+  reply_message: { sender_name: 'api', message_id: 1, body_md: 'Done' },
+  get_inbox: { ...api, wait: 0 },
+  get_outbox: { agent_name: 'web' },
+  get_message: { id: 1 },
+  list_messages: {},
+  ack_message: { ...api, message_id: 1 },
+  mark_read: { ...api, message_id: 1 },
+  search_messages: { query: 'look' },
+  list_threads: {},
+  get_thread: { id: 'msg-1', receipts: true },
+  get_thread_summary: { id: 'msg-1' },
+  reserve_files: { ...api, paths: ['c.ts'] },
+  release_files: { ...api, paths: ['a.ts', 'b.ts'] },
+  renew_files: api,
+  handoff_files: { ...api, to: 'web', subject: 'Yours' },
+  force_release_files: { ...api, reservation_ids: [2], reason: 'Stuck' },
+  check_files: { ...api, paths: ['*.ts'] },
+  list_reservations: {},
+  list_waiters: {},
+  get_reservation_history: {},
+  list_events: {},
+  stream_events: {},
+  create_token: {},
+  list_tokens: {},
+  revoke_token: { id: 1 },
+  verify_project: {},
+  rebuild_project: {},
+  export_project: {},
+  import_project: { project_path: undefined },
+};
+
+/** Calls an operation. An endless stream is only opened. */
+export function callOperation(client, { name, method, path }, input = SAMPLES[name]) {
+  const [, parameter] = /:(\w+)/.exec(path) ?? [];
+  const { [parameter]: value, ...fields } = input;
+  const route = path.replace(/:\w+/, () => encodeURIComponent(String(value).toWellFormed()));
+  if (method === 'POST') return client.tryPost(route, fields);
+  return client.tryGet(route, fields, name === 'stream_events' ? { method: 'HEAD' } : {});
+}
