@@ -116,9 +116,13 @@ export class Database implements Sql, OnApplicationShutdown {
     plain.giveUpAfter(SILENCE_MS);
     // A pooler invents the process id that it announces, and may move us between server
     // sessions, where named statements would be missing.
-    const [backend] = await plain.rows<{ pid: number }>({ text: 'SELECT pg_backend_pid() AS pid' });
+    const [backend] = await plain.rows<{ pid: number }>({
+      text: `SELECT pg_backend_pid() AS pid, set_config('DateStyle', 'ISO', false)`,
+    });
     const direct =
       this.embedded !== undefined || backend!.pid === (client as { processID?: number }).processID;
+    // A stricter default would fail lone statements that race. Through a pooler it would leak.
+    if (direct) await plain.rows({ text: `SET default_transaction_isolation = 'read committed'` });
     const connection = new Connection(client, direct);
     this.connections.set(client, connection);
     return connection;

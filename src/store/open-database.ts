@@ -42,14 +42,18 @@ function embeddedOptions(embedded: EmbeddedDatabase): pg.PoolConfig {
   };
 }
 
+function remedyFor(code = ''): string {
+  if (code === '42501')
+    return 'let this user create the schema agent_mail, or create it for them with CREATE SCHEMA agent_mail AUTHORIZATION <user>';
+  if (/CERT|SIGNATURE/.test(code))
+    return "use the host name in its certificate, and add sslrootcert=<its authority's file> to AGENT_MAIL_DATABASE_URL";
+  return 'check that it is running and that AGENT_MAIL_DATABASE_URL is right, or unset that to use the embedded database';
+}
+
 function explain(error: unknown): StartupError {
   if (error instanceof StartupError) return error;
   const { message, code } = error as NodeJS.ErrnoException;
-  const remedy =
-    code === '42501'
-      ? 'let this user create the schema agent_mail, or create it for them with CREATE SCHEMA agent_mail AUTHORIZATION <user>'
-      : 'check that it is running and that AGENT_MAIL_DATABASE_URL is right, or unset that to use the embedded database';
-  return new StartupError(`Cannot use PostgreSQL (${message || code}): ${remedy}.`);
+  return new StartupError(`Cannot use PostgreSQL (${message || code}): ${remedyFor(code)}.`);
 }
 
 async function openEmbedded(folder: string): Promise<EmbeddedDatabase> {

@@ -23,7 +23,8 @@ function expectedStatuses({ name, method, path }) {
     ownAgent: member,
     otherAgent: writes ? 403 : member,
     readOnly: writes ? 403 : member,
-    otherProject: isOpen || name === 'list_projects' ? 200 : 403,
+    otherProject:
+      isOpen || name === 'list_projects' ? 200 : isAdmin || name === 'start_session' ? 403 : 404,
   };
 }
 
@@ -79,7 +80,7 @@ describeOnBothDatabases(
       const [real, unreal] = await Promise.all(
         [elsewhere.path, `${elsewhere.path}x`].map((path) => bound.in(path).tryGet('agents')),
       );
-      expect(unreal.text.replace(`${elsewhere.path}x`, elsewhere.path)).toBe(real.text);
+      expect(unreal.text.replaceAll(`${elsewhere.path}x`, elsewhere.path)).toBe(real.text);
       for (const more of [{ project_path: '/new' }, { repo: 'example.com/acme/new' }])
         expect(outcomeOf(await bound.tryPost('session/start', more))).toBe('403 forbidden');
     });

@@ -8,7 +8,7 @@ import { describeOnBothDatabases } from '../support/suites.js';
 /** Refuses members that the document does not mention, which it must allow for later releases. */
 const closed = (schema) =>
   JSON.parse(JSON.stringify(schema), (_, value) =>
-    value?.type === 'object' && value.properties
+    value?.type === 'object' && Object.keys(value.properties ?? {}).length > 0
       ? { ...value, additionalProperties: false }
       : value,
   );
@@ -138,9 +138,9 @@ describeOnBothDatabases(
 
     it('is shown at /docs from files that the service has', async () => {
       const anyone = service().withToken(undefined);
-      const assets = [...(await anyone.fetch('/docs')).text.matchAll(/(?:src|href)="(.+?)"/g)].map(
-        ([, address]) => new URL(address, `${anyone.url}/docs/`),
-      );
+      const assets = [
+        ...(await anyone.fetch('/docs')).text.matchAll(/(?:src|href)="(?!data:)(.+?)"/g),
+      ].map(([, address]) => new URL(address, `${anyone.url}/docs/`));
       expect(assets.length).toBeGreaterThan(1);
       for (const { origin, pathname } of assets)
         expect([origin, (await anyone.fetch(pathname)).status]).toEqual([anyone.url, 200]);

@@ -1,0 +1,75 @@
+import { sleep } from '../support/processes.js';
+
+const PATHS = [
+  'src/a.ts',
+  'src/b.ts',
+  'src/*.ts',
+  'src/ui/',
+  'src/ui/x.css',
+  '**/*.md',
+  'docs/',
+  'lib/a.c',
+  'lib/b.c',
+  'lib/*.h',
+];
+const FAIR_REFUSALS = ['reservation_conflict', 'deadlock', 'not_holder'];
+const PATIENCE_MS = 60_000;
+
+/** An agent that repeats each write, on any instance, until it gets an answer, and notes it. */
+export class RetryingAgent {
+  confirmed = [];
+  surprises = [];
+  retries = 0;
+  calls = 0;
+
+  constructor(name, others, clients, random) {
+    Object.assign(this, { name, others, clients, random });
+  }
+
+  async write(route, input) {
+    const idempotency_key = String(++this.calls);
+    const deadline = Date.now() + PATIENCE_MS;
+    for (; Date.now() < deadline; this.retries++, await sleep(100)) {
+      const init = { signal: AbortSignal.timeout(3000) };
+      const answer = await this.random
+        .pick(this.clients)
+        .tryPost(route, { ...input, idempotency_key }, init)
+        .catch(() => {});
+      if (!answer || answer.status === 503) continue;
+      if (answer.status === 200) this.confirmed.push(answer.body);
+      else if (!FAIR_REFUSALS.includes(answer.body.code))
+        this.surprises.push(`${route}: ${answer.text.trim()}`);
+      return answer.body;
+    }
+    this.surprises.push(`${route}: no answer for a minute`);
+  }
+
+  async step() {
+    const { name: agent_name, random } = this;
+    const to = random.pick(this.others);
+    const label = `${agent_name} ${this.calls}`;
+    const ttl_seconds = 1 + random.below(3);
+    const dice = random.below(10);
+    if (dice < 4) {
+      const sent = await this.write('mail/send', {
+        sender_name: agent_name,
+        to,
+        subject: label,
+        ack_required: true,
+      });
+      if (sent?.message && dice === 0)
+        await this.write('mail/ack', { agent_name: to, message_id: sent.message.id });
+    } else if (dice < 7) {
+      const paths = [random.pick(PATHS), random.pick(PATHS)];
+      await this.write('files/reserve', {
+        agent_name,
+        paths,
+        ttl_seconds,
+        reason: label,
+        exclusive: dice > 4,
+        wait: Number(random.below(5) === 0),
+      });
+    } else if (dice < 9) await this.write('files/release', { agent_name });
+    else await this.write('files/handoff', { agent_name, to, subject: label, ttl_seconds });
+  }
+}

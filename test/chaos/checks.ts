@@ -1,0 +1,47 @@
+import { findDoubleHolds } from '../support/log-checks.js';
+
+const messageKey = ({ id, subject }) => `message ${id} "${subject}"`;
+const holdKey = ({ id, path, agent_name, reason, expires_at }) =>
+  `hold ${id} on ${path} by ${agent_name} for "${reason}" until ${expires_at}`;
+const ackKey = ({ message_id, agent_name }) => `ack of ${message_id} by ${agent_name}`;
+
+function writesInAnswer({ message, reservations = [], released = [], receipts = [] }) {
+  return [
+    ...(message ? [messageKey(message)] : []),
+    ...reservations.map(holdKey),
+    ...released.map((hold) => `end of ${holdKey(hold)}`),
+    ...receipts.map(ackKey),
+  ];
+}
+
+function writeInEvent({ type, data }) {
+  if (type === 'message.sent') return data.sender_name === 'agent-mail' ? [] : messageKey(data);
+  if (type === 'message.acked') return ackKey(data);
+  if (type === 'reservation.released')
+    return data.cause === 'requested' ? `end of ${holdKey(data.reservation)}` : [];
+  return data.reservation && type !== 'reservation.expired' ? holdKey(data.reservation) : [];
+}
+
+/** Agents retry until they are answered, so the log must hold their writes and no others. */
+function findMismatches(answers, events) {
+  const balance = new Map();
+  const add = (amount) => (write) => balance.set(write, (balance.get(write) ?? 0) + amount);
+  answers.flatMap(writesInAnswer).forEach(add(1));
+  events.flatMap(writeInEvent).forEach(add(-1));
+  return [...balance]
+    .filter(([, count]) => count !== 0)
+    .map(([write, count]) => `${count > 0 ? 'Lost' : 'Never confirmed'}: ${write}`);
+}
+
+/** What went wrong, by promise. Every list is empty after a good run. */
+export async function findBreaches(project, agents) {
+  const events = await project.events();
+  const answers = agents.flatMap(({ confirmed }) => confirmed);
+  return {
+    'writes not there exactly once': findMismatches(answers, events),
+    'overlapping holds': findDoubleHolds(events).faults,
+    'gaps in seq': events.filter(({ seq }, index) => seq !== (events[index - 1]?.seq ?? 0) + 1),
+    'differences from a replay': (await project.post('admin/verify')).differences,
+    'unexpected answers': agents.flatMap(({ surprises }) => surprises),
+  };
+}

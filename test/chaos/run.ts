@@ -1,0 +1,59 @@
+import { eventually, range, sleep } from '../support/processes.js';
+import { seededRandom } from '../support/random.js';
+import { RetryingAgent } from './agent.js';
+import { findBreaches } from './checks.js';
+import { startCluster } from './cluster.js';
+
+/** Twenty agents work for `seconds`, and at least until each kind of fault has struck once. */
+export async function runChaos({ seconds, seed, onFault = () => {} }) {
+  const random = seededRandom(seed);
+  const cluster = await startCluster(random);
+  const names = range(20).map((index) => `agent-${index}`);
+  const project = await cluster.instances[0].newProject(...names);
+  const clients = cluster.instances.map((instance) => project.via(instance));
+  const agents = names.map(
+    (name, index) =>
+      new RetryingAgent(
+        name,
+        names.toSpliced(index, 1),
+        clients,
+        seededRandom(random.below(2 ** 32)),
+      ),
+  );
+
+  let isOver = false;
+  const working = agents.map(async (agent) => {
+    for (; !isOver; await sleep(agent.random.below(100))) await agent.step();
+  });
+  const kinds = Object.keys(cluster.faults);
+  const struck = [];
+  const crashes = new Set();
+  try {
+    for (
+      const end = Date.now() + seconds * 1000;
+      Date.now() < end || struck.length < kinds.length;
+    ) {
+      await sleep(500 + random.below(2500));
+      for (const output of cluster.crashes()) crashes.add(output);
+      struck.push(kinds[struck.length] ?? random.pick(kinds));
+      onFault(struck.at(-1));
+      await cluster.faults[struck.at(-1)]();
+    }
+    isOver = true;
+    await Promise.all(working);
+    // A connection that went silent is found out only when it is used.
+    const breaches = await eventually(() => findBreaches(project, agents).catch(() => {}), 120_000);
+    return {
+      faults: struck.length,
+      confirmed: agents.reduce((sum, { confirmed }) => sum + confirmed.length, 0),
+      retries: agents.reduce((sum, { retries }) => sum + retries, 0),
+      breaches: {
+        ...breaches,
+        'instances that crashed': [...new Set([...crashes, ...cluster.crashes()])],
+      },
+    };
+  } finally {
+    isOver = true;
+    cluster.close();
+  }
+}

@@ -1,0 +1,180 @@
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { EVENT_TYPES } from '../../src/events/event-catalogue.js';
+import { Database } from '../../src/store/database.js';
+import { outcomeOf } from '../support/client.js';
+import { describeInProcess } from '../support/in-process.js';
+import { range } from '../support/processes.js';
+
+/** Written by the first release. It is never edited: every later one must read it. */
+const EXPORT = readFileSync('test/fixtures/export-v1.jsonl', 'utf8');
+const LINES = EXPORT.trim().split('\n');
+
+describeInProcess('the log alone', (service) => {
+  let copies = 0;
+  const tryImport = (body) => service().fetch('admin/import', { method: 'POST', body });
+  /** The export under names that no project has yet. */
+  const renamed = (text = EXPORT) => text.replaceAll('shop', `shop${++copies}`);
+  const lastCopy = () => service().in(`example.com/acme/shop${copies}`);
+  const projectCount = async () => (await service().get('projects')).projects.length;
+
+  it('restores a first-release export that holds every event type', async () => {
+    expect((await tryImport(EXPORT)).body).toEqual({ events: LINES.length - 1 });
+    const project = service().in('c:\\shop');
+    expect(new Set((await project.events()).map(({ type }) => type))).toEqual(
+      new Set(EVENT_TYPES.map(({ type }) => type)),
+    );
+    expect((await project.tryGet('admin/export')).text).toBe(EXPORT);
+    expect(await project.get('agents/api')).toMatchObject({
+      agent: { status: 'ended', task_description: 'Login and logout' },
+      counts: { total: 2, unread: 2 },
+    });
+    expect((await project.get('mail/search', { query: '认证 login.ts' })).messages).toMatchObject([
+      { id: 1, cc: ['reviewer'] },
+    ]);
+    expect(
+      (await project.get('mail/thread/POL-358/summary')).action_items.filter(({ done }) => !done),
+    ).toMatchObject([{ text: 'Translate it' }]);
+    const { at } = JSON.parse(LINES.find((line) => line.includes('reservation.transferred')));
+    expect(await project.holds({ at })).toEqual(['api src/*.{ts,js}', '前端 src/auth/']);
+    expect([
+      (await project.send('api', 'reviewer')).id,
+      (await project.reserve('api', 'a.ts'))[0].id,
+    ]).toEqual([6, 4]);
+    expect(outcomeOf(await tryImport(EXPORT))).toBe('409 project_mismatch');
+  });
+
+  it.each([
+    ['CRLF and a BOM', (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`],
+    ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+    ['no last line end', (text) => text.trim()],
+  ])('imports a file saved with %s', async (_, save) => {
+    expect((await tryImport(save(renamed()))).body).toEqual({ events: LINES.length - 1 });
+  });
+
+  it.each([
+    ['cut between lines', LINES.slice(0, -1).join('\n'), /cut off/],
+    ['cut within a line', EXPORT.slice(0, -20), /line/i],
+    ['with a line missing', LINES.toSpliced(5, 1).join('\n'), /Event 5 is missing/],
+    ['of a newer format', EXPORT.replace('"version":1', '"version":2'), /newer/],
+    ['that is empty', '', /empty|header/],
+  ])('refuses a file %s, and stores nothing', async (_, text, why) => {
+    const before = await projectCount();
+    expect((await tryImport(renamed(text))).body).toMatchObject({
+      status: 400,
+      detail: expect.stringMatching(why),
+    });
+    expect(await projectCount()).toBe(before);
+  });
+
+  it('takes or refuses any damaged file, and what it takes still works', async () => {
+    const values = [...EXPORT.matchAll(/(?<=":)("[^"]*"|\d+|null|true|false)/g)];
+    const damage = fc.constantFrom(
+      'null',
+      '0',
+      '1',
+      '2',
+      '-1',
+      '1e30',
+      '""',
+      '"../x"',
+      '"\\u0000"',
+      '"\\ud800"',
+      '"api"',
+      '"API"',
+      '"nobody"',
+      '"message.read"',
+      '"0000-01-01T00:00:00Z"',
+      `"${'文'.repeat(5000)}"`,
+      '[]',
+      '{}',
+    );
+    for (const [{ 0: old, index }, value] of fc.sample(
+      fc.tuple(fc.constantFrom(...values), damage),
+      Number(process.env.FUZZ_RUNS ?? 60),
+    )) {
+      const { status } = await tryImport(
+        renamed(EXPORT.slice(0, index) + value + EXPORT.slice(index + old.length)),
+      );
+      const after =
+        status === 200
+          ? [
+              await lastCopy().tryPost('admin/verify'),
+              await lastCopy().tryPost('session/start', { agent_name: 'api' }),
+              await lastCopy().tryReserve('api', '.'),
+              await lastCopy().tryGet('mail/thread/1/summary'),
+            ]
+          : [];
+      const where = EXPORT.slice(index - 60, index) + value.slice(0, 30);
+      expect([
+        where,
+        [status, ...after.map((answer) => answer.status)].filter((code) => code >= 500),
+      ]).toEqual([where, []]);
+    }
+  });
+
+  it.each([
+    ['messages', `UPDATE agent_mail.messages SET subject = 'Tampered' WHERE id = 1`],
+    ['mailboxes', 'UPDATE agent_mail.mailboxes SET unread = 9'],
+    ['holds', 'DELETE FROM agent_mail.holds WHERE id = 3'],
+    ['agents', `UPDATE agent_mail.agents SET model = 'tampered'`],
+  ])(
+    'shows a row of %s corrupted by hand, and mends it with no notice sent again',
+    async (table, text) => {
+      await tryImport(renamed());
+      const project = lastCopy();
+      const state = () =>
+        Promise.all([
+          project.events(),
+          project.get('mail/messages'),
+          project.inbox('reviewer', { peek: true }),
+        ]);
+      const before = await state();
+      await service().app.get(Database).rows({ text });
+      expect(await project.post('admin/verify')).toMatchObject({
+        ok: false,
+        differences: [{ table }],
+      });
+      expect(await project.post('admin/rebuild')).toEqual({ events: LINES.length - 1 });
+      expect([await project.post('admin/verify'), await state()]).toEqual([
+        { ok: true, differences: [] },
+        before,
+      ]);
+    },
+  );
+
+  it('gives the same read models as writes that were committed in groups', async () => {
+    const names = range(8).map((index) => `a${index}`);
+    const project = await service().newProject(...names);
+    const work = async (agent_name, index) => {
+      for (const round of range(8)) {
+        const to = names[(index + round + 1) % 8];
+        const { id } = await project.send(agent_name, [to, `new${round}`], {
+          thread_id: `t${round % 3}`,
+          body_md: `- [${index % 2 ? 'x' : ' '}] step ${round}`,
+          ack_required: true,
+        });
+        await project.post('mail/reply', {
+          sender_name: to,
+          message_id: id,
+          body_md: 'ok',
+          reply_all: true,
+        });
+        await project.post(round % 2 ? 'mail/ack' : 'mail/read', {
+          agent_name: to,
+          message_id: id,
+        });
+        await project.tryReserve(agent_name, [`${round}/*.ts`, `own/${index}`], {
+          exclusive: index % 2 === 0,
+        });
+        await project.tryPost('files/handoff', { agent_name, to, subject: 'Yours' });
+        await project.post(round % 3 ? 'session/start' : 'session/end', {
+          agent_name,
+          ...(round % 3 && { session_id: `s${round}` }),
+        });
+      }
+    };
+    await Promise.all(names.map(work));
+    expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
+  });
+});

@@ -1,0 +1,47 @@
+import { cleanEnv, run } from '../support/processes.js';
+import { startService } from '../support/service.js';
+import { describeWith } from '../support/suites.js';
+
+describeWith(['jq'], 'the examples', () => {
+  let service;
+  beforeAll(async () => {
+    service = await startService();
+  });
+
+  async function linesOf(name) {
+    const env = cleanEnv({ AGENT_MAIL_URL: service.url, AGENT_MAIL_PROJECT: `/examples/${name}` });
+    const { code, stdout, stderr } = await run(`examples/${name}.sh`, [], { env });
+    expect([code, stderr]).toEqual([0, '']);
+    return stdout.trim().split('\n').sort();
+  }
+
+  it('hand off with nobody in between', async () => {
+    expect(await linesOf('handoff')).toEqual([
+      'builder handed off src/auth/',
+      'bystander got src/auth/login.ts afterwards',
+      'tester holds src/auth/',
+    ]);
+    const events = await service.in('/examples/handoff').events();
+    expect(events.flatMap(({ data }) => data.reservation?.agent_name ?? [])).toEqual([
+      'builder',
+      'tester',
+      'tester',
+      'bystander',
+    ]);
+  });
+
+  it('gather every worker', async () => {
+    expect(await linesOf('parallel-work')).toEqual([
+      'api: Merged.',
+      'docs: Merged.',
+      'web: Merged.',
+    ]);
+  });
+
+  it('gather every review', async () => {
+    expect(await linesOf('review-request')).toEqual([
+      'to do: Mend the security findings',
+      'to do: Mend the style findings',
+    ]);
+  });
+});
