@@ -27,7 +27,7 @@ export class RetryingAgent {
   }
 
   async write(route, input) {
-    const idempotency_key = String(++this.calls);
+    const idempotency_key = `${this.name} ${++this.calls}`;
     const deadline = Date.now() + PATIENCE_MS;
     for (; Date.now() < deadline; this.retries++, await sleep(100)) {
       const init = { signal: AbortSignal.timeout(3000) };

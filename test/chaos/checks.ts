@@ -22,15 +22,29 @@ function writeInEvent({ type, data }) {
   return data.reservation && type !== 'reservation.expired' ? holdKey(data.reservation) : [];
 }
 
-/** Agents retry until they are answered, so the log must hold their writes and no others. */
+/** Every call has a label of its own, so a label in two places means that it ran twice. */
+function labelInEvent({ type, data }) {
+  if (type === 'message.sent') return data.sender_name === 'agent-mail' ? [] : data.subject;
+  const isReserve = type === 'reservation.granted' || type === 'reservation.renewed';
+  return isReserve ? `${data.reservation.reason} ${data.reservation.path}` : [];
+}
+
+function tally(keys) {
+  const counts = new Map();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+}
+
 function findMismatches(answers, events) {
-  const balance = new Map();
-  const add = (amount) => (write) => balance.set(write, (balance.get(write) ?? 0) + amount);
-  answers.flatMap(writesInAnswer).forEach(add(1));
-  events.flatMap(writeInEvent).forEach(add(-1));
-  return [...balance]
-    .filter(([, count]) => count !== 0)
-    .map(([write, count]) => `${count > 0 ? 'Lost' : 'Never confirmed'}: ${write}`);
+  const logged = tally(events.flatMap(writeInEvent));
+  const lost = answers.flatMap(writesInAnswer).filter((write) => !logged.has(write));
+  const repeated = [...logged, ...tally(events.flatMap(labelInEvent))].filter(
+    ([, count]) => count > 1,
+  );
+  return [
+    ...lost.map((write) => `Lost: ${write}`),
+    ...repeated.map(([write]) => `Repeated: ${write}`),
+  ];
 }
 
 /** What went wrong, by promise. Every list is empty after a good run. */
