@@ -1,0 +1,42 @@
+import { cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import { query, startPostgres } from '../test/support/postgres.js';
+import { cleanUp } from '../test/support/processes.js';
+import { ageing } from './ageing.js';
+import { embedded } from './embedded.js';
+import { holds } from './holds.js';
+import { printTable, progress } from './report.js';
+import { sends, waiting } from './sends.js';
+
+const PARTS = { sends, waiting, holds, ageing, embedded };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    messages: { type: 'string', default: '1000000' },
+    minutes: { type: 'string', default: '10' },
+  },
+});
+const sizes = { messages: Number(values.messages), minutes: Number(values.minutes) };
+if (positionals.some((name) => !(name in PARTS)) || !(sizes.messages > 0 && sizes.minutes > 0)) {
+  console.error(
+    `Usage: npm run bench -- [${Object.keys(PARTS).join('] [')}] [--messages 1000000] [--minutes 10]`,
+  );
+  process.exit(2);
+}
+
+let version;
+for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+  progress(`Measuring ${name}`);
+  try {
+    const postgres = await startPostgres();
+    [{ server_version: version }] = await query(postgres.url, 'SHOW server_version');
+    await PARTS[name](postgres, sizes);
+  } finally {
+    await cleanUp();
+  }
+}
+printTable();
+console.log(
+  `\n${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}, PostgreSQL ${version}`,
+);
