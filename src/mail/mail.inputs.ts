@@ -161,6 +161,12 @@ export class RecentInput extends MailPageInput {
   @Optional(flag, 'Only messages that await an ack, or are high or urgent and unread.')
   needs_attention = false;
 
+  @OnlyThread()
+  thread_id?: string;
+
+  @Optional(time, 'Only mail sent at or before this RFC 3339 time.')
+  until?: string;
+
   @FullBodies()
   full = false;
 }

@@ -1,6 +1,7 @@
 import { groupBy } from '../core/collections.js';
 import { fieldProblem } from '../core/problem.js';
 import { nameKey } from '../core/text.js';
+import type { Instant } from '../core/time.js';
 import { Parameters, type Sql } from '../store/sql.js';
 import { PAGE_CHARACTERS } from './body-budget.js';
 import type { Message, MessageHeader, Receipt } from './mail.answers.js';
@@ -109,6 +110,7 @@ export interface MessageFilter {
   pending?: 'ack' | 'attention';
   beforeId?: number;
   afterId?: number;
+  until?: Instant;
   order: 'ASC' | 'DESC';
   limit: number;
   full: boolean;
@@ -123,6 +125,9 @@ export function listMessages(
   const project = parameters.add(projectId);
   const [table, id] = filter.pending ? ['deliveries', 'message_id'] : ['messages', 'id'];
   const pending = { ack: 'AND needs_ack', attention: `AND ${NEEDS_ATTENTION}` };
+  // Ids rise with time, so a time is a bound on the id, which both tables have.
+  const sentBy = (until: Instant): string => `AND ${id} <= (
+    SELECT max(id) FROM agent_mail.messages WHERE project_id = ${project} AND created_at <= ${parameters.add(until)})`;
   const text = `
     SELECT ${messageColumns(filter.full)} FROM (
       SELECT DISTINCT ${id} AS id FROM agent_mail.${table}
@@ -130,6 +135,7 @@ export function listMessages(
         ${parameters.and('sender_name =', filter.sender)}
         ${parameters.and('thread_key =', filter.threadId && nameKey(filter.threadId))}
         ${parameters.and(`${id} <`, filter.beforeId)} ${parameters.and(`${id} >`, filter.afterId)}
+        ${filter.until ? sentBy(filter.until) : ''}
       ORDER BY 1 ${filter.order} LIMIT ${parameters.add(filter.limit)}
     ) page, ${messageById(project, 'page.id')}
     ORDER BY page.id ${filter.order}`;

@@ -108,13 +108,15 @@ export class ReadingService {
   recent(input: RecentInput, { project }: ProjectCall): Promise<TrackedAnswer> {
     return this.track(project.id, input, {
       pending: input.needs_attention ? 'attention' : undefined,
+      threadId: input.thread_id,
+      until: input.until,
     });
   }
 
   private async track(
     projectId: number,
     { before_id, limit, full }: OutboxInput | RecentInput,
-    filter: Pick<MessageFilter, 'sender' | 'pending'>,
+    filter: Pick<MessageFilter, 'sender' | 'pending' | 'threadId' | 'until'>,
   ): Promise<TrackedAnswer> {
     const rows = await listMessages(this.database, projectId, {
       ...filter,
