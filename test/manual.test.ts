@@ -1,0 +1,83 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { PROBLEMS } from '../src/core/problem.js';
+import { SETTING_HELP, variableOf } from '../src/core/setting-names.js';
+import { EVENT_TYPES } from '../src/events/event-catalogue.js';
+import { OPERATIONS } from './support/operations.js';
+import { run } from './support/processes.js';
+import { startService } from './support/service.js';
+
+const read = (page) => readFileSync(page, 'utf8');
+const READMES = ['README.md', 'README.zh-CN.md'];
+const PAGES = [
+  ...READMES,
+  ...readdirSync('docs')
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+
+/** The names in the second cell of the table row that begins with `title`. */
+function namesInRow(page, title) {
+  const row = read(page)
+    .split('\n')
+    .find((line) => line.startsWith(`| \`${title}\``));
+  return [...row.split('|')[2].matchAll(/`(\w+)/g)].map(([, name]) => name).sort();
+}
+
+describe('the manual', () => {
+  it.each(OPERATIONS)('lists the fields of $name', ({ method, path, input }) => {
+    const fields = Object.keys(input.properties).filter(
+      (name) => !['project_path', 'idempotency_key'].includes(name) && !path.includes(`:${name}`),
+    );
+    expect(namesInRow('docs/api.md', `${method} ${path.replace('/api', '')}`)).toEqual(
+      fields.sort(),
+    );
+  });
+
+  it.each(EVENT_TYPES)('lists the data of $type', ({ type, shape }) => {
+    expect(namesInRow('docs/events.md', type)).toEqual(Object.keys(shape.properties).sort());
+  });
+
+  it('lists every error and every setting', () => {
+    for (const code of Object.keys(PROBLEMS)) expect(read('docs/api.md')).toContain(`\`${code}\``);
+    for (const name of Object.keys(SETTING_HELP))
+      expect(read('docs/running.md')).toContain(variableOf(name));
+  });
+
+  it.each(PAGES)('%s links only to what exists', (page) => {
+    const links = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#(.+?))?\)/g)];
+    const isBroken = ([, file, anchor]) => {
+      const target = file ? join(dirname(page), file) : page;
+      const headings = () =>
+        read(target)
+          .match(/^#+ .+/gm)
+          .map((line) =>
+            line
+              .toLowerCase()
+              .replace(/^#+ |[^\p{L}\d -]/gu, '')
+              .replaceAll(' ', '-'),
+          );
+      return !existsSync(target) || (anchor && !headings().includes(anchor));
+    };
+    expect(links.filter(isBroken).map(([link]) => link)).toEqual([]);
+  });
+
+  it.each(READMES)("%s's first commands give a message and a conflict", async (page) => {
+    const service = await startService();
+    const [, commands] = /```sh\n(api=.+?)```/s.exec(read(page));
+    const { stdout } = await run('bash', ['-c', commands.replace('localhost:3847', service.url)]);
+    expect(
+      stdout
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line))
+        .slice(2),
+    ).toMatchObject([
+      { message: { id: 1 } },
+      { messages: [{ id: 1 }] },
+      { reservations: [{ id: 1 }] },
+      { code: 'reservation_conflict', conflicts: [{ example_path: 'src/auth/login.ts' }] },
+    ]);
+    await service.program.stop();
+  });
+});
