@@ -186,12 +186,14 @@ const FILES = `
     ended_by text,
     PRIMARY KEY (project_id, id, from_seq)
   );
-  CREATE UNIQUE INDEX holds_open ON agent_mail.holds (project_id, id) WHERE ended_at IS NULL;
+  -- ended_at and ended_by are set together. Only this index tests the first, so that the search
+  -- for overlaps cannot be planned onto another while the statistics are stale.
   CREATE INDEX holds_by_prefix ON agent_mail.holds (project_id, prefix, suffix)
     WHERE ended_at IS NULL;
+  CREATE UNIQUE INDEX holds_open ON agent_mail.holds (project_id, id) WHERE ended_by IS NULL;
   CREATE INDEX holds_by_agent ON agent_mail.holds (project_id, agent_name, id)
-    WHERE ended_at IS NULL;
-  CREATE INDEX holds_by_expiry ON agent_mail.holds (expires_at) WHERE ended_at IS NULL;
+    WHERE ended_by IS NULL;
+  CREATE INDEX holds_by_expiry ON agent_mail.holds (expires_at) WHERE ended_by IS NULL;
   CREATE INDEX holds_past ON agent_mail.holds (project_id, path_key, from_seq)
     WHERE ended_at IS NOT NULL;
 

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Log } from '../core/log.js';
 import { StartupError } from '../core/problem.js';
 import type { SettingName } from '../core/setting-names.js';
@@ -10,6 +11,8 @@ const LONGEST_STOP_MS = 25_000;
 
 /** Runs the service until a signal stops it, then ends the process. */
 export async function serve(flags: Partial<Record<SettingName, string | boolean>>): Promise<never> {
+  // On a machine with memory to spare, V8 lets garbage grow to three times what is live.
+  setFlagsFromString('--heap-growing-percent=50');
   const stopAsked = new Promise<string>((resolve) => {
     for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, resolve);
   });

@@ -8,7 +8,10 @@ import { AFTER_ALL, startsOf, type Anchors } from './patterns/anchors.js';
 const COLUMNS = 'id, agent_name, path, exclusive, reason, created_at, expires_at';
 
 /** An open hold has no end in the log. It is live until it expires, and lapsed after that. */
-const OPEN = `SELECT ${COLUMNS} FROM agent_mail.holds WHERE project_id = $1 AND ended_at IS NULL`;
+const OPEN = 'ended_by IS NULL';
+/** The same holds, said in the way that leads to the index of anchors alone. */
+const OPEN_BY_ANCHOR = 'ended_at IS NULL';
+const OF_PROJECT = `SELECT ${COLUMNS} FROM agent_mail.holds WHERE project_id = $1`;
 const UNTIL = 'least(ended_at, expires_at)';
 
 /**
@@ -28,7 +31,7 @@ export function findNearbyHolds(
     `${column} >= start AND ${column} < start || '${AFTER_ALL}'`;
   // OFFSET 0 makes each value a probe of the index, whatever the statistics say.
   const forEach = (list: string, condition: string): string =>
-    `SELECT hold.* FROM unnest(${list}::text[]) AS start, LATERAL (${OPEN} AND ${condition} OFFSET 0) hold`;
+    `SELECT hold.* FROM unnest(${list}::text[]) AS start, LATERAL (${OF_PROJECT} AND ${OPEN_BY_ANCHOR} AND ${condition} OFFSET 0) hold`;
   const text = `
     SELECT * FROM (
       ${forEach('$2', `${startsWith('prefix')} AND ${suffixAgrees}`)}
@@ -74,7 +77,7 @@ export function listLiveHolds(
   const text = `
     SELECT ${COLUMNS} FROM agent_mail.holds
     WHERE project_id = ${project}
-      AND ${asOf ? `from_at <= ${time} AND ${UNTIL}` : 'ended_at IS NULL AND expires_at'} > ${time}
+      AND ${asOf ? `from_at <= ${time} AND ${UNTIL}` : `${OPEN} AND expires_at`} > ${time}
       ${parameters.and('agent_name =', agentName)} ${parameters.andIn('id', ids)} ${parameters.and('id >', afterId)}
     ORDER BY id LIMIT ${parameters.add(limit ?? null)}`;
   return sql.rows({ text, values: parameters.values, replan: true });
@@ -87,15 +90,14 @@ export function findLapsedHolds(
   limit: number,
 ): Promise<Reservation[]> {
   return sql.rows({
-    text: `${OPEN} AND expires_at <= $2 ORDER BY expires_at, id LIMIT $3`,
+    text: `${OF_PROJECT} AND ${OPEN} AND expires_at <= $2 ORDER BY expires_at, id LIMIT $3`,
     values: [projectId, now, limit],
     replan: true,
   });
 }
 
 export async function findProjectsWithLapsedHolds(sql: Sql): Promise<number[]> {
-  const text =
-    'SELECT DISTINCT project_id FROM agent_mail.holds WHERE ended_at IS NULL AND expires_at <= statement_timestamp()';
+  const text = `SELECT DISTINCT project_id FROM agent_mail.holds WHERE ${OPEN} AND expires_at <= statement_timestamp()`;
   return (await sql.rows<{ project_id: number }>({ text })).map(({ project_id }) => project_id);
 }
 

@@ -9,8 +9,9 @@ export function findProjectsNamed(
     text: `
       SELECT title.*, named.name AS reached_by
       FROM agent_mail.project_names named JOIN agent_mail.project_titles title USING (project_id)
-      WHERE named.name = ANY($1)`,
-    values: [names],
+      WHERE named.name = ANY(ARRAY(SELECT json_array_elements_text($1)))`,
+    // Given an array, PostgreSQL would plan for its length on every call.
+    values: [JSON.stringify(names)],
   });
 }
 

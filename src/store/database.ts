@@ -13,6 +13,14 @@ import type { Sql, Statement } from './sql.js';
 /** Longer than the server's own time-outs, so that it fires only when the link is dead. */
 const SILENCE_MS = 8000;
 
+/**
+ * A stricter isolation would fail lone statements that race, and compiling a query costs more than
+ * any of ours saves. Through a pooler these would leak to its other clients.
+ */
+const SESSION_SETTINGS: Statement = {
+  text: `SET default_transaction_isolation = 'read committed'; SET jit = off`,
+};
+
 /** The pool of connections to either kind of database. Any outage surfaces as 503. */
 export class Database implements Sql, OnApplicationShutdown {
   private readonly connections = new WeakMap<pg.PoolClient, Connection>();
@@ -121,8 +129,7 @@ export class Database implements Sql, OnApplicationShutdown {
     });
     const direct =
       this.embedded !== undefined || backend!.pid === (client as { processID?: number }).processID;
-    // A stricter default would fail lone statements that race. Through a pooler it would leak.
-    if (direct) await plain.rows({ text: `SET default_transaction_isolation = 'read committed'` });
+    if (direct) await plain.rows(SESSION_SETTINGS);
     const connection = new Connection(client, direct);
     this.connections.set(client, connection);
     return connection;
