@@ -25,7 +25,7 @@ export class ReplayService {
     name: 'rebuild_project',
     route: 'POST /api/admin/rebuild',
     description:
-      "Replace the read models with a replay of the log. The project's writes wait meanwhile.",
+      "Make the read models equal to a replay of the log. The project's writes wait for the last part.",
     access: 'admin',
     input: ProjectInput,
     answer: ReplayAnswer,

@@ -9,15 +9,11 @@ import {
   COMMIT,
   createProjectHead,
   lockProject,
+  readLastSeq,
   type Counters,
 } from './project-head.js';
 import { project, Projections } from './projection.js';
-import {
-  compareWithScratch,
-  createScratchTable,
-  onScratchTables,
-  type Difference,
-} from './scratch-tables.js';
+import { onScratchTables, ScratchTable, type Difference } from './scratch-tables.js';
 import type { Sql, Statement } from './sql.js';
 import { versionOf } from './transaction.js';
 
@@ -50,36 +46,24 @@ export class Replayer {
       await connection.rows({
         text: 'BEGIN ISOLATION LEVEL REPEATABLE READ; SET LOCAL statement_timeout = 0',
       });
-      const keys = new Map<string, string>();
-      for (const table of this.tables) keys.set(table, await createScratchTable(connection, table));
-      const pages = eventPages(connection, projectId, { after: 0 });
-      await this.replay(connection, pages, (events) =>
-        this.project(projectId, events).map(onScratchTables),
-      );
+      const { tables } = await this.replayAside(connection, projectId);
       const differences: Difference[] = [];
-      for (const [table, key] of keys)
-        differences.push(...(await compareWithScratch(connection, projectId, table, key)));
+      for (const table of tables) differences.push(...(await table.compare()));
       await connection.rows({ text: 'ROLLBACK' });
       return differences;
     });
   }
 
-  /** Replaces the read models in one transaction, and returns how many events it replayed. */
+  /** Mends the read models in one transaction, and returns how many events it replayed. */
   rebuild(projectId: number): Promise<number> {
     return this.atLength(async (connection) => {
       await connection.rows(BEGIN_LONG_WRITE);
+      const { tables, last } = await this.replayAside(connection, projectId);
+      // Writers wait only from here on: for what they added meanwhile, and for the comparison.
       const head = await lockProject(connection, projectId);
-      await connection.pipeline(
-        this.tables.map((table) => ({
-          text: `DELETE FROM agent_mail.${table} WHERE project_id = $1`,
-          values: [projectId],
-        })),
-      );
-      const pages = eventPages(connection, projectId, { after: 0 });
-      const last = await this.replay(connection, pages, (events) =>
-        this.project(projectId, events),
-      );
-      return this.finish(connection, projectId, head.counters, last);
+      const latest = await this.fillScratchTables(connection, projectId, last?.seq ?? 0);
+      for (const table of tables) await table.mend();
+      return this.finish(connection, projectId, head.counters, latest ?? last);
     });
   }
 
@@ -100,8 +84,27 @@ export class Replayer {
     });
   }
 
-  private get tables(): string[] {
-    return this.projections.all.flatMap(({ tables }) => tables);
+  private async replayAside(
+    connection: Connection,
+    projectId: number,
+  ): Promise<{ tables: ScratchTable[]; last?: Logged }> {
+    const tables: ScratchTable[] = [];
+    for (const name of this.projections.all.flatMap((projection) => projection.tables))
+      tables.push(await ScratchTable.create(connection, projectId, name));
+    return { tables, last: await this.fillScratchTables(connection, projectId, 0) };
+  }
+
+  private async fillScratchTables(
+    connection: Connection,
+    projectId: number,
+    after: number,
+  ): Promise<Logged | undefined> {
+    const through = await readLastSeq(connection, projectId);
+    return this.replay(
+      connection,
+      eventPages(connection, projectId, { after, through }),
+      (events) => this.project(projectId, events).map(onScratchTables),
+    );
   }
 
   private atLength<T>(work: (connection: Connection) => Promise<T>): Promise<T> {

@@ -10,39 +10,63 @@ export interface Difference {
   example: string;
 }
 
+/** Equal bytes settle nearly every row cheaply; equal values can still be stored differently. */
+const SAME_ROW = '(stored *= replayed OR stored::text = replayed::text)';
+
 /** Points a projection's statement at the temporary copies of its tables. */
 export function onScratchTables({ text, values }: Statement): Statement {
   return { text: text.replaceAll('agent_mail.', 'pg_temp.'), values, replan: true };
 }
 
-/** Copies a table's columns and primary key, and returns the key's columns. */
-export async function createScratchTable(sql: Sql, table: string): Promise<string> {
-  const [key] = await sql.rows<{ definition: string }>({
-    text: `SELECT pg_get_constraintdef(oid) AS definition FROM pg_constraint WHERE conrelid = $1::regclass AND contype = 'p'`,
-    values: [`agent_mail.${table}`],
-  });
-  await sql.rows({
-    text: `CREATE TEMPORARY TABLE ${table} (LIKE agent_mail.${table}, ${key!.definition})`,
-  });
-  return key!.definition.replace(/^PRIMARY KEY \((.*)\)$/, '$1');
-}
+/** A temporary copy of a read model, with no index but its key, for one project's replay. */
+export class ScratchTable {
+  private constructor(
+    private readonly sql: Sql,
+    private readonly projectId: number,
+    private readonly table: string,
+    private readonly key: string[],
+  ) {}
 
-export async function compareWithScratch(
-  sql: Sql,
-  projectId: number,
-  table: string,
-  key: string,
-): Promise<Difference[]> {
-  const digests = (schema: string): string =>
-    `SELECT ROW(${key})::text AS key, md5(t::text) AS digest FROM ${schema}.${table} t WHERE project_id = $1`;
-  const rows = await sql.rows<Omit<Difference, 'table'>>({
-    text: `
-      SELECT count(replayed.digest) AS missing, count(stored.digest) AS unexpected,
-             '(${key})=' || min(key) AS example
-      FROM (${digests('pg_temp')}) replayed FULL JOIN (${digests('agent_mail')}) stored USING (key)
-      WHERE replayed.digest IS DISTINCT FROM stored.digest HAVING count(*) > 0`,
-    values: [projectId],
-    replan: true,
-  });
-  return rows.map((row) => ({ table, ...row }));
+  static async create(sql: Sql, projectId: number, table: string): Promise<ScratchTable> {
+    const [constraint] = await sql.rows<{ definition: string }>({
+      text: `SELECT pg_get_constraintdef(oid) AS definition FROM pg_constraint WHERE conrelid = $1::regclass AND contype = 'p'`,
+      values: [`agent_mail.${table}`],
+    });
+    const { definition } = constraint!;
+    await sql.rows({
+      text: `CREATE TEMPORARY TABLE ${table} (LIKE agent_mail.${table}, ${definition}) WITH (toast_tuple_target = 8160) ON COMMIT DROP`,
+    });
+    return new ScratchTable(sql, projectId, table, /\((.*)\)/.exec(definition)![1]!.split(', '));
+  }
+
+  /** How the real table differs from this one: one entry, or none. */
+  async compare(): Promise<Difference[]> {
+    const { table } = this;
+    const key = this.key.join(', ');
+    const rows = await this.run<Omit<Difference, 'table'>>(`
+      SELECT count(replayed.project_id) AS missing, count(stored.project_id) AS unexpected,
+             '(${key})=' || min(ROW(${key})::text) AS example
+      FROM pg_temp.${table} replayed
+      FULL JOIN (SELECT * FROM agent_mail.${table} WHERE project_id = $1) stored USING (${key})
+      WHERE ${SAME_ROW} IS NOT TRUE HAVING count(*) > 0`);
+    return rows.map((row) => ({ table, ...row }));
+  }
+
+  /** Makes the real table equal to this one. Rows that are right stay, and so do their index entries. */
+  async mend(): Promise<void> {
+    const { table } = this;
+    const sameKey = this.key.map((column) => `stored.${column} = replayed.${column}`).join(' AND ');
+    await this.run(`
+      DELETE FROM agent_mail.${table} stored WHERE project_id = $1
+        AND NOT EXISTS (SELECT FROM pg_temp.${table} replayed WHERE ${sameKey} AND ${SAME_ROW})`);
+    await this.run(`
+      INSERT INTO agent_mail.${table} SELECT * FROM pg_temp.${table} replayed WHERE project_id = $1
+        AND NOT EXISTS (SELECT FROM agent_mail.${table} stored WHERE ${sameKey})`);
+  }
+
+  private async run<Row extends object>(text: string): Promise<Row[]> {
+    // A project that the statistics have not seen yet looks empty, and would be joined row by row.
+    await this.sql.rows({ text: 'SET LOCAL enable_nestloop = off' });
+    return this.sql.rows({ text, values: [this.projectId], replan: true });
+  }
 }

@@ -176,5 +176,12 @@ describeInProcess('the log alone', (service) => {
     };
     await Promise.all(names.map(work));
     expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
+
+    // A rebuild must also take in the writes that commit while it replays.
+    const rebuild = async () => {
+      for (let turn = 0; turn < 3; turn++) await project.post('admin/rebuild');
+    };
+    await Promise.all([rebuild(), ...names.map(work)]);
+    expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
   });
 });
