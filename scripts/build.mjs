@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, writeFileSync } from 'node:fs';
+import { buildDashboard } from './build-dashboard.mjs';
 
 execFileSync(process.execPath, ['node_modules/@nestjs/cli/bin/nest.js', 'build'], {
   stdio: 'inherit',
@@ -11,6 +12,8 @@ for (const name of ['swagger-ui-bundle.js', 'swagger-ui.css', 'LICENSE', 'NOTICE
   cpSync(`node_modules/swagger-ui-dist/${name}`, `dist/public/docs/${name}`);
 }
 cpSync('src/api/docs-page', 'dist/public/docs', { recursive: true });
+
+await buildDashboard('dist/public');
 
 // The command line reads the operations from this file, so that it need not load the service.
 await import('../dist/src/api/app.module.js');

@@ -1,0 +1,30 @@
+import { signal, type Signal } from '@preact/signals';
+
+const signals = new Map<string, Signal>();
+
+function attempt<T>(useStorage: () => T): T | undefined {
+  try {
+    return useStorage();
+  } catch {
+    // Storage may be full or forbidden. The value then lasts as long as the page.
+    return undefined;
+  }
+}
+
+/** A value that outlives a reload: in this tab alone, or in every tab of the browser. */
+export function stored<T>(name: string, scope: 'tab' | 'browser' = 'tab'): Signal<T | undefined> {
+  const key = `agent-mail ${name}`;
+  if (!signals.has(key)) {
+    const storage = (): Storage => (scope === 'tab' ? sessionStorage : localStorage);
+    const made = signal(attempt(() => (JSON.parse(storage().getItem(key)!) as T) ?? undefined));
+    made.subscribe((value) =>
+      attempt(() =>
+        value === undefined
+          ? storage().removeItem(key)
+          : storage().setItem(key, JSON.stringify(value)),
+      ),
+    );
+    signals.set(key, made);
+  }
+  return signals.get(key) as Signal<T | undefined>;
+}

@@ -1,0 +1,66 @@
+import { useEffect, useState } from 'preact/hooks';
+import { route } from '../route.js';
+import { asFailure, reader, type Failure, type Get } from './api.js';
+import { onChange, type Topic } from './changes.js';
+import { coalesce } from './coalesce.js';
+
+const RETRY_MS = 5000;
+
+export interface Query<T> {
+  /** Says what is read: a query with the same key is the same query. */
+  key: unknown[];
+  load: (get: Get) => Promise<T>;
+  /** The events that can change the answer. */
+  topics?: Topic[];
+  /** For an answer that also changes with no event. */
+  everyMs?: number;
+  isOutsideProjects?: true;
+  /** Shows the last key's answer until this one's arrives, so that the view keeps its focus. */
+  keepsLastAnswer?: true;
+}
+
+/** Both are set when a refresh failed: the last answer stays on show. */
+export interface Result<T> {
+  data?: T;
+  failure?: Failure;
+}
+
+/** Reads in the open project, and again whenever the answer may have changed. */
+export function useQuery<T>(query: Query<T>): Result<T> {
+  const project = query.isOutsideProjects ? undefined : route.peek().project;
+  const key = JSON.stringify([project, query.key]);
+  const [latest, setLatest] = useState<Result<T> & { key?: string }>({});
+
+  useEffect(() => {
+    const life = new AbortController();
+    const get = reader(project, life.signal);
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const refresh = coalesce(async () => {
+      clearTimeout(timer);
+      const result = await query.load(get).then(
+        (data): Result<T> => ({ data }),
+        (error): Result<T> => ({ failure: asFailure(error) }),
+      );
+      if (life.signal.aborted) return;
+      setLatest((last) => ({ key, data: last.key === key ? last.data : undefined, ...result }));
+      const pause = result.failure ? RETRY_MS : query.everyMs;
+      if (pause) timer = setTimeout(refreshIfVisible, pause);
+    }, life.signal);
+    const refreshIfVisible = (): void => {
+      if (!document.hidden) refresh();
+    };
+
+    refresh();
+    document.addEventListener('visibilitychange', refreshIfVisible, { signal: life.signal });
+    const unsubscribe = onChange((topic) => {
+      if (topic ? query.topics?.includes(topic) : query.topics) refresh();
+    });
+    return () => {
+      unsubscribe();
+      clearTimeout(timer);
+      life.abort();
+    };
+  }, [key]);
+
+  return latest.key === key ? latest : { data: query.keepsLastAnswer && latest.data };
+}

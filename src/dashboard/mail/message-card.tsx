@@ -1,0 +1,117 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { cut } from '../../core/text.js';
+import type { MessageAnswer, Receipt } from '../../mail/mail.answers.js';
+import { SERVICE_NAME } from '../data/names.js';
+import { getQuery, type TrackedMessage } from '../data/queries.js';
+import { useQuery } from '../data/use-query.js';
+import { Badge, ImportanceBadge } from '../parts/badge.js';
+import { AgentLink, Link } from '../parts/link.js';
+import { Markdown } from '../parts/markdown.js';
+import { FailureNote } from '../parts/panel.js';
+import { Ago } from '../parts/times.js';
+import { few, fullTime } from '../parts/wording.js';
+import { OwnReceipt } from '../stepping-in/own-receipt.js';
+import { owesAck } from './message-row.js';
+
+const FIRST_CHARACTERS = 6000;
+const FIRST_RECEIPTS = 8;
+
+/** A page of messages shares its room for bodies, so one that was cut is fetched, once. */
+function Body({ message }: { message: TrackedMessage }): VNode {
+  const [isCut] = useState(message.body_truncated);
+  const [firstSeen] = useState(message.body_md);
+  const [showsAll, setShowsAll] = useState(false);
+  const whole = getQuery<MessageAnswer>(`mail/messages/${message.id}`, {});
+  const { data, failure } = useQuery({
+    key: whole.key,
+    load: async (get) => (isCut ? (await whole.load(get)).message.body_md : firstSeen),
+  });
+  const body = data ?? firstSeen;
+  const shown = showsAll ? body : cut(body, FIRST_CHARACTERS);
+  return (
+    <>
+      <Markdown text={shown} />
+      <FailureNote failure={failure} />
+      {shown !== body && <button onClick={() => setShowsAll(true)}>Show the whole message</button>}
+    </>
+  );
+}
+
+function ReceiptBadge({ receipt, isOwed }: { receipt: Receipt; isOwed: boolean }): VNode {
+  const { agent_name, read_at, acked_at } = receipt;
+  const time = acked_at ?? read_at;
+  const state = acked_at ? 'acknowledged' : read_at ? 'read' : 'unread';
+  return (
+    <li title={time ? fullTime(time) : undefined}>
+      <Badge tone={isOwed ? 'warning' : time ? 'good' : 'plain'}>
+        <bdi>{agent_name}</bdi>: {state}
+        {isOwed && ', ack owed'}
+      </Badge>
+    </li>
+  );
+}
+
+function Receipts({ message }: { message: TrackedMessage }): VNode {
+  const [showsAll, setShowsAll] = useState(false);
+  const { receipts } = message;
+  const shown = showsAll ? receipts : receipts.slice(0, FIRST_RECEIPTS);
+  return (
+    <ul class="receipts grow" aria-label="Receipts">
+      {shown.map((receipt) => (
+        <ReceiptBadge receipt={receipt} isOwed={owesAck(message, receipt)} />
+      ))}
+      {shown.length < receipts.length && (
+        <li>
+          <button class="small" onClick={() => setShowsAll(true)}>
+            {receipts.length - shown.length} more
+          </button>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+interface Props {
+  message: TrackedMessage;
+  threadSubject: string;
+  isChosen: boolean;
+  onReply: () => void;
+}
+
+export function MessageCard({ message, threadSubject, isChosen, onReply }: Props): VNode {
+  const { id, thread_id, sender_name, to, cc, subject } = message;
+  const card = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (isChosen) card.current?.scrollIntoView({ block: 'nearest' });
+  }, [isChosen]);
+  return (
+    <article
+      ref={card}
+      class={isChosen ? 'message chosen' : 'message'}
+      aria-label={`Message ${id}`}
+    >
+      <header class="line">
+        {sender_name === SERVICE_NAME ? <b>{sender_name}</b> : <AgentLink name={sender_name} />}
+        <span class="detail grow" title={[...to, ...cc].join(', ')}>
+          to {few(to)}
+          {cc.length > 0 && ` · cc ${few(cc)}`}
+        </span>
+        <ImportanceBadge of={message.importance} />
+        <Link class="aside" to={{ thread: thread_id, message: id }}>
+          #{id}
+        </Link>
+        <Ago time={message.created_at} />
+      </header>
+      {![threadSubject, `Re: ${threadSubject}`].includes(subject) && <h2 dir="auto">{subject}</h2>}
+      <Body message={message} />
+      <footer class="line">
+        <Receipts message={message} />
+        <OwnReceipt message={message} />
+        <button class="small" onClick={onReply}>
+          Reply
+        </button>
+      </footer>
+    </article>
+  );
+}

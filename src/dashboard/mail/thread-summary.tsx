@@ -1,0 +1,59 @@
+import type { ComponentChild, VNode } from 'preact';
+import type { Summary } from '../../threads/threads.answers.js';
+import { Link } from '../parts/link.js';
+import { Tick } from '../parts/markdown.js';
+import { Empty } from '../parts/panel.js';
+
+function Part({ title, items }: { title: string; items: ComponentChild[] }): VNode | null {
+  if (items.length === 0) return null;
+  return (
+    <div class="summary-part">
+      <h3>{title}</h3>
+      <ul>
+        {items.map((item) => (
+          <li dir="auto">{item}</li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+const asOneLine = (names: string[]): string[] => (names.length > 0 ? [names.join(', ')] : []);
+
+export function ThreadSummary(summary: Summary): VNode {
+  const source = (message: number, text: string): VNode => (
+    <Link class="quiet" to={{ thread: summary.thread_id, message }}>
+      {text}
+    </Link>
+  );
+  return (
+    <>
+      <Part
+        title="Acks owed"
+        items={summary.awaiting_ack.map(({ message_id, agent_name }) =>
+          source(message_id, `${agent_name}, for #${message_id}`),
+        )}
+      />
+      <Part title="Yet to reply" items={asOneLine(summary.awaiting_reply)} />
+      <Part
+        title="Action items"
+        items={summary.action_items.map(({ text, done, message_id }) => [
+          <Tick isDone={done} />,
+          source(message_id, text),
+        ])}
+      />
+      <Part
+        title="Key points"
+        items={summary.key_points.map(({ text, message_id }) => source(message_id, text))}
+      />
+      <Part
+        title="Files"
+        items={summary.files_mentioned.map((path) => (
+          <code>{path}</code>
+        ))}
+      />
+      <Part title="Participants" items={asOneLine(summary.participants)} />
+      {summary.truncated && <Empty>The summary is shortened.</Empty>}
+    </>
+  );
+}

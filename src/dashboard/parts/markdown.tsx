@@ -1,0 +1,84 @@
+import MarkdownIt, { type Token } from 'markdown-it';
+import { h, type ComponentChild, type VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+
+const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
+// File names such as setup.py and README.md look like hosts.
+parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+
+const FOLLOWABLE = /^(https?:\/\/|mailto:)/i;
+const CHECKBOX = /^\[([ xX])\] /;
+/** Emphasis can nest without end, and drawing it recurses. */
+const DEEPEST = 40;
+
+function link(address: unknown, children: ComponentChild[]): ComponentChild {
+  const href = String(address);
+  if (!FOLLOWABLE.test(href)) return children;
+  return (
+    <a href={href} title={href} target="_blank" rel="noopener noreferrer nofollow">
+      {children}
+    </a>
+  );
+}
+
+function container(opening: Token, children: ComponentChild[]): ComponentChild {
+  const { tag, hidden } = opening;
+  if (hidden) return children;
+  if (tag === 'a') return link(opening.attrGet('href'), children);
+  if (tag === 'ol') return <ol start={Number(opening.attrGet('start') ?? 1)}>{children}</ol>;
+  // A message's headings rank below the page's own.
+  return h(/^h\d$/.test(tag) ? (tag <= 'h2' ? 'h3' : 'h4') : tag, null, children);
+}
+
+function leaf(token: Token, startsListItem: boolean): ComponentChild {
+  switch (token.type) {
+    case 'inline': {
+      const [first, ...rest] = nodesOf(token.children ?? []);
+      const box = startsListItem && typeof first === 'string' && CHECKBOX.exec(first);
+      if (!box) return [first, rest];
+      return [<Tick isDone={box[1] !== ' '} />, first.slice(box[0].length), rest];
+    }
+    case 'code_inline':
+      return <code>{token.content}</code>;
+    case 'fence':
+    case 'code_block':
+      return <pre tabIndex={0}>{token.content}</pre>;
+    case 'image':
+      return link(token.attrGet('src'), [`[image${token.content && `: ${token.content}`}]`]);
+    case 'softbreak':
+    case 'hardbreak':
+      return <br />;
+    case 'hr':
+      return <hr />;
+    default:
+      return token.content;
+  }
+}
+
+function nodesOf(tokens: Token[]): ComponentChild[] {
+  const levels: { opening?: Token; children: ComponentChild[] }[] = [{ children: [] }];
+  let skippedLevels = 0;
+  tokens.forEach((token, index) => {
+    if (token.nesting === 0) {
+      const startsListItem = tokens[index - 2]?.type === 'list_item_open';
+      levels.at(-1)!.children.push(leaf(token, startsListItem));
+    } else if (skippedLevels > 0 || (token.nesting === 1 && levels.length > DEEPEST)) {
+      skippedLevels += token.nesting;
+    } else if (token.nesting === 1) {
+      levels.push({ opening: token, children: [] });
+    } else {
+      const { opening, children } = levels.pop()!;
+      levels.at(-1)!.children.push(container(opening!, children));
+    }
+  });
+  return levels[0]!.children;
+}
+
+export const Tick = ({ isDone }: { isDone: boolean }): VNode => (
+  <span class={isDone ? 'tick done' : 'tick'} role="img" aria-label={isDone ? 'done' : 'to do'} />
+);
+
+/** Builds elements from the parser's tokens, so an agent's text never passes through HTML. */
+export function Markdown({ text }: { text: string }): VNode {
+  return useMemo(() => <div class="markdown">{nodesOf(parser.parse(text, {}))}</div>, [text]);
+}

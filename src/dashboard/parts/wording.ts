@@ -1,0 +1,33 @@
+const UNITS = [
+  ['d', 86_400_000],
+  ['h', 3_600_000],
+  ['m', 60_000],
+  ['s', 1000],
+] as const;
+
+/** A length of time in its largest whole unit, such as "42m". */
+export function duration(milliseconds: number): string {
+  const [unit, size] = UNITS.find(([, size]) => milliseconds >= size) ?? UNITS[3];
+  return `${Math.max(0, Math.floor(milliseconds / size))}${unit}`;
+}
+
+export const number = (count: number): string => count.toLocaleString('en');
+
+export const counted = (count: number, noun: string): string =>
+  `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+/** The first few names, and how many more there are. */
+export function few(names: string[], most = 3): string {
+  const shown = names.slice(0, most).join(', ');
+  return names.length > most ? `${shown} +${names.length - most}` : shown;
+}
+
+const FULL_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+
+export const fullTime = (time: string | number): string => FULL_TIME.format(new Date(time));
+
+/** Whether any of the texts holds what the person typed into a filter. */
+export function passes(filter: string, ...texts: (string | null)[]): boolean {
+  const wanted = filter.trim().toLowerCase();
+  return texts.some((text) => text?.toLowerCase().includes(wanted));
+}

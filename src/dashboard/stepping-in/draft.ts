@@ -1,0 +1,44 @@
+import type { Signal } from '@preact/signals';
+import type { Importance } from '../../mail/importance.js';
+import type { SentAnswer } from '../../mail/mail.answers.js';
+import { stored } from '../data/stored.js';
+import { notify } from '../parts/notice.js';
+import { few } from '../parts/wording.js';
+import { route } from '../route.js';
+
+export interface Draft {
+  to: string;
+  isToAll: boolean;
+  subject: string;
+  body_md: string;
+  importance: Importance;
+  ack_required: boolean;
+  /** Set for a reply. It is fixed when typing begins, so new mail cannot redirect the draft. */
+  parentId?: number;
+  reply_all: boolean;
+}
+
+export const BLANK_DRAFT: Draft = {
+  to: '',
+  isToAll: false,
+  subject: '',
+  body_md: '',
+  importance: 'normal',
+  ack_required: false,
+  reply_all: false,
+};
+
+/** The unsent reply in a thread, or the unsent new message, of the open project. */
+export const draftIn = (thread = ''): Signal<Draft | undefined> =>
+  stored(`draft ${thread} ${route.peek().project}`);
+
+/** The fields that sending and replying share. */
+export function letterOf({ to, isToAll, body_md, importance, ack_required }: Draft): object {
+  const names = to.split(/[\s,;，、；]+/).filter(Boolean);
+  return { to: isToAll ? ['*'] : names, body_md, importance, ack_required };
+}
+
+export function reportSent({ message, warnings = [] }: SentAnswer): void {
+  const recipients = few([...message.to, ...message.cc]);
+  notify([`Sent to ${recipients}.`, ...warnings.map(({ detail }) => detail)].join(' '));
+}

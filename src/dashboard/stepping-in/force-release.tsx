@@ -1,0 +1,82 @@
+import { signal } from '@preact/signals';
+import type { VNode } from 'preact';
+import { LIMITS } from '../../core/limits.js';
+import type { ForceReleaseAnswer, Reservation } from '../../files/files.answers.js';
+import { Dialog } from '../parts/dialog.js';
+import { notify } from '../parts/notice.js';
+import { counted, few } from '../parts/wording.js';
+import { route } from '../route.js';
+import { SignedForm } from './signed-form.js';
+import type { Write } from './use-action.js';
+
+/** Holds of one agent. They are kept here because their row may vanish while the person types. */
+const chosen = signal<{ project?: string; holds: Reservation[]; reason: string } | undefined>(
+  undefined,
+);
+const close = (): void => (chosen.value = undefined);
+
+export function ReleaseButton({ holds, label }: { holds: Reservation[]; label: string }): VNode {
+  const choose = (): void => {
+    chosen.value = {
+      project: route.peek().project,
+      holds: holds.slice(0, LIMITS.idsPerCall),
+      reason: '',
+    };
+  };
+  return (
+    <button class="small quiet" aria-label={label} onClick={choose}>
+      Release…
+    </button>
+  );
+}
+
+export function ForceReleaseDialog(): VNode | null {
+  if (!chosen.value) return null;
+  const { project, holds, reason } = chosen.value;
+  // After Back to another project, these ids would name other holds.
+  if (project !== route.value.project) return null;
+  const holder = holds[0]!.agent_name;
+  const release = async (write: Write, agent_name: string): Promise<void> => {
+    const input = { agent_name, reason, reservation_ids: holds.map(({ id }) => id) };
+    const { released } = await write<ForceReleaseAnswer>('files/force-release', input);
+    notify(
+      released.length > 0
+        ? `Released ${counted(released.length, 'hold')}.`
+        : 'Nothing was left to release.',
+    );
+    close();
+  };
+  const paths = holds.map(({ path }) => path);
+  return (
+    <Dialog title="Force-release" onClose={close}>
+      <SignedForm
+        label="Force-release"
+        submitLabel={`Release ${counted(holds.length, 'hold')}`}
+        isDestructive
+        act={release}
+        otherButton={
+          <button type="button" onClick={close}>
+            Cancel
+          </button>
+        }
+      >
+        <p>
+          <b>{holder}</b> will lose <code>{few(paths, 10)}</code> and get a notice with your name
+          and reason. Whoever waits for these files is served next.
+        </p>
+        <label class="inline">
+          Reason
+          <input
+            required
+            class="grow"
+            dir="auto"
+            value={reason}
+            onInput={(event) =>
+              (chosen.value = { project, holds, reason: event.currentTarget.value })
+            }
+          />
+        </label>
+      </SignedForm>
+    </Dialog>
+  );
+}

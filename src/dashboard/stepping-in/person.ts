@@ -1,0 +1,37 @@
+import type { AgentsAnswer } from '../../sessions/sessions.answers.js';
+import { Failure, post, reader } from '../data/api.js';
+import { isSameName } from '../data/names.js';
+import { stored } from '../data/stored.js';
+
+const PROGRAM = 'dashboard';
+
+/** The name that the person last wrote under. */
+export const ownName = stored<string>('name', 'browser');
+
+/**
+ * Makes sure that the person can write under this name. A name that another program started is
+ * refused until the person claims it, since writing under it would pose as that agent.
+ */
+export async function joinAs(project: string, name: string, isClaimed: boolean): Promise<void> {
+  const { agents } = await reader(project)<AgentsAnswer>('agents');
+  const known = agents.find(({ agent_name }) => isSameName(agent_name, name));
+  const claim = stored<string>(`claimed name ${project}`, 'browser');
+  if (known && known.program !== PROGRAM && claim.value !== known.agent_name) {
+    if (!isClaimed)
+      throw new Failure(
+        'name_of_agent',
+        `${known.agent_name} is the name of an agent in this project.`,
+        'Choose another name, or confirm that it is yours.',
+      );
+    claim.value = known.agent_name;
+  }
+  if (!known?.started_at) {
+    await post('session/start', {
+      project_path: project,
+      agent_name: name,
+      program: PROGRAM,
+      task_description: 'A person at the dashboard',
+    });
+  }
+  ownName.value = name;
+}

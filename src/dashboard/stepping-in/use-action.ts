@@ -1,0 +1,49 @@
+import { useRef, useState } from 'preact/hooks';
+import { asFailure, post, type Failure } from '../data/api.js';
+import { announceChange } from '../data/changes.js';
+import { stored } from '../data/stored.js';
+import { route } from '../route.js';
+
+export type Write = <Answer>(route: string, input: object) => Promise<Answer>;
+
+/** Not randomUUID, which a page served over plain HTTP lacks. */
+const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');
+
+/** Trying again after a lost answer repeats the key, so the write happens once. */
+function writerIn(project_path: string): Write {
+  return async <Answer>(route: string, input: object) => {
+    const unsettled = stored<{ input: string; key: string }>(`unsettled ${route} ${project_path}`);
+    const text = JSON.stringify(input);
+    if (unsettled.value?.input !== text) unsettled.value = { input: text, key: newKey() };
+    const idempotency_key = unsettled.value.key;
+    const answer = await post<Answer>(route, { project_path, idempotency_key, ...input });
+    unsettled.value = undefined;
+    return answer;
+  };
+}
+
+export interface Action {
+  run: (work: (write: Write, project: string) => Promise<unknown>) => void;
+  isBusy: boolean;
+  failure?: Failure;
+}
+
+/** Something that the person does in the open project, one at a time. */
+export function useAction(): Action {
+  const [state, setState] = useState<Omit<Action, 'run'>>({ isBusy: false });
+  // State lags a render behind, and a double click is quicker than that.
+  const isRunning = useRef(false);
+  const run: Action['run'] = (work) => {
+    if (isRunning.current) return;
+    isRunning.current = true;
+    setState({ isBusy: true });
+    const project = route.peek().project!;
+    void work(writerIn(project), project)
+      .then(() => announceChange(), asFailure)
+      .then((failure) => {
+        isRunning.current = false;
+        setState({ isBusy: false, failure: failure ?? undefined });
+      });
+  };
+  return { ...state, run };
+}

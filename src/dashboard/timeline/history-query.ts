@@ -1,0 +1,50 @@
+import type { HistoryAnswer, Stretch } from '../../files/files.answers.js';
+import type { MessageHeader, TrackedAnswer } from '../../mail/mail.answers.js';
+import { now } from '../data/clock.js';
+import type { Query } from '../data/use-query.js';
+import { instant, type Period, type Span } from './period.js';
+
+export const MOST_STRETCHES = 1000;
+export const MOST_MARKS = 200;
+
+export interface History {
+  span: Span;
+  period: Period;
+  stretches: Stretch[];
+  messages: MessageHeader[];
+  hasMoreStretches: boolean;
+  hasMoreMessages: boolean;
+}
+
+/** What happened in a span that ends at `until`, or else at the present. */
+export function historyQuery(span: Span, until?: string): Query<History> {
+  const { length } = span;
+  return {
+    key: ['history', length, until],
+    keepsLastAnswer: true,
+    ...(!until && { topics: ['reservation', 'message'], everyMs: 10_000 }),
+    load: async (get) => {
+      // The service goes first, because it names the fault in a mistyped time.
+      const mail = await get<TrackedAnswer>('mail/messages', { until, limit: MOST_MARKS });
+      const since = instant((until ? Date.parse(until) : now.peek()) - length);
+      const held = await get<HistoryAnswer>('files/history', {
+        since,
+        until,
+        limit: MOST_STRETCHES,
+      });
+      const end = Date.parse(until ?? held.now);
+      const period = { start: end - length, end };
+      const messages = mail.messages.filter(
+        ({ created_at }) => Date.parse(created_at) >= period.start,
+      );
+      return {
+        span,
+        period,
+        stretches: held.stretches,
+        messages,
+        hasMoreStretches: held.has_more,
+        hasMoreMessages: mail.has_more && messages.length === MOST_MARKS,
+      };
+    },
+  };
+}
