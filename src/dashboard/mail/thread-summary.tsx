@@ -1,7 +1,7 @@
 import type { ComponentChild, VNode } from 'preact';
 import type { Summary } from '../../threads/threads.answers.js';
 import { Link } from '../parts/link.js';
-import { Tick } from '../parts/markdown.js';
+import { InlineMarkdown, Tick } from '../parts/markdown.js';
 import { Empty } from '../parts/panel.js';
 
 function Part({ title, items }: { title: string; items: ComponentChild[] }): VNode | null {
@@ -21,17 +21,20 @@ function Part({ title, items }: { title: string; items: ComponentChild[] }): VNo
 const asOneLine = (names: string[]): string[] => (names.length > 0 ? [names.join(', ')] : []);
 
 export function ThreadSummary(summary: Summary): VNode {
-  const source = (message: number, text: string): VNode => (
-    <Link class="quiet" to={{ thread: summary.thread_id, message }}>
-      {text}
-    </Link>
+  const source = (message: number, text: ComponentChild): VNode => (
+    <>
+      {text}{' '}
+      <Link class="aside" to={{ thread: summary.thread_id, message }}>
+        #{message}
+      </Link>
+    </>
   );
   return (
     <>
       <Part
         title="Acks owed"
         items={summary.awaiting_ack.map(({ message_id, agent_name }) =>
-          source(message_id, `${agent_name}, for #${message_id}`),
+          source(message_id, agent_name),
         )}
       />
       <Part title="Yet to reply" items={asOneLine(summary.awaiting_reply)} />
@@ -39,12 +42,14 @@ export function ThreadSummary(summary: Summary): VNode {
         title="Action items"
         items={summary.action_items.map(({ text, done, message_id }) => [
           <Tick isDone={done} />,
-          source(message_id, text),
+          source(message_id, <InlineMarkdown text={text} />),
         ])}
       />
       <Part
         title="Key points"
-        items={summary.key_points.map(({ text, message_id }) => source(message_id, text))}
+        items={summary.key_points.map(({ text, message_id }) =>
+          source(message_id, <InlineMarkdown text={text} />),
+        )}
       />
       <Part
         title="Files"

@@ -82,7 +82,7 @@ export function AttentionPanel({ agents, holds, waiters }: Workforce): VNode {
       <StaleNote result={waiters} />
       <Loaded result={mail}>
         {() => (
-          <Rows items={concerns} first={8} empty="Nobody is blocked, and no answer is owed.">
+          <Rows items={concerns} first={6} empty="Nobody is blocked, and no answer is owed.">
             {rowOf}
           </Rows>
         )}

@@ -78,6 +78,10 @@ export const Tick = ({ isDone }: { isDone: boolean }): VNode => (
   <span class={isDone ? 'tick done' : 'tick'} role="img" aria-label={isDone ? 'done' : 'to do'} />
 );
 
+export function InlineMarkdown({ text }: { text: string }): VNode {
+  return useMemo(() => <>{nodesOf(parser.parseInline(text, {}))}</>, [text]);
+}
+
 /** Builds elements from the parser's tokens, so an agent's text never passes through HTML. */
 export function Markdown({ text }: { text: string }): VNode {
   return useMemo(() => <div class="markdown">{nodesOf(parser.parse(text, {}))}</div>, [text]);

@@ -5,10 +5,12 @@ const UNITS = [
   ['s', 1000],
 ] as const;
 
-/** A length of time in its largest whole unit, such as "42m". */
+/** A length of time in its largest whole unit, such as "42m". Hours come with their minutes. */
 export function duration(milliseconds: number): string {
   const [unit, size] = UNITS.find(([, size]) => milliseconds >= size) ?? UNITS[3];
-  return `${Math.max(0, Math.floor(milliseconds / size))}${unit}`;
+  const whole = `${Math.max(0, Math.floor(milliseconds / size))}${unit}`;
+  const rest = milliseconds % size;
+  return unit === 'h' && rest >= 60_000 ? `${whole} ${duration(rest)}` : whole;
 }
 
 export const number = (count: number): string => count.toLocaleString('en');

@@ -1,0 +1,122 @@
+import type { Client } from '../../test/support/client.js';
+import { eventually } from '../../test/support/processes.js';
+import { Past } from './past.js';
+
+const CHECKOUT_PLAN = `## Plan
+
+Checkout moves to **payment intents**, so that a retry can never charge twice.
+
+| Step | Owner |
+| --- | --- |
+| \`POST /checkout/intents\` | backend |
+| The card form | frontend |
+
+- [x] Add the intents table
+- [ ] Return \`client_secret\` from \`src/checkout/intents.ts\`
+- [ ] Confirm the intent in \`web/checkout/card-form.tsx\``;
+
+const CHECKOUT_ANSWER = `The route is up on \`feature/intents\`. It answers:
+
+\`\`\`json
+{ "id": "pi_204", "client_secret": "…", "status": "requires_confirmation" }
+\`\`\`
+
+- [x] Return \`client_secret\` from \`src/checkout/intents.ts\``;
+
+const LOCALE_REPORT = `结账页的文案已经翻译完成，请审阅 \`locales/zh-CN/checkout.json\`。
+
+- 金额统一显示为 **¥1,280.00**
+- “支付失败”的提示增加了重试说明
+- [ ] 确认退款流程的用词`;
+
+const AGENTS = [
+  ['coordinator', 'Plan the checkout rewrite and split the work', 'claude-code'],
+  ['backend', 'Payment intents API (SHOP-412)', 'codex'],
+  ['frontend', 'Card form and order summary', 'claude-code'],
+  ['migrations', 'Backfill orders.payment_intent_id', 'gemini'],
+  ['reviewer', 'Review open pull requests', 'claude-code'],
+  ['tests', 'End-to-end tests for refunds', 'codex'],
+  ['search', 'Typo tolerance in product search', 'cursor'],
+  ['localisation', '结账页面的中文翻译与校对', 'claude-code'],
+  ['security', 'Audit webhook signatures', 'codex'],
+  ['release', 'Prepare 2.8.0 and its changelog', 'gemini'],
+  ['docs', 'Document the refunds API', 'cursor'],
+] as const;
+
+/** An hour in the life of a web shop's repository. */
+function lastHour(): Past {
+  const past = new Past('/repos/shop', 58);
+  for (const [name, task, program] of AGENTS) past.start(name, task, program);
+
+  const plan = past
+    .at(56)
+    .send('coordinator', ['backend', 'frontend'], 'Checkout moves to payment intents', {
+      thread_id: 'SHOP-412',
+      cc: ['reviewer'],
+      body_md: CHECKOUT_PLAN,
+      ack_required: true,
+    });
+  past.at(55).ack(plan, 'backend');
+  past.ack(plan, 'frontend');
+  past.read(plan, 'reviewer');
+  const schema = past.at(54).hold('backend', 'db/schema.sql', 'Add the intents table');
+  const guide = past.at(52).hold('docs', 'docs/api/refunds.md', 'Describe partial refunds');
+  const summary = past.at(50).hold('frontend', 'web/checkout/summary.tsx', 'Show tax per line');
+  past.at(47).hold('search', 'src/search/', 'Trigram index and ranking', 120);
+  past.at(41).release(schema);
+  past.hold('backend', 'src/checkout/**', 'Payment intents API', 75);
+  past.at(38).hold('migrations', 'db/schema.sql', 'Add payment_intent_id', 60);
+  past.hold('migrations', 'db/migrations/', 'Backfill in batches', 60);
+  const docs = past.at(33).send('docs', ['reviewer'], 'Refunds guide is ready for review');
+  past.release(guide);
+  past.end('docs');
+  past.at(31).read(docs, 'reviewer');
+  // An import carries no presence: an agent was last seen when it last started.
+  past.at(27).start(...AGENTS[3]);
+  past.send('migrations', ['coordinator'], 'Backfill is at 60%, no errors so far');
+  past.at(26).hold('localisation', 'locales/zh-CN/', '翻译结账页文案', 60);
+  past.at(24).release(summary);
+  past.hold('frontend', 'web/checkout/card-form.tsx', 'Confirm the intent', 70);
+  past.at(21).hold('reviewer', 'src/refunds/', 'Reading for review', 45, false);
+  past.at(19).hold('tests', 'test/e2e/refunds.spec.ts', 'Partial refund cases', 60);
+  const route = past.at(16).reply(plan, 'backend', CHECKOUT_ANSWER, { cc: ['frontend'] });
+  past.at(15).read(route, 'frontend');
+  past.read(route, 'coordinator');
+  past.at(14).hold('security', 'src/webhooks/*.ts', 'Constant-time comparison', 40);
+  past.at(12).send('localisation', ['reviewer'], '结账页中文文案请审阅', {
+    body_md: LOCALE_REPORT,
+    ack_required: true,
+  });
+  past.at(9).send('search', ['reviewer'], 'Typo tolerance: results on the test catalogue');
+  past.at(8).hold('release', 'CHANGELOG.md', 'Notes for 2.8.0', 30);
+  past
+    .at(6)
+    .reply(
+      plan,
+      'frontend',
+      'The card form confirms intents now. Declined cards still need a message.',
+      { cc: ['backend'] },
+    );
+  past.at(4).send('release', ['backend', 'frontend'], 'Code freeze for 2.8.0 in one hour', {
+    importance: 'high',
+    ack_required: true,
+  });
+  past.at(2).send('security', ['backend'], 'Webhook retries can charge a card twice', {
+    importance: 'urgent',
+    body_md:
+      'A replayed `payment.succeeded` event creates a second charge in `src/checkout/capture.ts`.',
+  });
+  return past;
+}
+
+/** Fills a demo project. One agent waits for a file, for five minutes or until the service stops. */
+export async function fillShop(service: Client): Promise<Client> {
+  const shop = await lastHour().importInto(service);
+  const stillWorking = AGENTS.filter(([name]) => name !== 'migrations' && name !== 'docs');
+  for (const [agent_name] of stillWorking) await shop.post('session/heartbeat', { agent_name });
+  shop
+    .tryReserve('backend', ['db/schema.sql'], { reason: 'Unique index on event ids', wait: 300 })
+    .catch(() => {});
+  await eventually(async () => (await shop.get('files/waiters')).waiters.length > 0);
+  return shop;
+}

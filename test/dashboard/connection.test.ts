@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto';
+import { dataFolder, startService } from '../support/service.js';
+import {
+  button,
+  connectionOf,
+  describeDashboard,
+  expectTexts,
+  fillIn,
+  rowsOf,
+} from './dashboard.js';
+
+const ADMIN_TOKEN = randomUUID();
+const settings = { ADMIN_TOKEN, DATA_DIR: dataFolder() };
+
+async function signIn(page, token) {
+  await fillIn(page, { Token: token });
+  await page.keyboard.press('Enter');
+}
+
+describeDashboard(
+  'with authentication on',
+  (suite) => {
+    test('it asks for a token, and keeps it out of URLs and lasting storage', async () => {
+      const project = await suite.service.newProject('backend');
+      const page = await suite.open(project);
+      for (const wrong of ['mistyped', '令牌']) {
+        await signIn(page, wrong);
+        await expectTexts(page.getByRole('alert'), ['not accepted']);
+      }
+      await signIn(page, ADMIN_TOKEN);
+      await expectTexts(connectionOf(page), ['Live']);
+      await page.reload();
+      await expectTexts(rowsOf(page, 'Agents'), ['backend']);
+
+      const addresses = [page.url(), ...page.sent.map((request) => request.url())];
+      const kept = await page.context().storageState();
+      expect(JSON.stringify([addresses, kept, await page.content()])).not.toContain(ADMIN_TOKEN);
+      await button(page, 'Sign out').click();
+      await page.getByLabel('Token', { exact: true }).waitFor();
+      expect(await page.evaluate('JSON.stringify(sessionStorage)')).not.toContain(ADMIN_TOKEN);
+    });
+
+    test('a read-only token looks; once revoked it is asked for again, and the draft stays', async () => {
+      const project = await suite.service.newProject('backend');
+      const { id, token } = await project.post('tokens', { read_only: true });
+      const page = await suite.open(suite.service);
+      await signIn(page, token);
+      await expectTexts(rowsOf(page, 'Agents'), ['backend']);
+      await button(page, 'New message').click();
+      await fillIn(page.getByRole('dialog'), {
+        To: 'backend',
+        Subject: 'Kept',
+        'Your name': 'operator',
+      });
+      await button(page, 'Send').click();
+      await expectTexts(page.getByRole('alert'), ['read-only']);
+
+      await suite.service.post('tokens/revoke', { id });
+      await expectTexts(page.getByRole('alert'), ['not accepted']);
+      await signIn(page, ADMIN_TOKEN);
+      expect(await page.getByLabel('Subject').inputValue()).toBe('Kept');
+    });
+
+    test('a dropped connection shows, and the page catches up on what it missed', async () => {
+      const project = await suite.service.newProject('backend', 'frontend');
+      await project.send('backend', ['frontend'], { subject: 'Before' });
+      const page = await suite.open(project);
+      await signIn(page, ADMIN_TOKEN);
+      await expectTexts(connectionOf(page), ['Live']);
+      await expectTexts(rowsOf(page, 'Latest threads'), ['Before']);
+
+      await suite.service.program.stop('SIGTERM');
+      await expectTexts(connectionOf(page), ['Offline']);
+      await expectTexts(page.getByRole('alert'), ['connection is lost']);
+      await expectTexts(rowsOf(page, 'Latest threads'), ['Before']);
+
+      // The page stays cut off until the write is over, so no event can tell it.
+      await page.context().setOffline(true);
+      suite.service = await startService({ ...settings, PORT: suite.service.port });
+      await project.send('backend', ['frontend'], { subject: 'Meanwhile' });
+      await page.context().setOffline(false);
+      await expectTexts(connectionOf(page), ['Live']);
+      await expectTexts(rowsOf(page, 'Latest threads'), ['Meanwhile', 'Before']);
+      await project.send('backend', ['frontend'], { subject: 'After' });
+      await expectTexts(rowsOf(page, 'Latest threads'), ['After', 'Meanwhile', 'Before']);
+      await expectTexts(page.getByRole('alert'), []);
+    });
+  },
+  settings,
+);
