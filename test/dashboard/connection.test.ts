@@ -23,7 +23,7 @@ describeDashboard(
     test('it asks for a token, and keeps it out of URLs and lasting storage', async () => {
       const project = await suite.service.newProject('backend');
       const page = await suite.open(project);
-      for (const wrong of ['mistyped', '令牌']) {
+      for (const wrong of ['令牌', 'mistyped']) {
         await signIn(page, wrong);
         await expectTexts(page.getByRole('alert'), ['not accepted']);
       }

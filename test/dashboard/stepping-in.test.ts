@@ -44,12 +44,14 @@ describeDashboard('stepping in', (suite) => {
     await button(page, 'New message').click();
     await page.getByLabel('All agents').check();
     await fillIn(dialogOf(page), { Subject: 'Freeze' });
+    await page.keyboard.press('Enter');
+    await fillIn(dialogOf(page), { Message: 'Until noon' });
     await button(page, 'Send').click();
     await expectTexts(rowsOf(page, 'Latest threads'), ['Freeze', '请暂停']);
     const [toAll] = (await project.inbox('frontend')).messages;
     expect([toAll.sender_name, toAll.body_md, toAll.to.sort()]).toEqual([
       'operator',
-      '',
+      'Until noon',
       ['backend', 'frontend'],
     ]);
   });

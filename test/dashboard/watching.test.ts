@@ -1,5 +1,5 @@
 import { Past } from '../../scripts/demo/past.js';
-import { range } from '../support/processes.js';
+import { range, run } from '../support/processes.js';
 import {
   button,
   connectionOf,
@@ -16,9 +16,9 @@ describeDashboard('watching a project', (suite) => {
       'agent-mail init',
       `curl '${suite.service.url}/api/session/start'`,
     ]);
-    const project = await suite.service.newProject('backend');
+    await run('bash', ['-c', await page.locator('pre').last().innerText()]);
     await expectTexts(rowsOf(page, 'Agents'), ['backend']);
-    expect(new URL(page.url()).searchParams.get('project')).toBe(project.path);
+    expect(new URL(page.url()).search).toBe('?project=/path/to/repo');
   });
 
   test('an unknown project is named, and opens once it is started', async () => {
@@ -79,7 +79,8 @@ describeDashboard('watching a project', (suite) => {
 
     const page = await suite.open(project);
     await expectTexts(rowsOf(page, 'Needs attention'), ['backend still has 1 hold', 'Rename']);
-    await panel(page, 'Agents').getByRole('link', { name: 'backend' }).click();
+    await panel(page, 'Agents').getByRole('link', { name: 'backend' }).press('Enter');
+    await page.locator('main:focus').waitFor();
     await panel(page, 'Open mail').getByRole('link', { name: 'Rename the route' }).click();
     await expectTexts(page.getByRole('list', { name: 'Receipts' }), ['backend: unread, ack owed']);
     for (const view of ['Threads', 'Unanswered']) {
@@ -139,6 +140,7 @@ describeDashboard('watching a project', (suite) => {
     const first = past.send('backend', ['backend'], 'Log', { body_md: 'entry 1.' });
     for (const n of range(28)) past.reply(first, 'backend', `entry ${n + 2}.`);
     past.reply(first, 'backend', `${'word '.repeat(8000)}the very end`);
+    past.send('backend', ['backend'], 'Another thread', { body_md: 'Not here' });
     const project = await past.importInto(suite.service);
     const entries = (from, count) => range(count).map((n) => `entry ${from + n}.`);
 
@@ -172,6 +174,9 @@ describeDashboard('watching a project', (suite) => {
     await page.getByRole('searchbox').blur();
     await search('认证');
     await expectTexts(page.locator('mark'), [/^认证$/]);
+    await project.send('backend', ['frontend'], { subject: '认证失败' });
+    await page.keyboard.press('Enter');
+    await expectTexts(page.locator('mark'), [/^认证$/, /^认证$/]);
     await page.reload();
     await page.getByRole('link', { name: '进度' }).press('Enter');
     await expectTexts(page.getByRole('article'), ['用户认证模块已完成']);
@@ -202,6 +207,23 @@ describeDashboard('watching a project', (suite) => {
     await expectTexts(page.locator('.track .bar'), ['First']);
     await page.getByRole('link', { name: 'Nearly done' }).click();
     await expectTexts(page.getByRole('heading', { level: 1 }), ['Nearly done']);
+  });
+
+  test('a hidden tab gives up its stream, and catches up when shown', async () => {
+    const project = await suite.service.newProject('backend');
+    const page = await suite.open(project);
+    await expectTexts(connectionOf(page), ['Live']);
+    const setHidden = (hidden) =>
+      page.evaluate(`Object.defineProperty(document, 'hidden', { value: ${hidden}, configurable: true });
+        document.dispatchEvent(new Event('visibilitychange'))`);
+    const streamEnded = page.waitForEvent('requestfailed', (request) =>
+      request.url().includes('events/stream'),
+    );
+    await setHidden(true);
+    await streamEnded;
+    await project.reserve('backend', ['a.ts']);
+    await setHidden(false);
+    await expectTexts(rowsOf(page, 'Holds'), ['a.ts']);
   });
 
   test('many holds are drawn a few at a time, and the filter reaches all', async () => {

@@ -10,7 +10,7 @@ export interface Query<T> {
   /** Says what is read: a query with the same key is the same query. */
   key: unknown[];
   load: (get: Get) => Promise<T>;
-  /** The events that can change the answer. */
+  /** The events that can change the answer. Without this list it is read only once. */
   topics?: Topic[];
   /** For an answer that also changes with no event. */
   everyMs?: number;
@@ -44,14 +44,14 @@ export function useQuery<T>(query: Query<T>): Result<T> {
       if (life.signal.aborted) return;
       setLatest((last) => ({ key, data: last.key === key ? last.data : undefined, ...result }));
       const pause = result.failure ? RETRY_MS : query.everyMs;
-      if (pause) timer = setTimeout(refreshIfVisible, pause);
+      if (pause) timer = setTimeout(refreshWhenVisible, pause);
     }, life.signal);
-    const refreshIfVisible = (): void => {
-      if (!document.hidden) refresh();
+    const refreshWhenVisible = (): void => {
+      if (!document.hidden) return refresh();
+      document.addEventListener('visibilitychange', refresh, { once: true, signal: life.signal });
     };
 
     refresh();
-    document.addEventListener('visibilitychange', refreshIfVisible, { signal: life.signal });
     const unsubscribe = onChange((topic) => {
       if (topic ? query.topics?.includes(topic) : query.topics) refresh();
     });

@@ -50,8 +50,8 @@ export function SearchView({ query }: { query: string }): VNode {
   const { before } = route.value;
   const sort = route.value.sort === 'newest' ? 'newest' : 'relevance';
   const input = { query, sort, before_id: before, limit: 30 };
-  // No topics: results must not reorder under the person's pointer.
-  const result = useQuery(getQuery<SearchAnswer>('mail/search', input));
+  // No event refreshes it: results must not reorder under the person's pointer.
+  const result = useQuery(getQuery<SearchAnswer>('mail/search', input, []));
   const orders = (
     <nav class="choices" aria-label="Order">
       <Link to={{ search: query }} isCurrent={sort === 'relevance'}>

@@ -16,8 +16,12 @@ export function Dialog({ title, onClose, children }: Props): VNode {
     // Closing, unlike removing, hands the focus back.
     return () => dialog.close();
   }, []);
+  // A browser may close it with no cancel event.
+  const closedByBrowser = (): void => {
+    if (element.current?.isConnected) onClose();
+  };
   return (
-    <dialog ref={element} aria-label={title} onCancel={onClose}>
+    <dialog ref={element} aria-label={title} onCancel={onClose} onClose={closedByBrowser}>
       <h2>{title}</h2>
       {children}
     </dialog>

@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { token } from '../data/api.js';
 import { Link } from '../parts/link.js';
+import { route } from '../route.js';
 
 interface Props {
   title: string;
@@ -21,6 +22,13 @@ export function Frame({ title, bar, banner, children }: Props): VNode {
   useEffect(() => {
     document.title = `${title} · agent-mail`;
   }, [title]);
+  // A followed link may be gone, and with it the place from which Tab would go on.
+  const here = route.value;
+  const firstRoute = useRef(here);
+  useEffect(() => {
+    if (here !== firstRoute.current && document.activeElement === document.body)
+      main.current?.focus({ preventScroll: true });
+  }, [here]);
   return (
     <>
       <button class="skip" onClick={() => main.current?.focus()}>

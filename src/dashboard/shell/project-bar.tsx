@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
+import { announceChange } from '../data/changes.js';
 import { connection } from '../data/event-stream.js';
 import { Link } from '../parts/link.js';
 import { navigate, route } from '../route.js';
@@ -48,7 +49,10 @@ export function ProjectBar({ name, viewTitle }: { name: string; viewTitle: strin
   const submit = (event: Event): void => {
     event.preventDefault();
     const typed = searchField.current!.value.trim();
-    if (typed) navigate({ search: typed });
+    if (!typed) return;
+    // The same search again is a wish for fresh results.
+    if (typed === search) announceChange();
+    else navigate({ search: typed });
   };
   return (
     <>

@@ -45,12 +45,6 @@ export function ProjectPage({ project }: { project: string }): VNode {
   const [title, content] = viewOf(route.value);
   const failure = typeof connection.value === 'string' ? undefined : connection.value;
 
-  // A link that led here is gone, and with it the place from which Tab would go on.
-  useEffect(() => {
-    if (document.activeElement === document.body)
-      document.querySelector('main')?.focus({ preventScroll: true });
-  }, [title]);
-
   if (failure && NO_SUCH_PROJECT.includes(failure.code)) {
     return (
       <Frame title="No such project">

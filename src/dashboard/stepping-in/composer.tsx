@@ -46,7 +46,7 @@ export function Composer(): VNode | null {
       >
         <RecipientFields draft={draft} edit={edit} />
         <label class="inline">
-          Subject
+          <span class="caption">Subject</span>
           <input
             required
             class="grow"

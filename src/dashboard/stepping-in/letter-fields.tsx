@@ -1,11 +1,13 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
-import { IMPORTANCES, type Importance } from '../../mail/importance.js';
+import type * as mail from '../../mail/importance.js';
 import type { AgentsAnswer } from '../../sessions/sessions.answers.js';
 import { getQuery } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import type { Draft } from './draft.js';
 import { Checkbox } from './signed-form.js';
+
+const IMPORTANCES: typeof mail.IMPORTANCES = ['low', 'normal', 'high', 'urgent'];
 
 interface Props {
   draft: Draft;
@@ -21,13 +23,13 @@ export function RecipientFields({ draft, edit, children }: Props): VNode {
   return (
     <div class="fields">
       <label class="inline grow">
-        To
+        <span class="caption">To</span>
         <input
           required
           class="grow"
           list={listId}
           autocomplete="off"
-          placeholder="Names, separated by commas"
+          placeholder="name, name, …"
           disabled={draft.isToAll}
           value={draft.isToAll ? 'Every active or idle agent' : draft.to}
           onInput={(event) => edit({ to: event.currentTarget.value })}
@@ -67,7 +69,7 @@ export function BodyFields({ draft, edit }: Props): VNode {
           Importance
           <select
             value={draft.importance}
-            onChange={(event) => edit({ importance: event.currentTarget.value as Importance })}
+            onChange={(event) => edit({ importance: event.currentTarget.value as mail.Importance })}
           >
             {IMPORTANCES.map((importance) => (
               <option value={importance}>{importance}</option>

@@ -14,9 +14,14 @@ interface Props {
   children: ComponentChildren;
 }
 
-function submitOnControlEnter(event: KeyboardEvent): void {
-  if (event.key === 'Enter' && (event.ctrlKey || event.metaKey) && !event.isComposing)
-    (event.currentTarget as HTMLFormElement).requestSubmit();
+/** Ctrl+Enter submits. Enter alone must not send a message whose body is still to be written. */
+function handleEnter(event: KeyboardEvent): void {
+  if (event.key !== 'Enter' || event.isComposing) return;
+  const form = event.currentTarget as HTMLFormElement;
+  const isSubmit = event.ctrlKey || event.metaKey;
+  if (isSubmit || (event.target instanceof HTMLInputElement && form.querySelector('textarea')))
+    event.preventDefault();
+  if (isSubmit) form.requestSubmit();
 }
 
 /** A form whose action is done under the person's own name. */
@@ -35,7 +40,7 @@ export function SignedForm(props: Props): VNode {
     });
   };
   return (
-    <form class="form" aria-label={label} onSubmit={submit} onKeyDown={submitOnControlEnter}>
+    <form class="form" aria-label={label} onSubmit={submit} onKeyDown={handleEnter}>
       {children}
       <FailureNote failure={failure} />
       {(failure?.code === 'name_of_agent' || isClaimed) && (
@@ -54,11 +59,12 @@ export function SignedForm(props: Props): VNode {
             }}
           />
         </label>
-        <span class="grow" />
-        {otherButton}
-        <button class={isDestructive ? 'destructive' : 'primary'} aria-busy={isBusy}>
-          {submitLabel}
-        </button>
+        <div class="buttons">
+          {otherButton}
+          <button class={isDestructive ? 'destructive' : 'primary'} aria-busy={isBusy}>
+            {submitLabel}
+          </button>
+        </div>
       </footer>
     </form>
   );
