@@ -50,7 +50,7 @@ try {
   if (folder) {
     await shootEveryView(browser, shop, folder);
   } else {
-    const page = await browser.newPage({ viewport: VIEWPORTS.wide, deviceScaleFactor: 1.5 });
+    const page = await browser.newPage({ viewport: VIEWPORTS.wide });
     await show(page, addressOf(shop));
     await page.screenshot({ path: 'docs/dashboard.png' });
   }

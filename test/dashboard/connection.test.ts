@@ -61,6 +61,16 @@ describeDashboard(
       expect(await page.getByLabel('Subject').inputValue()).toBe('Kept');
     });
 
+    test('the top bar, at its fullest, fits every width', async () => {
+      const page = await suite.open(await suite.service.newProject('backend'));
+      await signIn(page, ADMIN_TOKEN);
+      await expectTexts(connectionOf(page), ['Live']);
+      for (let width = 320; width <= 1280; width += 96) {
+        await page.setViewportSize({ width, height: 700 });
+        expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(width);
+      }
+    });
+
     test('a dropped connection shows, and the page catches up on what it missed', async () => {
       const project = await suite.service.newProject('backend', 'frontend');
       await project.send('backend', ['frontend'], { subject: 'Before' });

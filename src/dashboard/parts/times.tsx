@@ -4,6 +4,8 @@ import { useMemo } from 'preact/hooks';
 import { now } from '../data/clock.js';
 import { duration, fullTime } from './wording.js';
 
+const JUST_NOW_MS = 10_000;
+
 interface Props {
   time: string;
 }
@@ -22,11 +24,11 @@ function Ticking({ time, words }: Props & { words: (elapsed: number) => string }
 }
 
 export const Ago = ({ time }: Props): VNode => (
-  <Ticking time={time} words={(past) => (past < 10_000 ? 'now' : `${duration(past)} ago`)} />
+  <Ticking time={time} words={(past) => (past < JUST_NOW_MS ? 'now' : `${duration(past)} ago`)} />
 );
 
 export const Since = ({ time }: Props): VNode => (
-  <Ticking time={time} words={(past) => `for ${duration(past)}`} />
+  <Ticking time={time} words={(past) => (past < JUST_NOW_MS ? 'now' : `for ${duration(past)}`)} />
 );
 
 export const TimeLeft = ({ time }: Props): VNode => (
