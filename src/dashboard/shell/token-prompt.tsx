@@ -22,8 +22,8 @@ export function TokenPrompt(): VNode {
         <Panel title="This service needs a token">
           <form class="form" onSubmit={signIn}>
             <p class="muted">
-              Use the admin token, or one made with <code>agent-mail token</code>. A read-only token
-              is enough to look. It is kept in this tab only.
+              Use the admin token, or one made with <code>agent-mail token create</code>. A
+              read-only token is enough to look. It is kept in this tab only.
             </p>
             {tokenNeed.value === 'refused' && (
               <p class="failure" role="alert">
