@@ -1,4 +1,4 @@
-// Writes docs/dashboard.png. Given a folder, it writes every view there instead, in light and
+// Writes docs/dashboard.png. Given a folder, it writes the main views there instead, in light and
 // dark, wide and narrow, to be looked over after a change of style.
 import { join } from 'node:path';
 import type { Browser, Page } from 'playwright-core';
@@ -25,7 +25,7 @@ async function show(page: Page, address: string): Promise<void> {
   await page.waitForFunction(() => !document.querySelector('.loading, .dot.connecting'));
 }
 
-async function shootEveryView(browser: Browser, shop: Client, folder: string): Promise<void> {
+async function shootViews(browser: Browser, shop: Client, folder: string): Promise<void> {
   for (const colorScheme of ['light', 'dark'] as const) {
     for (const [size, viewport] of Object.entries(VIEWPORTS)) {
       const page = await browser.newPage({ colorScheme, viewport });
@@ -48,7 +48,7 @@ const browser = await launchChromium();
 try {
   const shop = await fillShop(await startService());
   if (folder) {
-    await shootEveryView(browser, shop, folder);
+    await shootViews(browser, shop, folder);
   } else {
     const page = await browser.newPage({ viewport: VIEWPORTS.wide });
     await show(page, addressOf(shop));
