@@ -1,7 +1,7 @@
 import { agentName } from '../core/common.inputs.js';
 import { flag, integer, label } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
-import { projectName } from '../core/project-name.js';
+import { projectName } from '../core/project-name.field.js';
 
 export class TokensInput {
   @Optional(projectName, 'The one project that the token is bound to.')

@@ -1,7 +1,7 @@
 import { identifier, integer, nameOf, type FieldKind } from './field-kinds.js';
 import { Needed, Optional } from './input.js';
 import { LIMITS } from './limits.js';
-import { projectName } from './project-name.js';
+import { projectName } from './project-name.field.js';
 import { nameKey } from './text.js';
 
 /** The sender of the service's own notices. */

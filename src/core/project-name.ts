@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { pathText, type FieldKind } from './field-kinds.js';
 
 const URL_SCHEME = /^[a-z][a-z0-9+.-]+:\/\//i;
 const DRIVE = /^[a-z]:(\/|$)/i;
@@ -45,14 +44,3 @@ export function canonicalName(typed: string): string {
   if (isFolder(local)) return canonicalFolder(local);
   return /^[.~]/.test(name) ? name : canonicalRemote(name);
 }
-
-/** A project's name as input. Its faults never echo it, as it may hold a password. */
-export const projectName: FieldKind = {
-  schema: pathText.schema,
-  convert: (raw) => (typeof raw === 'string' && !pathText.fault(raw) ? canonicalName(raw) : raw),
-  fault: (value) =>
-    pathText.fault(value) ??
-    (/^[.~]/.test(value as string)
-      ? 'starts with . or ~, which means a different folder to each caller; give the absolute path ($PWD) or the repository'
-      : undefined),
-};

@@ -3,7 +3,7 @@ import { agentName, AgentWriteInput, ProjectInput, WriteInput } from '../core/co
 import { choice, flag, identifier, integer, label, lineOrBlank } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
 import { LIMITS } from '../core/limits.js';
-import { projectName } from '../core/project-name.js';
+import { projectName } from '../core/project-name.field.js';
 
 const Task = (): PropertyDecorator =>
   Optional(lineOrBlank, 'What you are working on; others see it.');
