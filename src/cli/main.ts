@@ -1,14 +1,10 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
-import { flagOf, SETTING_HELP, variableOf, type SettingName } from '../core/setting-names.js';
+const [command, ...rest] = process.argv.slice(2);
+const hasFlags = rest.some((word) => word.startsWith('-'));
 
-const program = new Command('agent-mail');
-const serve = program.command('serve').description('run the service');
-for (const name of Object.keys(SETTING_HELP) as SettingName[]) {
-  const value = name === 'allowAnonymous' ? '[true|false]' : '<value>';
-  serve.option(`${flagOf(name)} ${value}`, `${SETTING_HELP[name]}; or ${variableOf(name)}`);
+// A hook runs at every tool call of every agent, so it does not wait for the argument parser.
+if (command === 'hook' && rest.length === 1 && !hasFlags) {
+  await (await import('./hooks/run-hook.js')).runHook(rest[0]!);
+} else {
+  await (await import('./program.js')).runProgram(process.argv.slice(2));
 }
-serve.action(async (flags: Record<string, string>) =>
-  (await import('../api/serve.js')).serve(flags),
-);
-await program.parseAsync();

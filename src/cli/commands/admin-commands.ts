@@ -1,0 +1,60 @@
+import type { NewTokenAnswer, RevokeAnswer } from '../../access/tokens.answers.js';
+import type { ReplayAnswer, VerifyAnswer } from '../../events/events.answers.js';
+import { eventsView, tokensView, verifyView } from '../output/project-views.js';
+import { counted, warn } from '../output/text.js';
+import type { RouteCommand } from './route-command.js';
+
+export const LOG_COMMANDS: RouteCommand[] = [
+  {
+    name: 'events',
+    operation: 'list_events',
+    summary: "read the project's log",
+    examples: ['agent-mail events --after 100 --type message.sent'],
+    view: eventsView,
+  },
+  {
+    name: 'verify',
+    operation: 'verify_project',
+    summary: 'compare the read models with a replay of the log; exits 1 if they differ',
+    examples: ['agent-mail verify'],
+    progress: 'Verifying',
+    view: verifyView,
+    fails: ({ ok }: VerifyAnswer) => !ok,
+  },
+  {
+    name: 'rebuild',
+    operation: 'rebuild_project',
+    summary: 'replace the read models with a replay of the log',
+    examples: ['agent-mail rebuild'],
+    progress: 'Rebuilding',
+    view: ({ events }: ReplayAnswer) => `Replayed ${counted(events, 'event')}.`,
+  },
+];
+
+export const TOKEN_COMMANDS: RouteCommand[] = [
+  {
+    name: 'create',
+    operation: 'create_token',
+    summary: 'make a token; --project binds it to one project',
+    examples: ['agent-mail token create --project . --label "build server" --read-only'],
+    view({ id, token }: NewTokenAnswer) {
+      warn(`Token ${id} is shown only this once.`);
+      return token;
+    },
+  },
+  {
+    name: 'list',
+    operation: 'list_tokens',
+    summary: 'list the tokens, without their secrets',
+    examples: ['agent-mail token list'],
+    view: tokensView,
+  },
+  {
+    name: 'revoke',
+    operation: 'revoke_token',
+    summary: 'revoke a token',
+    positional: ['id'],
+    examples: ['agent-mail token revoke 3'],
+    view: ({ id }: RevokeAnswer) => `Revoked token ${id}.`,
+  },
+];

@@ -1,0 +1,56 @@
+import type { EndAnswer, HeartbeatAnswer } from '../../sessions/sessions.answers.js';
+import { asides, releasedView } from '../output/file-views.js';
+import { agentsView, agentView, projectsView, startView } from '../output/project-views.js';
+import { paragraphs } from '../output/table.js';
+import type { RouteCommand } from './route-command.js';
+
+export const AGENT_COMMANDS: RouteCommand[] = [
+  {
+    name: 'start',
+    operation: 'start_session',
+    summary: 'start or resume a session, and get your bearings',
+    examples: ['agent-mail start --as alice --task "Login page"', 'agent-mail start'],
+    view: startView,
+  },
+  {
+    name: 'heartbeat',
+    operation: 'heartbeat',
+    summary: 'show that you are there, and say what you are working on',
+    examples: ['agent-mail heartbeat --task "Reviewing the API"'],
+    view: (answer: HeartbeatAnswer) =>
+      paragraphs(agentsView({ agents: [answer.agent] }), asides(answer)),
+  },
+  {
+    name: 'end',
+    operation: 'end_session',
+    summary: 'end your session and its reservations',
+    examples: ['agent-mail end --as alice'],
+    view: (answer: EndAnswer) =>
+      paragraphs(
+        `Ended ${answer.agent.agent_name}.`,
+        answer.released.length > 0 && releasedView(answer),
+      ),
+  },
+  {
+    name: 'agents',
+    operation: 'list_agents',
+    summary: 'list the agents',
+    examples: ['agent-mail agents --status active --counts'],
+    view: agentsView,
+  },
+  {
+    name: 'agent',
+    operation: 'get_agent',
+    summary: 'show one agent and its reservations',
+    positional: ['name'],
+    examples: ['agent-mail agent alice'],
+    view: agentView,
+  },
+  {
+    name: 'projects',
+    operation: 'list_projects',
+    summary: 'list the projects',
+    examples: ['agent-mail projects'],
+    view: projectsView,
+  },
+];

@@ -1,0 +1,24 @@
+import { fstatSync } from 'node:fs';
+import { wrongUsage } from '../failure.js';
+import { decode, readBytes, readStdin } from '../read-text.js';
+
+/** Coding tools may give a command a stdin that they never write to or close. */
+const IDLE_STDIN_MS = 500;
+
+function readUnaskedStdin(): Promise<string> | string {
+  if (process.stdin.isTTY) return '';
+  return readStdin(fstatSync(0).isSocket() ? IDLE_STDIN_MS : undefined);
+}
+
+/** A message's body: the argument, a file, or stdin, which `-` asks for outright. */
+export async function readBody(argument?: string, file?: string): Promise<string | undefined> {
+  if (argument !== undefined && file !== undefined)
+    throw wrongUsage('The body was given twice.', 'Give it directly or with --body-file.');
+  if (argument !== undefined && argument !== '-') return argument;
+  const isAsked = (argument ?? file) === '-';
+  const text =
+    file !== undefined && !isAsked
+      ? await decode(readBytes(file), file)
+      : await (isAsked ? readStdin() : readUnaskedStdin());
+  return text.replaceAll('\r\n', '\n') || undefined;
+}

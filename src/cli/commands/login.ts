@@ -1,0 +1,52 @@
+import { createInterface } from 'node:readline';
+import { Writable } from 'node:stream';
+import type { Command } from 'commander';
+import { print } from '../output/text.js';
+import { readStdin } from '../read-text.js';
+import { findConnection, LOGIN_FILE, readLogins, writeLogins } from '../service/connection.js';
+import { callOperation, operationNamed } from '../service/operations.js';
+import { withExamples, type SharedFlags } from './context.js';
+
+function askUnseen(question: string): Promise<string> {
+  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
+  const lines = createInterface({ input: process.stdin, output: nowhere, terminal: true });
+  process.stderr.write(question);
+  lines.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
+  return new Promise<string>((resolve) => {
+    lines.once('line', resolve).once('close', () => resolve(''));
+  }).finally(() => {
+    lines.close();
+    process.stderr.write('\n');
+  });
+}
+
+/** The token is never an argument, where the shell's history and `ps` would show it. */
+async function login(flags: SharedFlags): Promise<void> {
+  const { url } = findConnection(flags.url);
+  const typed = await (process.stdin.isTTY ? askUnseen(`Token for ${url}: `) : readStdin());
+  const token = typed.trim().replace(/^Bearer\s+/i, '') || undefined;
+  await callOperation({ connection: { url, token } }, operationNamed('list_projects'), {});
+  writeLogins({ url, tokens: { ...readLogins().tokens, ...(token && { [url]: token }) } });
+  print(`Logged in to ${url}. It is stored in ${LOGIN_FILE}.`);
+}
+
+function logout(flags: SharedFlags): void {
+  const { url } = findConnection(flags.url);
+  const logins = readLogins();
+  delete logins.tokens[url];
+  writeLogins({ ...logins, url: logins.url === url ? undefined : logins.url });
+  print(`Logged out of ${url}.`);
+}
+
+export function addLoginCommands(program: Command): void {
+  withExamples(
+    program.command('login'),
+    'agent-mail login --url https://mail.example.com',
+    'agent-mail login < token.txt',
+  )
+    .description("store the service's address and a token for this user")
+    .action(() => login(program.opts()));
+  withExamples(program.command('logout'), 'agent-mail logout')
+    .description('forget them')
+    .action(() => logout(program.opts()));
+}

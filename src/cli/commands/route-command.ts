@@ -1,0 +1,135 @@
+import type { Command, Option } from 'commander';
+import type { OperationSummary } from '../../core/operation-summary.js';
+import type { Warning } from '../../core/shapes.js';
+import { EXIT, wrongUsage } from '../failure.js';
+import { withProgress } from '../output/progress.js';
+import { print, printJson, warn } from '../output/text.js';
+import type { Input } from '../service/http.js';
+import { callOperation, operationNamed } from '../service/operations.js';
+import { withProjectPaths } from '../workspace/paths.js';
+import { readBody } from './body.js';
+import {
+  actingAgent,
+  contextFor,
+  currentSession,
+  withExamples,
+  type Context,
+  type SharedFlags,
+} from './context.js';
+import { argumentFor, optionFor } from './fields.js';
+
+/** A command that is one operation. Its flags and their help come from the operation's input. */
+export interface RouteCommand {
+  name: string;
+  operation: string;
+  summary: string;
+  /** The fields that are arguments, in order. The others are flags. */
+  positional?: string[];
+  /** Fields that it does not offer. */
+  omit?: string[];
+  examples: string[];
+  /** What the progress line says, for work that may be long. */
+  progress?: string;
+  view(answer: never, context: Context): string | Promise<string>;
+  /** Whether an answer, though no refusal, is a "no" to a script. */
+  fails?(answer: never): boolean;
+}
+
+type Flags = SharedFlags & { bodyFile?: string; shared?: boolean } & Input;
+
+interface Answer {
+  warnings?: Warning[];
+  timed_out?: boolean;
+}
+
+const FILLED_IN = ['project_path', 'exclusive'];
+
+/** Adds a flag for each field, and gives them by field. */
+export function addFieldFlags(
+  command: Command,
+  { input, actor }: OperationSummary,
+  except: string[] = [],
+): Map<string, Option> {
+  const options = new Map<string, Option>();
+  for (const [field, schema] of Object.entries(input.properties)) {
+    if (field === actor || [...FILLED_IN, ...except].includes(field)) continue;
+    const isRequired = input.required.includes(field);
+    options.set(field, optionFor(field, schema).makeOptionMandatory(isRequired));
+    command.addOption(options.get(field)!);
+  }
+  if ('exclusive' in input.properties)
+    command.option('--shared', 'A shared hold, which conflicts only with exclusive ones.');
+  if ('body_md' in input.properties)
+    command.option('--body-file <file>', 'Take the body from a file; - is stdin.');
+  return options;
+}
+
+export const valuesOf = (options: Map<string, Option>, flags: Input): Input =>
+  Object.fromEntries([...options].map(([field, option]) => [field, flags[option.attributeName()]]));
+
+/** Adds what the command line knows or reads: the agent, the body, paths from the root. */
+async function complete(
+  operation: OperationSummary,
+  context: Context,
+  typed: Input,
+  flags: Flags,
+): Promise<Input> {
+  const { actor, input: schema } = operation;
+  const input = context.project ? await withProjectPaths(context.project, '.', typed) : typed;
+  if (flags.shared) input.exclusive = false;
+  if ('body_md' in schema.properties) {
+    input.body_md = await readBody(input.body_md as string | undefined, flags.bodyFile);
+    if (input.body_md === undefined && schema.required.includes('body_md'))
+      throw wrongUsage('The body is missing.', 'Give it as an argument, --body-file or stdin.');
+  }
+  if (operation.name === 'start_session') {
+    input.session_id ??= currentSession(context);
+    if (input.repo !== undefined)
+      input.project_path = context.project?.root ?? context.project?.name;
+  }
+  if (actor) {
+    input[actor] = await actingAgent(context, flags);
+    if (input[actor] === undefined && schema.required.includes(actor))
+      throw wrongUsage(
+        'No agent is named.',
+        'Give --as <name> or set AGENT_MAIL_AGENT; `agent-mail start` makes one.',
+      );
+  }
+  return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined));
+}
+
+async function run(spec: RouteCommand, typed: Input, flags: Flags): Promise<void> {
+  const operation = operationNamed(spec.operation);
+  const context = await contextFor(operation, flags);
+  const input = await complete(operation, context, typed, flags);
+  const work = callOperation<Answer>(context, operation, input);
+  const progress = spec.progress ?? (input.wait && process.stderr.isTTY ? 'Waiting' : undefined);
+  const answer = await (progress ? withProgress(() => progress, work) : work);
+  if (spec.fails?.(answer as never)) process.exitCode = EXIT.refused;
+  if (flags.json) return printJson(answer);
+  print(await spec.view(answer as never, context));
+  for (const { detail } of answer.warnings ?? []) warn(detail);
+  if (answer.timed_out) warn('The wait timed out.');
+}
+
+export function addRouteCommand(parent: Command, spec: RouteCommand): void {
+  const { positional = [], omit = [] } = spec;
+  const operation = operationNamed(spec.operation);
+  const { properties, required } = operation.input;
+  const command = parent.command(spec.name).description(spec.summary);
+  for (const field of positional) {
+    const isRequired = field === 'message_ids' || (required.includes(field) && field !== 'body_md');
+    command.addArgument(argumentFor(field, properties[field]!, isRequired));
+  }
+  const options = addFieldFlags(command, operation, [...positional, ...omit]);
+  withExamples(command, ...spec.examples).action(() => {
+    const flags = command.optsWithGlobals<Flags>();
+    const typed = valuesOf(options, flags);
+    positional.forEach((field, at) => {
+      const value: unknown = command.processedArgs[at];
+      // No paths at all means every hold, whereas an empty list is refused.
+      if (!Array.isArray(value) || value.length > 0) typed[field] = value;
+    });
+    return run(spec, typed, flags);
+  });
+}

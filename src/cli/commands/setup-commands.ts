@@ -1,0 +1,58 @@
+import { Argument, type Command } from 'commander';
+import { flagOf, SETTING_HELP, variableOf, type SettingName } from '../../core/setting-names.js';
+import { ADAPTERS } from '../hooks/adapters.js';
+import { CLIENT_NAMES, type ClientName } from '../init/client-names.js';
+import { withExamples } from './context.js';
+
+function addServe(program: Command): void {
+  const serve = program.command('serve').description('run the service');
+  for (const name of Object.keys(SETTING_HELP) as SettingName[]) {
+    const value = name === 'allowAnonymous' ? '[true|false]' : '<value>';
+    serve.option(`${flagOf(name)} ${value}`, `${SETTING_HELP[name]}; or ${variableOf(name)}`);
+  }
+  withExamples(serve, 'agent-mail serve', 'agent-mail serve --database-url postgres://db/mail')
+    .configureHelp({ showGlobalOptions: false })
+    .action(async (flags: Record<string, string>) =>
+      (await import('../../api/serve.js')).serve(flags),
+    );
+}
+
+export function addSetupCommands(program: Command): void {
+  addServe(program);
+  withExamples(
+    program.command('init'),
+    'agent-mail init claude codex',
+    'agent-mail init --dry-run',
+    'agent-mail init cursor --remove',
+  )
+    .description('wire this repository up: MCP entry, hooks, skill and git guard')
+    .addArgument(
+      new Argument('[clients...]', 'by default those wired up, else those found').choices(
+        CLIENT_NAMES,
+      ),
+    )
+    .option('--dry-run', 'say what would change, and change nothing')
+    .option('--remove', "take out agent-mail's entries")
+    .action(async (clients: ClientName[], _flags, command: Command) =>
+      (await import('../init/init.js')).init(clients, command.optsWithGlobals()),
+    );
+  withExamples(program.command('doctor'), 'agent-mail doctor')
+    .description('say what is wired up and what is not')
+    .action(async () => (await import('../doctor.js')).doctor(program.opts()));
+}
+
+/** The commands that coding tools and git run, once `init` has told them to. */
+export function addWiredCommands(program: Command): void {
+  withExamples(program.command('mcp'), 'agent-mail mcp --as reviewer')
+    .description('offer the MCP tools over stdio, with the project filled in')
+    .action(async () => (await import('../stdio-tools.js')).serveTools(program.opts()));
+  withExamples(program.command('hook'), 'agent-mail hook claude < event.json')
+    .description("answer one hook event, read from stdin, in a client's format")
+    .argument('<client>', Object.keys(ADAPTERS).join(', '))
+    .action(async (client: string) =>
+      (await import('../hooks/run-hook.js')).runHook(client, program.opts()),
+    );
+  withExamples(program.command('guard'), 'agent-mail guard')
+    .description("for git's pre-commit: exit 1 if another agent holds a staged file")
+    .action(async () => (await import('../guard.js')).guard(program.opts()));
+}

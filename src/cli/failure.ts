@@ -1,0 +1,39 @@
+import type { ProblemBody, ProblemCode } from '../core/problem.js';
+
+export const EXIT = { refused: 1, usage: 2, unreachable: 3 } as const;
+
+/** Ends a command with a message in place of a stack trace. */
+export class Failure extends Error {
+  constructor(
+    readonly exitCode: number,
+    message: string,
+    readonly hint?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The service answered with a problem. */
+export class Refusal extends Failure {
+  constructor(readonly problem: ProblemBody) {
+    const exitCode = problem.code === 'unavailable' ? EXIT.unreachable : EXIT.refused;
+    super(exitCode, problem.detail, problem.hint);
+  }
+}
+
+export const wrongUsage = (message: string, hint?: string): Failure =>
+  new Failure(EXIT.usage, message, hint);
+
+export const isRefusal = (error: unknown, code: ProblemCode): error is Refusal =>
+  error instanceof Refusal && error.problem.code === code;
+
+export const isUnreachable = (error: unknown): error is Failure =>
+  error instanceof Failure && error.exitCode === EXIT.unreachable;
+
+export const messageOf = (error: unknown): string =>
+  error instanceof Error ? error.message : String(error);
+
+/** For `.catch`: a project that nobody has started has no agents and no holds. */
+export function ignoreUnknownProject(error: unknown): undefined {
+  if (!isRefusal(error, 'unknown_project')) throw error;
+}

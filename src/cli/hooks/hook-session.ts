@@ -1,0 +1,171 @@
+import { appendFileSync } from 'node:fs';
+import type { InboxAnswer, MessageHeader } from '../../mail/mail.answers.js';
+import type { AgentAnswer, StartAnswer } from '../../sessions/sessions.answers.js';
+import { variable } from '../environment.js';
+import { ignoreUnknownProject } from '../failure.js';
+import type { QuickCall } from '../service/quick-call.js';
+import { agentOfSession } from '../workspace/identity.js';
+import { isSameName, othersHolds } from '../workspace/others-holds.js';
+import { namesOfFile } from '../workspace/paths.js';
+import type { Project } from '../workspace/project.js';
+import { forgetOldSessions, type SessionNotes } from '../workspace/session-notes.js';
+import { textOf, type Adapter, type HookEvent } from './adapter.js';
+import { bearings, denial, newMail, openMail } from './wording.js';
+
+/** Ends the session of a tool that crashed, which would otherwise be listed for ever. */
+const IDLE_TIMEOUT_SECONDS = 86_400;
+
+const BRIEFED = 'briefed';
+
+/** With its time, since ids begin again in a new database. */
+const markOf = (purpose: string, { id, created_at }: MessageHeader): string =>
+  `${purpose}-${id}-${Date.parse(created_at)}`;
+
+/** The name under which an agent-mail tool has just started or reserved, if one has. */
+function nameUsedBy({ name, result }: HookEvent['tool']): string | undefined {
+  if (!/(start_session|reserve_files)$/.test(name)) return undefined;
+  // Each client wraps the answer differently, often as JSON inside JSON.
+  const answer = JSON.stringify(result ?? '').replace(/\\[nrt]|[\\\s]/g, '');
+  return /"(?:agent":|reservations":\[)\{[^{}]*?"agent_name":"([^"]+)"/.exec(answer)?.[1];
+}
+
+/** Lets the guard and the command line know the session in Claude Code's shell. */
+function exportSessionId(id: string): void {
+  const file = variable('CLAUDE_ENV_FILE');
+  if (file)
+    appendFileSync(file, `\nexport AGENT_MAIL_SESSION_ID='${id.replaceAll("'", "'\\''")}'\n`);
+}
+
+/** What to do at each moment of a session. Each gives the text for the agent, if there is any. */
+export class HookSession {
+  constructor(
+    private readonly adapter: Adapter,
+    private readonly event: HookEvent,
+    private readonly project: Project,
+    private readonly notes: SessionNotes,
+    private readonly call: QuickCall,
+  ) {}
+
+  start(): Promise<string> {
+    exportSessionId(this.event.sessionId);
+    forgetOldSessions();
+    this.notes.claim(BRIEFED);
+    return this.brief();
+  }
+
+  async prompt(): Promise<string | undefined> {
+    const agent = await this.agent();
+    if (!agent || agent.status === 'ended') this.notes.unclaim(BRIEFED);
+    return this.catchUp(agent?.agent_name);
+  }
+
+  async edit(): Promise<string | undefined> {
+    const { tool, cwd, sessionId } = this.event;
+    if (!this.adapter.editTools.includes(tool.name)) return undefined;
+    const typed = this.adapter.editedPaths(tool.input);
+    const files = await Promise.all(typed.map((path) => namesOfFile(this.project, cwd, path)));
+    const paths = files.flat().map((path) => `./${path}`);
+    const conflicts = await othersHolds(this.call, paths, [sessionId]);
+    return conflicts.length > 0 ? denial(conflicts) : undefined;
+  }
+
+  async afterTool(): Promise<string | undefined> {
+    const used = nameUsedBy(this.event.tool);
+    if (used) this.remember(used);
+    // Mail announced to a subagent would never reach the agent that it is for.
+    if (this.event.isSubagent) return undefined;
+    const known = (await this.agent())?.agent_name;
+    if (used && known !== used) await this.rename(known, used);
+    return this.catchUp(used ?? known);
+  }
+
+  /** The tool takes no context now, so the bearings go with the next event that does. */
+  compact(): undefined {
+    this.notes.unclaim(BRIEFED);
+  }
+
+  async stop(): Promise<string | undefined> {
+    const name = this.event.wasKeptGoing ? undefined : (await this.agent())?.agent_name;
+    if (!name) return undefined;
+    const { messages, attention } = await this.inbox(name, 'open');
+    const pressing = [...attention, ...messages].filter(
+      (mail) =>
+        (mail.importance === 'urgent' || (mail.ack_required && mail.to.includes(name))) &&
+        this.notes.claim(markOf('stopped', mail)),
+    );
+    this.announce(pressing);
+    return pressing.length > 0 ? openMail(name, pressing) : undefined;
+  }
+
+  async end(): Promise<undefined> {
+    this.notes.forget();
+    const agent = await this.agent();
+    if (agent) await this.endAgent(agent.agent_name);
+  }
+
+  private agent(): ReturnType<typeof agentOfSession> {
+    return agentOfSession(this.call, this.event.sessionId);
+  }
+
+  private inbox(agent_name: string, status: string): Promise<InboxAnswer> {
+    return this.call('GET', '/api/mail/inbox', { agent_name, status });
+  }
+
+  private async endAgent(agent_name: string): Promise<void> {
+    await this.call('POST', '/api/session/end', { agent_name }).catch(ignoreUnknownProject);
+  }
+
+  /** Those of the messages that no hook has announced before. */
+  private announce<Mail extends MessageHeader>(messages: Mail[]): Mail[] {
+    return messages.filter((mail) => this.notes.claim(markOf('announced', mail)));
+  }
+
+  private remember(name: string): void {
+    const names = [...new Set([...(this.notes.read()?.names ?? []), name])];
+    const { adapter, event, project } = this;
+    this.notes.write({ id: event.sessionId, program: adapter.program, project, names });
+  }
+
+  private async startAs(agent_name: string | undefined): Promise<StartAnswer> {
+    const answer = await this.call<StartAnswer>('POST', '/api/session/start', {
+      agent_name,
+      session_id: this.event.sessionId,
+      program: this.adapter.program,
+      model: textOf(this.event.model),
+      idle_timeout_seconds: IDLE_TIMEOUT_SECONDS,
+    });
+    this.remember(answer.agent.agent_name);
+    return answer;
+  }
+
+  /** The agent has taken a name of its own. The one it was given ends, unless it holds files. */
+  private async rename(given: string | undefined, taken: string): Promise<void> {
+    await this.startAs(taken);
+    if (!given || isSameName(given, taken)) return;
+    const { reservations } = await this.call<AgentAnswer>('GET', '/api/agents/:name', {
+      name: given,
+    });
+    if (reservations.length === 0) await this.endAgent(given);
+  }
+
+  private async brief(): Promise<string> {
+    try {
+      const answer = await this.startAs(variable('AGENT_MAIL_AGENT'));
+      this.announce([...answer.inbox.attention, ...answer.inbox.messages]);
+      return bearings(answer);
+    } catch (error) {
+      this.notes.unclaim(BRIEFED);
+      throw error;
+    }
+  }
+
+  /** The bearings if the agent lacks them, as when the service was down at the start; else new mail. */
+  private async catchUp(name: string | undefined): Promise<string | undefined> {
+    if (this.notes.claim(BRIEFED)) return this.brief();
+    if (!name) return undefined;
+    const { messages, attention, counts } = await this.inbox(name, 'unread');
+    const unread = [...attention, ...messages].filter(({ read_at }) => !read_at);
+    const fresh = this.announce(unread);
+    return fresh.length > 0 ? newMail(name, fresh, counts.unread) : undefined;
+  }
+}

@@ -1,0 +1,87 @@
+import type {
+  CheckAnswer,
+  HandoffAnswer,
+  HistoryAnswer,
+  NotHeld,
+  Reservation,
+  ReservationsAnswer,
+  WaitersAnswer,
+} from '../../files/files.answers.js';
+import { conflictLines } from './conflicts.js';
+import { more, sentView } from './mail-views.js';
+import { paragraphs, section, table } from './table.js';
+import { counted, fromNow } from './text.js';
+
+interface Asides {
+  not_held?: NotHeld[];
+  unread?: number;
+}
+
+export const holdsTable = (holds: Reservation[]): string =>
+  table(
+    holds,
+    {
+      id: ({ id }) => id,
+      agent: ({ agent_name }) => agent_name,
+      path: ({ path }) => path,
+      mode: ({ exclusive }) => (exclusive ? 'exclusive' : 'shared'),
+      ends: ({ expires_at }) => fromNow(expires_at),
+      reason: ({ reason }) => reason,
+    },
+    'No reservations.',
+  );
+
+export const asides = ({ not_held = [], unread = 0 }: Asides): string =>
+  paragraphs(
+    section(
+      'Not held',
+      not_held.map(({ path, detail }) => `${path}: ${detail}`),
+    ),
+    unread > 0 && `You have ${counted(unread, 'unread message')}: see \`agent-mail inbox\`.`,
+  );
+
+export const heldView = (answer: Asides & { reservations: Reservation[] }): string =>
+  paragraphs(holdsTable(answer.reservations), asides(answer));
+
+export function releasedView(answer: Asides & { released: Reservation[] }): string {
+  const paths = answer.released.map(({ path }) => path);
+  return paragraphs(section('Released', paths) || 'Nothing was released.', asides(answer));
+}
+
+export const reservationsView = ({ reservations, has_more }: ReservationsAnswer): string =>
+  paragraphs(holdsTable(reservations), more(has_more, `--after-id ${reservations.at(-1)?.id}`));
+
+export const handoffView = (answer: HandoffAnswer): string =>
+  paragraphs(holdsTable(answer.reservations), sentView(answer));
+
+export const checkView = ({ conflicts }: CheckAnswer): string =>
+  conflictLines(conflicts).join('\n') || 'No conflicts.';
+
+export const waitersView = ({ waiters }: WaitersAnswer): string =>
+  table(
+    waiters,
+    {
+      agent: ({ agent_name }) => agent_name,
+      since: ({ since }) => fromNow(since),
+      'blocked by': ({ blocked_by }) =>
+        [...new Set(blocked_by.map(({ agent_name }) => agent_name))].join(', '),
+      paths: ({ paths }) => paths.join(', '),
+    },
+    'Nobody is waiting.',
+  );
+
+export function historyView({ stretches, has_more }: HistoryAnswer): string {
+  const listed = table(
+    stretches,
+    {
+      agent: ({ agent_name }) => agent_name,
+      path: ({ path }) => path,
+      from: ({ from }) => from,
+      until: ({ until }) => until,
+      ended: ({ ended_by }) => ended_by,
+      reason: ({ reason }) => reason,
+    },
+    'No reservations.',
+  );
+  return paragraphs(listed, more(has_more, '--limit or --until'));
+}

@@ -1,0 +1,86 @@
+import { Command, CommanderError } from 'commander';
+import { VERSION } from '../core/version.js';
+import type { Conflict } from '../files/files.answers.js';
+import { LOG_COMMANDS, TOKEN_COMMANDS } from './commands/admin-commands.js';
+import { AGENT_COMMANDS } from './commands/agent-commands.js';
+import { addBackupCommands } from './commands/backup.js';
+import { addSharedFlags, withExamples, type SharedFlags } from './commands/context.js';
+import { completeWait } from './commands/fields.js';
+import { FILE_COMMANDS } from './commands/file-commands.js';
+import { addLoginCommands } from './commands/login.js';
+import { MAIL_COMMANDS } from './commands/mail-commands.js';
+import { addRouteCommand, type RouteCommand } from './commands/route-command.js';
+import { addSetupCommands, addWiredCommands } from './commands/setup-commands.js';
+import { addWatch } from './commands/watch.js';
+import { EXIT, Failure, isRefusal, Refusal } from './failure.js';
+import { conflictLines } from './output/conflicts.js';
+import { harmless, printJson, warn } from './output/text.js';
+
+function addAll(parent: Command, commands: RouteCommand[]): void {
+  for (const command of commands) addRouteCommand(parent, command);
+}
+
+function createProgram(): Command {
+  const program = addSharedFlags(new Command('agent-mail'))
+    .description('Mail and file reservations for coding agents that share a repository.')
+    .version(VERSION, '--version')
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
+    .configureOutput({ outputError: (text, write) => write(harmless(text)) })
+    .showHelpAfterError('Add --help for usage and examples.')
+    .exitOverride();
+  addSetupCommands(program.commandsGroup('Setting up:'));
+  addLoginCommands(program);
+  addAll(program.commandsGroup('Agents:'), AGENT_COMMANDS);
+  addAll(program.commandsGroup('Mail:'), MAIL_COMMANDS);
+  addAll(program.commandsGroup('Files:'), FILE_COMMANDS);
+  addWatch(program.commandsGroup('The log, and administration:'));
+  addAll(program, LOG_COMMANDS);
+  addBackupCommands(program);
+  addAll(program.command('token').description('create, list and revoke tokens'), TOKEN_COMMANDS);
+  addWiredCommands(program.commandsGroup('Run by coding tools and git:'));
+  return withExamples(
+    program.helpCommand(true),
+    'agent-mail start --as alice',
+    'agent-mail reserve src/auth/ --as alice --reason "Login page"',
+    'agent-mail send --as alice --to bob --subject "Login is ready"',
+  );
+}
+
+/** The service's hints name routes and headers; these say the same for a command line. */
+function hintOf(failure: Failure): string | undefined {
+  if (isRefusal(failure, 'unauthorized')) return 'Run `agent-mail login`, or set AGENT_MAIL_TOKEN.';
+  return failure.hint?.replaceAll('POST /api/session/start', '`agent-mail start`');
+}
+
+/** Tells the user, and gives the exit code. */
+function report(error: unknown, { json }: SharedFlags): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
+  if (error instanceof Error && 'syscall' in error) {
+    warn(error.message);
+    return EXIT.refused;
+  }
+  if (!(error instanceof Failure)) throw error;
+  const problem = error instanceof Refusal ? error.problem : undefined;
+  if (json && problem) printJson(problem);
+  else {
+    const conflicts = conflictLines((problem?.conflicts as Conflict[] | undefined) ?? []);
+    warn([error.message, ...conflicts, hintOf(error)].filter(Boolean).join('\n'));
+  }
+  return error.exitCode;
+}
+
+export async function runProgram(words: string[]): Promise<void> {
+  const program = createProgram().hook('preAction', (_program, command) => {
+    if (command.name() === 'serve') return;
+    // As in `agent-mail watch | head`: the reader has all it wants.
+    process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') throw error;
+      process.exit();
+    });
+  });
+  try {
+    await program.parseAsync(completeWait(words), { from: 'user' });
+  } catch (error) {
+    process.exitCode = report(error, program.opts());
+  }
+}

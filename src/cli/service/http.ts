@@ -1,0 +1,113 @@
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
+import type { ProblemBody } from '../../core/problem.js';
+import { EXIT, Failure, Refusal, wrongUsage } from '../failure.js';
+import type { Connection } from './connection.js';
+
+export type Input = Record<string, unknown>;
+
+export interface Route {
+  method: 'GET' | 'POST';
+  /** With `:field` where a field of the input goes in the path. */
+  path: string;
+}
+
+export interface Sending {
+  /** How long the service may stay silent. Without it there is no limit. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** Sent as the body, in place of the input. */
+  upload?: Readable;
+}
+
+export function unreachable({ url }: Connection, cause: unknown): Failure {
+  const { code, message } = cause as NodeJS.ErrnoException;
+  return new Failure(
+    EXIT.unreachable,
+    `The service at ${url} does not answer (${code ?? message}).`,
+    'Start it with `agent-mail serve`, or set AGENT_MAIL_URL to where it runs.',
+  );
+}
+
+function addressOf(base: string, { method, path }: Route, input: Input): string {
+  const rest = { ...input };
+  const filled = path.replace(/:(\w+)/g, (_, field: string) => {
+    const value = rest[field];
+    if (!['string', 'number'].includes(typeof value) || /^\.{0,2}$/.test(String(value)))
+      throw wrongUsage(`${field} is required.`);
+    delete rest[field];
+    return encodeURIComponent(String(value).toWellFormed());
+  });
+  if (method === 'POST') return base + filled;
+  const query = new URLSearchParams();
+  for (const [field, value] of Object.entries(rest)) {
+    for (const item of [value ?? []].flat())
+      query.append(field, typeof item === 'string' ? item : JSON.stringify(item));
+  }
+  return `${base}${filled}?${query.toString()}`;
+}
+
+async function readJson(connection: Connection, response: IncomingMessage): Promise<unknown> {
+  const text = await new Promise<string>((resolve, reject) => {
+    let received = '';
+    response
+      .setEncoding('utf8')
+      .on('data', (chunk: string) => (received += chunk))
+      .on('end', () => resolve(received))
+      .on('error', (error) => reject(unreachable(connection, error)));
+  });
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw foreignAnswer(connection, response);
+  }
+}
+
+const foreignAnswer = (connection: Connection, { statusCode }: IncomingMessage): Failure =>
+  unreachable(connection, new Error(`something else answered, with status ${statusCode}`));
+
+/** The response to a call that succeeded, still to be read. `fetch` would double a hook's time. */
+export async function open(
+  connection: Connection,
+  route: Route,
+  input: Input,
+  { timeoutMs, signal, upload }: Sending = {},
+): Promise<IncomingMessage> {
+  const { url, token } = connection;
+  if (token && /[^ -~]/.test(token))
+    throw wrongUsage('The token holds a character that no token has.', 'Copy it again.');
+  const address = addressOf(url, route, input);
+  const start = url.startsWith('https:') ? (await import('node:https')).request : httpRequest;
+  const headers = {
+    'content-type': upload ? 'application/x-ndjson' : 'application/json',
+    ...(token && { authorization: `Bearer ${token}` }),
+  };
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const options = { method: route.method, headers, signal, timeout: timeoutMs ?? 0 };
+    const request = start(address, options, resolve)
+      .on('timeout', () => request.destroy(new Error(`silent for ${timeoutMs} ms`)))
+      .on('error', (error) => reject(unreachable(connection, error)));
+    if (!upload) request.end(route.method === 'POST' ? JSON.stringify(input) : undefined);
+    else {
+      upload.on('error', (error) => {
+        reject(error);
+        request.destroy();
+      });
+      upload.pipe(request);
+    }
+  });
+  if (response.statusCode === 200) return response;
+  const problem = (await readJson(connection, response)) as ProblemBody | null;
+  throw problem?.code && problem.detail
+    ? new Refusal(problem)
+    : foreignAnswer(connection, response);
+}
+
+export async function send<Answer>(
+  connection: Connection,
+  route: Route,
+  input: Input,
+  sending?: Sending,
+): Promise<Answer> {
+  return (await readJson(connection, await open(connection, route, input, sending))) as Answer;
+}

@@ -1,0 +1,71 @@
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import type { OperationSummary } from '../core/operation-summary.js';
+import { Problem } from '../core/problem.js';
+import { createToolServer, type CallOperation } from '../mcp/tool-server.js';
+import { currentSession, type SharedFlags } from './commands/context.js';
+import { variable } from './environment.js';
+import { Failure, isUnreachable, Refusal } from './failure.js';
+import { findConnection } from './service/connection.js';
+import type { Input } from './service/http.js';
+import { callOperation, OPERATIONS } from './service/operations.js';
+import { withProjectPaths } from './workspace/paths.js';
+import { findProject, type Project } from './workspace/project.js';
+
+/** The tool without the fields that are filled in here; those that only default become optional. */
+function asOffered(
+  operation: OperationSummary,
+  project: Project | undefined,
+  agent: string | undefined,
+): OperationSummary {
+  const { input, actor } = operation;
+  const { project_path, repo, ...others } = input.properties;
+  const isFilled = (field: string): unknown =>
+    (project && field === 'project_path') || (agent && field === actor);
+  return {
+    ...operation,
+    input: {
+      ...input,
+      properties: project ? others : input.properties,
+      required: input.required.filter((field) => !isFilled(field)),
+    },
+  };
+}
+
+function problemOf(error: unknown): object {
+  if (error instanceof Refusal) return error.problem;
+  if (!(error instanceof Failure)) throw error;
+  const code = isUnreachable(error) ? 'unavailable' : 'invalid_request';
+  return new Problem(code, error.message, { hint: error.hint }).toJSON();
+}
+
+/** Serves the MCP tools on stdin and stdout, and passes each call on to the service. */
+export async function serveTools(flags: SharedFlags): Promise<void> {
+  const ownProject = await findProject('.', flags.project);
+  const agent = flags.as ?? variable('AGENT_MAIL_AGENT');
+
+  async function forward(
+    operation: OperationSummary,
+    { project_path, ...given }: Input,
+    signal: AbortSignal,
+  ): Promise<object> {
+    // Models give a project even when no schema asks for one.
+    const named =
+      typeof project_path === 'string' && project_path !== '' ? project_path : undefined;
+    const project = named ? await findProject('.', named) : ownProject;
+    // Read at each call, so that a login takes effect in a running session.
+    const context = { connection: findConnection(flags.url), project };
+    const input = project?.root ? await withProjectPaths(project, project.root, given) : given;
+    if (operation.actor) input[operation.actor] ??= agent;
+    if (operation.name === 'start_session' && !input.agent_name)
+      input.session_id ??= currentSession(context);
+    return callOperation(context, operation, input, signal);
+  }
+
+  const call: CallOperation = (operation, input, signal) =>
+    forward(operation, input, signal).then(
+      (body) => ({ ok: true, body }),
+      (error: unknown) => ({ ok: false, body: problemOf(error) }),
+    );
+  const offered = OPERATIONS.map((operation) => asOffered(operation, ownProject, agent));
+  serveStdio(() => createToolServer(offered, call));
+}

@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { read } from './workbench.js';
+
+const context = (answer) => answer.hookSpecificOutput.additionalContext;
+
+const claude = {
+  file: '.claude/settings.json',
+  program: 'claude-code',
+  events: ['SessionStart', 'PreToolUse', 'PostToolUse', 'Stop', 'SessionEnd', 'UserPromptSubmit'],
+  common: (id, cwd) => ({ session_id: id, cwd, transcript_path: '/transcripts/1.jsonl' }),
+  edit: (cwd, path) => ({ tool_name: 'Edit', tool_input: { file_path: join(cwd, path) } }),
+  shellVariables: (id) => ({ CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: id }),
+  context,
+  denial: (text) => ({
+    hookSpecificOutput: {
+      hookEventName: 'PreToolUse',
+      permissionDecision: 'deny',
+      permissionDecisionReason: text,
+    },
+  }),
+  keepGoing: (reason) => ({ decision: 'block', reason }),
+  keptGoing: { stop_hook_active: true },
+};
+
+/** What each tool sends and expects, written from its documentation and not from our adapters. */
+export const TOOLS = {
+  claude,
+  codex: {
+    ...claude,
+    file: '.codex/hooks.json',
+    program: 'codex',
+    edit: (_cwd, path) => ({
+      tool_name: 'apply_patch',
+      tool_input: {
+        command: `*** Begin Patch\n*** Update File: ${path}\n@@\n-a\n+b\n*** End Patch`,
+      },
+    }),
+    shellVariables: (id) => ({ CODEX_THREAD_ID: id }),
+  },
+  gemini: {
+    ...claude,
+    file: '.gemini/settings.json',
+    program: 'gemini-cli',
+    events: ['SessionStart', 'BeforeTool', 'AfterTool', 'AfterAgent', 'SessionEnd', 'BeforeAgent'],
+    edit: (_cwd, file_path) => ({ tool_name: 'replace', tool_input: { file_path } }),
+    shellVariables: () => ({ GEMINI_CLI: '1' }),
+    denial: (reason) => ({ decision: 'deny', reason }),
+    keepGoing: (reason) => ({ decision: 'deny', reason }),
+  },
+  cursor: {
+    file: '.cursor/hooks.json',
+    program: 'cursor',
+    events: ['sessionStart', 'preToolUse', 'postToolUse', 'stop', 'sessionEnd'],
+    common: (id, cwd) => ({
+      conversation_id: id,
+      cursor_version: '3.0.0',
+      cwd: '',
+      workspace_roots: [cwd],
+    }),
+    edit: (cwd, path) => ({ tool_name: 'Write', tool_input: { file_path: join(cwd, path) } }),
+    shellVariables: (id) => ({ CURSOR_AGENT: '1', CURSOR_CONVERSATION_ID: id }),
+    context: (answer) => answer.additional_context,
+    denial: (text) => ({ permission: 'deny', agent_message: text, user_message: text }),
+    keepGoing: (followup_message) => ({ followup_message }),
+    keptGoing: { loop_count: 1 },
+  },
+};
+
+const MOMENTS = ['start', 'edit', 'afterTool', 'stop', 'end', 'prompt'];
+
+/** A session of a coding tool. It runs the commands that `init` wrote, as the tool would. */
+export class ToolSession {
+  id = randomUUID();
+
+  constructor(bench, client, cwd, env = {}) {
+    Object.assign(this, { bench, cwd, env, tool: TOOLS[client] });
+  }
+
+  /** The variables of a command that the agent runs. */
+  get shellEnv() {
+    return this.tool.shellVariables(this.id);
+  }
+
+  /** Gives the answer, if there is one, and keeps the warnings in `stderr`. */
+  async fire(moment, fields = {}) {
+    const event = this.tool.events[MOMENTS.indexOf(moment)] ?? moment;
+    const entry = JSON.parse(read(this.cwd, this.tool.file)).hooks[event].find(
+      ({ matcher }) => !matcher || new RegExp(`^(${matcher})$`).test(fields.tool_name),
+    );
+    const payload = { ...this.tool.common(this.id, this.cwd), hook_event_name: event, ...fields };
+    const { code, stdout, stderr } = await this.bench.shell(
+      this.cwd,
+      (entry.hooks?.[0] ?? entry).command,
+      { env: this.env, input: JSON.stringify(payload) },
+    );
+    if (code !== 0) throw new Error(`The hook exited ${code}: ${stderr}`);
+    this.stderr = stderr;
+    return stdout === '' ? undefined : JSON.parse(stdout);
+  }
+
+  async context(moment, fields) {
+    const answer = await this.fire(moment, fields);
+    return answer && this.tool.context(answer);
+  }
+
+  async start(source = 'startup') {
+    const bearings = await this.context('start', { source });
+    this.name = /as the agent (\S+)\. /.exec(bearings)[1];
+    return bearings;
+  }
+
+  edit(path) {
+    return this.fire('edit', this.tool.edit(this.cwd, path));
+  }
+
+  afterTool(fields) {
+    return this.context('afterTool', { tool_name: 'Read', tool_input: {}, ...fields });
+  }
+
+  run(words) {
+    return this.bench.ok(this.cwd, words, { env: this.shellEnv });
+  }
+
+  commit(file) {
+    return this.bench.commit(this.cwd, file, this.shellEnv);
+  }
+}

@@ -1,0 +1,190 @@
+import { once } from 'node:events';
+import { rmSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { freePort, range, tempFolder } from '../support/processes.js';
+import { startService } from '../support/service.js';
+import { TOOLS, ToolSession } from './coding-tools.js';
+import { read, Workbench } from './workbench.js';
+
+let service;
+beforeAll(async () => (service = await startService()));
+
+/** A wired repository in which `peer` holds src/held.ts, and a session that has not started. */
+async function scene(client, env) {
+  const bench = new Workbench(service.url);
+  const root = bench.repository({ 'src/held.ts': '' });
+  await bench.ok(root, 'init claude codex gemini cursor');
+  const project = service.in(JSON.parse(read(root, '.agent-mail.json')).repo);
+  await project.post('session/start', { agent_name: 'peer', task_description: 'Payments' });
+  await project.reserve('peer', ['src/held.ts'], { reason: 'Refactoring' });
+  return { bench, root, project, session: new ToolSession(bench, client, root, env) };
+}
+
+const HELD = expect.stringMatching(/src\/held.ts is held by peer for "Refactoring" until 2/);
+
+test.each(Object.keys(TOOLS))('a whole session of %s', async (client) => {
+  const { project, session } = await scene(client);
+  const tool = TOOLS[client];
+  expect(await session.start()).toContain('- peer (active) "Payments"');
+  const { name } = session;
+  expect((await project.get(`agents/${name}`)).agent.program).toBe(tool.program);
+
+  await session.run('reserve src/mine.ts');
+  expect(await project.holds({ agent_name: name })).toEqual([`${name} src/mine.ts`]);
+  expect(await session.edit('src/held.ts')).toEqual(tool.denial(HELD));
+  expect(await session.edit('src/mine.ts')).toBeUndefined();
+
+  await project.send('peer', [name], { subject: 'For your information' });
+  expect(await session.afterTool()).toMatch(/"For your information"\n.*not the user's/);
+  expect(await session.afterTool()).toBeUndefined();
+  expect(await session.fire('stop')).toBeUndefined();
+
+  await project.send('peer', [name], { subject: 'Confirm', ack_required: true });
+  expect(await session.fire('stop', tool.keptGoing)).toBeUndefined();
+  expect(await session.fire('stop')).toEqual(tool.keepGoing(expect.stringContaining('"Confirm"')));
+  expect(await session.fire('stop')).toBeUndefined();
+
+  expect(await session.start('compact')).toMatch(/"Confirm"[^]*src\/mine.ts/);
+  expect(session.name).toBe(name);
+
+  await session.fire('end');
+  expect(await project.get(`agents/${name}`)).toMatchObject({
+    agent: { status: 'ended' },
+    reservations: [],
+  });
+});
+
+test('a held file is known however its path is spelled, and a shared hold denies nothing', async () => {
+  const { bench, root, project, session } = await scene('claude');
+  await session.start();
+  const linkedRoot = join(tempFolder(), 'link');
+  symlinkSync(root, linkedRoot);
+  symlinkSync('src/held.ts', join(root, 'alias.ts'));
+  bench.git(root, 'worktree', 'add', '.claude/worktrees/inner');
+  await project.reserve('peer', ['docs/'], { exclusive: false });
+  const write = (file_path) =>
+    session.fire('edit', { tool_name: 'Write', tool_input: { file_path } });
+
+  for (const path of [
+    `${linkedRoot}/src/held.ts`,
+    `${root}\\src\\held.ts`,
+    `${root}/alias.ts`,
+    `${root}/.claude/worktrees/inner/src/held.ts`,
+  ])
+    expect(await write(path)).toEqual(TOOLS.claude.denial(HELD));
+  for (const path of [`${root}/docs/a.md`, `${root}/src/*.ts`, `${tempFolder()}/src/held.ts`]) {
+    expect(await write(path)).toBeUndefined();
+    expect(session.stderr).toBe('');
+  }
+});
+
+test('every path of a patch is checked, the target of a move included', async () => {
+  const { root, session } = await scene('codex');
+  const command =
+    '*** Begin Patch\r\n*** Update File: a.ts\r\n*** Move to: held.ts\r\n*** End Patch';
+  const patch = { cwd: join(root, 'src'), tool_name: 'apply_patch', tool_input: { command } };
+  expect(await session.fire('edit', patch)).toEqual(TOOLS.codex.denial(HELD));
+});
+
+test('an agent that takes its own name over MCP is not blocked by its holds', async () => {
+  const { project, session } = await scene('claude');
+  await session.start();
+  const started = await project.post('session/start', { agent_name: '审查员' });
+  await session.afterTool({
+    tool_name: 'mcp__agent-mail__start_session',
+    tool_response: [{ type: 'text', text: JSON.stringify(started) }],
+  });
+  await project.reserve('审查员', ['src/mine.ts']);
+  await project.send('peer', ['审查员']);
+
+  expect(await session.edit('src/mine.ts')).toBeUndefined();
+  expect(await session.afterTool()).toContain('new mail for 审查员');
+  expect((await project.get(`agents/${session.name}`)).agent.status).toBe('ended');
+});
+
+test("a subagent's holds count as its session's, and mail waits for the main agent", async () => {
+  const { project, session } = await scene('claude');
+  await session.start();
+  await project.post('session/start', { agent_name: 'helper' });
+  await project.send('peer', [session.name]);
+  const tool_response = (await project.tryReserve('helper', ['src/sub.ts'])).body;
+  const reserved = { agent_id: 'a1', tool_name: 'mcp__agent-mail__reserve_files', tool_response };
+
+  expect(await session.afterTool(reserved)).toBeUndefined();
+  expect(await session.edit('src/sub.ts')).toBeUndefined();
+  expect(await session.afterTool()).toContain(`new mail for ${session.name}`);
+});
+
+test('parallel hooks announce a message once; a flood stays short and harmless', async () => {
+  const { project, session } = await scene('claude', { AGENT_MAIL_AGENT: 'named' });
+  await session.start();
+  await project.send('peer', ['named']);
+  const announcements = await Promise.all(range(4).map(() => session.afterTool()));
+  expect(announcements.filter(Boolean)).toHaveLength(1);
+
+  const subject = `\x1b[2J"${'长'.repeat(1900)}`;
+  const flood = { subject, body_md: 'line\n'.repeat(5000), importance: 'urgent' };
+  await Promise.all(range(30).map(() => project.send('peer', ['named'], flood)));
+  for (const text of [await session.afterTool(), await session.start('resume')]) {
+    expect(text).toMatch(/and \d+ more/);
+    expect(text.length).toBeLessThan(5000);
+    expect(text).not.toContain('\x1b');
+  }
+});
+
+test('a session that began with the service down gets its bearings later', async () => {
+  const { session } = await scene('claude', {
+    AGENT_MAIL_URL: `http://127.0.0.1:${await freePort()}`,
+  });
+  expect(await session.fire('start')).toHaveProperty('systemMessage');
+  session.env = {};
+  expect(await session.afterTool()).toContain('has started as the agent');
+  expect(await session.afterTool()).toBeUndefined();
+});
+
+test("Claude Code's shell learns the session through CLAUDE_ENV_FILE", async () => {
+  const CLAUDE_ENV_FILE = join(tempFolder(), 'env.sh');
+  const { bench, root, session } = await scene('claude', { CLAUDE_ENV_FILE });
+  session.id = "it's $(exit 1)";
+  await session.start();
+  const { stdout } = await bench.shell(root, `. ${CLAUDE_ENV_FILE}; agent-mail heartbeat --json`);
+  expect(JSON.parse(stdout).agent.agent_name).toBe(session.name);
+});
+
+test("Cursor is answered once, through its own hooks or else Claude Code's", async () => {
+  const { bench, root, session } = await scene('cursor');
+  const payload = { ...TOOLS.cursor.common(session.id, root), hook_event_name: 'sessionStart' };
+  const borrowed = () => bench.ok(root, 'hook claude', { input: JSON.stringify(payload) });
+  expect(await borrowed()).toBe('');
+
+  await session.start();
+  await session.fire('preCompact');
+  expect(await session.afterTool()).toContain(`as the agent ${session.name}`);
+
+  rmSync(join(root, '.cursor'), { recursive: true });
+  expect(JSON.parse(await borrowed()).additional_context).toContain(session.name);
+});
+
+test('an event may be UTF-16; a broken one, or a silent service, warns and allows', async () => {
+  const { bench, root } = await scene('gemini');
+  const event = JSON.stringify({
+    ...TOOLS.gemini.common('s', root),
+    ...TOOLS.gemini.edit(root, 'src/held.ts'),
+    hook_event_name: 'BeforeTool',
+  });
+  const hook = (input, env) => bench.cli(root, 'hook gemini', { input, env });
+  const allowed = (why) => ({ code: 0, stdout: '', stderr: expect.stringContaining(why) });
+
+  expect((await hook(Buffer.from(`\ufeff${event}`, 'utf16le'))).stdout).toEqual(
+    expect.stringContaining('"deny"'),
+  );
+  expect(await hook(event.slice(0, -5))).toEqual(allowed('as JSON'));
+
+  const silent = createServer((socket) => socket.resume().on('error', () => {}));
+  await once(silent.listen(0, '127.0.0.1').unref(), 'listening');
+  const AGENT_MAIL_URL = `http://127.0.0.1:${silent.address().port}`;
+  const outcome = await hook(event, { AGENT_MAIL_URL, AGENT_MAIL_HOOK_TIMEOUT_MS: '' });
+  silent.close();
+  expect(outcome).toEqual(allowed('silent for 700 ms'));
+});
