@@ -61,6 +61,7 @@ test('a body is the same from an argument, stdin or a file, however it was saved
   const send = ['send', '--to', '小明', '--subject', 'x', '--json'];
   for (const [words, input] of [
     [[body]],
+    [['--body', body]],
     [[], body],
     [['-'], windows],
     [['--body-file', 'bom.md']],
@@ -161,6 +162,7 @@ test('wrong usage is 2, a refusal 1 and a service that is down 3', async () => {
     ['send --to 小明', 2, '--subject'],
     ['reserve a.ts --ttl soon', 2, '30m'],
     ['inbox --status new', 2, 'needs_ack'],
+    ['reply 1 a --body b', 2, 'given twice'],
     ['reply 1', 2, 'body is missing'],
     ['inbox', 2, '--as', { AGENT_MAIL_AGENT: '' }],
     ['agents --url ftp://x', 2, 'http'],

@@ -75,8 +75,8 @@ process.exit(Number(process.env.VERDICT ?? 0));
 `;
 
 test.each([
-  ['a shell hook', { '.git/hooks/pre-commit': SH_HOOK }],
-  ['a hook in another language', { '.git/hooks/pre-commit': NODE_HOOK }],
+  ['a shell hook', { '.git/hooks/pre-commit': SH_HOOK }, ''],
+  ['a hook in another language', { '.git/hooks/pre-commit': NODE_HOOK }, ''],
   ['core.hooksPath', { 'my hooks/pre-commit': SH_HOOK }, 'my hooks'],
   [
     'husky',

@@ -53,7 +53,7 @@ export function addFieldFlags(
   const options = new Map<string, Option>();
   for (const [field, schema] of Object.entries(input.properties)) {
     if (field === actor || [...FILLED_IN, ...except].includes(field)) continue;
-    const isRequired = input.required.includes(field);
+    const isRequired = input.required.includes(field) && field !== 'body_md';
     options.set(field, optionFor(field, schema).makeOptionMandatory(isRequired));
     command.addOption(options.get(field)!);
   }
@@ -121,14 +121,18 @@ export function addRouteCommand(parent: Command, spec: RouteCommand): void {
     const isRequired = field === 'message_ids' || (required.includes(field) && field !== 'body_md');
     command.addArgument(argumentFor(field, properties[field]!, isRequired));
   }
-  const options = addFieldFlags(command, operation, [...positional, ...omit]);
+  // A body that begins with a hyphen, as a list does, needs its flag.
+  const flagless = [...positional.filter((field) => field !== 'body_md'), ...omit];
+  const options = addFieldFlags(command, operation, flagless);
   withExamples(command, ...spec.examples).action(() => {
     const flags = command.optsWithGlobals<Flags>();
     const typed = valuesOf(options, flags);
     positional.forEach((field, at) => {
       const value: unknown = command.processedArgs[at];
       // No paths at all means every hold, whereas an empty list is refused.
-      if (!Array.isArray(value) || value.length > 0) typed[field] = value;
+      if (value === undefined || (Array.isArray(value) && value.length === 0)) return;
+      if (typed[field] !== undefined) throw wrongUsage('The body was given twice.');
+      typed[field] = value;
     });
     return run(spec, typed, flags);
   });
