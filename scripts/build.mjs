@@ -5,7 +5,7 @@ execFileSync(process.execPath, ['node_modules/@nestjs/cli/bin/nest.js', 'build']
   stdio: 'inherit',
 });
 chmodSync('dist/src/cli/main.js', 0o755);
-cpSync('src/cli/init/SKILL.md', 'dist/src/cli/init/SKILL.md');
+await import('./build-cli.mjs');
 
 // Only what /docs needs is shipped: the whole package is ten times the size.
 for (const name of ['swagger-ui-bundle.js', 'swagger-ui.css', 'LICENSE', 'NOTICE']) {

@@ -1,10 +1,15 @@
 #!/usr/bin/env node
-const [command, ...rest] = process.argv.slice(2);
-const hasFlags = rest.some((word) => word.startsWith('-'));
+import { createRequire } from 'node:module';
+import type * as Hook from './hooks/run-hook.js';
 
-// A hook runs at every tool call of every agent, so it does not wait for the argument parser.
-if (command === 'hook' && rest.length === 1 && !hasFlags) {
-  await (await import('./hooks/run-hook.js')).runHook(rest[0]!);
+const words = process.argv.slice(2);
+const [command, client] = words;
+
+// A hook runs at every tool call of every agent, so it skips the argument parser and loads as the
+// one file that the build makes of it.
+if (command === 'hook' && words.length === 2 && !client!.startsWith('-')) {
+  const { runHook } = createRequire(import.meta.url)('./hooks/run-hook.cjs') as typeof Hook;
+  await runHook(client!);
 } else {
-  await (await import('./program.js')).runProgram(process.argv.slice(2));
+  await (await import('./program.js')).runProgram(words);
 }

@@ -135,10 +135,12 @@ test('parallel hooks announce a message once; a flood stays short and harmless',
 
 test('a session that began with the service down gets its bearings later', async () => {
   const { session } = await scene('claude', {
-    AGENT_MAIL_URL: `http://127.0.0.1:${await freePort()}`,
+    AGENT_MAIL_URL: `http://localhost:${await freePort()}`,
   });
-  expect(await session.fire('start')).toHaveProperty('systemMessage');
-  session.env = {};
+  expect(await session.fire('start')).toEqual({
+    systemMessage: expect.stringContaining('localhost'),
+  });
+  session.env = { AGENT_MAIL_URL: `http://localhost:${service.port}` };
   expect(await session.afterTool()).toContain('has started as the agent');
   expect(await session.afterTool()).toBeUndefined();
 });

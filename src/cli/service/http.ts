@@ -22,11 +22,12 @@ export interface Sending {
 
 export function unreachable({ url }: Connection, cause: unknown): Failure {
   const { code, message } = cause as NodeJS.ErrnoException;
-  return new Failure(
+  const failure = new Failure(
     EXIT.unreachable,
     `The service at ${url} does not answer (${code ?? message}).`,
     'Start it with `agent-mail serve`, or set AGENT_MAIL_URL to where it runs.',
   );
+  return Object.assign(failure, { cause });
 }
 
 function addressOf(base: string, { method, path }: Route, input: Input): string {
