@@ -8,6 +8,7 @@ buildSync({
   entryPoints: ['dist/src/cli/hooks/run-hook.js'],
   outfile: 'dist/src/cli/hooks/run-hook.cjs',
   bundle: true,
+  minify: true,
   platform: 'node',
   format: 'cjs',
   external: ['jsonc-parser'],
