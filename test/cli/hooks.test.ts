@@ -188,5 +188,5 @@ test('an event may be UTF-16; a broken one, or a silent service, warns and allow
   const AGENT_MAIL_URL = `http://127.0.0.1:${silent.address().port}`;
   const outcome = await hook(event, { AGENT_MAIL_URL, AGENT_MAIL_HOOK_TIMEOUT_MS: '' });
   silent.close();
-  expect(outcome).toEqual(allowed('silent for 700 ms'));
+  expect(outcome).toEqual(allowed('silent for 500 ms'));
 });

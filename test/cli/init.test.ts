@@ -146,6 +146,18 @@ test('without the command on PATH the hooks still run, and a later init makes th
   expect(JSON.parse(read(root, '.cursor/hooks.json')).hooks.stop).toHaveLength(1);
 });
 
+test("a copy in the repository's node_modules is run through npx", async () => {
+  const root = bench.repository({ 'node_modules/.bin/agent-mail': '' });
+  const env = { PATH: `${root}/node_modules/.bin:${bench.pathWithoutAgentMail}` };
+  await bench.ok(root, 'init claude', { env });
+  expect(JSON.parse(read(root, '.mcp.json')).mcpServers['agent-mail']).toEqual({
+    command: 'npx',
+    args: ['--no-install', 'agent-mail', 'mcp'],
+  });
+  await bench.ok(root, 'init --remove');
+  expect(snapshot(root)['.mcp.json']).toBeUndefined();
+});
+
 test('init picks the clients that the checkout uses, and needs a checkout', async () => {
   const root = bench.repository({ '.gemini/notes.md': '' });
   const paths = (await bench.json(root, 'init')).changes.map(({ path }) => path);

@@ -17,7 +17,7 @@ let tarball;
 let files;
 
 beforeAll(async () => {
-  // npm 10 runs `prepare` even with --ignore-scripts, and that would rebuild dist under other tests.
+  // From a copy without `prepare`, which would rebuild dist under the other tests.
   const copy = tempFolder();
   for (const name of readdirSync('.')) {
     if (!['node_modules', '.git'].includes(name))

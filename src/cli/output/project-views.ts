@@ -63,7 +63,7 @@ function gistOf(data: EventData): string {
 }
 
 export const eventLine = ({ seq, at, type, agent_name, data }: Event): string =>
-  oneLine(`${seq}  ${at}  ${type}  ${agent_name ?? '-'}  ${gistOf(data as EventData)}`, 300);
+  oneLine(`${seq}  ${at}  ${type}  ${agent_name ?? '-'}  ${gistOf(data)}`, 300);
 
 export const eventsView = ({ events, has_more }: EventsAnswer): string =>
   paragraphs(

@@ -3,7 +3,7 @@ import { inProject, type Project } from '../workspace/project.js';
 import type { Connection } from './connection.js';
 import { send, type Input, type Route } from './http.js';
 
-const DEFAULT_TIMEOUT_MS = 700;
+const DEFAULT_TIMEOUT_MS = 500;
 
 export type QuickCall = <Answer>(
   method: Route['method'],
