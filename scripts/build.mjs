@@ -6,6 +6,7 @@ execFileSync(process.execPath, ['node_modules/@nestjs/cli/bin/nest.js', 'build']
   stdio: 'inherit',
 });
 chmodSync('dist/src/cli/main.js', 0o755);
+await import('./build-cli.mjs');
 
 // Only what /docs needs is shipped: the whole package is ten times the size.
 for (const name of ['swagger-ui-bundle.js', 'swagger-ui.css', 'LICENSE', 'NOTICE']) {

@@ -1,14 +1,17 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
-import { flagOf, SETTING_HELP, variableOf, type SettingName } from '../core/setting-names.js';
+import { createRequire } from 'node:module';
+import type * as Hook from './hooks/run-hook.js';
 
-const program = new Command('agent-mail');
-const serve = program.command('serve').description('run the service');
-for (const name of Object.keys(SETTING_HELP) as SettingName[]) {
-  const value = name === 'allowAnonymous' ? '[true|false]' : '<value>';
-  serve.option(`${flagOf(name)} ${value}`, `${SETTING_HELP[name]}; or ${variableOf(name)}`);
+const words = process.argv.slice(2);
+const [command, client] = words;
+
+// Hooks and the guard hold up someone's work, so they skip the argument parser. A hook, which runs
+// at every tool call, loads as the one file that the build makes of it.
+if (command === 'hook' && words.length === 2 && !client!.startsWith('-')) {
+  const { runHook } = createRequire(import.meta.url)('./hooks/run-hook.cjs') as typeof Hook;
+  await runHook(client!);
+} else if (command === 'guard' && words.length === 1) {
+  await (await import('./guard.js')).guard({});
+} else {
+  await (await import('./program.js')).runProgram(words);
 }
-serve.action(async (flags: Record<string, string>) =>
-  (await import('../api/serve.js')).serve(flags),
-);
-await program.parseAsync();
