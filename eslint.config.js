@@ -9,7 +9,10 @@ export default defineConfig(
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ['test/**'], languageOptions: { globals: globals.jest } },
-  { files: ['src/api/docs-page/**', 'src/dashboard/**'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['src/api/docs-page/**', 'src/dashboard/**'],
+    languageOptions: { globals: globals.browser },
+  },
   {
     files: ['src/**/*.{ts,tsx}', 'migrations/**/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],

@@ -87,10 +87,13 @@ export function nameOf(punctuation: string): FieldKind {
     'u',
   );
   return textual(
-    (text) =>
-      allowed.test(text)
+    (text) => {
+      if (text === '.' || text === '..')
+        return `must not be ${quote(text)}, which a URL cannot carry`;
+      return allowed.test(text)
         ? undefined
-        : `must be 1 to ${LIMITS.nameCharacters} letters, digits or ${punctuation} with no spaces, not ${quote(text)}`,
+        : `must be 1 to ${LIMITS.nameCharacters} letters, digits or ${punctuation} with no spaces, not ${quote(text)}`;
+    },
     { maxLength: LIMITS.nameCharacters },
     (text) => text.trim().normalize('NFC'),
   );

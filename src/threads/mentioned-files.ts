@@ -5,7 +5,7 @@ const FAMILIAR_FILE =
   /^[\p{L}\p{N}_*.-]+\.(?:[cm]?[jt]sx?|json|ya?ml|toml|mdx?|txt|py|rb|go|rs|java|kt|swift|cs|cpp|hpp|[ch]|php|sql|sh|s?css|html|vue|svelte|xml|lock|proto|tf|ini|csv)$|^(?:Makefile|Dockerfile|\.env|\.gitignore)$/u;
 const PRODUCT_NAME = /^(?:node|next|nest|vue|nuxt|express|react)\.js$/i;
 const FAMILIAR_FOLDER =
-  /^(?:\.{0,2}\/|(?:src|lib|app|apps|docs?|tests?|packages|scripts|bin|cmd|pkg|internal)\/)/;
+  /^(?:\.{1,2}\/|(?:src|lib|app|apps|docs?|tests?|packages|scripts|bin|cmd|pkg|internal)\/)/;
 
 const SEPARATOR = /[\s`"'<>|;，。、；：！？（）「」“”]+|,\s|\]\(/u;
 /** Chinese puts no space between a sentence and a path. */

@@ -78,6 +78,7 @@ describeOnBothDatabases('input', (service) => {
     ['a lone surrogate', { body_md: '\ud800' }, 400, /surrogate/],
     ['a bad name', { to: ['two words'] }, 400, /letters/],
     ["the service's name", { to: ['Agent-Mail'] }, 400, /reserved/],
+    ['a name that a URL would swallow', { thread_id: '..' }, 400, /URL/],
     ['a relative project', { project_path: '.' }, 400, /absolute/],
     ['an unknown sender', { sender_name: 'apy' }, 404, /"api"/],
     ['an unknown project', { project_path: '/nowhere' }, 404, /session\/start/],

@@ -37,6 +37,12 @@ describe('a summary', () => {
     expect([files_mentioned, truncated]).toEqual([['src/auth/keys.ts'], false]);
   });
 
+  it('given routes, addresses and products, takes none for a file', () => {
+    const prose =
+      'POST /checkout/intents and/or https://example.com/a.html in Node.js; see ./build, 修改src/登录.ts文件.';
+    expect(summaryOf([prose]).files_mentioned).toEqual(['./build', 'src/登录.ts']);
+  });
+
   it('given too much, drops points and finished items before open ones', () => {
     const actionItems = Array.from({ length: 60 }, (_, id) => ({
       text: `${id} ${'item '.repeat(30)}`,
