@@ -40,9 +40,9 @@ function createProgram(): Command {
   addWiredCommands(program.commandsGroup('Run by coding tools and git:'));
   return withExamples(
     program.helpCommand(true),
-    'agent-mail start --as alice',
-    'agent-mail reserve src/auth/ --as alice --reason "Login page"',
-    'agent-mail send --as alice --to bob --subject "Login is ready"',
+    'agent-mail start --as backend',
+    'agent-mail reserve src/auth/ --as backend --reason "Login page"',
+    'agent-mail send --as backend --to frontend --subject "Login is ready"',
   );
 }
 

@@ -16,7 +16,7 @@ export interface Command<T = unknown> {
   isFinal?(answer: T): boolean;
 }
 
-export type Outcome = { answer: unknown } | { refusal: unknown };
+export type Outcome = { answer: unknown } | { refusal: Error };
 
 async function decide(
   tx: BatchTransaction,

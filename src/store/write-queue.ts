@@ -65,6 +65,6 @@ export class WriteQueue {
   }
 
   refuse(projectId: number, count: number, refusal: unknown): void {
-    this.settle(projectId, Array<Outcome>(count).fill({ refusal }));
+    this.settle(projectId, Array<Outcome>(count).fill({ refusal: refusal as Error }));
   }
 }

@@ -9,7 +9,7 @@ export const AGENT_COMMANDS: RouteCommand[] = [
     name: 'start',
     operation: 'start_session',
     summary: 'start or resume a session, and get your bearings',
-    examples: ['agent-mail start --as alice --task "Login page"', 'agent-mail start'],
+    examples: ['agent-mail start --as backend --task "Login page"', 'agent-mail start'],
     view: startView,
   },
   {
@@ -24,7 +24,7 @@ export const AGENT_COMMANDS: RouteCommand[] = [
     name: 'end',
     operation: 'end_session',
     summary: 'end your session and its reservations',
-    examples: ['agent-mail end --as alice'],
+    examples: ['agent-mail end --as backend'],
     view: (answer: EndAnswer) =>
       paragraphs(
         `Ended ${answer.agent.agent_name}.`,
@@ -43,7 +43,7 @@ export const AGENT_COMMANDS: RouteCommand[] = [
     operation: 'get_agent',
     summary: 'show one agent and its reservations',
     positional: ['name'],
-    examples: ['agent-mail agent alice'],
+    examples: ['agent-mail agent backend'],
     view: agentView,
   },
   {

@@ -36,7 +36,7 @@ export const FILE_COMMANDS: RouteCommand[] = [
     summary: 'give some of your reservations, or all, to another agent, with a message',
     positional: ['paths'],
     examples: [
-      'agent-mail handoff src/auth/ --to bob --subject "Tests remain" --branch login --body-file notes.md',
+      'agent-mail handoff src/auth/ --to frontend --subject "Tests remain" --branch login --body-file notes.md',
     ],
     view: views.handoffView,
   },
@@ -45,7 +45,7 @@ export const FILE_COMMANDS: RouteCommand[] = [
     operation: 'list_reservations',
     summary: 'list who holds what',
     positional: ['path'],
-    examples: ['agent-mail reservations', 'agent-mail reservations src/ --agent bob'],
+    examples: ['agent-mail reservations', 'agent-mail reservations src/ --agent frontend'],
     view: views.reservationsView,
   },
   {
@@ -63,7 +63,7 @@ export const FILE_COMMANDS: RouteCommand[] = [
     operation: 'force_release_files',
     summary: 'end the reservations of an agent that has gone silent',
     positional: ['reservation_ids'],
-    examples: ['agent-mail force-release 7 --reason "bob crashed an hour ago"'],
+    examples: ['agent-mail force-release 7 --reason "frontend crashed an hour ago"'],
     view: views.releasedView,
   },
   {

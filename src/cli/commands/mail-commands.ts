@@ -23,7 +23,7 @@ export const MAIL_COMMANDS: RouteCommand[] = [
     summary: 'send a message; its body is the argument, a file or stdin',
     positional: ['body_md'],
     examples: [
-      'agent-mail send --to bob,carol --subject "Schema changed" "Run the migration."',
+      'agent-mail send --to frontend,reviewer --subject "Schema changed" "Run the migration."',
       'git log -3 | agent-mail send --to "*" --subject "Merged" --ack-required',
     ],
     view: views.sentView,
@@ -40,7 +40,7 @@ export const MAIL_COMMANDS: RouteCommand[] = [
     name: 'inbox',
     operation: 'get_inbox',
     summary: 'list your mail, or wait for some; this marks nothing',
-    examples: ['agent-mail inbox --status open', 'agent-mail inbox --wait 2m --from bob'],
+    examples: ['agent-mail inbox --status open', 'agent-mail inbox --wait 2m --from frontend'],
     view: views.inboxView,
   },
   {
@@ -88,14 +88,14 @@ export const MAIL_COMMANDS: RouteCommand[] = [
     operation: 'search_messages',
     summary: "search the project's mail",
     positional: ['query'],
-    examples: ['agent-mail search "token refresh -draft" --from bob'],
+    examples: ['agent-mail search "token refresh -draft" --from frontend'],
     view: views.searchView,
   },
   {
     name: 'threads',
     operation: 'list_threads',
     summary: 'list the threads',
-    examples: ['agent-mail threads --agent alice'],
+    examples: ['agent-mail threads --agent backend'],
     view: views.threadsView,
   },
   {
