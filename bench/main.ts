@@ -5,10 +5,11 @@ import { cleanUp } from '../test/support/processes.js';
 import { ageing } from './ageing.js';
 import { embedded } from './embedded.js';
 import { holds } from './holds.js';
+import { hooks } from './hooks.js';
 import { printTable, progress } from './report.js';
 import { sends, waiting } from './sends.js';
 
-const PARTS = { sends, waiting, holds, ageing, embedded };
+const PARTS = { sends, waiting, holds, hooks, ageing, embedded };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { findSpelling, spellingOf } from '../agents/roster.js';
 import { paginate } from '../core/collections.js';
 import { Operation, type ProjectCall } from '../core/operation.js';
@@ -19,6 +20,9 @@ import {
 
 @Injectable()
 export class ReadingService {
+  /** A name's first spelling never changes, and inboxes are read more than anything else. */
+  private readonly spellings = new LRUCache<string, string>({ max: 10_000, ttl: 60_000 });
+
   constructor(
     private readonly database: Database,
     private readonly feed: ChangeFeed,
@@ -37,7 +41,7 @@ export class ReadingService {
   })
   async inbox(input: InboxInput, call: ProjectCall): Promise<InboxAnswer> {
     const projectId = call.project.id;
-    const agent_name = await spellingOf(this.database, projectId, input.agent_name);
+    const agent_name = await this.ownerOfInbox(projectId, input.agent_name);
     const waitsForUnread = input.wait !== undefined && input.after_id === undefined;
     const status = input.status ?? (waitsForUnread ? 'unread' : 'all');
     // A wait may be for a sender that has not started yet, so only a plain read refuses one.
@@ -111,6 +115,14 @@ export class ReadingService {
       threadId: input.thread_id,
       until: input.until,
     });
+  }
+
+  private async ownerOfInbox(projectId: number, name: string): Promise<string> {
+    const key = `${projectId} ${name}`;
+    let spelling = this.spellings.get(key);
+    if (!spelling)
+      this.spellings.set(key, (spelling = await spellingOf(this.database, projectId, name)));
+    return spelling;
   }
 
   private async track(

@@ -12,6 +12,7 @@ export function appendEvents(projectId: number, events: Logged[]): Statement {
       SELECT $1, seq, type, ${EVENT_VERSION}, at, agent_name, octet_length(data::text), data
       FROM json_to_recordset($2) AS (seq bigint, type text, at timestamptz, agent_name text, data json)`,
     values: [projectId, JSON.stringify(events)],
+    touches: 'events',
   };
 }
 

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import pg from 'pg';
@@ -7,6 +8,8 @@ import { Database } from './database.js';
 import { serverOptions } from './open-database.js';
 
 const CHANNEL = 'agent_mail';
+/** The first commit is announced at once; those that follow within this time, together. */
+const PAUSE_MS = 10;
 
 /**
  * Tells other instances which projects changed, through LISTEN and NOTIFY. It is only a hint:
@@ -80,7 +83,10 @@ export class Notifications implements OnModuleInit, OnModuleDestroy {
       const payloads = [...this.unsent].map((projectId) => `${this.instance} ${projectId}`);
       this.unsent.clear();
       const text = `SELECT pg_notify('${CHANNEL}', payload) FROM unnest($1::text[]) AS payload`;
-      await this.database.rows({ text, values: [payloads] }).catch(() => {});
+      await Promise.all([
+        this.database.rows({ text, values: [payloads] }).catch(() => {}),
+        sleep(PAUSE_MS),
+      ]);
     }
     this.sending = false;
   }

@@ -57,6 +57,7 @@ export function advanceHead(
       UPDATE agent_mail.projects
       SET last_seq = $2, last_event_at = coalesce($3, last_event_at), counters = $4 WHERE id = $1`,
     values: [projectId, lastSeq, lastEventAt, JSON.stringify(counters)],
+    touches: 'projects',
   };
 }
 

@@ -3,6 +3,8 @@ export interface Statement {
   values?: unknown[];
   /** Plan it on every run, for a query whose best plan depends on its values. */
   replan?: true;
+  /** Set on a write that returns nothing and depends on no table but this one. */
+  touches?: string;
 }
 
 /** Something to run statements on: the pool, or one transaction. */
@@ -35,5 +37,5 @@ export function insertRows(table: string, rows: object[], onConflict = ''): Stat
   const text = `
     INSERT INTO agent_mail.${table} AS stored
     SELECT * FROM json_populate_recordset(NULL::agent_mail.${table}, $1) ${onConflict}`;
-  return [{ text, values: [JSON.stringify(rows)] }];
+  return [{ text, values: [JSON.stringify(rows)], touches: table }];
 }

@@ -2,6 +2,7 @@ import type { Logged, NewEvent } from '../core/events.js';
 import type { Instant } from '../core/time.js';
 import type { Connection } from './connection.js';
 import { appendEvents } from './event-log.js';
+import { joinWrites } from './join-writes.js';
 import { advanceHead, COMMIT, type Counters, type ProjectHead } from './project-head.js';
 import { handles, project, type Projection } from './projection.js';
 import type { Sql, Statement } from './sql.js';
@@ -114,7 +115,7 @@ export class BatchTransaction implements Transaction {
         ),
       );
     }
-    await this.connection.pipeline([...statements, ...more, COMMIT]);
+    await this.connection.pipeline([...joinWrites([...statements, ...more]), COMMIT]);
   }
 
   private accept(): void {

@@ -45,6 +45,18 @@ describeOnBothDatabases('search', (service) => {
     expect([...newest, ...rest]).toEqual(range(232).map((index) => 232 - index));
   });
 
+  it("never finds another project's mail, even by what it lacks", async () => {
+    const other = await service().newProject('api');
+    for (const body_md of ['secret', 'secret '.repeat(1000)])
+      await other.send('api', 'web', { body_md });
+    await write('plain');
+    expect([await find('secret'), await find('secr*'), await find('-secret')]).toEqual([
+      [],
+      [],
+      [1],
+    ]);
+  });
+
   it('says when a match is approximate', async () => {
     await write('auth is done');
     expect(await project.get('mail/search', { query: 'authorisation' })).toMatchObject({

@@ -30,8 +30,8 @@ describe('the query parser', () => {
         fc.oneof(fc.string({ unit: 'binary' }), fc.string()),
         fc.boolean(),
         (text, approximate) => {
-          for (const { tsquery } of compileQuery(1, parseQuery(text), approximate).clauses.flat()) {
-            expect(tsquery.replace(/'1\.[\p{L}\p{M}\p{N}]+'(:\*)?/gu, 'w')).toMatch(
+          for (const { tsquery } of compileQuery(parseQuery(text), approximate).clauses.flat()) {
+            expect(tsquery.replace(/'[\p{L}\p{M}\p{N}]+'(:\*)?/gu, 'w')).toMatch(
               /^([w()| ]|<->|<0>)+$/,
             );
           }

@@ -1,4 +1,4 @@
-import { positionsOf, quoteLexeme } from './tokeniser.js';
+import { positionsOf, projectLexeme, quoteLexeme } from './tokeniser.js';
 
 /** A tsvector keeps 255 positions of a lexeme, 16,383 positions in all, and 1 MB. */
 const MOST_REPEATS = 250;
@@ -35,10 +35,10 @@ export function searchPieces(
   for (let start = 0; ;) {
     const end =
       positions.length - start <= MOST_REPEATS ? positions.length : pieceEnd(positions, start);
-    const entries: string[] = [];
+    const entries = [projectLexeme(projectId)];
     for (let at = start; at < end; at++) {
       const place = `:${at - start + 1}${at < subjectPositions.length ? 'A' : ''}`;
-      for (const lexeme of positions[at]!) entries.push(quoteLexeme(projectId, lexeme) + place);
+      for (const lexeme of positions[at]!) entries.push(quoteLexeme(lexeme) + place);
     }
     pieces.push(entries.join(' '));
     if (end === positions.length) return pieces;

@@ -4,6 +4,7 @@ import { IMPORTANCES, rankOf } from '../importance.js';
 import type { Message } from '../mail.answers.js';
 import type { SearchInput } from '../mail.inputs.js';
 import { messageById, messageColumns } from '../messages.queries.js';
+import { projectLexeme } from './tokeniser.js';
 import { anyOf, type CompiledQuery, type CompiledTerm } from './tsquery.js';
 
 const FIRST_WINDOW = 2000;
@@ -45,6 +46,8 @@ async function searchWindow(
   const project = parameters.add(projectId);
   const inWindow = `project_id = ${project} AND message_id > ${parameters.add(above)} AND message_id <= ${parameters.add(through)}`;
   const matches = (tsquery: string): string => `words @@ ${parameters.add(tsquery)}::tsquery`;
+  const inProject = (tsquery: string): string =>
+    matches(`${projectLexeme(projectId)} & ${tsquery}`);
   const whole = clauses
     .map((terms) => anyOf(terms.map(({ tsquery, negated }) => (negated ? '!' : '') + tsquery)))
     .join(' & ');
@@ -54,13 +57,13 @@ async function searchWindow(
     `${negated ? 'NOT ' : ''}bool_or(${matches(tsquery)})`;
   const needsAWord = clauses.some((terms) => terms.every(({ negated }) => !negated));
   const relevantPiece = needsAWord
-    ? `AND ${matches(anyOf(clauses.flat().map(({ tsquery }) => tsquery)))}`
+    ? `AND ${inProject(anyOf(clauses.flat().map(({ tsquery }) => tsquery)))}`
     : '';
 
   // OFFSET 0 keeps the planner from walking all ids in order in the hope of early matches.
   const text = `
     SELECT message_id FROM (
-      SELECT message_id FROM agent_mail.search_pieces WHERE ${inWindow} AND piece = 0 AND ${matches(whole)}
+      SELECT message_id FROM agent_mail.search_pieces WHERE ${inWindow} AND piece = 0 AND ${inProject(whole)}
       UNION ALL
       SELECT message_id FROM agent_mail.search_pieces WHERE ${inWindow} AND piece > 0 ${relevantPiece}
       GROUP BY message_id HAVING ${clauses.map((terms) => `(${terms.map(inSomePiece).join(' OR ')})`).join(' AND ')}

@@ -44,7 +44,7 @@ export class SearchService {
     const exact: Search = {
       projectId: project.id,
       filter,
-      query: compileQuery(project.id, terms, false),
+      query: compileQuery(terms, false),
     };
     let search = exact;
     let ids = await findMatches(database, exact, through, wanted);
@@ -54,7 +54,7 @@ export class SearchService {
       ids.length === 0 &&
       (through === newest || (await findMatches(database, exact, newest, 1)).length === 0)
     ) {
-      search = { ...exact, query: compileQuery(project.id, terms, true) };
+      search = { ...exact, query: compileQuery(terms, true) };
       if (search.query.ranking !== exact.query.ranking)
         ids = await findMatches(database, search, through, wanted);
     }

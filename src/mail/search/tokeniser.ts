@@ -81,7 +81,8 @@ export function positionsOf(text: string): string[][] {
   return positions;
 }
 
-/** A lexeme as tsvector and tsquery text. The project's id in front keys the index by project. */
-export function quoteLexeme(projectId: number, lexeme: string): string {
-  return `'${projectId}.${lexeme}'`;
-}
+/** A lexeme as tsvector and tsquery text. It is letters and digits, so it needs no escapes. */
+export const quoteLexeme = (lexeme: string): string => `'${lexeme}'`;
+
+/** Every piece has it and every query asks for it, which narrows the index to one project. */
+export const projectLexeme = (projectId: number): string => quoteLexeme(`#${projectId}`);

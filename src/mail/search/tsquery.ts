@@ -24,8 +24,8 @@ export interface CompiledQuery {
 
 export const anyOf = (queries: string[]): string => `(${unique(queries).join(' | ')})`;
 
-function operand(projectId: number, { lexeme, isPrefix }: Sought): string {
-  return quoteLexeme(projectId, lexeme) + (isPrefix ? ':*' : '');
+function operand({ lexeme, isPrefix }: Sought): string {
+  return quoteLexeme(lexeme) + (isPrefix ? ':*' : '');
 }
 
 /** The words that begin this one. */
@@ -40,7 +40,6 @@ class TermCompiler {
   readonly sought: Sought[] = [];
 
   constructor(
-    private readonly projectId: number,
     private readonly term: Term,
     private readonly approximate: boolean,
   ) {}
@@ -86,25 +85,21 @@ class TermCompiler {
 
   private lexeme(lexeme: string, isPrefix = false): string {
     this.sought.push({ lexeme, isPrefix });
-    return operand(this.projectId, { lexeme, isPrefix });
+    return operand({ lexeme, isPrefix });
   }
 }
 
 /** With `approximate`, a word also matches those that begin it and those that it begins. */
-export function compileQuery(
-  projectId: number,
-  query: SearchQuery,
-  approximate: boolean,
-): CompiledQuery {
+export function compileQuery(query: SearchQuery, approximate: boolean): CompiledQuery {
   const sought: Sought[] = [];
   const clauses = query.map((terms) =>
     terms.map((term) => {
-      const compiler = new TermCompiler(projectId, term, approximate);
+      const compiler = new TermCompiler(term, approximate);
       const tsquery = compiler.compile();
       if (!term.negated) sought.push(...compiler.sought);
       return { tsquery, negated: term.negated };
     }),
   );
-  const ranking = unique(sought.map((one) => operand(projectId, one))).join(' | ');
+  const ranking = unique(sought.map(operand)).join(' | ');
   return { clauses, sought, ranking };
 }
