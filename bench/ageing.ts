@@ -62,7 +62,7 @@ async function compareReads(small, medium, large) {
   }
 }
 
-async function compareReplay(large) {
+async function compareWrites(small, large) {
   const peaks = [megabytesOf(large)];
   const onFreshInstance = async (method, route) => {
     progress(route);
@@ -77,7 +77,10 @@ async function compareReplay(large) {
   );
   await onFreshInstance('GET', 'admin/export');
   const replayed = (large.messages * 1000) / (await onFreshInstance('POST', 'admin/rebuild'));
-  reportRatio('Events rebuilt, against sends by 64 clients', '≥ 3×', [replayed, sends], 'a second');
+  await query(large.DATABASE_URL, 'CHECKPOINT');
+  const rates = await interleave(5, ...[large, small].map((project) => () => sendRate([project], 64)));
+  reportRatio('Events rebuilt, against sends by 64 clients in the young project', '≥ 3×', [replayed, rates[1]], 'a second');
+  reportRatio('Sends in the old project, against the young one', 'none', rates, 'a second');
   report(
     `Peak memory importing, exporting and rebuilding ${large.messages.toLocaleString('en')} messages`,
     '≤ 300 MB',
@@ -91,5 +94,5 @@ export async function ageing(postgres, { messages }) {
     projects.push(await importProject(postgres, Math.ceil(messages / share)));
   await query(postgres.url, 'CHECKPOINT');
   await compareReads(...projects);
-  await compareReplay(projects.at(-1));
+  await compareWrites(projects[0], projects.at(-1));
 }
