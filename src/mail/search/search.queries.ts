@@ -96,7 +96,7 @@ export async function findMatches(
   return ids;
 }
 
-/** The best of these matches by `ranking`, or without it the newest. */
+/** The best of these matches by `ranking`, or without it the newest. Long bodies are cut. */
 export function readMatches(
   sql: Sql,
   projectId: number,
@@ -112,7 +112,7 @@ export function readMatches(
     SELECT max(ts_rank(words, ${parameters.add(ranking)}::tsquery)) FROM agent_mail.search_pieces
     WHERE project_id = ${project} AND message_id = found.id)`;
   const text = `
-    SELECT ${messageColumns(true)} FROM (
+    SELECT ${messageColumns(false)} FROM (
       SELECT id, ${rank || '0'} AS rank FROM unnest(${parameters.add(ids)}::bigint[]) AS found (id)
       ORDER BY rank DESC, id DESC LIMIT ${parameters.add(limit)}
     ) page, ${messageById(project, 'page.id')}

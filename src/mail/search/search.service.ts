@@ -1,18 +1,17 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { spellingOfFilter } from '../../agents/roster.js';
 import { Operation, type ProjectCall } from '../../core/operation.js';
 import { Database } from '../../store/database.js';
+import { PAGE_CHARACTERS } from '../body-budget.js';
 import { SearchAnswer } from '../mail.answers.js';
 import { SearchInput } from '../mail.inputs.js';
-import { readLastMessageId } from '../messages.queries.js';
+import { findMessage, readLastMessageId } from '../messages.queries.js';
 import { parseQuery } from './query-parser.js';
 import { findMatches, readMatches, type Search } from './search.queries.js';
 import { snippetOf } from './snippet.js';
 import { compileQuery } from './tsquery.js';
 
 const MATCHES_RANKED = 200;
-const LONG_BODY = 20_000;
 
 @Injectable()
 export class SearchService {
@@ -80,11 +79,13 @@ export class SearchService {
     );
     const messages: SearchAnswer['messages'] = [];
     for (const { body_md, ...header } of matches) {
-      if (body_md.length > LONG_BODY) await nextTurn();
-      messages.push({
-        ...header,
-        ...snippetOf({ subject: header.subject, body_md }, query.sought),
-      });
+      // Long bodies are read one at a time, so that a page of them cannot fill memory.
+      const whole =
+        body_md.length > PAGE_CHARACTERS
+          ? (await findMessage(this.database, projectId, header.id))!
+          : { subject: header.subject, body_md };
+      // Copied, as a slice of a string keeps all of it alive.
+      messages.push({ ...header, ...structuredClone(snippetOf(whole, query.sought)) });
     }
     return messages;
   }
