@@ -1,16 +1,10 @@
-import { paginate } from '../core/collections.js';
 import { nameKey } from '../core/text.js';
 import { Parameters, type Sql } from '../store/sql.js';
-import { shareBodies } from './body-budget.js';
+import { pageOfMessages } from './body-budget.js';
 import { rankOf } from './importance.js';
 import type { Counts, InboxAnswer } from './mail.answers.js';
 import type { InboxInput, InboxStatus } from './mail.inputs.js';
-import {
-  HEADER_COLUMNS,
-  messageById,
-  messageColumns,
-  NEEDS_ATTENTION,
-} from './messages.queries.js';
+import { HEADER_COLUMNS, messageById, NEEDS_ATTENTION, pageColumns } from './messages.queries.js';
 
 const ATTENTION_SIZE = 5;
 
@@ -93,7 +87,7 @@ function readPage(
 ): Promise<InboxAnswer['messages']> {
   const parameters = new Parameters();
   const text = `
-    SELECT ${messageColumns(query.full)}, read_at, acked_at
+    SELECT ${pageColumns(query.full, orderOf(query))}, read_at, acked_at
     FROM (${selectDeliveries(parameters, projectId, query, query.limit + 1)}) page,
          ${messageById('page.project_id', 'page.message_id')}
     ORDER BY message_id ${orderOf(query)}`;
@@ -125,15 +119,15 @@ export async function readInbox(
     readPage(sql, projectId, query),
     readCounts(sql, projectId, query.agent_name),
   ]);
-  const { page, has_more } = paginate(rows, query.limit);
-  const allShown = page.length === counts.total || counts.unread + counts.needs_ack === 0;
+  const { messages, has_more } = pageOfMessages(rows, query);
+  const allShown = messages.length === counts.total || counts.unread + counts.needs_ack === 0;
   const attention = allShown
     ? []
     : await readAttention(
         sql,
         projectId,
         query.agent_name,
-        page.map(({ id }) => id),
+        messages.map(({ id }) => id),
       );
-  return { messages: shareBodies(page, query.full), has_more, counts, attention };
+  return { messages, has_more, counts, attention };
 }

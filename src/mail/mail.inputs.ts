@@ -42,7 +42,10 @@ export const Subject = (): PropertyDecorator => Needed(line, 'One line, up to 2,
 export const InThread = (): PropertyDecorator =>
   Optional(threadName, 'A thread to join or begin, such as POL-358.');
 export const FullBodies = (): PropertyDecorator =>
-  Optional(flag, "Return whole bodies; otherwise a page's bodies share 16,000 characters.");
+  Optional(
+    flag,
+    "Return whole bodies, up to 4 MiB a page; otherwise a page's bodies share 16,000 characters.",
+  );
 export const BeforeId = (): PropertyDecorator =>
   Optional(cursor, 'Only messages with a lower id: the next page.');
 const Peek = (): PropertyDecorator => Optional(flag, 'Look without counting as a sign of life.');

@@ -3,7 +3,7 @@ import { fieldProblem } from '../core/problem.js';
 import { nameKey } from '../core/text.js';
 import type { Instant } from '../core/time.js';
 import { Parameters, type Sql } from '../store/sql.js';
-import { PAGE_CHARACTERS } from './body-budget.js';
+import { FULL_PAGE_BYTES, PAGE_CHARACTERS } from './body-budget.js';
 import type { Message, MessageHeader, Receipt } from './mail.answers.js';
 import type { Delivery } from './mail.entities.js';
 
@@ -13,6 +13,14 @@ export const HEADER_COLUMNS = `message.id, message.thread_id, message.reply_to, 
 /** Unless `full`, one character more than a page can show: enough to tell that a body was cut. */
 export function messageColumns(full: boolean): string {
   return `${HEADER_COLUMNS}, ${full ? 'message.body_md' : `left(message.body_md, ${PAGE_CHARACTERS + 1})`} AS body_md`;
+}
+
+/** A message past a full page's bytes is fetched without its body, only to show that more follow. */
+export function pageColumns(full: boolean, order: string): string {
+  if (!full) return messageColumns(false);
+  const bytes = 'octet_length(message.body_md)';
+  return `${HEADER_COLUMNS},
+    CASE WHEN sum(${bytes}) OVER (ORDER BY message.id ${order}) <= ${FULL_PAGE_BYTES} THEN message.body_md END AS body_md`;
 }
 
 /** Matches the predicate of the index deliveries_needing_attention. */
@@ -129,7 +137,7 @@ export function listMessages(
   const sentBy = (until: Instant): string => `AND ${id} <= (
     SELECT max(id) FROM agent_mail.messages WHERE project_id = ${project} AND created_at <= ${parameters.add(until)})`;
   const text = `
-    SELECT ${messageColumns(filter.full)} FROM (
+    SELECT ${pageColumns(filter.full, filter.order)} FROM (
       SELECT DISTINCT ${id} AS id FROM agent_mail.${table}
       WHERE project_id = ${project} ${filter.pending ? pending[filter.pending] : ''}
         ${parameters.and('sender_name =', filter.sender)}

@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { findSpelling, spellingOf } from '../agents/roster.js';
-import { paginate } from '../core/collections.js';
 import { Operation, type ProjectCall } from '../core/operation.js';
 import { ChangeFeed } from '../store/change-feed.js';
 import { Database } from '../store/database.js';
 import type { Sql } from '../store/sql.js';
-import { shareBodies } from './body-budget.js';
+import { pageOfMessages } from './body-budget.js';
 import { hasMatches, readInbox } from './inbox.queries.js';
 import { InboxAnswer, MessageAnswer, TrackedAnswer } from './mail.answers.js';
 import { ackTopic, inboxTopic } from './mail.events.js';
@@ -125,9 +124,9 @@ export class ReadingService {
       limit: limit + 1,
       full,
     });
-    const { page, has_more } = paginate(rows, limit);
+    const { messages, has_more } = pageOfMessages(rows, { limit, full });
     return {
-      messages: await withReceipts(this.database, projectId, shareBodies(page, full)),
+      messages: await withReceipts(this.database, projectId, messages),
       has_more,
     };
   }

@@ -5,7 +5,7 @@ import { paginate } from '../core/collections.js';
 import { Operation, type ProjectCall } from '../core/operation.js';
 import { fieldProblem } from '../core/problem.js';
 import { didYouMean, nameKey, quote } from '../core/text.js';
-import { shareBodies } from '../mail/body-budget.js';
+import { pageOfMessages } from '../mail/body-budget.js';
 import { findMessage, listMessages, withReceipts } from '../mail/messages.queries.js';
 import { Database } from '../store/database.js';
 import { summarise } from './summary.rules.js';
@@ -109,8 +109,7 @@ export class ThreadsService {
       limit: limit + 1,
       full,
     });
-    const { page, has_more } = paginate(rows, limit);
-    const messages = shareBodies(page, full);
+    const { messages, has_more } = pageOfMessages(rows, { limit, full });
     return {
       thread_id,
       messages: receipts ? await withReceipts(this.database, project.id, messages) : messages,

@@ -17,6 +17,31 @@ describeOnBothDatabases('mail', (service) => {
     expect((await project.inbox('web')).counts).toEqual({ total: 1, unread: 1, needs_ack: 0 });
   });
 
+  it('ends a page of whole bodies at 4 MiB, and the next page has the rest', async () => {
+    const body_md = 'a'.repeat(256 * 1024);
+    for (let sent = 0; sent < 18; sent++)
+      await project.send('lead', 'api', { body_md, thread_id: 'big' });
+    const ids = range(18).map((index) => index + 1);
+    for (const [route, input, cursor, expected] of [
+      ['mail/inbox', { agent_name: 'api' }, 'before_id', ids.toReversed()],
+      ['mail/inbox', { agent_name: 'api', after_id: 0 }, 'after_id', ids],
+      ['mail/outbox', { agent_name: 'lead' }, 'before_id', ids.toReversed()],
+      ['mail/messages', {}, 'before_id', ids.toReversed()],
+      ['mail/thread/big', {}, 'after_id', ids],
+    ]) {
+      const first = await project.get(route, { ...input, full: true });
+      const rest = await project.get(route, {
+        ...input,
+        full: true,
+        [cursor]: first.messages.at(-1).id,
+      });
+      const messages = [...first.messages, ...rest.messages];
+      expect([first.messages.length, first.has_more, rest.has_more]).toEqual([16, true, false]);
+      expect(idsOf(messages)).toEqual(expected);
+      expect(messages.every((message) => message.body_md === body_md)).toBe(true);
+    }
+  });
+
   it('is kept for a name that has not started, with a warning about near names', async () => {
     const { warnings } = await project.post('mail/send', {
       sender_name: 'lead',
