@@ -33,6 +33,7 @@ export function clashesAfterHandoff(
   const kept = live.filter(
     ({ id, agent_name }) => agent_name === given[0]!.agent_name && !givenIds.has(id),
   );
+  if (kept.length === 0) return [];
   const budget = new WorkBudget();
   return [true, false].flatMap((exclusive) => {
     const patterns = given
@@ -54,6 +55,8 @@ export function keptOverlap(answer: CheckAnswer): Problem {
   );
 }
 
+const isShared = ({ exclusive }: Reservation): boolean => !exclusive;
+
 /** The holds keep their ids. One replaces a shared hold that the receiver had on the same path. */
 export function transfer(
   given: Reservation[],
@@ -63,8 +66,10 @@ export function transfer(
   now: Instant,
 ): { merged: HoldEvent[]; moved: HoldEvent[] } {
   const from = given[0]!.agent_name;
-  const receivers = ownHoldsByKey(receiver, live);
-  const doubled = given.flatMap(({ path }) => receivers.get(storedPattern(path).key) ?? []);
+  const receivers = ownHoldsByKey(receiver, live.filter(isShared));
+  const doubled = (receivers.size > 0 ? given.filter(isShared) : []).flatMap(
+    ({ path }) => receivers.get(storedPattern(path).key) ?? [],
+  );
   const moved = given.map((hold): HoldEvent => ({
     type: 'reservation.transferred',
     agent_name: from,

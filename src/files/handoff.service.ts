@@ -7,7 +7,7 @@ import { post, spellThread } from '../mail/post.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
 import { describeClashes } from './conflicts.js';
-import { HandoffAnswer } from './files.answers.js';
+import { HandoffAnswer, type Reservation } from './files.answers.js';
 import { HandoffInput } from './files.inputs.js';
 import {
   clashesAfterHandoff,
@@ -16,7 +16,7 @@ import {
   notHolder,
   transfer,
 } from './handoff.rules.js';
-import { holdsNear, logExpiry, selectOwnHolds } from './holds.js';
+import { holdsNear, lapsedHolds, liveHolds, logExpiry, selectOwnHolds } from './holds.js';
 import { PathReader } from './path-reader.js';
 import { storedPattern } from './patterns/pattern.js';
 import { holdsIn } from './reserving.rules.js';
@@ -37,6 +37,18 @@ async function requireReceiver(tx: Transaction, to: string, giver: string): Prom
     `${name} ${why}, so it cannot take over.`,
     'Hand off once it is running, or release the holds and send it mail.',
   );
+}
+
+/** The giver keeps nothing to clash with, so its paths, however many, need not be compared. */
+async function holdsAffectedByGivingAll(
+  tx: Transaction,
+  receiver: string,
+): Promise<{ live: Reservation[]; lapsed: Reservation[] }> {
+  const [live, lapsed] = await Promise.all([
+    liveHolds(tx, { agentName: receiver }),
+    lapsedHolds(tx),
+  ]);
+  return { live, lapsed };
 }
 
 @Injectable()
@@ -66,10 +78,12 @@ export class HandoffService {
       const { holds: given, not_held } = await selectOwnHolds(tx, giver, patterns);
       if (given.length === 0 || not_held.length > 0) throw notHolder(not_held);
 
-      const { live, lapsed } = await holdsNear(
-        tx,
-        given.map(({ path }) => storedPattern(path)),
-      );
+      const { live, lapsed } = patterns
+        ? await holdsNear(
+            tx,
+            given.map(({ path }) => storedPattern(path)),
+          )
+        : await holdsAffectedByGivingAll(tx, receiver);
       const clashes = clashesAfterHandoff(given, receiver, live);
       if (clashes.length > 0)
         throw keptOverlap(

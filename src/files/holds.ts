@@ -1,3 +1,4 @@
+import { LIMITS } from '../core/limits.js';
 import { postNotice } from '../mail/post.js';
 import type { Transaction } from '../store/transaction.js';
 import { expire, isLive, type Decision } from './expiry.rules.js';
@@ -5,6 +6,7 @@ import type { NotHeld, Reservation } from './files.answers.js';
 import { holdsProjection } from './holds.projection.js';
 import {
   findExpiredHolds,
+  findLapsedHolds,
   findNearbyHolds,
   listLiveHolds,
   type HoldFilter,
@@ -32,6 +34,15 @@ export async function holdsNear(
     live: open.filter((hold) => isLive(hold, tx.now)),
     lapsed: open.filter((hold) => !isLive(hold, tx.now)),
   };
+}
+
+export function lapsedHolds(tx: Transaction): Promise<Reservation[]> {
+  return findLapsedHolds(
+    tx.reading(holdsProjection),
+    tx.projectId,
+    tx.now,
+    LIMITS.liveReservations,
+  );
 }
 
 /** Call it before giving paths to an agent, so that the log never shows two holders at once. */

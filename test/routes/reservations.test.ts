@@ -129,6 +129,14 @@ describeOnBothDatabases('reservations', (service) => {
     expect(await project.holds()).toEqual(['api b.ts', 'web a.ts']);
   });
 
+  it('are all handed off at once, replacing what the receiver shared', async () => {
+    await project.reserve('api', 'a.ts');
+    await project.reserve('api', 'docs/', { exclusive: false });
+    await project.reserve('web', ['DOCS/**', 'b.ts'], { exclusive: false });
+    expect(outcomeOf(await handOff({}))).toBe('200');
+    expect(await project.holds()).toEqual(['web a.ts', 'web b.ts', 'web docs/']);
+  });
+
   it('are not handed off in part, to nobody, or from under a wider hold', async () => {
     await project.reserve('api', ['src/', 'src/a.ts']);
     await project.post('session/end', { agent_name: 'db' });
