@@ -50,9 +50,9 @@ export function parseHeader(value: unknown): Header {
   const { format, version } = (value ?? {}) as Partial<Header>;
   if (format !== FORMAT)
     throw badExport('The first line is not the header of an agent-mail export.');
-  if (Number(version) > FORMAT_VERSION)
+  if (typeof version === 'number' && version > FORMAT_VERSION)
     throw badExport(
-      `The export has format version ${Number(version)}, which is newer than this program.`,
+      `The export has format version ${version}, which is newer than this program.`,
       'Upgrade agent-mail.',
     );
   return checked(headerCheck, value, 'The header');

@@ -57,6 +57,11 @@ describeInProcess('the log alone', (service) => {
     ['cut within a line', EXPORT.slice(0, -20), /line/i],
     ['with a line missing', LINES.toSpliced(5, 1).join('\n'), /Event 5 is missing/],
     ['of a newer format', EXPORT.replace('"version":1', '"version":2'), /newer/],
+    [
+      'whose version is no number',
+      EXPORT.replace('"version":1', '"version":{"toString":1}'),
+      /version/,
+    ],
     ['that is empty', '', /empty|header/],
   ])('refuses a file %s, and stores nothing', async (_, text, why) => {
     const before = await projectCount();
