@@ -12,8 +12,9 @@ import { MAIL_COMMANDS } from './commands/mail-commands.js';
 import { addRouteCommand, type RouteCommand } from './commands/route-command.js';
 import { addSetupCommands, addWiredCommands } from './commands/setup-commands.js';
 import { addWatch } from './commands/watch.js';
-import { EXIT, Failure, isRefusal, Refusal } from './failure.js';
+import { EXIT, Failure, Refusal } from './failure.js';
 import { conflictLines } from './output/conflicts.js';
+import { hintOf, withHyphenHint } from './output/hints.js';
 import { harmless, printJson, warn } from './output/text.js';
 
 function addAll(parent: Command, commands: RouteCommand[]): void {
@@ -25,7 +26,7 @@ function createProgram(): Command {
     .description('Mail and file reservations for coding agents that share a repository.')
     .version(VERSION, '--version')
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
-    .configureOutput({ outputError: (text, write) => write(harmless(text)) })
+    .configureOutput({ outputError: (text, write) => write(harmless(withHyphenHint(text))) })
     .showHelpAfterError('Add --help for usage and examples.')
     .exitOverride();
   addSetupCommands(program.commandsGroup('Setting up:'));
@@ -44,12 +45,6 @@ function createProgram(): Command {
     'agent-mail reserve src/auth/ --as backend --reason "Login page"',
     'agent-mail send --as backend --to frontend --subject "Login is ready"',
   );
-}
-
-/** The service's hints name routes and headers; these say the same for a command line. */
-function hintOf(failure: Failure): string | undefined {
-  if (isRefusal(failure, 'unauthorized')) return 'Run `agent-mail login`, or set AGENT_MAIL_TOKEN.';
-  return failure.hint?.replaceAll('POST /api/session/start', '`agent-mail start`');
 }
 
 /** Tells the user, and gives the exit code. */

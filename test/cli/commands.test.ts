@@ -91,6 +91,23 @@ test("other agents' text cannot drive the terminal, and columns align in any scr
   );
 });
 
+test('a refusal says what to type next', async () => {
+  const { root, project, say } = await scene();
+  await project.send('小明', 'alice');
+  await project.reserve('小明', 'a.ts');
+  for (const [words, advice] of [
+    [['reply', '1', '- [x] Done'], 'after --'],
+    ['search -draft', 'after --'],
+    ['thread POL-1', '`agent-mail threads`'],
+    ['read 9', '`agent-mail inbox`'],
+    ['agent nobody', '`agent-mail agents`'],
+    ['reserve a.ts', 'with --wait'],
+    ['reserve b.ts --ttl 9d', '--help'],
+  ])
+    expect((await bench.cli(root, words)).stderr).toContain(advice);
+  expect(await say(['reply', '1', '--', '- [x] Done'])).toContain('Sent #2');
+});
+
 test('paths are relative to the current folder, in any spelling', async () => {
   const { root, project } = await scene({ 'packages/next.js/a.ts': '', 'app/[id]/page.tsx': '' });
   const link = join(tempFolder(), 'link');
