@@ -99,6 +99,20 @@ const OTHER_ROUTES = {
   },
 };
 
+/** /docs shows the groups in this order, which is the order a newcomer needs them in. */
+const TAGS_IN_ORDER = [
+  'session',
+  'mail',
+  'files',
+  'agents',
+  'projects',
+  'events',
+  'health',
+  'tokens',
+  'admin',
+  'service',
+];
+
 export function openApiDocument(): object {
   const paths: Record<string, object> = {};
   for (const operation of OPERATIONS) {
@@ -112,6 +126,7 @@ export function openApiDocument(): object {
       version: VERSION,
       description: 'Mail and file reservations for coding agents that share a repository.',
     },
+    tags: TAGS_IN_ORDER.map((name) => ({ name })),
     security: [{}, { token: [] }],
     paths: { ...paths, ...OTHER_ROUTES },
     components: {
