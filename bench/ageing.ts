@@ -72,14 +72,20 @@ async function compareWrites(small, large) {
     await service.program.stop();
     return milliseconds;
   };
-  const [sends] = await interleave(3, async () =>
-    sendRate([await large.newProject(...AGENTS)], 64),
-  );
+
   await onFreshInstance('GET', 'admin/export');
   const replayed = (large.messages * 1000) / (await onFreshInstance('POST', 'admin/rebuild'));
   await query(large.DATABASE_URL, 'CHECKPOINT');
-  const rates = await interleave(5, ...[large, small].map((project) => () => sendRate([project], 64)));
-  reportRatio('Events rebuilt, against sends by 64 clients in the young project', '≥ 3×', [replayed, rates[1]], 'a second');
+  const rates = await interleave(
+    5,
+    ...[large, small].map((project) => () => sendRate([project], 64)),
+  );
+  reportRatio(
+    'Events rebuilt, against sends by 64 clients in the young project',
+    '≥ 3×',
+    [replayed, rates[1]],
+    'a second',
+  );
   reportRatio('Sends in the old project, against the young one', 'none', rates, 'a second');
   report(
     `Peak memory importing, exporting and rebuilding ${large.messages.toLocaleString('en')} messages`,

@@ -15,8 +15,8 @@ export async function hooks() {
     XDG_CONFIG_HOME: home,
   });
   // Extra certificates slow every start of Node, which would flatter the ratio.
-delete env.NODE_EXTRA_CA_CERTS;
-const node = (args, input) =>
+  delete env.NODE_EXTRA_CA_CERTS;
+  const node = (args, input) =>
     execFileSync(process.execPath, args, { cwd, env, input, encoding: 'utf8', stdio: 'pipe' });
   const hook = (hook_event_name, file = '') =>
     node(

@@ -23,9 +23,9 @@ export function call({ url, path }, method, route, input, { body, signal } = {})
   });
 }
 
-export const send = (project) => call(project, 'POST', 'mail/send', randomMail());
+const send = (project) => call(project, 'POST', 'mail/send', randomMail());
 
-export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 export async function millisecondsOf(work) {
   const start = performance.now();

@@ -186,9 +186,9 @@ const FILES = `
     ended_by text,
     PRIMARY KEY (project_id, id, from_seq)
   );
-  -- ended_at and ended_by are set together. Only this index tests the first, so that the search
-  -- for overlaps cannot be planned onto another while the statistics are stale.
-  CREATE INDEX holds_by_prefix ON agent_mail.holds (project_id, prefix, suffix)
+  -- ended_at and ended_by are set together. Only this index tests the first, and only it has the
+  -- "+ 0", so that stale statistics cannot plan the search for overlaps onto another.
+  CREATE INDEX holds_by_prefix ON agent_mail.holds ((project_id + 0), prefix, suffix)
     WHERE ended_at IS NULL;
   CREATE UNIQUE INDEX holds_open ON agent_mail.holds (project_id, id) WHERE ended_by IS NULL;
   CREATE INDEX holds_by_agent ON agent_mail.holds (project_id, agent_name, id)

@@ -15,7 +15,7 @@ function run(command) {
 }
 
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
-  run('npm ci --include=dev --ignore-scripts --no-audit --no-fund');
+  run('npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error');
 }
 
 const inputs = ['package-lock.json', ...['src', 'migrations', 'scripts'].flatMap(filesIn)];

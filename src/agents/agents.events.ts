@@ -6,7 +6,7 @@ import { nameKey } from '../core/text.js';
 const agent_name = Type.String();
 const optionalText = Type.Optional(Type.String());
 
-export const SessionStarted = defineEvent({
+const SessionStarted = defineEvent({
   type: 'session.started',
   shape: Type.Object({
     agent_name,
@@ -21,23 +21,23 @@ export const SessionStarted = defineEvent({
 
 export const sessionTopic = (agentName: string): string => `session ${nameKey(agentName)}`;
 
-export const SessionEnded = defineEvent({
+const SessionEnded = defineEvent({
   type: 'session.ended',
   shape: Type.Object({ agent_name, cause: OneOf(['requested', 'idle_timeout']) }),
   topics: ({ data }) => [sessionTopic(data.agent_name)],
 });
 
-export const AgentExpected = defineEvent({
+const AgentExpected = defineEvent({
   type: 'agent.expected',
   shape: Type.Object({ agent_name }),
 });
 
-export const AgentActivated = defineEvent({
+const AgentActivated = defineEvent({
   type: 'agent.activated',
   shape: Type.Object({ agent_name }),
 });
 
-export const TaskChanged = defineEvent({
+const TaskChanged = defineEvent({
   type: 'agent.task_changed',
   shape: Type.Object({ agent_name, task_description: Type.String() }),
 });

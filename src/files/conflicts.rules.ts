@@ -19,7 +19,7 @@ export interface Claim {
 export type Clash = Omit<Conflict, 'holder_last_active_at'>;
 
 /** Two agents never hold overlapping paths unless both holds are shared. */
-export function mayClash(a: Omit<Claim, 'patterns'>, b: Omit<Claim, 'patterns'>): boolean {
+function mayClash(a: Omit<Claim, 'patterns'>, b: Omit<Claim, 'patterns'>): boolean {
   return a.agent_name !== b.agent_name && (a.exclusive || b.exclusive);
 }
 

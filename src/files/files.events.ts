@@ -10,19 +10,19 @@ const topics = (): string[] => [HOLDS_TOPIC];
 /** Each event carries the whole hold: as it is afterwards, or as it was when it ended. */
 const hold = { reservation: Reservation };
 
-export const ReservationGranted = defineEvent({
+const ReservationGranted = defineEvent({
   type: 'reservation.granted',
   shape: Type.Object(hold),
   topics,
 });
 
-export const ReservationRenewed = defineEvent({
+const ReservationRenewed = defineEvent({
   type: 'reservation.renewed',
   shape: Type.Object(hold),
   topics,
 });
 
-export const ReservationReleased = defineEvent({
+const ReservationReleased = defineEvent({
   type: 'reservation.released',
   shape: Type.Object({
     ...hold,
@@ -33,13 +33,13 @@ export const ReservationReleased = defineEvent({
 });
 export type ReleaseCause = EventOf<typeof ReservationReleased>['data']['cause'];
 
-export const ReservationExpired = defineEvent({
+const ReservationExpired = defineEvent({
   type: 'reservation.expired',
   shape: Type.Object(hold),
   topics,
 });
 
-export const ReservationTransferred = defineEvent({
+const ReservationTransferred = defineEvent({
   type: 'reservation.transferred',
   shape: Type.Object({ ...hold, from: Type.String() }),
   topics,

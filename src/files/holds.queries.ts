@@ -9,9 +9,8 @@ const COLUMNS = 'id, agent_name, path, exclusive, reason, created_at, expires_at
 
 /** An open hold has no end in the log. It is live until it expires, and lapsed after that. */
 const OPEN = 'ended_by IS NULL';
-/** The same holds, said in the way that leads to the index of anchors alone. */
-const OPEN_BY_ANCHOR = 'ended_at IS NULL';
-const OF_PROJECT = `SELECT ${COLUMNS} FROM agent_mail.holds WHERE project_id = $1`;
+/** A project's open holds, said in a way that only the index of anchors can answer. */
+const OPEN_BY_ANCHOR = `SELECT ${COLUMNS} FROM agent_mail.holds WHERE project_id + 0 = $1 AND ended_at IS NULL`;
 const UNTIL = 'least(ended_at, expires_at)';
 
 /**
@@ -31,7 +30,7 @@ export function findNearbyHolds(
     `${column} >= start AND ${column} < start || '${AFTER_ALL}'`;
   // OFFSET 0 makes each value a probe of the index, whatever the statistics say.
   const forEach = (list: string, condition: string): string =>
-    `SELECT hold.* FROM unnest(${list}::text[]) AS start, LATERAL (${OF_PROJECT} AND ${OPEN_BY_ANCHOR} AND ${condition} OFFSET 0) hold`;
+    `SELECT hold.* FROM unnest(${list}::text[]) AS start, LATERAL (${OPEN_BY_ANCHOR} AND ${condition} OFFSET 0) hold`;
   const text = `
     SELECT * FROM (
       ${forEach('$2', `${startsWith('prefix')} AND ${suffixAgrees}`)}
@@ -90,7 +89,7 @@ export function findLapsedHolds(
   limit: number,
 ): Promise<Reservation[]> {
   return sql.rows({
-    text: `${OF_PROJECT} AND ${OPEN} AND expires_at <= $2 ORDER BY expires_at, id LIMIT $3`,
+    text: `SELECT ${COLUMNS} FROM agent_mail.holds WHERE project_id = $1 AND ${OPEN} AND expires_at <= $2 ORDER BY expires_at, id LIMIT $3`,
     values: [projectId, now, limit],
     replan: true,
   });

@@ -46,7 +46,7 @@ export const FullBodies = (): PropertyDecorator =>
     flag,
     "Return whole bodies, up to 4 MiB a page; otherwise a page's bodies share 16,000 characters.",
   );
-export const BeforeId = (): PropertyDecorator =>
+const BeforeId = (): PropertyDecorator =>
   Optional(cursor, 'Only messages with a lower id: the next page.');
 const Peek = (): PropertyDecorator => Optional(flag, 'Look without counting as a sign of life.');
 const From = (): PropertyDecorator => Optional(anyName, 'Only mail from this agent.');
@@ -110,7 +110,7 @@ export class ReceiptInput extends AgentWriteInput {
   message_ids?: number[];
 }
 
-export class MailPageInput extends ProjectInput {
+class MailPageInput extends ProjectInput {
   @BeforeId()
   before_id?: number;
 

@@ -4,10 +4,12 @@ import { Presence } from '../agents/presence.js';
 import { spellingOf } from '../agents/roster.js';
 import { NoInput } from '../core/common.inputs.js';
 import { Operation, type Call, type ProjectCall } from '../core/operation.js';
+import { withWarnings } from '../core/shapes.js';
 import { listLiveHolds } from '../files/holds.queries.js';
 import { NO_MAIL, readAllCounts, readCounts } from '../mail/inbox.queries.js';
 import { Database } from '../store/database.js';
 import { listProjects } from './directory.queries.js';
+import { OWN_HOLDS_READ, ownHoldsInBrief } from './own-holds.rules.js';
 import { AgentAnswer, AgentsAnswer, ProjectsAnswer } from './sessions.answers.js';
 import { AgentInput, AgentsInput } from './sessions.inputs.js';
 
@@ -75,12 +77,13 @@ export class DirectoryService {
     await this.presence.flush();
     return this.database.withConnection(async (sql) => {
       const agentName = await spellingOf(sql, project.id, name, 'name');
-      const [[agent], counts, reservations] = await Promise.all([
+      const [[agent], counts, holds] = await Promise.all([
         listAgents(sql, project.id, { names: [agentName] }),
         readCounts(sql, project.id, agentName),
-        listLiveHolds(sql, project.id, { agentName }),
+        listLiveHolds(sql, project.id, { agentName, limit: OWN_HOLDS_READ }),
       ]);
-      return { agent: agent!, counts, reservations };
+      const { reservations, warnings } = ownHoldsInBrief(holds);
+      return withWarnings({ agent: agent!, counts, reservations }, warnings);
     });
   }
 }

@@ -14,6 +14,7 @@ import { unreadCount } from '../mail/post.js';
 import { ProjectsService } from '../projects/projects.service.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
+import { OWN_HOLDS_READ, ownHoldsInBrief } from './own-holds.rules.js';
 import { readableNames } from './readable-names.js';
 import { EndAnswer, HeartbeatAnswer, StartAnswer } from './sessions.answers.js';
 import { HeartbeatInput, StartInput } from './sessions.inputs.js';
@@ -60,15 +61,16 @@ export class SessionsService {
       const asked = await chooseName(tx, input);
       const known = await findAgent(tx, asked);
       const name = known?.name ?? asked;
-      const [running, inbox, reservations] = await Promise.all([
+      const [running, inbox, holds] = await Promise.all([
         listAgents(tx.reading(agentsProjection), tx.projectId, { statuses: ['active', 'idle'] }),
         readInbox(tx.reading(mailProjection), tx.projectId, {
           ...new InboxInput(),
           agent_name: name,
           status: 'open',
         }),
-        liveHolds(tx, { agentName: name }),
+        liveHolds(tx, { agentName: name, limit: OWN_HOLDS_READ }),
       ]);
+      const { reservations, warnings } = ownHoldsInBrief(holds);
       const resumed = known?.has_started ?? false;
       tx.record([sessionStart(name, resumed, input)]);
 
@@ -87,6 +89,7 @@ export class SessionsService {
       };
       return withWarnings(answer, [
         ...admission.warnings,
+        ...warnings,
         ...nameInUse(known, isActive, input.session_id),
       ]);
     });

@@ -8,7 +8,7 @@ import { filesIn } from './mentioned-files.js';
 import type { Summary } from './threads.answers.js';
 import type { Thread } from './threads.entities.js';
 
-export const SUMMARY_BYTES = 8000;
+const SUMMARY_BYTES = 8000;
 /** More entries than this could never fit, so no list is read or kept past it. */
 export const LONGEST_LIST = 300;
 

@@ -57,6 +57,21 @@ describeOnBothDatabases('search', (service) => {
     ]);
   });
 
+  it('finds old mail through the index, and common words without it', async () => {
+    const other = await service().newProject('api');
+    await other.send('api', 'web', { body_md: 'ancient' });
+    await write('ancient getUserById 认证模块');
+    await write(`${'long '.repeat(1000)} ancient`);
+    for (const round of range(25))
+      await Promise.all(
+        range(100).map((index) => write(index % 12 ? `filler ${round}` : 'common')),
+      );
+    for (const query of ['get_user_by_id', '认证', 'ancient -long'])
+      expect(await find(query)).toEqual([1]);
+    expect(await find('anc*', { sort: 'newest' })).toEqual([2, 1]);
+    expect(await find('common', { limit: 200 })).toHaveLength(200);
+  });
+
   it('says when a match is approximate', async () => {
     await write('auth is done');
     expect(await project.get('mail/search', { query: 'authorisation' })).toMatchObject({

@@ -21,6 +21,21 @@ describeOnBothDatabases('sessions', (service) => {
     });
   });
 
+  it("list at most 1,000 of an agent's holds, and say so", async () => {
+    const project = await service().newProject('api');
+    await project.reserve(
+      'api',
+      range(1000).map((index) => `${index}.ts`),
+    );
+    expect((await project.get('agents/api')).warnings).toBeUndefined();
+    await project.reserve('api', 'more.ts');
+    for (const { reservations, warnings } of [
+      await start(project, { agent_name: 'api' }),
+      await project.get('agents/api'),
+    ])
+      expect([reservations.length, warnings[0].code]).toEqual([1000, 'reservations_truncated']);
+  });
+
   it('make a name for each new session, and find it again by session_id', async () => {
     const project = await service().newProject();
     const first = await Promise.all(

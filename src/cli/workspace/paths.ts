@@ -41,7 +41,7 @@ export async function namesOfFile(project: Project, cwd: string, typed: string):
 }
 
 /** A path or glob typed in `cwd`, as the service takes it. What it must refuse is left as typed. */
-export async function patternOf(project: Project, cwd: string, typed: string): Promise<string> {
+async function patternOf(project: Project, cwd: string, typed: string): Promise<string> {
   const text = withSlashes(typed);
   const isForeign = /^[a-z]:\//i.test(text) && !isAbsolute(text);
   if (!project.root || isForeign || /^(!|~\/|\s*$)/.test(text)) return typed;

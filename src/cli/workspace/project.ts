@@ -20,7 +20,7 @@ export interface Project {
   isRepo?: boolean;
 }
 
-export async function committedName({ root, mainRoot }: Checkout): Promise<string | undefined> {
+async function committedName({ root, mainRoot }: Checkout): Promise<string | undefined> {
   // A worktree's branch may be older than the file.
   const file = [root, mainRoot].map((folder) => join(folder, PROJECT_FILE)).find(existsSync);
   if (!file) return undefined;

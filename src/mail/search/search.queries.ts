@@ -5,10 +5,8 @@ import type { Message } from '../mail.answers.js';
 import type { SearchInput } from '../mail.inputs.js';
 import { messageById, messageColumns } from '../messages.queries.js';
 import { projectLexeme } from './tokeniser.js';
+import { nextWindow, type Window } from './windows.rules.js';
 import { anyOf, type CompiledQuery, type CompiledTerm } from './tsquery.js';
-
-const FIRST_WINDOW = 2000;
-const WINDOW_GROWTH = 8;
 
 /** Names are spelled as stored. */
 export interface Search {
@@ -38,16 +36,17 @@ function filterCondition(
 async function searchWindow(
   sql: Sql,
   { projectId, query: { clauses }, filter }: Search,
-  above: number,
   through: number,
+  { width, byIndex }: Window,
   limit: number,
 ): Promise<number[]> {
   const parameters = new Parameters();
   const project = parameters.add(projectId);
-  const inWindow = `project_id = ${project} AND message_id > ${parameters.add(above)} AND message_id <= ${parameters.add(through)}`;
+  const inWindow = `project_id = ${project} AND message_id > ${parameters.add(through - width)} AND message_id <= ${parameters.add(through)}`;
   const matches = (tsquery: string): string => `words @@ ${parameters.add(tsquery)}::tsquery`;
+  // IS TRUE hides the condition from the index.
   const inProject = (tsquery: string): string =>
-    matches(`${projectLexeme(projectId)} & ${tsquery}`);
+    byIndex ? matches(`${projectLexeme(projectId)} & ${tsquery}`) : `(${matches(tsquery)}) IS TRUE`;
   const whole = clauses
     .map((terms) => anyOf(terms.map(({ tsquery, negated }) => (negated ? '!' : '') + tsquery)))
     .join(' & ');
@@ -78,23 +77,18 @@ async function searchWindow(
   return rows.map(({ message_id }) => message_id);
 }
 
-/**
- * The newest matches up to the id `through`. It looks in ever wider windows of ids, so a common
- * word stops early and a rare one is left to the index.
- */
+/** The newest matches up to the id `newest`. */
 export async function findMatches(
   sql: Sql,
   search: Search,
-  through: number,
+  newest: number,
   limit: number,
 ): Promise<number[]> {
   const ids: number[] = [];
-  for (
-    let width = FIRST_WINDOW;
-    through > 0 && ids.length < limit;
-    through -= width, width *= WINDOW_GROWTH
-  ) {
-    ids.push(...(await searchWindow(sql, search, through - width, through, limit - ids.length)));
+  for (let searched = 0; searched < newest && ids.length < limit;) {
+    const window = nextWindow(searched, ids.length, limit);
+    ids.push(...(await searchWindow(sql, search, newest - searched, window, limit - ids.length)));
+    searched += window.width;
   }
   return ids;
 }
