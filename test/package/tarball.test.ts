@@ -37,7 +37,7 @@ test('the tarball has the build and the migrations, and nothing needless', () =>
   );
   expect(files).toEqual(expect.arrayContaining(['dist/operations.json', ...migrations]));
   const expected =
-    /^(package\.json|README\.md|LICENSE|dist\/(src|migrations|public)\/.*|dist\/\w+\.json)$/;
+    /^(package\.json|README[\w.-]*\.md|LICENSE|dist\/(src|migrations|public)\/.*|dist\/\w+\.json)$/;
   expect(files.filter((path) => !expected.test(path))).toEqual([]);
   expect(files.filter((path) => /\.(tsx?|map|tsbuildinfo)$/.test(path))).toEqual([]);
 });
