@@ -18,6 +18,7 @@ import {
   markdown,
   pathText,
   time,
+  type FieldKind,
 } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
 import { LIMITS } from '../core/limits.js';
@@ -100,8 +101,14 @@ export class CheckInput extends WriteInput {
   literal = false;
 }
 
+/** Everywhere else `to` is a list, so a list of one is taken here too. */
+const receiver: FieldKind = {
+  ...agentName,
+  convert: (raw) => agentName.convert(Array.isArray(raw) && raw.length === 1 ? raw[0] : raw),
+};
+
 export class HandoffInput extends RenewInput {
-  @Needed(agentName, 'The one agent that takes over; it must be active or idle.')
+  @Needed(receiver, 'The one agent that takes over; it must be active or idle.')
   to!: string;
 
   @Subject()

@@ -22,9 +22,14 @@ function writeInEvent({ type, data }) {
   return data.reservation && type !== 'reservation.expired' ? holdKey(data.reservation) : [];
 }
 
-/** Every call has a label of its own, so a label in two places means that it ran twice. */
-function labelInEvent({ type, data }) {
+/**
+ * What no two events may share unless a call ran twice. Each send, handoff and reserve has a label of
+ * its own; a hold's state has not, as handoffs can bring it back to an agent with the same expiry.
+ */
+function markOfCall({ type, data }) {
   if (type === 'message.sent') return data.sender_name === 'agent-mail' ? [] : data.subject;
+  if (type === 'message.acked') return ackKey(data);
+  if (type === 'reservation.released') return `end of hold ${data.reservation.id}`;
   const isReserve = type === 'reservation.granted' || type === 'reservation.renewed';
   return isReserve ? `${data.reservation.reason} ${data.reservation.path}` : [];
 }
@@ -37,13 +42,13 @@ function tally(keys) {
 
 function findMismatches(answers, events) {
   const logged = tally(events.flatMap(writeInEvent));
-  const lost = answers.flatMap(writesInAnswer).filter((write) => !logged.has(write));
-  const repeated = [...logged, ...tally(events.flatMap(labelInEvent))].filter(
-    ([, count]) => count > 1,
+  const lost = [...tally(answers.flatMap(writesInAnswer))].filter(
+    ([write, count]) => count > (logged.get(write) ?? 0),
   );
+  const repeated = [...tally(events.flatMap(markOfCall))].filter(([, count]) => count > 1);
   return [
-    ...lost.map((write) => `Lost: ${write}`),
-    ...repeated.map(([write]) => `Repeated: ${write}`),
+    ...lost.map(([write]) => `Lost: ${write}`),
+    ...repeated.map(([mark]) => `Repeated: ${mark}`),
   ];
 }
 

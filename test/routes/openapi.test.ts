@@ -89,7 +89,7 @@ describeOnBothDatabases(
     it.each(OPERATIONS)(
       'holds for any input to $name: no 500, and a refusal stores nothing',
       async (operation) => {
-        const project = await sampleProject(service());
+        let project = await sampleProject(service());
         const fields = Object.entries(operation.input.properties).filter(
           ([field]) => field !== 'wait',
         );
@@ -117,7 +117,10 @@ describeOnBothDatabases(
               added.filter(({ agent_name }) => agent_name !== null && agent_name !== 'agent-mail'),
             ).toEqual([]);
           }
-          if (!/^\.{0,2}$/.test(input.id ?? input.name)) expectDescribed(operation, answer);
+          // These make another address, so another route answers.
+          if (!['', '.', '..'].includes(input.id ?? input.name)) expectDescribed(operation, answer);
+          // A second repository would make the project's path ambiguous.
+          if (input.repo) project = await sampleProject(service());
         }
       },
     );

@@ -119,7 +119,12 @@ describeOnBothDatabases('reservations', (service) => {
     await project.reserve('api', ['a.ts', 'b.ts']);
     const third = project.tryReserve('db', 'a.ts', { wait: 2 });
     await eventually(async () => (await project.get('files/waiters')).waiters.length === 1);
-    const { body } = await handOff({ paths: 'a.ts', branch: 'login', commit: 'abc123' });
+    const { body } = await handOff({
+      to: ['web'],
+      paths: 'a.ts',
+      branch: 'login',
+      commit: 'abc123',
+    });
     expect(body.message).toMatchObject({
       to: ['web'],
       ack_required: true,
