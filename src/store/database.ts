@@ -119,8 +119,7 @@ export class Database implements Sql, OnApplicationShutdown {
   private async adopt(client: pg.PoolClient): Promise<Connection> {
     const plain = new Connection(client, false);
     plain.socket.on('timeout', () => plain.socket.destroy(new Error('The server went silent.')));
-    // A client that breaks fails its statements; the event needs no other handling.
-    client.on('error', () => {});
+
     plain.giveUpAfter(SILENCE_MS);
     // A pooler invents the process id that it announces, and may move us between server
     // sessions, where named statements would be missing.

@@ -21,6 +21,17 @@ class SilentLogger extends AbstractLogger {
   protected writeLog(): void {}
 }
 
+/**
+ * A client that breaks fails its statements, so its error event needs no handling. But the event can
+ * come in the very packet that completes the connection, and unheard it would end the process.
+ */
+class PooledClient extends pg.Client {
+  constructor(config: pg.ClientConfig) {
+    super(config);
+    this.on('error', () => {});
+  }
+}
+
 export function serverOptions(url: string): pg.ClientConfig {
   return {
     connectionString: url,
@@ -79,7 +90,7 @@ export async function openDatabase(
     migrations: MIGRATIONS,
     installExtensions: false,
     logger: new SilentLogger(),
-    extra: { ...options, types, pipeline: true },
+    extra: { ...options, types, pipeline: true, Client: PooledClient },
     // An idle client that breaks is dropped by the pool; the next call reports the outage.
     poolErrorHandler: () => {},
   });

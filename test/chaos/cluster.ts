@@ -48,12 +48,12 @@ export async function startCluster(random) {
   return {
     faults,
     instances: nodes.map(({ service }) => service),
-    /** The output of instances that ended though nobody killed them. */
+    /** The last output of instances that ended though nobody killed them. */
     crashes: () =>
       nodes
         .map(({ service }) => service.program)
         .filter(({ ended }) => ended)
-        .map(({ output }) => output),
+        .map(({ output }) => output.slice(-2000)),
     close() {
       for (const { relay } of nodes) relay.close();
     },

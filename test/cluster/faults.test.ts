@@ -4,7 +4,7 @@ import pg from 'pg';
 import { outcomeOf } from '../support/client.js';
 import { openStream } from '../support/event-stream.js';
 import { query, startPostgres } from '../support/postgres.js';
-import { eventually, range } from '../support/processes.js';
+import { eventually, range, sleep } from '../support/processes.js';
 import { startRelay } from '../support/relay.js';
 import { metric, startService, untilWaiting } from '../support/service.js';
 import { describeOnPostgres } from '../support/suites.js';
@@ -94,6 +94,32 @@ describeOnPostgres('faults', () => {
     expect(outcomeOf(await stuck)).toBe('503 unavailable');
     await untilSent(project);
     expect((await project.inbox('web')).counts.total).toBe(2);
+    await instance.program.stop();
+  });
+
+  it('an instance outlives backends that end as they connect', async () => {
+    const instance = await anotherInstance(await postgres.createDatabase());
+    const project = await instance.newProject('api', 'web');
+    let isOver = false;
+    const write = async () => {
+      while (!isOver) await trySend(project);
+    };
+    const writers = Promise.allSettled(range(12).map(write));
+    for (const round of range(60)) {
+      await sleep(round % 30);
+      // Frozen, it then finds a backend's greeting and its farewell in one packet.
+      instance.program.signal('SIGSTOP');
+      await sleep(30);
+      await query(
+        postgres.url,
+        `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname LIKE 'test%'`,
+      );
+      await sleep(10);
+      instance.program.signal('SIGCONT');
+    }
+    isOver = true;
+    await writers;
+    await untilSent(project);
     await instance.program.stop();
   });
 
