@@ -16,7 +16,7 @@ interface Caller {
  */
 @Injectable()
 export class Presence implements BeforeApplicationShutdown {
-  private unsaved = new Map<string, Caller & { at: number }>();
+  private readonly unsaved = new Map<string, Caller & { at: number }>();
   private readonly inCall = new Set<Caller>();
   private saving?: Promise<void>;
 
@@ -38,15 +38,19 @@ export class Presence implements BeforeApplicationShutdown {
     }
   }
 
+  /** Saves what it can. What the database does not take is kept for the next time. */
   async flush(): Promise<void> {
     await this.saving;
-    if (this.unsaved.size > 0) this.saving ??= this.save().finally(() => (this.saving = undefined));
+    if (this.unsaved.size > 0)
+      this.saving ??= this.log
+        .background('Saving presence', () => this.save())
+        .finally(() => (this.saving = undefined));
     await this.saving;
   }
 
   @Interval(250)
   async tick(): Promise<void> {
-    if (!this.saving) await this.log.background('Saving presence', () => this.flush());
+    if (!this.saving) await this.flush();
   }
 
   @Interval(1000)
@@ -55,7 +59,7 @@ export class Presence implements BeforeApplicationShutdown {
   }
 
   beforeApplicationShutdown(): Promise<void> {
-    return this.log.background('Saving presence', () => this.flush());
+    return this.flush();
   }
 
   private see({ project_id, agent_key }: Caller): void {
@@ -66,15 +70,16 @@ export class Presence implements BeforeApplicationShutdown {
     });
   }
 
-  private save(): Promise<void> {
-    const seen = [...this.unsaved.values()];
-    this.unsaved = new Map();
-    return this.database.withConnection((connection) => {
+  private async save(): Promise<void> {
+    const seen = [...this.unsaved];
+    await this.database.withConnection((connection) => {
       const now = performance.now();
       return savePresence(
         connection,
-        seen.map(({ at, ...caller }) => ({ ...caller, milliseconds_ago: now - at })),
+        seen.map(([, { at, ...caller }]) => ({ ...caller, milliseconds_ago: now - at })),
       );
     });
+    for (const [key, sighting] of seen)
+      if (this.unsaved.get(key) === sighting) this.unsaved.delete(key);
   }
 }

@@ -5,9 +5,15 @@ import { Operation } from '../core/operation.js';
 import { unavailable } from '../core/problem.js';
 import { Answer, OneOf } from '../core/shapes.js';
 import { VERSION } from '../core/version.js';
+import { DatabaseCheck } from '../store/database-check.js';
 import { Database } from '../store/database.js';
 
 const PATIENCE_MS = 3000;
+
+const SILENCE = {
+  postgres: 'The database is not answering.',
+  embedded: 'The embedded database is busy with one long call, such as an import or a rebuild.',
+};
 
 const Health = Answer({
   status: OneOf(['ok']),
@@ -18,24 +24,25 @@ const Health = Answer({
 
 @Injectable()
 export class HealthService {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly check: DatabaseCheck,
+  ) {}
 
   @Operation({
     name: 'get_health',
     route: 'GET /api/health',
-    description: 'Ask whether the service and its database answer; 503 if the database does not.',
+    description:
+      'Ask whether the service can work; 503, with the cause, if its database is away or refuses writes.',
     access: 'public',
     input: NoInput,
     answer: Health,
   })
   async health(): Promise<Static<typeof Health>> {
     await new Promise<void>((resolve, reject) => {
-      const timer = setTimeout(
-        () => reject(unavailable('The database is not answering.')),
-        PATIENCE_MS,
-      );
-      void this.database
-        .check()
+      const timer = setTimeout(() => reject(unavailable(SILENCE[this.database.kind])), PATIENCE_MS);
+      void this.check
+        .run()
         .then(resolve, reject)
         .finally(() => clearTimeout(timer));
     });

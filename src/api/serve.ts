@@ -7,15 +7,25 @@ import { VERSION } from '../core/version.js';
 import { createService } from './create-service.js';
 
 /** A database that has gone silent must not keep the process from ending. */
-const LONGEST_STOP_MS = 25_000;
+const LONGEST_STOP_MS = 15_000;
+
+/** Nothing is lost by it, as every answered write is on disk. */
+function endNow(): never {
+  // An exit would wait for the embedded database's thread, which a dead disk can block for ever.
+  process.kill(process.pid, 'SIGKILL');
+  process.exit(1);
+}
 
 /** Runs the service until a signal stops it, then ends the process. */
 export async function serve(flags: Partial<Record<SettingName, string | boolean>>): Promise<never> {
   // On a machine with memory to spare, V8 lets garbage grow to three times what is live.
   setFlagsFromString('--heap-growing-percent=50');
+  // A log that cannot be written, on a full disk or to a closed pipe, is no reason to stop.
+  process.stdout.on('error', () => {});
   const stopAsked = new Promise<string>((resolve) => {
     for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, resolve);
   });
+  void stopAsked.then(() => setTimeout(endNow, LONGEST_STOP_MS));
   try {
     const settings = readSettings(flags, process.env);
     const service = await createService(settings);
@@ -29,7 +39,6 @@ export async function serve(flags: Partial<Record<SettingName, string | boolean>
     );
 
     log.info({ signal: await stopAsked }, 'Stopping');
-    setTimeout(() => process.exit(1), LONGEST_STOP_MS);
     await service.stop();
     process.exit(0);
   } catch (error) {

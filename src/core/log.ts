@@ -11,9 +11,10 @@ export class Log {
 
   constructor(settings: Settings) {
     const options = { level: settings.logLevel, timestamp: pino.stdTimeFunctions.isoTime };
+    // Not pino's own stream: on a full disk that throws, and at exit it retries for ever.
     this.to = process.stdout.isTTY
       ? pino(options, pretty({ ignore: 'pid,hostname', singleLine: true, sync: true }))
-      : pino(options);
+      : pino(options, process.stdout);
   }
 
   /** Logs only the code and stack: a driver's error also carries the statement's values. */

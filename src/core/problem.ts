@@ -82,9 +82,9 @@ export function invalidField(field: string, detail: string, hint?: string): Prob
   return fieldProblem('invalid_request', field, detail, hint);
 }
 
-export function unavailable(detail: string): Problem {
+export function unavailable(detail: string, remedy = 'Try again in a moment.'): Problem {
   return new Problem('unavailable', detail, {
-    hint: 'Try again in a moment. Repeat a write with the same idempotency_key, so that it cannot happen twice.',
+    hint: `${remedy} Repeat a write with the same idempotency_key, so that it cannot happen twice.`,
     retry_after_seconds: 1,
   });
 }

@@ -4,6 +4,7 @@ import { spellingOfFilter } from '../agents/roster.js';
 import { paginate } from '../core/collections.js';
 import { ProjectInput } from '../core/common.inputs.js';
 import { Operation, type ProjectCall } from '../core/operation.js';
+import { isUnavailable } from '../core/problem.js';
 import { Database } from '../store/database.js';
 import { readClock } from '../store/project-head.js';
 import type { Sql } from '../store/sql.js';
@@ -90,7 +91,13 @@ export class LookupService {
     };
     // Only storing the answer for an idempotency key needs the project's lock.
     if (!call.retry || call.principal.readOnly) return check(this.database);
-    return this.writer.write(call, (tx) => check(tx.reading(agentsProjection, holdsProjection)));
+    return this.writer
+      .write(call, (tx) => check(tx.reading(agentsProjection, holdsProjection)))
+      .catch((error: unknown) => {
+        // It is a read, and goes on while the database refuses writes.
+        if (isUnavailable(error)) return check(this.database);
+        throw error;
+      });
   }
 
   @Operation({

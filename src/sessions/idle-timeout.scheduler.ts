@@ -7,6 +7,7 @@ import { unique } from '../core/collections.js';
 import { Log } from '../core/log.js';
 import { endHoldsOf } from '../files/holds.js';
 import { postNotice } from '../mail/post.js';
+import { DatabaseStatus } from '../store/database-status.js';
 import { Database } from '../store/database.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
@@ -40,6 +41,7 @@ export class IdleTimeoutScheduler {
 
   constructor(
     private readonly database: Database,
+    private readonly status: DatabaseStatus,
     private readonly writer: Writer,
     private readonly presence: Presence,
     private readonly log: Log,
@@ -47,7 +49,7 @@ export class IdleTimeoutScheduler {
 
   @Interval(1000)
   async sweep(): Promise<void> {
-    if (this.sweeping || performance.now() - this.database.answeringSince < GRACE_MS) return;
+    if (this.sweeping || performance.now() - this.status.workingSince < GRACE_MS) return;
     this.sweeping = true;
     await this.log.background('Ending silent sessions', async () => {
       await this.presence.flush();

@@ -1,48 +1,64 @@
 import type { Socket } from 'node:net';
 import pg from 'pg';
 import { entry } from '../core/collections.js';
-import { unavailable } from '../core/problem.js';
+import { classify } from './failures.js';
 import type { Sql, Statement } from './sql.js';
 
-/** Connection and resource failures, shutdowns, time-outs, and a server that became a standby. */
-const TRANSIENT_STATES = /^(08|53|57|58|25P03|25006|55P03|40P01)/;
+/**
+ * An instance that freezes in mid-write loses its lock before the next one stops waiting. They are
+ * set for each transaction, because a pooler refuses them as start-up parameters.
+ */
+const TIME_OUTS = {
+  write: { statement: '7s', idle: '4s' },
+  long: { statement: '0', idle: '10s' },
+};
+
+/** A pooler may move us between server sessions; the embedded database has one, and no other user. */
+export type Link = 'direct' | 'pooler' | 'embedded';
 
 const statementNames = new Map<string, string>();
 
-/** Turns a failure of the database itself into 503; a faulty statement stays the error it is. */
-export function classify(error: unknown): unknown {
-  const faultyStatement =
-    error instanceof pg.DatabaseError && !TRANSIENT_STATES.test(error.code ?? '');
-  if (faultyStatement) return error;
-  const busy = error instanceof pg.DatabaseError && error.code === '55P03';
-  const problem = unavailable(
-    busy ? 'The project is busy with another write.' : 'The database is not answering.',
-  );
-  return Object.assign(problem, { cause: error });
-}
+/** Keeps the error that broke it: later statements are told only that it is broken. */
+export class PooledClient extends pg.Client {
+  brokenBy?: Error;
 
-/** Whether the database refused the values themselves: a duplicate, an overflow, a NUL. */
-export function isRefusalOfData(error: unknown): error is Error {
-  return error instanceof pg.DatabaseError && /^(21|22|23|54)/.test(error.code ?? '');
+  constructor(config: pg.ClientConfig) {
+    super(config);
+    // Unheard, the event would end the process; it can come with the packet that completes connecting.
+    this.on('error', (error) => (this.brokenBy ??= error));
+  }
 }
 
 /** One client, checked out of the pool. Statements sent without waiting are pipelined. */
 export class Connection implements Sql {
   constructor(
-    private readonly client: pg.PoolClient,
-    private readonly canPrepare: boolean,
+    private readonly client: PooledClient,
+    private readonly link: Link,
   ) {}
 
   async rows<Row extends object>({ text, values, replan }: Statement): Promise<Row[]> {
-    const prepared = this.canPrepare && values && !replan;
+    const prepared = this.link !== 'pooler' && values && !replan;
     const name = prepared
       ? entry(statementNames, text, () => `agent_mail_${statementNames.size}`)
       : undefined;
     try {
       return (await this.client.query<Row>({ name, text, values })).rows;
     } catch (error) {
-      throw classify(error);
+      throw classify(error instanceof pg.DatabaseError ? error : (this.client.brokenBy ?? error));
     }
+  }
+
+  /** Begins a transaction that writes. */
+  begin(kind: keyof typeof TIME_OUTS): Promise<unknown> {
+    const { statement, idle } = TIME_OUTS[kind];
+    const timeOuts = `
+      SET LOCAL lock_timeout = '6s';
+      SET LOCAL statement_timeout = '${statement}';
+      SET LOCAL idle_in_transaction_session_timeout = '${idle}'`;
+    // In the embedded database they would protect nobody, and one that fires stops it.
+    return this.rows({
+      text: `BEGIN ISOLATION LEVEL READ COMMITTED; ${this.link === 'embedded' ? '' : timeOuts}`,
+    });
   }
 
   /** Sends the statements that `start` begins in one packet, and waits for them all. */
@@ -63,8 +79,8 @@ export class Connection implements Sql {
 
   /** Drops the connection if the server stays silent this long; 0 waits for ever. */
   giveUpAfter(milliseconds: number): void {
-    // The embedded database's socket cannot be cut off, and has no time-out.
-    (this.socket as Partial<Socket>).setTimeout?.(milliseconds);
+    // The embedded database has a watchdog of its own.
+    if (this.link !== 'embedded') this.socket.setTimeout(milliseconds);
   }
 
   get socket(): Socket {

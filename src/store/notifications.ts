@@ -4,8 +4,9 @@ import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/com
 import { Interval } from '@nestjs/schedule';
 import pg from 'pg';
 import { Settings } from '../core/settings.js';
+import { DatabaseStatus } from './database-status.js';
 import { Database } from './database.js';
-import { serverOptions } from './open-database.js';
+import { serverOptions } from './server-url.js';
 
 const CHANNEL = 'agent_mail';
 /** The first commit is announced at once; those that follow within this time, together. */
@@ -22,11 +23,13 @@ export class Notifications implements OnModuleInit, OnModuleDestroy {
   private readonly unsent = new Set<number>();
   private sending = false;
   private listener?: pg.Client;
+  private listeningSince = 0;
   /** Absent when there is no other instance to tell, or hints are switched off. */
   private url?: string;
 
   constructor(
     private readonly database: Database,
+    private readonly status: DatabaseStatus,
     settings: Settings,
   ) {
     this.url = settings.notifications ? settings.databaseUrl : undefined;
@@ -46,8 +49,11 @@ export class Notifications implements OnModuleInit, OnModuleDestroy {
   /** Connects if need be. Repeating LISTEN is harmless, and shows up a link that has gone dead. */
   @Interval(2000)
   async listen(): Promise<void> {
-    if (!this.url) return;
+    // After trouble it may be on a demoted server, or have the last connection that the server allows.
+    if (this.listener && this.listeningSince < this.status.workingSince) this.drop(this.listener);
+    if (!this.url || this.status.workingSince === Infinity) return;
     const isNew = !this.listener;
+    if (isNew) this.listeningSince = performance.now();
     const client = (this.listener ??= this.createListener(this.url));
     try {
       if (isNew) await client.connect();

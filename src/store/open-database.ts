@@ -4,9 +4,12 @@ import { MIGRATIONS } from '../../migrations/index.js';
 import type { Log } from '../core/log.js';
 import { StartupError } from '../core/problem.js';
 import type { Settings } from '../core/settings.js';
+import { PooledClient } from './connection.js';
+import type { DatabaseStatus } from './database-status.js';
 import { Database } from './database.js';
-import type { EmbeddedDatabase } from './embedded/embedded-database.js';
+import { openEmbeddedDatabase, type EmbeddedDatabase } from './embedded/embedded-database.js';
 import { migrate } from './migrate.js';
+import { explainServerFailure, serverOptions } from './server-url.js';
 
 const { INT8, TIMESTAMPTZ } = pg.types.builtins;
 const parseTime = pg.types.getTypeParser(TIMESTAMPTZ) as (text: string) => Date;
@@ -21,26 +24,6 @@ class SilentLogger extends AbstractLogger {
   protected writeLog(): void {}
 }
 
-/**
- * A client that breaks fails its statements, so its error event needs no handling. But the event can
- * come in the very packet that completes the connection, and unheard it would end the process.
- */
-class PooledClient extends pg.Client {
-  constructor(config: pg.ClientConfig) {
-    super(config);
-    this.on('error', () => {});
-  }
-}
-
-export function serverOptions(url: string): pg.ClientConfig {
-  return {
-    connectionString: url,
-    application_name: 'agent-mail',
-    connectionTimeoutMillis: 4000,
-    keepAlive: true,
-  };
-}
-
 function embeddedOptions(embedded: EmbeddedDatabase): pg.PoolConfig {
   return {
     stream: () => embedded.openSocket(),
@@ -53,32 +36,22 @@ function embeddedOptions(embedded: EmbeddedDatabase): pg.PoolConfig {
   };
 }
 
-function remedyFor(code = ''): string {
-  if (code === '42501')
-    return 'let this user create the schema agent_mail, or create it for them with CREATE SCHEMA agent_mail AUTHORIZATION <user>';
-  if (/CERT|SIGNATURE/.test(code))
-    return "use the host name in its certificate, and add sslrootcert=<its authority's file> to AGENT_MAIL_DATABASE_URL";
-  return 'check that it is running and that AGENT_MAIL_DATABASE_URL is right, or unset that to use the embedded database';
-}
-
-function explain(error: unknown): StartupError {
+function explain(error: unknown, embedded: EmbeddedDatabase | undefined): StartupError {
   if (error instanceof StartupError) return error;
-  const { message, code } = error as NodeJS.ErrnoException;
-  return new StartupError(`Cannot use PostgreSQL (${message || code}): ${remedyFor(code)}.`);
-}
-
-async function openEmbedded(folder: string): Promise<EmbeddedDatabase> {
-  // Loaded on demand: an instance on PostgreSQL should not pay for PGlite.
-  const { openEmbeddedDatabase } = await import('./embedded/embedded-database.js');
-  return openEmbeddedDatabase(folder);
+  return embedded
+    ? new StartupError(`Cannot prepare the embedded database (${(error as Error).message}).`)
+    : explainServerFailure(error);
 }
 
 /** Connects to PostgreSQL, or opens the embedded database, and migrates it. */
 export async function openDatabase(
   { databaseUrl, dataDir }: Settings,
+  status: DatabaseStatus,
   log: Log,
 ): Promise<Database> {
-  const embedded = databaseUrl ? undefined : await openEmbedded(dataDir);
+  const embedded = databaseUrl
+    ? undefined
+    : await openEmbeddedDatabase(dataDir, (failure) => status.report(failure));
   const options = embedded
     ? embeddedOptions(embedded)
     : { ...serverOptions(databaseUrl!), max: 10 };
@@ -97,10 +70,10 @@ export async function openDatabase(
   try {
     await source.initialize();
     await migrate(source);
-    return new Database(source, embedded, log);
+    return new Database(source, embedded, status, log);
   } catch (error) {
     if (source.isInitialized) await source.destroy();
     await embedded?.close();
-    throw explain(error);
+    throw explain(error, embedded);
   }
 }

@@ -15,19 +15,6 @@ export interface ProjectHead {
   now: Instant;
 }
 
-/** Set per transaction, because a pooler refuses them as start-up parameters. */
-function begin(statementTimeout: string, idleTimeout: string): Statement {
-  return {
-    text: `BEGIN ISOLATION LEVEL READ COMMITTED;
-      SET LOCAL lock_timeout = '6s';
-      SET LOCAL statement_timeout = '${statementTimeout}';
-      SET LOCAL idle_in_transaction_session_timeout = '${idleTimeout}'`,
-  };
-}
-
-/** An instance that freezes in mid-transaction loses its lock before the next one stops waiting. */
-export const BEGIN_WRITE = begin('7s', '4s');
-export const BEGIN_LONG_WRITE = begin('0', '10s');
 export const COMMIT: Statement = { text: 'COMMIT' };
 
 export async function lockProject(sql: Sql, projectId: number): Promise<ProjectHead> {

@@ -5,7 +5,6 @@ import { Database } from './database.js';
 import { appendEvents, eventPages } from './event-log.js';
 import {
   advanceHead,
-  BEGIN_LONG_WRITE,
   COMMIT,
   createProjectHead,
   lockProject,
@@ -57,7 +56,7 @@ export class Replayer {
   /** Mends the read models in one transaction, and returns how many events it replayed. */
   rebuild(projectId: number): Promise<number> {
     return this.atLength(async (connection) => {
-      await connection.rows(BEGIN_LONG_WRITE);
+      await connection.begin('long');
       const { tables, last } = await this.replayAside(connection, projectId);
       // Writers wait only from here on: for what they added meanwhile, and for the comparison.
       const head = await lockProject(connection, projectId);
@@ -73,7 +72,7 @@ export class Replayer {
     admit: (sql: Sql, projectId: number) => Promise<void>,
   ): Promise<number> {
     return this.atLength(async (connection) => {
-      await connection.rows(BEGIN_LONG_WRITE);
+      await connection.begin('long');
       const projectId = await createProjectHead(connection);
       const last = await this.replay(connection, pages, (events) => [
         appendEvents(projectId, events),

@@ -1,3 +1,4 @@
+import { missingPrivilege } from './failures.js';
 import type { Sql, Statement } from './sql.js';
 
 export interface Difference {
@@ -33,8 +34,13 @@ export class ScratchTable {
       values: [`agent_mail.${table}`],
     });
     const { definition } = constraint!;
-    await sql.rows({
-      text: `CREATE TEMPORARY TABLE ${table} (LIKE agent_mail.${table}, ${definition}) WITH (toast_tuple_target = 8160) ON COMMIT DROP`,
+    const text = `CREATE TEMPORARY TABLE ${table} (LIKE agent_mail.${table}, ${definition}) WITH (toast_tuple_target = 8160) ON COMMIT DROP`;
+    await sql.rows({ text }).catch((error: unknown) => {
+      throw missingPrivilege(
+        error,
+        "A replay needs temporary tables, and the database's user lacks the TEMP privilege.",
+        'Run GRANT TEMP ON DATABASE <database> TO <user>.',
+      );
     });
     return new ScratchTable(sql, projectId, table, /\((.*)\)/.exec(definition)![1]!.split(', '));
   }

@@ -2,6 +2,8 @@ import { Module } from '@nestjs/common';
 import { Log } from '../core/log.js';
 import { Settings } from '../core/settings.js';
 import { ChangeFeed } from './change-feed.js';
+import { DatabaseCheck } from './database-check.js';
+import { DatabaseStatus } from './database-status.js';
 import { Database } from './database.js';
 import { UpkeepScheduler } from './embedded/upkeep.scheduler.js';
 import { Notifications } from './notifications.js';
@@ -13,7 +15,9 @@ import { Writer } from './writer.js';
 
 @Module({
   providers: [
-    { provide: Database, useFactory: openDatabase, inject: [Settings, Log] },
+    { provide: Database, useFactory: openDatabase, inject: [Settings, DatabaseStatus, Log] },
+    DatabaseCheck,
+    DatabaseStatus,
     ChangeFeed,
     Notifications,
     Projections,
@@ -22,6 +26,6 @@ import { Writer } from './writer.js';
     UpkeepScheduler,
     Writer,
   ],
-  exports: [ChangeFeed, Database, Projections, Replayer, Writer],
+  exports: [ChangeFeed, Database, DatabaseCheck, DatabaseStatus, Projections, Replayer, Writer],
 })
 export class StoreModule {}

@@ -8,7 +8,7 @@ import { decideBatch, type Command, type Outcome } from './batch.js';
 import { ChangeFeed } from './change-feed.js';
 import type { Connection } from './connection.js';
 import { Database } from './database.js';
-import { BEGIN_WRITE, evictStalledHolder, lockProject, type ProjectHead } from './project-head.js';
+import { evictStalledHolder, lockProject, type ProjectHead } from './project-head.js';
 import { Projections } from './projection.js';
 import type { Sql, Statement } from './sql.js';
 import { BatchTransaction, type Memory, type Transaction } from './transaction.js';
@@ -63,7 +63,7 @@ export class Writer implements BeforeApplicationShutdown {
     plan: (sql: Sql) => Promise<{ projectId: number; command: Command<T> }>,
   ): Promise<T> {
     return this.transact(async (connection) => {
-      await connection.rows(BEGIN_WRITE);
+      await connection.begin('write');
       const { projectId, command } = await plan(connection);
       const tx = this.open(connection, await lockProject(connection, projectId), new Map());
       const { outcomes, saveAnswers } = await decideBatch(tx, [command]);
@@ -109,7 +109,7 @@ export class Writer implements BeforeApplicationShutdown {
   private commitBatch(projectId: number, takeCommands: () => Command[]): Promise<Outcome[]> {
     return this.transact(async (connection) => {
       const [, head] = await connection.together(() => [
-        connection.rows(BEGIN_WRITE),
+        connection.begin('write'),
         lockProject(connection, projectId),
       ]);
       const tx = this.open(connection, head, this.memoryOf(projectId));

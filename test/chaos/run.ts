@@ -3,11 +3,12 @@ import { seededRandom } from '../support/random.js';
 import { RetryingAgent } from './agent.js';
 import { findBreaches } from './checks.js';
 import { startCluster } from './cluster.js';
+import { startEmbedded } from './embedded.js';
 
 /** Twenty agents work for `seconds`, and at least until each kind of fault has struck once. */
-export async function runChaos({ seconds, seed, onFault = () => {} }) {
+export async function runChaos({ seconds, seed, embedded = false, onFault = () => {} }) {
   const random = seededRandom(seed);
-  const cluster = await startCluster(random);
+  const cluster = await (embedded ? startEmbedded : startCluster)(random);
   const names = range(20).map((index) => `agent-${index}`);
   const project = await cluster.instances[0].newProject(...names);
   const clients = cluster.instances.map((instance) => project.via(instance));

@@ -68,6 +68,14 @@ describeOnPostgres('deployment', () => {
     await stop(service);
   });
 
+  it.each([
+    ['?sslmode=prefer', /^agent-mail: .*write sslmode=disable.*\n$/],
+    ['_absent', /^agent-mail: .*create that database.*\n$/],
+  ])('a URL that ends in %s is told what to write', async (ending, remedy) => {
+    const refused = launchService({ DATABASE_URL: postgres.url + ending, PORT: 0 });
+    expect([await refused.exited, refused.output]).toEqual([1, expect.stringMatching(remedy)]);
+  });
+
   it('a newer schema is refused, while running and at start', async () => {
     const DATABASE_URL = await postgres.createDatabase();
     const service = await startService({ DATABASE_URL });
@@ -110,6 +118,15 @@ describeWith(['initdb', 'openssl'], 'over TLS', () => {
       1,
       expect.stringMatching(/certificate.*sslrootcert/),
     ]);
+    // As if its authority were a public one.
+    process.env.NODE_EXTRA_CA_CERTS = certificate;
+    for (const option of ['sslrootcert=system', 'sslmode=prefer']) {
+      const trusting = await startService({ DATABASE_URL: verified.replace(/(?<=\?).*/, option) });
+      expect(trusting.program.stderr).toBe('');
+      await stop(trusting);
+    }
+    delete process.env.NODE_EXTRA_CA_CERTS;
+
     const service = await startService({ DATABASE_URL: `${verified}&sslrootcert=${certificate}` });
     await runGuide(service.url);
     expect(

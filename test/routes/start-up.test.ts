@@ -1,9 +1,9 @@
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { freePort, tempFolder } from '../support/processes.js';
-import { launchService, startService } from '../support/service.js';
+import { dataFolder, launchService, startService } from '../support/service.js';
 
 async function refusalOf(settings) {
   const program = launchService({ PORT: 0, ...settings });
@@ -16,6 +16,10 @@ describe('a start that cannot work says what to do in one line', () => {
   it.each([
     [{ PORT: 'eighty' }, /AGENT_MAIL_PORT must be/],
     [{ DATABASE_URL: 'mysql://x' }, /postgres:\/\//],
+    [{ DATABASE_URL: 'postgres://me@127.0.0.1:1,127.0.0.1:2/mail' }, /several hosts.*one host/],
+    [{ DATABASE_URL: 'postgres:///mail?host=127.0.0.1,127.0.0.2' }, /several hosts.*one host/],
+    [{ DATABASE_URL: 'postgres://me:a/b@127.0.0.1:1/mail' }, /percent-encoded/],
+    [{ DATABASE_URL: 'postgres://127.0.0.1:1/mail?sslrootcert=no.pem' }, /no.pem.*sslrootcert/],
     [{ HOST: '0.0.0.0' }, /AGENT_MAIL_ADMIN_TOKEN/],
   ])('for %j', async (settings, remedy) => {
     expect(await refusalOf(settings)).toMatch(remedy);
@@ -30,7 +34,7 @@ describe('a start that cannot work says what to do in one line', () => {
 
   it('for a database that does not answer, without its password', async () => {
     const refusal = await refusalOf({
-      DATABASE_URL: `postgres://me:s3cret@127.0.0.1:${await freePort()}/mail`,
+      DATABASE_URL: `postgres://me:s3cret,x@127.0.0.1:${await freePort()}/mail`,
     });
     expect(refusal).toMatch(/check that it is running/);
     expect(refusal).not.toContain('s3cret');
@@ -40,6 +44,20 @@ describe('a start that cannot work says what to do in one line', () => {
     const DATA_DIR = join(tempFolder(), 'file');
     writeFileSync(DATA_DIR, '');
     expect(await refusalOf({ DATA_DIR })).toMatch(/AGENT_MAIL_DATA_DIR/);
+  });
+
+  it.each([
+    ['of another PostgreSQL', 'PG_VERSION', '17\n', /PostgreSQL 17.*export.*import/],
+    ['that lacks its version', 'PG_VERSION', '', /PG_VERSION is missing.*backup/],
+    ['that is damaged', 'global/pg_control', 'x'.repeat(8192), /incompatible.*backup/],
+  ])('for a database %s, which it leaves alone', async (_, file, content, remedy) => {
+    const DATA_DIR = dataFolder();
+    const path = join(DATA_DIR, 'database', file);
+    writeFileSync(path, content);
+    const refusal = await refusalOf({ DATA_DIR });
+    expect(refusal).toMatch(remedy);
+    expect(refusal).not.toContain('AGENT_MAIL_DATA_DIR');
+    expect(readFileSync(path, 'utf8')).toBe(content);
   });
 });
 

@@ -58,8 +58,12 @@ export class Client {
     return answerOf(await this.tryPost(route, input, init));
   }
 
+  trySend(sender_name, to, more) {
+    return this.tryPost('mail/send', { sender_name, to, subject: 'Hello', ...more });
+  }
+
   async send(sender_name, to, more) {
-    return (await this.post('mail/send', { sender_name, to, subject: 'Hello', ...more })).message;
+    return answerOf(await this.trySend(sender_name, to, more)).message;
   }
 
   inbox(agent_name, more) {

@@ -14,6 +14,6 @@ export default async function setUp() {
   process.on('exit', () => rmSync(template, { recursive: true, force: true }));
   const { openEmbeddedDatabase } =
     await import('../../dist/src/store/embedded/embedded-database.js');
-  await (await openEmbeddedDatabase(template)).close();
+  await (await openEmbeddedDatabase(template, () => {})).close();
   process.env.TEST_DATA_TEMPLATE = template;
 }

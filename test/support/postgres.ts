@@ -14,22 +14,14 @@ export async function query(url, text, values) {
 }
 
 /** A private server on loopback, with fsync on. `settings` are postgresql.conf parameters. */
-export async function startPostgres(settings = {}) {
+export async function startPostgres(settings = {}, { copyOf } = {}) {
   if (!findProgram('initdb')) throw new Error('PostgreSQL is not installed: initdb was not found.');
   const owner = unprivileged();
   const port = await freePort();
-  const init = await run(
-    findProgram('initdb'),
-    [
-      '--pgdata=data',
-      '--username=postgres',
-      '--auth=trust',
-      '--encoding=UTF8',
-      '--locale=C',
-      '--no-sync',
-    ],
-    owner,
-  );
+  const [maker, ...options] = copyOf
+    ? ['pg_basebackup', `--dbname=${copyOf.url}`, '--checkpoint=fast']
+    : ['initdb', '--username=postgres', '--auth=trust', '--encoding=UTF8', '--locale=C'];
+  const init = await run(findProgram(maker), ['--pgdata=data', '--no-sync', ...options], owner);
   if (init.code !== 0) throw new Error(init.stderr);
 
   const parameters = {
@@ -55,7 +47,7 @@ export async function startPostgres(settings = {}) {
       program = launch(findProgram('postgres'), args, { ...owner, stopSignal: 'SIGQUIT' });
       await eventually(() => {
         if (program.ended) throw new Error(program.output);
-        return program.output.includes('ready to accept connections');
+        return /ready to accept (read-only )?connections/.test(program.output);
       }, 120_000);
     },
     crash: () => program.stop(),

@@ -4,7 +4,7 @@ import { connect, createServer } from 'node:net';
 /** A TCP relay to a database on loopback, which can swallow traffic as a dead link does. */
 export async function startRelay(databaseUrl) {
   const url = new URL(databaseUrl);
-  const target = Number(url.port);
+  let target = Number(url.port);
   const links = new Set();
   let swallowing = false;
   const server = createServer({ noDelay: true }, (client) => {
@@ -31,6 +31,10 @@ export async function startRelay(databaseUrl) {
     blackHole() {
       swallowing = true;
       for (const link of links) link.dead = true;
+    },
+    /** New connections go to this port, as after a failover. The open ones stay where they are. */
+    pointAt(port) {
+      target = port;
     },
     heal() {
       swallowing = false;

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Client } from './client.js';
@@ -24,13 +25,13 @@ export function launchService(settings, nodeOptions = []) {
 }
 
 /** A healthy instance of the built service, as a client of it with `port` and `program`. */
-export async function startService(settings = {}, nodeOptions) {
+export async function startService(settings = {}, nodeOptions = [], health = 200) {
   const port = settings.PORT ?? (await freePort());
   const program = launchService({ ...settings, PORT: port }, nodeOptions);
   const client = new Client(`http://127.0.0.1:${port}`, undefined, settings.ADMIN_TOKEN);
   await eventually(async () => {
     if (program.ended) throw new Error(`The service exited:\n${program.output}`);
-    return (await client.fetch('health').catch(() => {}))?.status === 200;
+    return (await client.fetch('health').catch(() => {}))?.status === health;
   }, 60_000);
   return Object.assign(client, { port, program });
 }
@@ -44,3 +45,20 @@ export async function metric(service, name) {
 /** Resolves once the instance has this many waiting calls and streams. */
 export const untilWaiting = (service, count) =>
   eventually(async () => (await metric(service, 'agent_mail_waiters')) === count);
+
+/** Makes an instance's writes fail past this size of a file, as a full disk would. Linux only. */
+export function limitFileSize({ program }, bytes = 'unlimited') {
+  execFileSync('prlimit', ['--pid', String(program.pid), `--fsize=${bytes}:unlimited`]);
+}
+
+/** What an instance has logged at the level of a warning or above. */
+export const warningsOf = ({ program }) =>
+  program.stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+    .filter(({ level }) => level >= 40)
+    .map(({ msg }) => msg);
+
+export const untilHealthy = (service) =>
+  eventually(async () => (await service.fetch('health')).status === 200, 60_000);

@@ -1,79 +1,102 @@
-import fs from 'node:fs';
 import { join } from 'node:path';
-import { PGlite, type Extension } from '@electric-sql/pglite';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { StartupError } from '../../core/problem.js';
+import { embeddedFailure, type DatabaseFailure } from '../failures.js';
+import { createDatabase, hasDatabase, openExisting } from './data-folder.js';
+import type { Engine } from './engine.js';
 import { lockFolder } from './folder-lock.js';
 import { PgliteSocket } from './pglite-socket.js';
 
-export interface EmbeddedDatabase {
-  openSocket(): PgliteSocket;
-  close(): Promise<void>;
+/** The pause before reopening doubles from the first to the last while that fails. */
+const REOPEN_MS = { first: 100, last: 3200 };
+
+/** Keeps PGlite running on a folder: whenever it stops, it is reopened as soon as it can be. */
+export class EmbeddedDatabase {
+  /** Why it is not running, while it is not. */
+  private failure?: DatabaseFailure;
+  private socket?: PgliteSocket;
+  private reopening?: Promise<void>;
+  private isClosing = false;
+
+  constructor(
+    private readonly dataDir: string,
+    private engine: Engine,
+    private readonly unlock: () => Promise<void>,
+    private readonly onFailure: (failure: DatabaseFailure) => void,
+  ) {
+    this.watch(engine);
+  }
+
+  openSocket(): PgliteSocket {
+    const { engine, failure } = this;
+    return (this.socket = new PgliteSocket((request) =>
+      failure ? Promise.reject(failure) : engine.request(request),
+    ));
+  }
+
+  async close(): Promise<void> {
+    this.isClosing = true;
+    await this.reopening;
+    await this.engine.close();
+    await this.unlock();
+  }
+
+  private watch({ stopped }: Engine): void {
+    stopped.addEventListener('abort', () => {
+      if (!this.isClosing) this.reopening = this.reopen(stopped.reason as Error);
+    });
+  }
+
+  private async reopen(cause: Error): Promise<void> {
+    this.fail(cause);
+    await this.engine.exited;
+    for (let pause = REOPEN_MS.first; ; pause = Math.min(pause * 2, REOPEN_MS.last)) {
+      await sleep(pause);
+      if (this.isClosing) return;
+      try {
+        this.watch((this.engine = await openExisting(this.dataDir)));
+        this.failure = undefined;
+        return;
+      } catch (error) {
+        this.fail(error as Error);
+      }
+    }
+  }
+
+  private fail(cause: Error): void {
+    this.failure = embeddedFailure(cause);
+    this.socket?.destroy(this.failure);
+    this.onFailure(this.failure);
+  }
 }
 
-interface EmscriptenModule {
-  NODEFS: { stream_ops: { fsync?: (stream: { nfd?: number }) => number } };
+function explain(error: unknown, folder: string, hasData: boolean): StartupError {
+  if (error instanceof StartupError) return error;
+  // Another folder would be an empty mailbox, so only someone with no mail yet is sent to one.
+  const remedy = hasData
+    ? 'see that its disk has room and that you may write to it; if it is damaged, restore it from a backup'
+    : 'set AGENT_MAIL_DATA_DIR to a folder that you can write to, on a disk with room';
+  return new StartupError(
+    `Cannot open the embedded database in ${folder} (${(error as Error).message}): ${remedy}.`,
+  );
 }
 
-function addFsync({ NODEFS }: EmscriptenModule): void {
-  NODEFS.stream_ops.fsync = ({ nfd }) => {
-    // A directory is opened without a descriptor.
-    if (nfd !== undefined) fs.fsyncSync(nfd);
-    return 0;
-  };
-}
-
-/** PGlite's file system has no fsync. This reaches into Emscripten, so PGlite stays pinned. */
-const durableWrites: Extension = {
-  name: 'durable-writes',
-  setup: (_db, options: { preRun: unknown[] }) =>
-    Promise.resolve({ emscriptenOpts: { ...options, preRun: [...options.preRun, addFsync] } }),
-};
-
-const SERVER_SETTINGS = [
-  'wal_sync_method=fsync',
-  'max_wal_size=128MB',
-  'min_wal_size=32MB',
-  'shared_buffers=64MB',
-];
-
-function openPglite(dataDir: string): Promise<PGlite> {
-  const withFsync = PGlite.defaultStartParams.filter((parameter) => parameter !== '-F');
-  const startParams = [...withFsync, ...SERVER_SETTINGS.flatMap((setting) => ['-c', setting])];
-  return PGlite.create({ dataDir, extensions: { durableWrites }, startParams });
-}
-
-function syncToDisk(path: string): void {
-  const isFolder = fs.statSync(path).isDirectory();
-  if (isFolder && process.platform === 'win32') return;
-  const descriptor = fs.openSync(path, isFolder ? 'r' : 'r+');
-  fs.fsyncSync(descriptor);
-  fs.closeSync(descriptor);
-}
-
-/** A kill during initialisation leaves a folder that never opens, so it happens aside. */
-async function initialise(folder: string, dataDir: string): Promise<void> {
-  const aside = `${dataDir}.new`;
-  fs.rmSync(aside, { recursive: true, force: true });
-  await (await openPglite(aside)).close();
-  for (const name of fs.readdirSync(aside, { recursive: true, encoding: 'utf8' }))
-    syncToDisk(join(aside, name));
-  fs.renameSync(aside, dataDir);
-  syncToDisk(folder);
-}
-
-export async function openEmbeddedDatabase(folder: string): Promise<EmbeddedDatabase> {
+export async function openEmbeddedDatabase(
+  folder: string,
+  onFailure: (failure: DatabaseFailure) => void,
+): Promise<EmbeddedDatabase> {
   const dataDir = join(folder, 'database');
   let unlock: (() => Promise<void>) | undefined;
   try {
-    const release = (unlock = await lockFolder(folder));
-    if (!fs.existsSync(dataDir)) await initialise(folder, dataDir);
-    const db = await openPglite(dataDir);
-    return { openSocket: () => new PgliteSocket(db), close: () => db.close().finally(release) };
+    unlock = await lockFolder(folder);
+    if (!(await hasDatabase(dataDir))) await createDatabase(dataDir);
+    return new EmbeddedDatabase(dataDir, await openExisting(dataDir), unlock, onFailure);
   } catch (error) {
     await unlock?.();
-    if (error instanceof StartupError) throw error;
-    throw new StartupError(
-      `Cannot open the embedded database in ${folder} (${(error as Error).message}): set AGENT_MAIL_DATA_DIR to a folder that you can write to.`,
+    // A folder that this user may not read may well hold mail.
+    const mayHaveData = await hasDatabase(dataDir).catch(
+      ({ code }: NodeJS.ErrnoException) => code === 'EACCES',
     );
+    throw explain(error, folder, mayHaveData);
   }
 }

@@ -1,5 +1,5 @@
 import { Duplex } from 'node:stream';
-import type { PGlite } from '@electric-sql/pglite';
+import type { Engine } from './engine.js';
 
 const TERMINATE = 0x58;
 
@@ -8,13 +8,13 @@ export class PgliteSocket extends Duplex {
   private unsent = Buffer.alloc(0);
   private greeted = false;
 
-  constructor(private readonly db: PGlite) {
+  constructor(private readonly request: Engine['request']) {
     super();
   }
 
   connect(): this {
     // The previous client may have gone in mid-transaction, and its statements are still prepared.
-    this.resetSession().then(
+    this.request('reset').then(
       () => this.emit('connect'),
       (error: Error) => this.destroy(error),
     );
@@ -41,24 +41,15 @@ export class PgliteSocket extends Duplex {
 
   override _writev(chunks: { chunk: Buffer }[], done: (error?: Error) => void): void {
     this.unsent = Buffer.concat([this.unsent, ...chunks.map(({ chunk }) => chunk)]);
-    // PGlite runs on this thread: yield, so that timers and HTTP get a turn between queries.
-    setImmediate(() => void this.execute().then(() => done(), done));
-  }
-
-  private async resetSession(): Promise<void> {
-    if (this.db.isInTransaction()) await this.db.exec('ROLLBACK');
-    await this.db.exec('DEALLOCATE ALL');
-  }
-
-  private async execute(): Promise<void> {
     const messages = this.takeWholeMessages();
-    if (messages.length === 0 || this.destroyed) return;
-    if (messages[0] === TERMINATE) return void this.push(null);
-    const replies: Buffer[] = [];
-    await this.db.execProtocolRawStream(messages, {
-      onRawData: (data) => replies.push(Buffer.from(data)),
-    });
-    if (replies.length > 0) this.push(Buffer.concat(replies));
+    if (messages[0] === TERMINATE) this.push(null);
+    else if (messages.length > 0) {
+      this.request(messages).then(
+        (replies) => replies.length > 0 && this.push(replies),
+        (error: Error) => this.destroy(error),
+      );
+    }
+    done();
   }
 
   private takeWholeMessages(): Buffer {

@@ -12,6 +12,14 @@ const TABLES_DUE = `
     AND pg_relation_size(oid) > 0
     AND (relpages < 64 OR pg_relation_size(oid) / 8192 > relpages * 1.2)`;
 
+/** A read would have to make the visibility map that such a table lacks, and fail on a full disk. */
+const TABLES_NEVER_VACUUMED = `
+  SELECT oid::regclass::text AS name FROM pg_class
+  WHERE relnamespace = 'agent_mail'::regnamespace AND relkind = 'r'
+    AND EXISTS (
+      SELECT FROM unnest(ARRAY[oid, reltoastrelid]) AS part
+      WHERE pg_relation_size(part) > 0 AND pg_relation_size(part, 'vm') = 0)`;
+
 /** PGlite has no background processes, so it never vacuums or checkpoints by itself. */
 @Injectable()
 export class UpkeepScheduler {
@@ -26,13 +34,17 @@ export class UpkeepScheduler {
   }
 
   private async tidy(): Promise<void> {
+    await this.vacuum(TABLES_NEVER_VACUUMED);
     const [written] = await this.database.rows<{ bytes: number }>({
       text: 'SELECT (pg_current_wal_insert_lsn() - redo_lsn)::bigint AS bytes FROM pg_control_checkpoint()',
     });
     if (written!.bytes < WAL_BYTES_BEFORE_UPKEEP) return;
-    for (const { name } of await this.database.rows<{ name: string }>({ text: TABLES_DUE })) {
-      await this.database.rows({ text: `VACUUM (ANALYZE) ${name}` });
-    }
+    await this.vacuum(TABLES_DUE);
     await this.database.rows({ text: 'CHECKPOINT' });
+  }
+
+  private async vacuum(tables: string): Promise<void> {
+    for (const { name } of await this.database.rows<{ name: string }>({ text: tables }))
+      await this.database.rows({ text: `VACUUM (ANALYZE) ${name}` });
   }
 }

@@ -1,0 +1,80 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
+import { SCHEMA_VERSION } from '../../migrations/index.js';
+import { LIMITS } from '../core/limits.js';
+import { Log } from '../core/log.js';
+import { isUnavailable, unavailable } from '../core/problem.js';
+import { DatabaseStatus } from './database-status.js';
+import { Database } from './database.js';
+import { appendEvents } from './event-log.js';
+import { DatabaseFailure, hasCause, READ_ONLY } from './failures.js';
+import { SCHEMA_IS_NEWER, STORED_SCHEMA_VERSION } from './migrate.js';
+
+/** On a full disk some writes still fit, so only this long without a refusal shows an end. */
+const QUIET_MS = 2000;
+const NO_PROJECT = 0;
+
+/** Finds out whether the database can do the service's work, for health and once a second. */
+@Injectable()
+export class DatabaseCheck {
+  private running?: Promise<void>;
+
+  constructor(
+    private readonly database: Database,
+    private readonly status: DatabaseStatus,
+    private readonly log: Log,
+  ) {}
+
+  /** Throws 503, with the cause, unless it answers, takes writes and has a schema that we know. */
+  run(): Promise<void> {
+    return (this.running ??= this.examine()
+      .then(
+        () => this.status.clear(),
+        (error: unknown) => {
+          // Repeating a refusal must not make it a new one.
+          if (isUnavailable(error) && error !== this.status.refusal?.failure)
+            this.status.report(error);
+          throw error;
+        },
+      )
+      .finally(() => (this.running = undefined)));
+  }
+
+  @Interval(1000)
+  watch(): Promise<void> {
+    // Only a new connection shows whether the address now leads to a primary.
+    if (hasCause(this.status.refusal?.failure, READ_ONLY)) this.database.renewConnections();
+    return this.log.background('Checking the database', () => this.run());
+  }
+
+  private async examine(): Promise<void> {
+    const [server] = await this.database.rows<{ schema_version: number; is_read_only: boolean }>({
+      text: `SELECT ${STORED_SCHEMA_VERSION} AS schema_version,
+                    current_setting('transaction_read_only')::boolean AS is_read_only`,
+      values: [],
+    });
+    // From here on the database refuses every call, this one included.
+    this.database.schemaIsNewer = server!.schema_version > SCHEMA_VERSION;
+    if (this.database.schemaIsNewer) throw unavailable(SCHEMA_IS_NEWER);
+    if (server!.is_read_only) throw new DatabaseFailure(READ_ONLY);
+
+    const { refusal } = this.status;
+    if (!refusal || hasCause(refusal.failure, READ_ONLY)) return;
+    if (performance.now() < refusal.at + QUIET_MS) throw refusal.failure;
+    await this.tryWriting();
+  }
+
+  /** Appends an event as large as the largest message, which cannot be compressed, and rolls back. */
+  private async tryWriting(): Promise<void> {
+    const data = { filler: randomBytes(LIMITS.bodyBytes).toString('base64') };
+    const trial = { seq: Date.now(), type: 'trial', at: new Date().toISOString(), data };
+    await this.database.inTransaction((connection) =>
+      connection.together(() => [
+        connection.begin('write'),
+        connection.rows(appendEvents(NO_PROJECT, [{ ...trial, agent_name: null }])),
+        connection.rows({ text: 'ROLLBACK' }),
+      ]),
+    );
+  }
+}

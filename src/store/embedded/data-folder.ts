@@ -1,0 +1,46 @@
+import { open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { StartupError } from '../../core/problem.js';
+import { Engine } from './engine.js';
+
+/** The PostgreSQL inside the pinned PGlite. */
+const POSTGRES_MAJOR = '19';
+
+const orNothing = (error: NodeJS.ErrnoException): undefined => {
+  if (error.code !== 'ENOENT') throw error;
+};
+
+async function syncToDisk(path: string): Promise<void> {
+  const isFolder = (await stat(path)).isDirectory();
+  if (isFolder && process.platform === 'win32') return;
+  const file = await open(path, isFolder ? 'r' : 'r+');
+  await file.sync().finally(() => file.close());
+}
+
+export async function hasDatabase(dataDir: string): Promise<boolean> {
+  return Boolean((await readdir(dataDir).catch(orNothing))?.length);
+}
+
+/** A kill during initialisation leaves a folder that never opens, so it happens aside. */
+export async function createDatabase(dataDir: string): Promise<void> {
+  const aside = `${dataDir}.new`;
+  await rm(aside, { recursive: true, force: true });
+  await (await Engine.open(aside, { isNew: true })).close();
+  for (const name of await readdir(aside, { recursive: true })) await syncToDisk(join(aside, name));
+  await rename(aside, dataDir);
+  await syncToDisk(dirname(dataDir));
+}
+
+/** Opens a database that exists. The caller has locked its folder. */
+export async function openExisting(dataDir: string): Promise<Engine> {
+  const major = (await readFile(join(dataDir, 'PG_VERSION'), 'utf8').catch(orNothing))?.trim();
+  if (!major) throw new Error('its file PG_VERSION is missing or empty');
+  if (major !== POSTGRES_MAJOR) {
+    throw new StartupError(
+      `The embedded database in ${dataDir} was written by PostgreSQL ${major}, and this agent-mail has PostgreSQL ${POSTGRES_MAJOR}. It is untouched. To carry it over, serve it with the agent-mail that wrote it and run \`agent-mail export\` for each project; then move it aside, start this one and run \`agent-mail import\`.`,
+    );
+  }
+  // A kill can leave this empty, and PostgreSQL then refuses to start.
+  await rm(join(dataDir, 'postmaster.pid'), { force: true });
+  return Engine.open(dataDir);
+}
