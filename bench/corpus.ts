@@ -20,6 +20,16 @@ export const random = seededRandom(1);
 
 const words = (vocabulary, count) => range(count).map(() => random.pick(vocabulary));
 
+/** English sentences in paragraphs, of exactly this many bytes. */
+export function prose(bytes) {
+  let text = '';
+  while (text.length < bytes)
+    text += `${range(4)
+      .map(() => words(ENGLISH, 15).join(' '))
+      .join('. ')}.\n\n`;
+  return text.slice(0, bytes);
+}
+
 /** 80 words, from one of the twenty agents to two others. */
 export function randomMail(language = 'English') {
   const [vocabulary, space] = language === 'English' ? [ENGLISH, ' '] : [CHINESE, ''];

@@ -6,10 +6,12 @@ import { ageing } from './ageing.js';
 import { embedded } from './embedded.js';
 import { holds } from './holds.js';
 import { hooks } from './hooks.js';
+import { limits } from './limits.js';
 import { printTable, progress } from './report.js';
 import { sends, waiting } from './sends.js';
+import { text } from './text.js';
 
-const PARTS = { sends, waiting, holds, hooks, ageing, embedded };
+const PARTS = { sends, waiting, holds, hooks, text, limits, ageing, embedded };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

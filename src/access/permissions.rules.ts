@@ -36,3 +36,7 @@ export function requireOwnName(
 export function countsAsPresence(principal: Principal, actor: string, peek: boolean): boolean {
   return !peek && !principal.readOnly && mayActAs(principal, actor);
 }
+
+export function requireStillAuthorized({ reason }: AbortSignal): void {
+  if (reason instanceof Problem && reason.code === 'unauthorized') throw reason;
+}

@@ -15,7 +15,7 @@ const SessionStarted = defineEvent({
     model: optionalText,
     task_description: optionalText,
     session_id: optionalText,
-    idle_timeout_seconds: Type.Optional(Type.Integer({ minimum: 1 })),
+    idle_timeout_seconds: Type.Optional(Type.Integer({ minimum: 0 })),
   }),
 });
 

@@ -2,7 +2,7 @@ import { definedOf, entry } from '../core/collections.js';
 import type { Logged } from '../core/events.js';
 import { nameKey } from '../core/text.js';
 import type { Projection } from '../store/projection.js';
-import { insertRows } from '../store/sql.js';
+import { insertRows, type Statement } from '../store/sql.js';
 import type { AgentRecord } from './agents.entities.js';
 import { AGENT_EVENTS, type AgentEvent } from './agents.events.js';
 
@@ -50,6 +50,14 @@ function patchFor(event: Logged<AgentEvent>, startedAt: Patch['started_at']): Pa
   }
 }
 
+/** 0 is stored as none, which a patch cannot say: there, none means "as before". */
+function clearIdleTimeouts(projectId: number, patches: Patch[]): Statement[] {
+  const keys = patches.filter((patch) => patch.idle_timeout_seconds === 0).map(({ key }) => key);
+  const text =
+    'UPDATE agent_mail.agents SET idle_timeout_seconds = NULL WHERE project_id = $1 AND key = ANY($2)';
+  return keys.length > 0 ? [{ text, values: [projectId, keys] }] : [];
+}
+
 export const agentsProjection: Projection<AgentEvent> = {
   name: 'agents',
   tables: ['agents', 'agent_sessions'],
@@ -67,6 +75,7 @@ export const agentsProjection: Projection<AgentEvent> = {
     }
     return [
       ...insertRows('agents', [...patches.values()], KEEP_WHAT_IS_LEFT_OUT),
+      ...clearIdleTimeouts(project_id, [...patches.values()]),
       ...insertRows(
         'agent_sessions',
         [...sessions.values()],

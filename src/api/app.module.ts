@@ -17,6 +17,7 @@ import { HealthService } from './health.service.js';
 import { Doorkeeper } from './http/doorkeeper.js';
 import { OperationRoutes } from './http/operation-routes.js';
 import { ProblemFilter } from './http/problem.filter.js';
+import { RequestBodies } from './http/request-bodies.js';
 import { McpController } from './mcp.controller.js';
 import { ServiceController } from './service.controller.js';
 
@@ -38,6 +39,7 @@ import { ServiceController } from './service.controller.js';
     Dispatcher,
     Doorkeeper,
     OperationRoutes,
+    RequestBodies,
     HealthService,
     { provide: APP_FILTER, useClass: ProblemFilter },
   ],

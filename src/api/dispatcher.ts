@@ -1,17 +1,29 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
-import { countsAsPresence, requireAccess, requireOwnName } from '../access/permissions.rules.js';
+import {
+  countsAsPresence,
+  requireAccess,
+  requireOwnName,
+  requireStillAuthorized,
+} from '../access/permissions.rules.js';
 import { RateLimiter } from '../access/rate-limiter.js';
 import { Presence } from '../agents/presence.js';
 import { entry } from '../core/collections.js';
 import { parseInput } from '../core/input.js';
 import { Log } from '../core/log.js';
 import { Metrics } from '../core/metrics.js';
-import type { Call, OperationDefinition, ProjectRef, RetryKey } from '../core/operation.js';
+import type {
+  Call,
+  OperationDefinition,
+  Principal,
+  ProjectRef,
+  RetryKey,
+} from '../core/operation.js';
 import { Problem } from '../core/problem.js';
 import { nameKey } from '../core/text.js';
 import { ProjectsService } from '../projects/projects.service.js';
+import { Writer } from '../store/writer.js';
 
 /** What a front door knows of a call. */
 export interface Arrival extends Pick<Call, 'principal' | 'bytes' | 'upload'> {
@@ -34,13 +46,16 @@ function retryKeyOf(
   { name, actor: field = '' }: OperationDefinition,
   input: CommonInput,
   actorKey: string,
+  { agentName }: Principal,
 ): RetryKey | undefined {
   const { idempotency_key, project_path, ...rest } = input;
   if (idempotency_key === undefined) return undefined;
   // Absent fields are left out and the rest sorted, so that a later release hashes a call alike.
   const given = Object.entries(rest).filter(([key, value]) => value !== undefined && key !== field);
+  // A token bound to one agent may read as another, but must not use up that one's keys.
+  const boundTo = agentName === undefined ? actorKey : nameKey(agentName);
   return {
-    key: digest([name, actorKey, idempotency_key]),
+    key: digest([name, actorKey, idempotency_key, ...(boundTo === actorKey ? [] : [boundTo])]),
     inputHash: digest(given.sort(([a], [b]) => (a < b ? -1 : 1))),
   };
 }
@@ -55,6 +70,7 @@ export class Dispatcher {
     private readonly projects: ProjectsService,
     private readonly presence: Presence,
     private readonly rateLimiter: RateLimiter,
+    private readonly writer: Writer,
     private readonly metrics: Metrics,
     private readonly log: Log,
   ) {}
@@ -76,10 +92,12 @@ export class Dispatcher {
     if (input.project_path !== undefined && !operation.findsProject)
       project = await this.projects.resolve(input.project_path, principal);
     const actorKey = nameKey(actor ?? '');
-    if (operation.access === 'write')
+    if (operation.access === 'write') {
       this.rateLimiter.spend(`${project?.id ?? input.project_path} ${actorKey}`);
+      if (project) this.writer.requireRoom(project.id);
+    }
 
-    const retry = retryKeyOf(operation, input, actorKey);
+    const retry = retryKeyOf(operation, input, actorKey, principal);
     const call = {
       principal,
       bytes,
@@ -97,7 +115,7 @@ export class Dispatcher {
     const isPresent = project && actor && countsAsPresence(principal, actor, input.peek ?? false);
     const answer = await (isPresent ? this.presence.during(project!.id, actor, handle) : handle());
     // A read whose token was revoked while it waited gets nothing.
-    if (input.wait && operation.method === 'GET') call.signal.throwIfAborted();
+    if (input.wait && operation.method === 'GET') requireStillAuthorized(call.signal);
     return answer;
   }
 

@@ -1,33 +1,66 @@
+import { randomUUID } from 'node:crypto';
 import { toNodeHandler } from '@modelcontextprotocol/node';
-import { createMcpHandler } from '@modelcontextprotocol/server';
+import { createMcpHandler, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import { All, Controller, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { decodeText, parseJson } from '../core/json-text.js';
 import { OPERATIONS } from '../core/operation.js';
-import type { Problem } from '../core/problem.js';
+import { Problem } from '../core/problem.js';
 import { createToolServer, type CallOperation } from '../mcp/tool-server.js';
 import { describeOperations } from './describe-operations.js';
 import { Dispatcher, type Arrival } from './dispatcher.js';
 import { Doorkeeper } from './http/doorkeeper.js';
-import { readBody } from './http/request-reader.js';
+import { RequestBodies } from './http/request-bodies.js';
+import { sendJson } from './http/responses.js';
+import { McpCalls } from './mcp-calls.js';
+
+interface Message {
+  method?: unknown;
+  params?: { requestId?: unknown };
+}
+
+function sendParseError(response: Response, problem: Problem): void {
+  const error = { code: ProtocolErrorCode.ParseError, message: problem.message, data: problem };
+  sendJson(response, { jsonrpc: '2.0', id: null, error }, 400);
+}
 
 /** The MCP front door. It is stateless: each request gets a server of its own. */
 @Controller('mcp')
 export class McpController {
   private readonly operations = describeOperations();
+  private readonly calls = new McpCalls();
 
   constructor(
     private readonly dispatcher: Dispatcher,
     private readonly doorkeeper: Doorkeeper,
+    private readonly bodies: RequestBodies,
   ) {}
 
   @All()
   async serve(@Req() request: Request, @Res() response: Response): Promise<void> {
     const principal = await this.doorkeeper.identify(request);
-    const body = request.method === 'POST' ? await readBody(request) : undefined;
-    const message = body && parseJson(decodeText(body), 'The body');
+    const body = request.method === 'POST' ? await this.bodies.read(request, response) : undefined;
+    let message: unknown;
+    try {
+      message = body && parseJson(decodeText(body), 'The body');
+    } catch (error) {
+      if (error instanceof Problem) return sendParseError(response, error);
+      throw error;
+    }
+
+    // Clients number their requests alike, so each gets an id to tell its cancellations by.
+    const caller = `${request.headers.authorization} ${request.header('mcp-session-id')}`;
+    for (const each of [message].flat() as (Message | null | undefined)[]) {
+      if (each?.method === 'initialize') response.setHeader('mcp-session-id', randomUUID());
+      if (each?.method === 'notifications/cancelled')
+        this.calls.cancel(caller, each.params?.requestId);
+    }
+
     const signal = this.doorkeeper.signalOf(request, response);
-    const call = this.callerFor({ principal, bytes: body?.length ?? 0, signal: () => signal });
+    const call = this.callerFor((requestId) => {
+      const cancellable = this.calls.add(caller, requestId, signal);
+      return { principal, bytes: body?.length ?? 0, signal: () => cancellable };
+    });
     await toNodeHandler(createMcpHandler(() => createToolServer(this.operations, call)))(
       request,
       response,
@@ -35,13 +68,13 @@ export class McpController {
     );
   }
 
-  private callerFor(arrival: Arrival): CallOperation {
-    return ({ name }, input) => {
+  private callerFor(arrivalOf: (requestId: unknown) => Arrival): CallOperation {
+    return ({ name }, input, { id }) => {
       const operation = OPERATIONS.find((candidate) => candidate.name === name)!;
       return this.dispatcher
         .observe(
           operation,
-          () => this.dispatcher.dispatch(operation, input, arrival),
+          () => this.dispatcher.dispatch(operation, input, arrivalOf(id)),
           () => Boolean(input.wait),
         )
         .then(

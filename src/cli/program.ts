@@ -15,7 +15,7 @@ import { addWatch } from './commands/watch.js';
 import { EXIT, Failure, Refusal } from './failure.js';
 import { conflictLines } from './output/conflicts.js';
 import { hintOf, withHyphenHint } from './output/hints.js';
-import { harmless, printJson, warn } from './output/text.js';
+import { harmless, printJson, stderr, stdout, warn } from './output/text.js';
 
 function addAll(parent: Command, commands: RouteCommand[]): void {
   for (const command of commands) addRouteCommand(parent, command);
@@ -26,7 +26,11 @@ function createProgram(): Command {
     .description('Mail and file reservations for coding agents that share a repository.')
     .version(VERSION, '--version')
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
-    .configureOutput({ outputError: (text, write) => write(harmless(withHyphenHint(text))) })
+    .configureOutput({
+      writeOut: (text) => stdout().write(text),
+      writeErr: (text) => stderr().write(text),
+      outputError: (text, write) => write(harmless(withHyphenHint(text))),
+    })
     .showHelpAfterError('Add --help for usage and examples.')
     .exitOverride();
   addSetupCommands(program.commandsGroup('Setting up:'));
@@ -65,14 +69,7 @@ function report(error: unknown, { json }: SharedFlags): number {
 }
 
 export async function runProgram(words: string[]): Promise<void> {
-  const program = createProgram().hook('preAction', (_program, command) => {
-    if (command.name() === 'serve') return;
-    // As in `agent-mail watch | head`: the reader has all it wants.
-    process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-      if (error.code !== 'EPIPE') throw error;
-      process.exit();
-    });
-  });
+  const program = createProgram();
   try {
     await program.parseAsync(completeWait(words), { from: 'user' });
   } catch (error) {

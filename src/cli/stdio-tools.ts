@@ -5,6 +5,7 @@ import { createToolServer, type CallOperation } from '../mcp/tool-server.js';
 import { currentSession, type SharedFlags } from './commands/context.js';
 import { variable } from './environment.js';
 import { Failure, isUnreachable, Refusal } from './failure.js';
+import { stdout } from './output/text.js';
 import { findConnection } from './service/connection.js';
 import type { Input } from './service/http.js';
 import { callOperation, OPERATIONS } from './service/operations.js';
@@ -61,11 +62,13 @@ export async function serveTools(flags: SharedFlags): Promise<void> {
     return callOperation(context, operation, input, signal);
   }
 
-  const call: CallOperation = (operation, input, signal) =>
+  const call: CallOperation = (operation, input, { signal }) =>
     forward(operation, input, signal).then(
       (body) => ({ ok: true, body }),
       (error: unknown) => ({ ok: false, body: problemOf(error) }),
     );
   const offered = OPERATIONS.map((operation) => asOffered(operation, ownProject, agent));
+  // Leaves quietly when the client has gone.
+  stdout();
   serveStdio(() => createToolServer(offered, call));
 }

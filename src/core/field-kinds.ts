@@ -1,6 +1,6 @@
 import { isBoolean, isIn, isInt, isISO8601, isRFC3339 } from 'class-validator';
 import { LIMITS } from './limits.js';
-import { characterCount, quote, unstorable } from './text.js';
+import { characterCount, normalise, quote, unstorable } from './text.js';
 
 export interface FieldSchema {
   type: 'string' | 'integer' | 'boolean' | 'array';
@@ -77,7 +77,7 @@ export const markdown: FieldKind = {
 export const pathText = textual(
   (text) => (text === '' ? 'must not be empty' : tooManyBytes(text, LIMITS.pathBytes)),
   {},
-  (text) => text.trim().normalize('NFC'),
+  (text) => normalise(text.trim()),
 );
 
 /** Letters and digits of any script, and the given punctuation. */
@@ -95,7 +95,7 @@ export function nameOf(punctuation: string): FieldKind {
         : `must be 1 to ${LIMITS.nameCharacters} letters, digits or ${punctuation} with no spaces, not ${quote(text)}`;
     },
     { maxLength: LIMITS.nameCharacters },
-    (text) => text.trim().normalize('NFC'),
+    (text) => normalise(text.trim()),
   );
 }
 
@@ -106,7 +106,7 @@ export function integer(minimum: number, maximum: number = Number.MAX_SAFE_INTEG
     schema: { type: 'integer', minimum, ...(bounded && { maximum }) },
     convert(raw) {
       // NFKC turns the full-width digits of an input method into plain ones.
-      const typed = typeof raw === 'string' ? raw.normalize('NFKC').trim() : '';
+      const typed = typeof raw === 'string' ? normalise(raw, 'NFKC').trim() : '';
       return /^[+-]?\d+(\.0{1,2})?$/.test(typed) ? Number(typed) : raw;
     },
     fault: (value) =>

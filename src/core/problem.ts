@@ -9,6 +9,7 @@ export const PROBLEMS = {
   unknown_message: { status: 404, title: 'Unknown message' },
   unknown_thread: { status: 404, title: 'Unknown thread' },
   unknown_route: { status: 404, title: 'Unknown route' },
+  request_timeout: { status: 408, title: 'Request timed out' },
   reservation_conflict: { status: 409, title: 'Reservation conflict' },
   deadlock: { status: 409, title: 'Deadlock' },
   not_holder: { status: 409, title: 'Not the holder' },

@@ -23,10 +23,17 @@ export function quote(text: string): string {
   return JSON.stringify(excerpt(text, 120));
 }
 
+/** Splits a run of marks that no script has: putting one in order takes quadratic time. */
+export function normalise(text: string, form: 'NFC' | 'NFKC' = 'NFC'): string {
+  if (text.length <= 100) return text.normalize(form);
+  const parts = text.split(/([\p{M}\uff9e\uff9f]{100})/u);
+  return parts.map((part) => part.normalize(form)).join('');
+}
+
 /** The form in which agent and thread names are compared. */
 export function nameKey(name: string): string {
   // Lower, upper, lower folds pairs such as ß and SS, or the two small sigmas.
-  return name.toLowerCase().toUpperCase().toLowerCase().normalize('NFC');
+  return normalise(name.toLowerCase().toUpperCase().toLowerCase());
 }
 
 /** Up to three candidates that `wanted` may be a slip for, nearest first. */

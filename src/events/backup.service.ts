@@ -1,8 +1,3 @@
-import { createReadStream, createWriteStream } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { Injectable } from '@nestjs/common';
 import { NoInput, ProjectInput } from '../core/common.inputs.js';
 import { Operation, type Call, type ProjectCall, type ProjectRef } from '../core/operation.js';
@@ -19,6 +14,8 @@ import type { Sql } from '../store/sql.js';
 import { ReplayAnswer } from './events.answers.js';
 import { badExport, eventLine, headerLine } from './export-format.js';
 import { readExport } from './export-reader.js';
+import { findImpossibleStates } from './impossible-states.js';
+import { withSpooled } from './upload-spool.js';
 
 const JSON_LINES = 'application/x-ndjson';
 
@@ -34,6 +31,15 @@ async function requireUnusedName(sql: Sql, projectId: number): Promise<void> {
     `${quote(name)} already names a project here. Nothing was imported.`,
     { hint: 'Import into a database that does not have this project.' },
   );
+}
+
+const inconsistent = (detail: string): Problem =>
+  badExport(`The events do not make a consistent project: ${detail}.`);
+
+async function admit(sql: Sql, projectId: number): Promise<void> {
+  const [state] = await findImpossibleStates(sql, projectId);
+  if (state) throw inconsistent(state.detail);
+  await requireUnusedName(sql, projectId);
 }
 
 @Injectable()
@@ -67,21 +73,15 @@ export class BackupService {
     answer: ReplayAnswer,
   })
   async import(_input: NoInput, { upload }: Call): Promise<ReplayAnswer> {
-    const folder = await mkdtemp(join(tmpdir(), 'agent-mail-import-'));
-    const file = join(folder, 'export.jsonl');
     try {
-      // Spooled first, so that a slow sender cannot keep a transaction open.
-      await pipeline(upload!, createWriteStream(file));
       return {
-        events: await this.replayer.restore(readExport(createReadStream(file)), requireUnusedName),
+        events: await withSpooled(upload!, (chunks) =>
+          this.replayer.restore(readExport(chunks), admit),
+        ),
       };
     } catch (error) {
       if (error instanceof PathError) throw badExport(`A reservation's path ${error.message}.`);
-      throw isRefusalOfData(error)
-        ? badExport(`The events do not make a consistent project: ${error.message}.`)
-        : error;
-    } finally {
-      await rm(folder, { recursive: true, force: true });
+      throw isRefusalOfData(error) ? inconsistent(error.message) : error;
     }
   }
 

@@ -3,6 +3,7 @@ import { ProjectInput } from '../core/common.inputs.js';
 import { Operation, type ProjectCall } from '../core/operation.js';
 import { Replayer } from '../store/replayer.js';
 import { ReplayAnswer, VerifyAnswer } from './events.answers.js';
+import { findImpossibleStates } from './impossible-states.js';
 
 @Injectable()
 export class ReplayService {
@@ -17,7 +18,14 @@ export class ReplayService {
     answer: VerifyAnswer,
   })
   async verify(_input: ProjectInput, { project }: ProjectCall): Promise<VerifyAnswer> {
-    const differences = await this.replayer.verify(project.id);
+    const differences = await this.replayer.verify(project.id, async (sql) =>
+      (await findImpossibleStates(sql, project.id)).map(({ table, detail }) => ({
+        table,
+        missing: 0,
+        unexpected: 1,
+        example: `In the log itself, ${detail}.`,
+      })),
+    );
     return { ok: differences.length === 0, differences };
   }
 

@@ -1,9 +1,10 @@
 import { unique } from '../core/collections.js';
 import { Problem } from '../core/problem.js';
 import { excerpt, quote } from '../core/text.js';
-import type { CheckAnswer, Conflict, Reservation } from './files.answers.js';
-import { commonPath } from './patterns/overlap.js';
-import { storedPattern, type Pattern } from './patterns/pattern.js';
+import type { CheckAnswer, Conflict } from './files.answers.js';
+import type { Hold } from './holds.queries.js';
+import { commonPath, pathSharedWithHold } from './patterns/overlap.js';
+import { heldPattern, type Pattern } from './patterns/pattern.js';
 import { WorkBudget } from './patterns/work-budget.js';
 
 /** Past this many, a path's first conflict stands for the rest. */
@@ -16,27 +17,29 @@ export interface Claim {
   patterns: Pattern[];
 }
 
-export type Clash = Omit<Conflict, 'holder_last_active_at'>;
+export type Clash = Pick<Conflict, 'path' | 'example_path'> & { reservation: Hold };
 
 /** Two agents never hold overlapping paths unless both holds are shared. */
-function mayClash(a: Omit<Claim, 'patterns'>, b: Omit<Claim, 'patterns'>): boolean {
+export function mayClash(a: Omit<Claim, 'patterns'>, b: Omit<Claim, 'patterns'>): boolean {
   return a.agent_name !== b.agent_name && (a.exclusive || b.exclusive);
 }
 
 /** The claim's clashes with these holds, path by path. */
-export function clashesOf(claim: Claim, holds: Reservation[], budget = new WorkBudget()): Clash[] {
+export function clashesOf(claim: Claim, holds: Hold[], budget = new WorkBudget()): Clash[] {
   const rivals = holds
     .filter((hold) => mayClash(claim, hold))
-    .map((reservation) => ({ reservation, held: storedPattern(reservation.path, budget) }));
+    .map((reservation) => ({ reservation, held: undefined as Pattern | undefined }));
   const clashes: Clash[] = [];
   const holders = new Set<string>();
   for (const pattern of claim.patterns) {
     let pathIsListed = false;
-    for (const { reservation, held } of rivals) {
+    for (const rival of rivals) {
+      const { reservation } = rival;
       // Beyond the list's length, only a clash that names a new path or a new holder is news.
       if (clashes.length > CONFLICTS_LISTED && pathIsListed && holders.has(reservation.agent_name))
         continue;
-      const example_path = commonPath(pattern, held, budget);
+      rival.held ??= heldPattern(reservation.path, pattern, budget);
+      const example_path = pathSharedWithHold(pattern, rival.held, budget);
       if (example_path === undefined) continue;
       pathIsListed = true;
       holders.add(reservation.agent_name);
@@ -58,7 +61,7 @@ export function claimsClash(a: Claim, b: Claim, budget: WorkBudget): boolean {
 export const holdersIn = (clashes: Clash[]): string[] =>
   unique(clashes.map(({ reservation }) => reservation.agent_name));
 
-export function abridge(conflicts: Conflict[]): CheckAnswer {
+export function abridge(conflicts: Clash[]): { conflicts: Clash[]; truncated?: true } {
   if (conflicts.length <= CONFLICTS_LISTED) return { conflicts };
   return {
     conflicts: conflicts.filter(

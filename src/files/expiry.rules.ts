@@ -11,7 +11,8 @@ export interface Decision {
 }
 
 /** A hold ends at `expires_at` exactly, whether or not its expiry has been logged. */
-export const isLive = (hold: Reservation, now: Instant): boolean => hold.expires_at > now;
+export const isLive = (hold: Pick<Reservation, 'expires_at'>, now: Instant): boolean =>
+  hold.expires_at > now;
 
 /** Logs the expiry of those that have lapsed, and tells each former holder once. */
 export function expire(holds: Reservation[], now: Instant): Decision {

@@ -2,25 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Log } from '../core/log.js';
 import { Database } from '../store/database.js';
-import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
-import { logExpiry } from './holds.js';
-import { holdsProjection } from './holds.projection.js';
-import { findLapsedHolds, findProjectsWithLapsedHolds } from './holds.queries.js';
-
-const EXPIRED_AT_ONCE = 2000;
-
-/** Looks again under the project's lock, so that of all instances only one logs each expiry. */
-async function expireSome(tx: Transaction): Promise<number> {
-  const lapsed = await findLapsedHolds(
-    tx.reading(holdsProjection),
-    tx.projectId,
-    tx.now,
-    EXPIRED_AT_ONCE,
-  );
-  logExpiry(tx, lapsed);
-  return lapsed.length;
-}
+import { logSomeExpiries } from './holds.js';
+import { findProjectsWithLapsedHolds } from './holds.queries.js';
 
 /** Logs expiries and sends their notices. The holds have ended already, with or without it. */
 @Injectable()
@@ -46,7 +30,8 @@ export class ExpiryScheduler {
   private async expireAll(projectId: number): Promise<void> {
     this.busy.add(projectId);
     try {
-      while ((await this.writer.submit(projectId, { run: expireSome })) === EXPIRED_AT_ONCE);
+      // Looks again under the project's lock, so that of all instances only one logs each expiry.
+      while (await this.writer.submit(projectId, { run: logSomeExpiries }));
     } finally {
       this.busy.delete(projectId);
     }

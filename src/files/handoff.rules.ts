@@ -1,4 +1,5 @@
-import { Problem } from '../core/problem.js';
+import { LIMITS } from '../core/limits.js';
+import { fieldProblem, Problem } from '../core/problem.js';
 import { inlineCode, quote } from '../core/text.js';
 import { addSeconds, type Instant } from '../core/time.js';
 import { pathList } from '../mail/notices.rules.js';
@@ -6,6 +7,7 @@ import { clashesOf, type Clash } from './conflicts.rules.js';
 import type { CheckAnswer, NotHeld, Reservation } from './files.answers.js';
 import type { HoldEvent } from './files.events.js';
 import type { HandoffInput } from './files.inputs.js';
+import type { Hold } from './holds.queries.js';
 import { storedPattern } from './patterns/pattern.js';
 import { WorkBudget } from './patterns/work-budget.js';
 import { release } from './releasing.rules.js';
@@ -24,11 +26,7 @@ export function notHolder(not_held: NotHeld[]): Problem {
 }
 
 /** Where the receiver would clash with what the giver keeps. */
-export function clashesAfterHandoff(
-  given: Reservation[],
-  receiver: string,
-  live: Reservation[],
-): Clash[] {
+export function clashesAfterHandoff(given: Reservation[], receiver: string, live: Hold[]): Clash[] {
   const givenIds = new Set(given.map(({ id }) => id));
   const kept = live.filter(
     ({ id, agent_name }) => agent_name === given[0]!.agent_name && !givenIds.has(id),
@@ -55,21 +53,25 @@ export function keptOverlap(answer: CheckAnswer): Problem {
   );
 }
 
-const isShared = ({ exclusive }: Reservation): boolean => !exclusive;
+export const isShared = ({ exclusive }: Hold): boolean => !exclusive;
 
-/** The holds keep their ids. One replaces a shared hold that the receiver had on the same path. */
+/** The receiver's shared holds of the very paths that it is given, which those replace. */
+export function replacedHolds(given: Reservation[], receiver: string, live: Hold[]): Hold[] {
+  const receivers = ownHoldsByKey(receiver, live.filter(isShared));
+  return (receivers.size > 0 ? given.filter(isShared) : []).flatMap(
+    ({ path }) => receivers.get(storedPattern(path).key) ?? [],
+  );
+}
+
+/** The holds keep their ids. */
 export function transfer(
   given: Reservation[],
   receiver: string,
-  live: Reservation[],
+  replaced: Reservation[],
   ttlSeconds: number,
   now: Instant,
 ): { merged: HoldEvent[]; moved: HoldEvent[] } {
   const from = given[0]!.agent_name;
-  const receivers = ownHoldsByKey(receiver, live.filter(isShared));
-  const doubled = (receivers.size > 0 ? given.filter(isShared) : []).flatMap(
-    ({ path }) => receivers.get(storedPattern(path).key) ?? [],
-  );
   const moved = given.map((hold): HoldEvent => ({
     type: 'reservation.transferred',
     agent_name: from,
@@ -78,18 +80,30 @@ export function transfer(
       from,
     },
   }));
-  return { merged: release(doubled, from, 'merged'), moved };
+  return { merged: release(replaced, from, 'merged'), moved };
 }
 
+/** The giver's words, then as many of the paths as fit in a message. */
 export function handoffBody(
   { body_md, branch, commit }: Pick<HandoffInput, 'body_md' | 'branch' | 'commit'>,
-  given: Reservation[],
+  paths: string[],
 ): string {
-  const paragraphs = [
-    body_md,
-    `These reservations are now yours:\n\n${pathList(given.map(({ path }) => path))}`,
-    branch && `Branch: ${inlineCode(branch)}`,
-    commit && `Commit: ${inlineCode(commit)}`,
-  ];
-  return paragraphs.filter(Boolean).join('\n\n');
+  const bodyWith = (list: string): string =>
+    [
+      body_md,
+      `These reservations are now yours:\n\n${list}`,
+      branch && `Branch: ${inlineCode(branch)}`,
+      commit && `Commit: ${inlineCode(commit)}`,
+    ]
+      .filter(Boolean)
+      .join('\n\n');
+  const body = bodyWith(pathList(paths, LIMITS.bodyBytes - Buffer.byteLength(bodyWith(''))));
+  const excess = Buffer.byteLength(body) - LIMITS.bodyBytes;
+  if (excess <= 0) return body;
+  throw fieldProblem(
+    'too_large',
+    'body_md',
+    `body_md is ${excess} bytes too long to leave room for the paths, branch and commit; a message's limit is ${LIMITS.bodyBytes}. Nothing was handed off.`,
+    'Shorten it, or put the text in a file in the repository.',
+  );
 }

@@ -1,55 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { agentsProjection } from '../agents/agents.projection.js';
-import { actAs, requireAgent } from '../agents/roster.js';
 import { Operation, type ProjectCall } from '../core/operation.js';
-import { fieldProblem, invalidField } from '../core/problem.js';
-import { post, spellThread } from '../mail/post.js';
-import type { Transaction } from '../store/transaction.js';
+import { analysisBytes, prepareLetter } from '../mail/letter.js';
 import { Writer } from '../store/writer.js';
-import { describeClashes } from './conflicts.js';
-import { HandoffAnswer, type Reservation } from './files.answers.js';
+import { HandoffAnswer } from './files.answers.js';
 import { HandoffInput } from './files.inputs.js';
-import {
-  clashesAfterHandoff,
-  handoffBody,
-  keptOverlap,
-  notHolder,
-  transfer,
-} from './handoff.rules.js';
-import { holdsNear, lapsedHolds, liveHolds, logExpiry, selectOwnHolds } from './holds.js';
+import { handOff, isDone, type Unprepared } from './handoff.js';
+import { handoffBody } from './handoff.rules.js';
 import { PathReader } from './path-reader.js';
-import { storedPattern } from './patterns/pattern.js';
-import { holdsIn } from './reserving.rules.js';
 
-async function requireReceiver(tx: Transaction, to: string, giver: string): Promise<string> {
-  const { name, state } = await requireAgent(tx, to, 'to');
-  if (name === giver)
-    throw invalidField(
-      'to',
-      'to is yourself.',
-      'Name the agent that takes over; to keep the holds longer, renew them.',
-    );
-  if (state === 'started') return name;
-  const why = state === 'ended' ? 'has ended its session' : 'has not started';
-  throw fieldProblem(
-    'unknown_agent',
-    'to',
-    `${name} ${why}, so it cannot take over.`,
-    'Hand off once it is running, or release the holds and send it mail.',
-  );
-}
-
-/** The giver keeps nothing to clash with, so its paths, however many, need not be compared. */
-async function holdsAffectedByGivingAll(
-  tx: Transaction,
-  receiver: string,
-): Promise<{ live: Reservation[]; lapsed: Reservation[] }> {
-  const [live, lapsed] = await Promise.all([
-    liveHolds(tx, { agentName: receiver }),
-    lapsedHolds(tx),
-  ]);
-  return { live, lapsed };
-}
+/** Holds that keep changing must not put a handoff off for ever. */
+const MOST_TRIES = 3;
 
 @Injectable()
 export class HandoffService {
@@ -71,37 +31,24 @@ export class HandoffService {
   })
   async handOff(input: HandoffInput, call: ProjectCall): Promise<HandoffAnswer> {
     const patterns = input.paths && (await this.paths.read(input.paths, call));
-    return this.writer.write(call, async (tx) => {
-      const giver = await actAs(tx, input.agent_name);
-      const receiver = await requireReceiver(tx, input.to, giver);
-      const thread_id = await spellThread(tx, input.thread_id);
-      const { holds: given, not_held } = await selectOwnHolds(tx, giver, patterns);
-      if (given.length === 0 || not_held.length > 0) throw notHolder(not_held);
-
-      const { live, lapsed } = patterns
-        ? await holdsNear(
-            tx,
-            given.map(({ path }) => storedPattern(path)),
-          )
-        : await holdsAffectedByGivingAll(tx, receiver);
-      const clashes = clashesAfterHandoff(given, receiver, live);
-      if (clashes.length > 0)
-        throw keptOverlap(
-          await describeClashes(tx.reading(agentsProjection), tx.projectId, clashes),
-        );
-
-      logExpiry(tx, lapsed);
-      const { merged, moved } = transfer(given, receiver, live, input.ttl_seconds, tx.now);
-      tx.record([...merged, ...moved]);
-      const letter = { subject: input.subject, body_md: handoffBody(input, given), thread_id };
-      const message = post(tx, {
-        ...letter,
-        sender_name: giver,
-        to: [receiver],
-        importance: 'normal',
-        ack_required: true,
+    // The message lists the holds, which are certain only under the lock. If it turns out other
+    // than expected, it is prepared anew, outside the lock again.
+    let body_md =
+      patterns &&
+      handoffBody(
+        input,
+        patterns.map(({ path }) => path),
+      );
+    for (let tries = 1; ; tries++) {
+      const letter = body_md ? prepareLetter(call.project.id, input.subject, body_md) : undefined;
+      const outcome: HandoffAnswer | Unprepared = await this.writer.submit(call.project.id, {
+        bytes: call.bytes + (letter ? analysisBytes(letter) : 0),
+        retry: call.retry,
+        isFinal: isDone,
+        run: (tx) => handOff(tx, { input, patterns, letter, isLastTry: tries === MOST_TRIES }),
       });
-      return { reservations: holdsIn(moved), message };
-    });
+      if (isDone(outcome)) return outcome;
+      ({ body_md } = outcome);
+    }
   }
 }

@@ -9,6 +9,7 @@ import { carryOut, liveHolds, selectOwnHolds } from './holds.js';
 import { PathReader } from './path-reader.js';
 import { forceRelease, release } from './releasing.rules.js';
 import { holdsIn, renew } from './reserving.rules.js';
+import { inSteps } from './steps.js';
 
 @Injectable()
 export class HoldingService {
@@ -30,14 +31,14 @@ export class HoldingService {
   })
   async release(input: ReleaseInput, call: ProjectCall): Promise<ReleaseAnswer> {
     const patterns = input.paths && (await this.paths.read(input.paths, call));
-    return this.writer.write(call, async (tx) => {
+    return inSteps(this.writer, call, async (tx, afterId) => {
       const agentName = await actAs(tx, input.agent_name);
-      const [{ holds, not_held }, unread] = await Promise.all([
-        selectOwnHolds(tx, agentName, patterns),
+      const [{ holds, not_held, has_more }, unread] = await Promise.all([
+        selectOwnHolds(tx, agentName, patterns, afterId),
         unreadCount(tx, agentName),
       ]);
       tx.record(release(holds, agentName, 'requested'));
-      return { released: holds, not_held, unread };
+      return { holds, has_more, answer: (released) => ({ released, not_held, unread }) };
     });
   }
 
@@ -54,15 +55,20 @@ export class HoldingService {
   })
   async renew(input: RenewInput, call: ProjectCall): Promise<RenewAnswer> {
     const patterns = input.paths && (await this.paths.read(input.paths, call));
-    return this.writer.write(call, async (tx) => {
-      const { holds, not_held } = await selectOwnHolds(
+    return inSteps(this.writer, call, async (tx, afterId) => {
+      const { holds, not_held, has_more } = await selectOwnHolds(
         tx,
         await actAs(tx, input.agent_name),
         patterns,
+        afterId,
       );
       const events = renew(holds, input.ttl_seconds, tx.now);
       tx.record(events);
-      return { reservations: holdsIn(events), not_held };
+      return {
+        holds: holdsIn(events),
+        has_more,
+        answer: (reservations) => ({ reservations, not_held }),
+      };
     });
   }
 

@@ -6,23 +6,32 @@ import type { HistoryInput } from './files.inputs.js';
 import { AFTER_ALL, startsOf, type Anchors } from './patterns/anchors.js';
 
 const COLUMNS = 'id, agent_name, path, exclusive, reason, created_at, expires_at';
+const SHORT_COLUMNS = COLUMNS.replace(' reason,', '');
+
+/** A search for overlaps can find every hold of a project, so it reads only this much of reasons. */
+const REASON_BYTES = 1024 * 1024;
+
+/** A reservation whose reason may not have been read: `withReasons` makes it whole. */
+export type Hold = Omit<Reservation, 'reason'> & Partial<Reservation>;
 
 /** An open hold has no end in the log. It is live until it expires, and lapsed after that. */
 const OPEN = 'ended_by IS NULL';
 /** A project's open holds, said in a way that only the index of anchors can answer. */
-const OPEN_BY_ANCHOR = `SELECT ${COLUMNS} FROM agent_mail.holds WHERE project_id + 0 = $1 AND ended_at IS NULL`;
+const OPEN_BY_ANCHOR = `
+  SELECT ${SHORT_COLUMNS}, from_seq, octet_length(reason) AS reason_bytes FROM agent_mail.holds
+  WHERE project_id + 0 = $1 AND ended_at IS NULL`;
 const UNTIL = 'least(ended_at, expires_at)';
 
 /**
  * The open holds whose anchors agree with any of these, by id. Only they can overlap, and the
  * index finds them however many others there are.
  */
-export function findNearbyHolds(
+export async function findNearbyHolds(
   sql: Sql,
   projectId: number,
   wanted: Anchors[],
   only: 'open' | 'live' = 'open',
-): Promise<Reservation[]> {
+): Promise<Hold[]> {
   const prefixes = unique(wanted.map(({ prefix }) => prefix));
   const suffixes = unique(wanted.map(({ suffix }) => suffix));
   const suffixAgrees = '(suffix = ANY($5) OR suffix ^@ ANY($4))';
@@ -32,7 +41,13 @@ export function findNearbyHolds(
   const forEach = (list: string, condition: string): string =>
     `SELECT hold.* FROM unnest(${list}::text[]) AS start, LATERAL (${OPEN_BY_ANCHOR} AND ${condition} OFFSET 0) hold`;
   const text = `
-    SELECT * FROM (
+    SELECT id, agent_name, path, exclusive,
+           CASE WHEN reason_bytes IS NOT NULL AND sum(reason_bytes) OVER (ORDER BY id) <= ${REASON_BYTES} THEN (
+             SELECT reason FROM agent_mail.holds
+             WHERE project_id = $1 AND id = nearby.id AND from_seq = nearby.from_seq
+           ) END AS reason,
+           created_at, expires_at, reason_bytes
+    FROM (
       ${forEach('$2', `${startsWith('prefix')} AND ${suffixAgrees}`)}
       UNION ${forEach('$3', `prefix = start AND ${suffixAgrees}`)}
       UNION ${forEach('$4', `prefix = '' AND ${startsWith('suffix')}`)}
@@ -42,7 +57,7 @@ export function findNearbyHolds(
     anchors
       .sort()
       .filter((anchor, index) => index === 0 || !anchor.startsWith(anchors[index - 1]!));
-  return sql.rows({
+  const rows = await sql.rows<Reservation & { reason_bytes: number | null }>({
     text,
     values: [
       projectId,
@@ -51,6 +66,64 @@ export function findNearbyHolds(
       widest(suffixes),
       unique(suffixes.flatMap(startsOf)),
     ],
+  });
+  return rows.map(({ reason_bytes, ...hold }) =>
+    reason_bytes !== null && hold.reason === null ? { ...hold, reason: undefined } : hold,
+  );
+}
+
+const isWhole = (hold: Hold): hold is Reservation => hold.reason !== undefined;
+
+/** Reads the reasons that are missing, which is seldom any. */
+export async function withReasons(
+  sql: Sql,
+  projectId: number,
+  holds: Hold[],
+): Promise<Reservation[]> {
+  if (holds.every(isWhole)) return holds;
+  const rows = await sql.rows<Pick<Reservation, 'reason'>>({
+    text: `
+      SELECT latest.reason FROM unnest($2::bigint[]) WITH ORDINALITY AS wanted (id, position), LATERAL (
+        SELECT reason FROM agent_mail.holds WHERE project_id = $1 AND id = wanted.id
+        ORDER BY from_seq DESC LIMIT 1
+      ) latest ORDER BY position`,
+    values: [projectId, holds.map(({ id }) => id)],
+  });
+  return holds.map((hold, index) => ({ ...hold, reason: rows[index]!.reason }));
+}
+
+/** The live holds' paths: one agent's, or everyone's that have a wildcard or braces. */
+export function listLivePaths(
+  sql: Sql,
+  projectId: number,
+  now: Instant,
+  which: { agentName: string } | 'globs',
+): Promise<Pick<Reservation, 'agent_name' | 'path'>[]> {
+  const [condition, value] =
+    which === 'globs' ? ['path ~', '[*?[{]'] : ['agent_name =', which.agentName];
+  return sql.rows({
+    text: `
+      SELECT agent_name, path FROM agent_mail.holds
+      WHERE project_id = $1 AND ${OPEN} AND expires_at > $2 AND ${condition} $3 ORDER BY id`,
+    values: [projectId, now, value],
+    replan: true,
+  });
+}
+
+export type AnchoredHold = Pick<Reservation, 'id' | 'agent_name' | 'path' | 'exclusive'> & Anchors;
+
+/** The open holds, in the order of their prefixes. */
+export function listOpenAnchors(
+  sql: Sql,
+  projectId: number,
+  limit: number,
+): Promise<AnchoredHold[]> {
+  return sql.rows({
+    text: `
+      SELECT id, agent_name, path, exclusive, prefix, suffix FROM agent_mail.holds
+      WHERE project_id = $1 AND ${OPEN} ORDER BY prefix, id LIMIT $2`,
+    values: [projectId, limit],
+    replan: true,
   });
 }
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { agentsProjection } from '../agents/agents.projection.js';
 import { spellingOfFilter } from '../agents/roster.js';
-import { paginate } from '../core/collections.js';
+import { paginate, unique } from '../core/collections.js';
 import { ProjectInput } from '../core/common.inputs.js';
 import { Operation, type ProjectCall } from '../core/operation.js';
 import { isUnavailable } from '../core/problem.js';
@@ -19,12 +19,20 @@ import {
   type Reservation,
 } from './files.answers.js';
 import { CheckInput, HistoryInput, ReservationsInput } from './files.inputs.js';
+import { HOLDS_AT_ONCE } from './holds.js';
 import { holdsProjection } from './holds.projection.js';
-import { findNearbyHolds, listLiveHolds, listStretches, type HoldFilter } from './holds.queries.js';
+import {
+  findNearbyHolds,
+  listLiveHolds,
+  listStretches,
+  withReasons,
+  type Hold,
+  type HoldFilter,
+} from './holds.queries.js';
 import { PathReader } from './path-reader.js';
-import { commonPath } from './patterns/overlap.js';
-import { storedPattern, type Pattern } from './patterns/pattern.js';
-import { WorkBudget } from './patterns/work-budget.js';
+import { pathSharedWithHold } from './patterns/overlap.js';
+import { heldPattern, type Pattern } from './patterns/pattern.js';
+import { ifAffordable, WorkBudget } from './patterns/work-budget.js';
 import { claimOf } from './reserve-attempt.js';
 import { listWaiters } from './waiters.queries.js';
 
@@ -113,20 +121,19 @@ export class LookupService {
     const patterns = inLine.flatMap((waiter) => claimOf(waiter).patterns);
     const holds =
       inLine.length > 0 ? await findNearbyHolds(this.database, project.id, patterns, 'live') : [];
-    const waiters = inLine.map((waiter) => {
+    const budget = new WorkBudget();
+    const waiters: WaitersAnswer['waiters'] = [];
+    for (const waiter of inLine) {
       const { id, ...shown } = waiter;
-      const blockers = new Set(
-        clashesOf(claimOf(waiter), holds).map(({ reservation }) => reservation),
-      );
-      return {
-        ...shown,
-        blocked_by: [...blockers].map(({ id: reservation_id, agent_name, path }) => ({
-          reservation_id,
-          agent_name,
-          path,
-        })),
-      };
-    });
+      const clashes = await ifAffordable(() => clashesOf(claimOf(waiter), holds, budget));
+      const blockers = unique((clashes ?? []).map(({ reservation }) => reservation));
+      const blocked_by = blockers.map(({ id: reservation_id, agent_name, path }) => ({
+        reservation_id,
+        agent_name,
+        path,
+      }));
+      waiters.push({ ...shown, blocked_by });
+    }
     return { waiters };
   }
 
@@ -153,20 +160,40 @@ export class LookupService {
     filter: HoldFilter,
     limit: number,
   ): Promise<Reservation[]> {
-    const { agentName, afterId = 0, asOf } = filter;
-    const holds = await (asOf
-      ? listLiveHolds(this.database, projectId, filter)
-      : findNearbyHolds(this.database, projectId, [pattern], 'live'));
     const budget = new WorkBudget();
-    const found: Reservation[] = [];
-    for (const hold of holds) {
-      if (hold.id <= afterId || hold.agent_name !== (agentName ?? hold.agent_name)) continue;
-      if (
-        commonPath(pattern, storedPattern(hold.path, budget), budget) !== undefined &&
-        found.push(hold) === limit
-      )
-        break;
+    const found: Hold[] = [];
+    for await (const holds of this.candidates(projectId, pattern, filter)) {
+      for (const hold of holds) {
+        if (found.length === limit) break;
+        const held = heldPattern(hold.path, pattern, budget);
+        if (pathSharedWithHold(pattern, held, budget) !== undefined) found.push(hold);
+      }
+      if (found.length === limit) break;
     }
-    return found;
+    return withReasons(this.database, projectId, found);
+  }
+
+  /** Past holds have no index of anchors, so they are all read, a page at a time. */
+  private async *candidates(
+    projectId: number,
+    pattern: Pattern,
+    filter: HoldFilter,
+  ): AsyncGenerator<Hold[], void, void> {
+    const { agentName, afterId = 0, asOf } = filter;
+    if (!asOf) {
+      const nearby = await findNearbyHolds(this.database, projectId, [pattern], 'live');
+      return yield nearby.filter(
+        ({ id, agent_name }) => id > afterId && agent_name === (agentName ?? agent_name),
+      );
+    }
+    for (let after: number | undefined = afterId; after !== undefined;) {
+      const page = await listLiveHolds(this.database, projectId, {
+        ...filter,
+        afterId: after,
+        limit: HOLDS_AT_ONCE,
+      });
+      yield page;
+      after = page[HOLDS_AT_ONCE - 1]?.id;
+    }
   }
 }

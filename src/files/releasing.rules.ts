@@ -1,11 +1,12 @@
-import { groupBy, unique } from '../core/collections.js';
+import { entry, groupBy, unique } from '../core/collections.js';
 import { quote } from '../core/text.js';
 import { pathList, pathsInBrief, type Notice } from '../mail/notices.rules.js';
 import type { Decision } from './expiry.rules.js';
 import type { NotHeld, Reservation } from './files.answers.js';
 import type { HoldEvent, ReleaseCause } from './files.events.js';
-import { commonPath } from './patterns/overlap.js';
-import { storedPattern, type Pattern } from './patterns/pattern.js';
+import type { Hold } from './holds.queries.js';
+import { pathSharedWithHold } from './patterns/overlap.js';
+import { heldPattern, type Pattern } from './patterns/pattern.js';
 import type { WorkBudget } from './patterns/work-budget.js';
 import { ownHoldsByKey } from './reserving.rules.js';
 
@@ -46,8 +47,8 @@ function keysNamedBy({ key }: Pattern): string[] {
 export function holdsNamed(
   patterns: Pattern[],
   agentName: string,
-  holds: Reservation[],
-): { named: Reservation[]; unmatched: Pattern[] } {
+  holds: Hold[],
+): { named: Hold[]; unmatched: Pattern[] } {
   const own = ownHoldsByKey(agentName, holds);
   const found = patterns.map(
     (pattern) => keysNamedBy(pattern).flatMap((key) => own.get(key) ?? [])[0],
@@ -59,8 +60,8 @@ export function holdsNamed(
 }
 
 export interface Surroundings {
-  live: Reservation[];
-  expired: Reservation[];
+  live: Hold[];
+  expired: Hold[];
   budget: WorkBudget;
 }
 
@@ -73,10 +74,13 @@ export function whyNotHeld(
   const ownFirst = live.toSorted(
     (a, b) => Number(b.agent_name === agentName) - Number(a.agent_name === agentName),
   );
+  const parsed = new Map<Hold, Pattern>();
+  const heldOf = (hold: Hold, asked: Pattern): Pattern =>
+    entry(parsed, hold, () => heldPattern(hold.path, asked, budget));
   return patterns.map((pattern) => {
     const lost = expiredByKey.get(pattern.key);
     const near = ownFirst.find(
-      (hold) => commonPath(pattern, storedPattern(hold.path, budget), budget) !== undefined,
+      (hold) => pathSharedWithHold(pattern, heldOf(hold, pattern), budget) !== undefined,
     );
     const reasons = [
       lost && `Your hold expired at ${lost.expires_at}.`,

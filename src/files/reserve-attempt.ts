@@ -14,12 +14,13 @@ import {
   type Clash,
 } from './conflicts.rules.js';
 import { breakCycle, deadlock, findCycle } from './deadlock.rules.js';
-import type { CheckAnswer, Reservation, ReserveAnswer } from './files.answers.js';
+import type { CheckAnswer, ReserveAnswer } from './files.answers.js';
 import { holdsNear, logExpiry } from './holds.js';
 import { holdsProjection } from './holds.projection.js';
-import { countOpenHolds } from './holds.queries.js';
+import { countOpenHolds, listLivePaths, type Hold } from './holds.queries.js';
+import { requireAffordable } from './intricacy.rules.js';
 import { storedPattern } from './patterns/pattern.js';
-import { WorkBudget } from './patterns/work-budget.js';
+import { ifAffordable, WorkBudget } from './patterns/work-budget.js';
 import { grant, holdsIn, type Request } from './reserving.rules.js';
 import {
   addWaiter,
@@ -53,7 +54,8 @@ export const claimOf = ({ agent_name, exclusive, paths }: Waiter): Claim => ({
  * one that hung up or whose instance died is left holding nothing.
  */
 export class ReserveAttempt {
-  private readonly budget = new WorkBudget();
+  /** For the patterns of those in line. If it runs out, turns go unchecked, but nobody is refused. */
+  private readonly lineBudget = new WorkBudget();
 
   constructor(
     private readonly tx: Transaction,
@@ -64,20 +66,25 @@ export class ReserveAttempt {
   async run(mayWait: boolean): Promise<ReserveAnswer | NotYet> {
     const { tx, waiterId } = this;
     this.request = { ...this.request, agent_name: await actAs(tx, this.request.agent_name) };
-    const [{ live, lapsed }, refusal] = await Promise.all([
-      holdsNear(tx, this.request.patterns),
+    const { agent_name, patterns } = this.request;
+    const [{ live, lapsed }, globs, refusal] = await Promise.all([
+      holdsNear(tx, patterns),
+      patterns.some(({ intricacy }) => intricacy > 0)
+        ? listLivePaths(tx.reading(holdsProjection), tx.projectId, tx.now, 'globs')
+        : [],
       waiterId === undefined
         ? undefined
         : findRefusal(tx.reading(), { project_id: tx.projectId, id: waiterId }),
     ]);
-    const clashes = clashesOf(this.request, live, this.budget);
+    requireAffordable(agent_name, patterns, globs);
+    const clashes = clashesOf(this.request, live);
     if (refusal?.cause === 'session_ended' || (refusal && clashes.length > 0))
       throw await this.refused(refusal, clashes);
     if (clashes.length === 0) return this.grantInTurn(live, lapsed, mayWait);
     if (!mayWait) throw conflictProblem(await this.describe(clashes));
 
     const waiter = this.takePlace();
-    await this.breakDeadlock(waiter, clashes);
+    await ifAffordable(() => this.breakDeadlock(waiter, clashes));
     const soonest = Math.min(
       ...clashes.map(({ reservation }) => millisecondsBetween(tx.now, reservation.expires_at)),
     );
@@ -85,8 +92,8 @@ export class ReserveAttempt {
   }
 
   private async grantInTurn(
-    nearby: Reservation[],
-    lapsed: Reservation[],
+    nearby: Hold[],
+    lapsed: Hold[],
     mayWait: boolean,
   ): Promise<ReserveAnswer | NotYet> {
     const { tx, request, waiterId } = this;
@@ -95,15 +102,9 @@ export class ReserveAttempt {
       countOpenHolds(tx.reading(holdsProjection), tx.projectId),
       unreadCount(tx, request.agent_name),
     ]);
-    for (const waiter of older) {
-      // A waiter blocks nobody until all its paths are free.
-      const isAhead =
-        claimsClash(request, claimOf(waiter), this.budget) &&
-        (await this.clashesOf(waiter)).length === 0;
-      if (isAhead)
-        return { waiterId: mayWait ? this.takePlace().id : waiterId, retryInMs: GIVE_WAY_MS };
-    }
-    logExpiry(tx, lapsed);
+    if (await ifAffordable(() => this.isBehind(older)))
+      return { waiterId: mayWait ? this.takePlace().id : waiterId, retryInMs: GIVE_WAY_MS };
+    await logExpiry(tx, lapsed);
     const events = grant(request, {
       nearby,
       liveCount: openCount - lapsed.length,
@@ -114,6 +115,17 @@ export class ReserveAttempt {
     if (waiterId !== undefined) tx.effect(removeWaiter({ project_id: tx.projectId, id: waiterId }));
     const noticeOfOwnExpiry = lapsed.some(({ agent_name }) => agent_name === request.agent_name);
     return { reservations: holdsIn(events), unread: unread + Number(noticeOfOwnExpiry) };
+  }
+
+  /** A waiter blocks nobody until all its paths are free. */
+  private async isBehind(older: Waiter[]): Promise<boolean> {
+    for (const waiter of older) {
+      const isAhead =
+        claimsClash(this.request, claimOf(waiter), this.lineBudget) &&
+        (await this.clashesOf(waiter)).length === 0;
+      if (isAhead) return true;
+    }
+    return false;
   }
 
   private takePlace(): Waiter {
@@ -149,7 +161,7 @@ export class ReserveAttempt {
 
   private async clashesOf(waiter: Waiter): Promise<Clash[]> {
     const claim = claimOf(waiter);
-    return clashesOf(claim, (await holdsNear(this.tx, claim.patterns)).live, this.budget);
+    return clashesOf(claim, (await holdsNear(this.tx, claim.patterns)).live, this.lineBudget);
   }
 
   private describe(clashes: Clash[]): Promise<CheckAnswer> {

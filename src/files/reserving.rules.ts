@@ -4,6 +4,7 @@ import { addSeconds, type Instant } from '../core/time.js';
 import type { Claim } from './conflicts.rules.js';
 import type { Reservation } from './files.answers.js';
 import type { HoldEvent } from './files.events.js';
+import type { Hold } from './holds.queries.js';
 import { storedPattern } from './patterns/pattern.js';
 
 export interface Request extends Claim {
@@ -14,14 +15,14 @@ export interface Request extends Claim {
 
 export interface Ground {
   /** The live holds near the request's paths. */
-  nearby: Reservation[];
+  nearby: Hold[];
   /** How many holds are live in the whole project. */
   liveCount: number;
   now: Instant;
   nextId: () => number;
 }
 
-export function ownHoldsByKey(agentName: string, holds: Reservation[]): Map<string, Reservation> {
+export function ownHoldsByKey(agentName: string, holds: Hold[]): Map<string, Hold> {
   return new Map(
     holds
       .filter(({ agent_name }) => agent_name === agentName)

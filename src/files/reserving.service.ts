@@ -11,7 +11,7 @@ import { HOLDS_TOPIC, type HoldEvent } from './files.events.js';
 import { ReserveInput } from './files.inputs.js';
 import { PathReader } from './path-reader.js';
 import { mayOverlap } from './patterns/overlap.js';
-import { storedPattern } from './patterns/pattern.js';
+import { bytesOf, storedPattern } from './patterns/pattern.js';
 import { ReserveAttempt, type NotYet } from './reserve-attempt.js';
 import type { Request } from './reserving.rules.js';
 import { WaitingRoom } from './waiting-room.js';
@@ -21,6 +21,15 @@ const LONGEST_GIVE_WAY_MS = 8000;
 
 const isGranted = (outcome: ReserveAnswer | NotYet): outcome is ReserveAnswer =>
   'reservations' in outcome;
+
+function cancellation({ reason }: AbortSignal): Problem {
+  if (reason instanceof Problem && reason.code === 'unauthorized') return reason;
+  return new Problem(
+    'reservation_conflict',
+    'The wait was cancelled before the paths came free. Nothing was reserved.',
+    { hint: 'To wait, keep both directions of the connection open until the answer comes.' },
+  );
+}
 
 function interestOf({ agent_name, patterns }: Request): Interest {
   const concerns = (event: Logged): boolean => {
@@ -88,7 +97,7 @@ export class ReservingService {
           await subscription.sleep(
             Math.min(outcome.retryInMs, left > 0 ? deadline - performance.now() : Infinity),
           );
-        call.signal.throwIfAborted();
+        if (call.signal.aborted) throw cancellation(call.signal);
         if (this.feed.closing)
           throw unavailable('This instance is stopping. Nothing was reserved.');
       }
@@ -105,12 +114,11 @@ export class ReservingService {
     waiterId?: number,
   ): Promise<ReserveAnswer | NotYet> {
     return this.writer.submit<ReserveAnswer | NotYet>(call.project.id, {
-      bytes: call.bytes,
+      bytes: call.bytes + bytesOf(request.patterns),
       retry: call.retry,
       isFinal: isGranted,
       run: (tx) => {
-        if (waiterId !== undefined && call.signal.aborted)
-          throw new Problem('reservation_conflict', 'The waiting call was cancelled.');
+        if (waiterId !== undefined && call.signal.aborted) throw cancellation(call.signal);
         return new ReserveAttempt(tx, request, waiterId).run(mayWait);
       },
     });

@@ -2,7 +2,7 @@ import type { AgentEvent } from '../agents/agents.events.js';
 import { SERVICE_NAME } from '../core/common.inputs.js';
 import { LIMITS } from '../core/limits.js';
 import { invalidField } from '../core/problem.js';
-import { nameKey } from '../core/text.js';
+import { excerpt, nameKey } from '../core/text.js';
 import type { MessageHeader } from './mail.answers.js';
 import { EVERYONE } from './mail.inputs.js';
 
@@ -62,5 +62,5 @@ export function replyAddressees(
 }
 
 export function replySubject(parentSubject: string): string {
-  return `Re: ${parentSubject.replace(/^(\s*re:\s*)+/i, '')}`;
+  return excerpt(`Re: ${parentSubject.replace(/^\s*(re:\s*)+/i, '')}`, LIMITS.lineCharacters);
 }

@@ -1,6 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { defineEvent, type EventOf } from '../core/events.js';
 import { Id } from '../core/shapes.js';
+import type { Analysis } from './letter.js';
 import { Message } from './mail.answers.js';
 
 export const inboxTopic = (agentName: string): string => `inbox ${agentName}`;
@@ -11,7 +12,8 @@ export const MessageSent = defineEvent({
   shape: Type.Omit(Message, ['created_at']),
   topics: ({ data }) => [...data.to, ...data.cc].map(inboxTopic),
 });
-export type MessageSent = EventOf<typeof MessageSent>;
+/** `analysis` is not stored: it spares the projections their work while the project is locked. */
+export type MessageSent = EventOf<typeof MessageSent> & { analysis?: Analysis };
 
 const receipt = { message_id: Id, agent_name: Type.String() };
 

@@ -6,15 +6,17 @@ const LIST_BYTES = 64 * 1024;
 /** Mail from the service itself. */
 export type Notice = Pick<Message, 'subject' | 'body_md' | 'importance'> & { to: string };
 
-/** A Markdown list of paths, short enough to leave a message within its limit. */
-export function pathList(paths: string[]): string {
+const andMore = (count: number): string => `- and ${count} more`;
+
+/** A Markdown list of as many of the paths as fit in `room` bytes, and a count of the rest. */
+export function pathList(paths: string[], room = LIST_BYTES): string {
   const lines: string[] = [];
-  let bytes = 0;
+  let left = Math.min(room, LIST_BYTES) - andMore(paths.length).length;
   for (const path of paths) {
-    bytes += Buffer.byteLength(path);
-    if (bytes > LIST_BYTES)
-      return [...lines, `- and ${paths.length - lines.length} more`].join('\n');
-    lines.push(`- ${inlineCode(path)}`);
+    const line = `- ${inlineCode(path)}`;
+    left -= Buffer.byteLength(line) + 1;
+    if (left < 0) return [...lines, andMore(paths.length - lines.length)].join('\n');
+    lines.push(line);
   }
   return lines.join('\n');
 }

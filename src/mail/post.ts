@@ -6,20 +6,20 @@ import { didYouMean, quote } from '../core/text.js';
 import type { Transaction } from '../store/transaction.js';
 import { distinctAddressees, expectation, type Addressees } from './addressing.rules.js';
 import { readCounts } from './inbox.queries.js';
+import type { Letter } from './letter.js';
 import type { Message } from './mail.answers.js';
 import type { MessageSent } from './mail.events.js';
 import { EVERYONE } from './mail.inputs.js';
 import { mailProjection } from './mail.projection.js';
 import { findMessage, findThreadSpelling } from './messages.queries.js';
 import type { Notice } from './notices.rules.js';
-import { usePreparedPieces } from './search/search.projection.js';
 
 /** A message before it has an id. Names are spelled as stored. */
 export type Draft = Pick<Message, 'sender_name' | 'to' | 'subject' | 'body_md' | 'importance'> &
-  Partial<Pick<Message, 'cc' | 'thread_id' | 'reply_to' | 'ack_required'>>;
+  Partial<Pick<Message, 'cc' | 'thread_id' | 'reply_to' | 'ack_required'> & Letter>;
 
-/** Records a message. `searchPieces` saves tokenising it while the project is locked. */
-export function post(tx: Transaction, draft: Draft, searchPieces?: string[]): Message {
+/** Records a message. One with a caller's text comes from `prepareLetter`. */
+export function post(tx: Transaction, draft: Draft): Message {
   const {
     sender_name,
     to,
@@ -44,8 +44,12 @@ export function post(tx: Transaction, draft: Draft, searchPieces?: string[]): Me
     importance,
     ack_required,
   };
-  const event: MessageSent = { type: 'message.sent', agent_name: sender_name, data };
-  if (searchPieces) usePreparedPieces(event, searchPieces);
+  const event: MessageSent = {
+    type: 'message.sent',
+    agent_name: sender_name,
+    data,
+    analysis: draft.analysis,
+  };
   tx.record([event]);
   return { ...data, created_at: tx.now };
 }

@@ -2,19 +2,23 @@ import { Injectable } from '@nestjs/common';
 import { actAs } from '../agents/roster.js';
 import { Operation, type ProjectCall } from '../core/operation.js';
 import { withWarnings } from '../core/shapes.js';
+import { Database } from '../store/database.js';
 import { Writer } from '../store/writer.js';
 import { replyAddressees, replySubject } from './addressing.rules.js';
+import { analysisBytes, prepareLetter } from './letter.js';
 import { SentAnswer } from './mail.answers.js';
 import { ReplyInput, SendInput } from './mail.inputs.js';
 import { mailProjection } from './mail.projection.js';
 import { findDeliveries, requireMessage } from './messages.queries.js';
 import { address, post, spellThread } from './post.js';
 import { markDelivery } from './receipts.rules.js';
-import { searchPieces } from './search/pieces.js';
 
 @Injectable()
 export class SendingService {
-  constructor(private readonly writer: Writer) {}
+  constructor(
+    private readonly writer: Writer,
+    private readonly database: Database,
+  ) {}
 
   @Operation({
     name: 'send_message',
@@ -28,24 +32,32 @@ export class SendingService {
     answer: SentAnswer,
   })
   send(input: SendInput, call: ProjectCall): Promise<SentAnswer> {
-    const { subject, body_md, importance, ack_required } = input;
-    const pieces = searchPieces(call.project.id, input);
-    return this.writer.write(call, async (tx) => {
-      const sender_name = await actAs(tx, input.sender_name, 'sender_name');
-      const { to, cc, warnings } = await address(
-        tx,
-        sender_name,
-        { to: input.to, cc: input.cc ?? [] },
-        input.strict,
-      );
-      const thread_id = await spellThread(tx, input.thread_id);
-      const message = post(
-        tx,
-        { sender_name, to, cc, subject, body_md, importance, ack_required, thread_id },
-        pieces,
-      );
-      return withWarnings({ message }, warnings);
-    });
+    const { importance, ack_required } = input;
+    const letter = prepareLetter(call.project.id, input.subject, input.body_md);
+    return this.writer.write(
+      call,
+      async (tx) => {
+        const sender_name = await actAs(tx, input.sender_name, 'sender_name');
+        const { to, cc, warnings } = await address(
+          tx,
+          sender_name,
+          { to: input.to, cc: input.cc ?? [] },
+          input.strict,
+        );
+        const thread_id = await spellThread(tx, input.thread_id);
+        const message = post(tx, {
+          ...letter,
+          sender_name,
+          to,
+          cc,
+          importance,
+          ack_required,
+          thread_id,
+        });
+        return withWarnings({ message }, warnings);
+      },
+      analysisBytes(letter),
+    );
   }
 
   @Operation({
@@ -59,34 +71,44 @@ export class SendingService {
     input: ReplyInput,
     answer: SentAnswer,
   })
-  reply(input: ReplyInput, call: ProjectCall): Promise<SentAnswer> {
-    return this.writer.write(call, async (tx) => {
-      const sender_name = await actAs(tx, input.sender_name, 'sender_name');
-      const sql = tx.reading(mailProjection);
-      const parent = await requireMessage(sql, tx.projectId, input.message_id, 'message_id');
-      const [delivery] = await findDeliveries(sql, tx.projectId, [
-        { message_id: parent.id, agent_name: sender_name },
-      ]);
-      if (delivery) tx.record(markDelivery(delivery, 'read', tx.now).events);
+  async reply(input: ReplyInput, call: ProjectCall): Promise<SentAnswer> {
+    const projectId = call.project.id;
+    // A message never changes, so it can be read before the project is locked.
+    const { body_md, ...parent } = await requireMessage(
+      this.database,
+      projectId,
+      input.message_id,
+      'message_id',
+    );
+    const letter = prepareLetter(projectId, replySubject(parent.subject), input.body_md);
+    return this.writer.write(
+      call,
+      async (tx) => {
+        const sender_name = await actAs(tx, input.sender_name, 'sender_name');
+        const [delivery] = await findDeliveries(tx.reading(mailProjection), tx.projectId, [
+          { message_id: parent.id, agent_name: sender_name },
+        ]);
+        if (delivery) tx.record(markDelivery(delivery, 'read', tx.now).events);
 
-      const { to, cc, warnings } = await address(
-        tx,
-        sender_name,
-        replyAddressees(parent, sender_name, input),
-        false,
-      );
-      const message = post(tx, {
-        sender_name,
-        to,
-        cc,
-        subject: replySubject(parent.subject),
-        body_md: input.body_md,
-        importance: input.importance ?? parent.importance,
-        ack_required: input.ack_required,
-        thread_id: parent.thread_id,
-        reply_to: parent.id,
-      });
-      return withWarnings({ message }, warnings);
-    });
+        const { to, cc, warnings } = await address(
+          tx,
+          sender_name,
+          replyAddressees(parent, sender_name, input),
+          false,
+        );
+        const message = post(tx, {
+          ...letter,
+          sender_name,
+          to,
+          cc,
+          importance: input.importance ?? parent.importance,
+          ack_required: input.ack_required,
+          thread_id: parent.thread_id,
+          reply_to: parent.id,
+        });
+        return withWarnings({ message }, warnings);
+      },
+      analysisBytes(letter),
+    );
   }
 }

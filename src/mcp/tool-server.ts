@@ -1,6 +1,11 @@
-import { Server, type CallToolResult, type Tool } from '@modelcontextprotocol/server';
+import {
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type CallToolResult,
+  type Tool,
+} from '@modelcontextprotocol/server';
 import type { OperationSummary } from '../core/operation-summary.js';
-import { Problem } from '../core/problem.js';
 import { didYouMean, quote } from '../core/text.js';
 import { VERSION } from '../core/version.js';
 
@@ -21,7 +26,7 @@ export interface Outcome {
 export type CallOperation = (
   operation: OperationSummary,
   input: Record<string, unknown>,
-  signal: AbortSignal,
+  request: { id: unknown; signal: AbortSignal },
 ) => Promise<Outcome>;
 
 function toolOf({ name, description, method, input }: OperationSummary): Tool {
@@ -78,19 +83,15 @@ export function createToolServer(operations: OperationSummary[], call: CallOpera
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const operation = tools.find(({ name }) => name === params.name);
     if (operation)
-      return resultOf(
-        await call(operation, inputOf(params.arguments ?? {}), context.mcpReq.signal),
-      );
+      return resultOf(await call(operation, inputOf(params.arguments ?? {}), context.mcpReq));
     const hint = `${didYouMean(
       params.name,
       tools.map(({ name }) => name),
     )}tools/list has them all.`;
-    return resultOf({
-      ok: false,
-      body: new Problem('unknown_route', `No tool is named ${quote(params.name)}.`, {
-        hint,
-      }).toJSON(),
-    });
+    throw new ProtocolError(
+      ProtocolErrorCode.InvalidParams,
+      `No tool is named ${quote(params.name)}. ${hint}`,
+    );
   });
   return server;
 }

@@ -5,7 +5,7 @@ import { findSilentAgents } from '../agents/agents.queries.js';
 import { Presence } from '../agents/presence.js';
 import { unique } from '../core/collections.js';
 import { Log } from '../core/log.js';
-import { endHoldsOf } from '../files/holds.js';
+import { endHoldsOf, HOLDS_AT_ONCE } from '../files/holds.js';
 import { postNotice } from '../mail/post.js';
 import { DatabaseStatus } from '../store/database-status.js';
 import { Database } from '../store/database.js';
@@ -16,23 +16,18 @@ import { sessionEnd, timeOutNotice } from './sessions.rules.js';
 /** After a start or an outage, agents get this long to be heard: the silence was ours. */
 const GRACE_MS = 5000;
 
-async function endSilentSessions(tx: Transaction): Promise<void> {
-  for (const { name, idle_timeout_seconds } of await findSilentAgents(
-    tx.reading(agentsProjection),
-    tx.projectId,
-  )) {
-    const released = await endHoldsOf(tx, name, null);
-    tx.record([sessionEnd(name, 'idle_timeout')]);
-    if (released.length > 0)
-      postNotice(
-        tx,
-        timeOutNotice(
-          name,
-          idle_timeout_seconds,
-          released.map(({ path }) => path),
-        ),
-      );
+/** Returns whether it stopped early, at an agent with more holds than one transaction should end. */
+async function endSilentSessions(tx: Transaction): Promise<boolean> {
+  const silent = await findSilentAgents(tx.reading(agentsProjection), tx.projectId);
+  let released = 0;
+  for (const { name, idle_timeout_seconds } of silent) {
+    const { holds, has_more } = await endHoldsOf(tx, name, null);
+    if (!has_more) tx.record([sessionEnd(name, 'idle_timeout')]);
+    const paths = holds.map(({ path }) => path);
+    if (paths.length > 0) postNotice(tx, timeOutNotice(name, idle_timeout_seconds, paths));
+    if ((released += paths.length) >= HOLDS_AT_ONCE) return true;
   }
+  return false;
 }
 
 @Injectable()
@@ -57,7 +52,9 @@ export class IdleTimeoutScheduler {
         (await findSilentAgents(this.database)).map(({ project_id }) => project_id),
       );
       await Promise.all(
-        projectIds.map((projectId) => this.writer.submit(projectId, { run: endSilentSessions })),
+        projectIds.map(async (projectId) => {
+          while (await this.writer.submit(projectId, { run: endSilentSessions }));
+        }),
       );
     });
     this.sweeping = false;

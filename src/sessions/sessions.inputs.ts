@@ -34,8 +34,8 @@ export class StartInput extends WriteInput {
   session_id?: string;
 
   @Optional(
-    integer(1, LIMITS.ttlSeconds),
-    'End the session, and its holds, after this many seconds without a call.',
+    integer(0, LIMITS.ttlSeconds),
+    'End the session, and its holds, after this many seconds without a call; 0 is never.',
   )
   idle_timeout_seconds?: number;
 }

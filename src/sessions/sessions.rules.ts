@@ -2,7 +2,9 @@ import type { Agent } from '../agents/agents.answers.js';
 import type { AgentRecord } from '../agents/agents.entities.js';
 import type { AgentEvent } from '../agents/agents.events.js';
 import { definedOf } from '../core/collections.js';
+import { fieldProblem } from '../core/problem.js';
 import type { Warning } from '../core/shapes.js';
+import { nameKey } from '../core/text.js';
 import type { Instant } from '../core/time.js';
 import { pathList, type Notice } from '../mail/notices.rules.js';
 import type { StartInput } from './sessions.inputs.js';
@@ -48,6 +50,17 @@ export function nameInUse(
     return [];
   const detail = `${known.name} is active in another session, with which you now share mail and holds. If that is not an earlier you, start again under another name.`;
   return [{ code: 'name_in_use', detail }];
+}
+
+/** For a token bound to one agent: hooks find an agent by its session id, so taking one takes its identity. */
+export function requireOwnSession(owner: string | undefined, agentName: string): void {
+  if (owner === undefined || nameKey(owner) === nameKey(agentName)) return;
+  throw fieldProblem(
+    'forbidden',
+    'session_id',
+    `This session_id is ${owner}'s, and this token may write only as ${agentName}.`,
+    'Give a session_id of your own, or leave it out.',
+  );
 }
 
 export function taskChange(

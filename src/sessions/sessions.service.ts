@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Agent } from '../agents/agents.answers.js';
 import { agentsProjection } from '../agents/agents.projection.js';
 import { findAgentOfSession, listAgents } from '../agents/agents.queries.js';
 import { Presence } from '../agents/presence.js';
@@ -7,6 +8,7 @@ import { AgentWriteInput } from '../core/common.inputs.js';
 import { Operation, type Call, type ProjectCall } from '../core/operation.js';
 import { withWarnings } from '../core/shapes.js';
 import { endHoldsOf, liveHolds } from '../files/holds.js';
+import { inSteps } from '../files/steps.js';
 import { readInbox } from '../mail/inbox.queries.js';
 import { InboxInput } from '../mail/mail.inputs.js';
 import { mailProjection } from '../mail/mail.projection.js';
@@ -18,7 +20,14 @@ import { OWN_HOLDS_READ, ownHoldsInBrief } from './own-holds.rules.js';
 import { readableNames } from './readable-names.js';
 import { EndAnswer, HeartbeatAnswer, StartAnswer } from './sessions.answers.js';
 import { HeartbeatInput, StartInput } from './sessions.inputs.js';
-import { activeAgent, nameInUse, sessionEnd, sessionStart, taskChange } from './sessions.rules.js';
+import {
+  activeAgent,
+  nameInUse,
+  requireOwnSession,
+  sessionEnd,
+  sessionStart,
+  taskChange,
+} from './sessions.rules.js';
 
 async function chooseName(
   tx: Transaction,
@@ -59,6 +68,14 @@ export class SessionsService {
     await this.presence.flush();
     return this.projects.enter(input, call, async (tx, admission) => {
       const asked = await chooseName(tx, input);
+      if (call.principal.agentName && input.session_id) {
+        const owner = await findAgentOfSession(
+          tx.reading(agentsProjection),
+          tx.projectId,
+          input.session_id,
+        );
+        requireOwnSession(owner, asked);
+      }
       const known = await findAgent(tx, asked);
       const name = known?.name ?? asked;
       const [running, inbox, holds] = await Promise.all([
@@ -126,18 +143,16 @@ export class SessionsService {
     answer: EndAnswer,
   })
   end(input: AgentWriteInput, call: ProjectCall): Promise<EndAnswer> {
-    return this.writer.write(call, async (tx) => {
+    return inSteps(this.writer, call, async (tx) => {
       const known = await requireAgent(tx, input.agent_name);
-      const released = await endHoldsOf(tx, known.name, known.name);
-      if (known.state !== 'ended') tx.record([sessionEnd(known.name, 'requested')]);
-      return {
-        agent: {
-          ...activeAgent(known.name, known, {}, tx.now),
-          status: 'ended',
-          started_at: known.started_at,
-        },
-        released,
+      const { holds, has_more } = await endHoldsOf(tx, known.name, known.name);
+      if (!has_more && known.state !== 'ended') tx.record([sessionEnd(known.name, 'requested')]);
+      const agent: Agent = {
+        ...activeAgent(known.name, known, {}, tx.now),
+        status: 'ended',
+        started_at: known.started_at,
       };
+      return { holds, has_more, answer: (released) => ({ agent, released }) };
     });
   }
 }

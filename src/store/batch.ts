@@ -24,6 +24,7 @@ async function decide(
   stored: StoredAnswers,
 ): Promise<Outcome> {
   const { retry } = command;
+  tx.hasFlushed = false;
   try {
     const first = retry && stored.find(retry);
     if (first) return { answer: first.answer };
@@ -32,7 +33,8 @@ async function decide(
     return { answer };
   } catch (error) {
     // Anything but a refusal may have aborted the transaction, so it fails the batch.
-    if (error instanceof Problem && !isUnavailable(error)) return { refusal: error };
+    if (error instanceof Problem && !isUnavailable(error) && !tx.hasFlushed)
+      return { refusal: error };
     throw error;
   }
 }

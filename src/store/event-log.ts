@@ -6,12 +6,19 @@ export const PAGE_BYTES = 2 * 1024 * 1024;
 const REPLAY_PAGE_SIZE = 1000;
 
 export function appendEvents(projectId: number, events: Logged[]): Statement {
+  const stored = events.map(({ seq, type, at, agent_name, data }) => ({
+    seq,
+    type,
+    at,
+    agent_name,
+    data,
+  }));
   return {
     text: `
       INSERT INTO agent_mail.events (project_id, seq, type, version, at, agent_name, bytes, data)
       SELECT $1, seq, type, ${EVENT_VERSION}, at, agent_name, octet_length(data::text), data
       FROM json_to_recordset($2) AS (seq bigint, type text, at timestamptz, agent_name text, data json)`,
-    values: [projectId, JSON.stringify(events)],
+    values: [projectId, JSON.stringify(stored)],
     touches: 'events',
   };
 }

@@ -39,8 +39,11 @@ export class Replayer {
     private readonly projections: Projections,
   ) {}
 
-  /** Compares the read models with a replay into temporary tables, without blocking writers. */
-  verify(projectId: number): Promise<Difference[]> {
+  /**
+   * Compares the read models with a replay into temporary tables, without blocking writers. If they
+   * agree, `inspect` looks for faults of the log itself.
+   */
+  verify(projectId: number, inspect: (sql: Sql) => Promise<Difference[]>): Promise<Difference[]> {
     return this.atLength(async (connection) => {
       await connection.rows({
         text: 'BEGIN ISOLATION LEVEL REPEATABLE READ; SET LOCAL statement_timeout = 0',
@@ -48,6 +51,8 @@ export class Replayer {
       const { tables } = await this.replayAside(connection, projectId);
       const differences: Difference[] = [];
       for (const table of tables) differences.push(...(await table.compare()));
+      // Rows that differ from the log say nothing about the log.
+      if (differences.length === 0) differences.push(...(await inspect(connection)));
       await connection.rows({ text: 'ROLLBACK' });
       return differences;
     });

@@ -13,6 +13,11 @@ export interface Transaction {
   readonly now: Instant;
   nextId(series: string): number;
   record(events: NewEvent[]): void;
+  /**
+   * Writes what was recorded so far and forgets it, for a command too large for memory. If the
+   * command throws after that, its whole batch is rolled back and run again without it.
+   */
+  flush(): Promise<void>;
   /** Changes operational state, which lives outside the log. */
   effect(...statements: Statement[]): void;
   /** Reads that see every earlier command's events in these projections, and all effects. */
@@ -33,7 +38,11 @@ export const versionOf = (projection: Projection): string => `${projection.name}
 export class BatchTransaction implements Transaction {
   readonly projectId: number;
   readonly now: Instant;
-  readonly events: Logged[] = [];
+  /** Those that are not in the log yet, and after the commit the last that went in. */
+  events: Logged[] = [];
+  /** Whether the present command has written, so that refusing it needs a rollback. */
+  hasFlushed = false;
+  private lastSeq: number;
   private counters: Counters;
   private effects: Statement[] = [];
   private staged = { events: [] as NewEvent[], effects: [] as Statement[] };
@@ -49,6 +58,7 @@ export class BatchTransaction implements Transaction {
     this.projectId = head.id;
     this.now = head.now;
     this.counters = head.counters;
+    this.lastSeq = head.last_seq;
   }
 
   nextId(series: string): number {
@@ -100,33 +110,36 @@ export class BatchTransaction implements Transaction {
     }
   }
 
+  async flush(): Promise<void> {
+    this.accept();
+    this.staged = { events: [], effects: [] };
+    this.hasFlushed = true;
+    const writes = this.takeWrites();
+    this.events = [];
+    this.applied.clear();
+    await this.connection.pipeline(writes);
+  }
+
   /** Appends, projects and commits in one round trip. If a statement fails, COMMIT rolls back. */
   async commit(more: Statement[]): Promise<void> {
-    const { projectId, events } = this;
-    const statements = this.takePending(this.projections);
-    if (events.length > 0) statements.push(appendEvents(projectId, events));
-    if (this.counters !== this.head.counters || events.length > 0) {
+    const statements = this.takeWrites();
+    const hasEvents = this.lastSeq > this.head.last_seq;
+    if (hasEvents || this.counters !== this.head.counters)
       statements.push(
-        advanceHead(
-          projectId,
-          this.head.last_seq + events.length,
-          events.at(-1)?.at ?? null,
-          this.counters,
-        ),
+        advanceHead(this.projectId, this.lastSeq, hasEvents ? this.now : null, this.counters),
       );
-    }
     await this.connection.pipeline([...joinWrites([...statements, ...more]), COMMIT]);
+  }
+
+  private takeWrites(): Statement[] {
+    const statements = this.takePending(this.projections);
+    if (this.events.length > 0) statements.push(appendEvents(this.projectId, this.events));
+    return statements;
   }
 
   private accept(): void {
     const { events, effects } = this.staged;
-    for (const event of events) {
-      this.events.push({
-        seq: this.head.last_seq + this.events.length + 1,
-        at: this.now,
-        ...event,
-      });
-    }
+    for (const event of events) this.events.push({ seq: ++this.lastSeq, at: this.now, ...event });
     this.effects.push(...effects);
     for (const projection of this.projections) {
       if (events.some((event) => handles(projection, event))) this.nextId(versionOf(projection));

@@ -5,7 +5,12 @@ import type { Command, Outcome } from './batch.js';
 const MiB = 1024 * 1024;
 
 /** One project may fill only part of the queue, so that its flood does not shed the others. */
-export const QUEUE_LIMITS = { commands: 5000, commandsPerProject: 2000, bytes: 48 * MiB };
+export const QUEUE_LIMITS = {
+  commands: 5000,
+  commandsPerProject: 2000,
+  bytes: 64 * MiB,
+  bytesPerProject: 48 * MiB,
+};
 const BATCH_LIMITS = { commands: 256, bytes: 2 * MiB };
 
 export interface Job {
@@ -15,40 +20,49 @@ export interface Job {
 
 /** The commands that wait for their project's next transaction. */
 export class WriteQueue {
-  private readonly lines = new Map<number, Job[]>();
+  private readonly lines = new Map<number, { jobs: Job[]; bytes: number }>();
   private bytes = 0;
   /** Commands accepted and not yet answered. */
   depth = 0;
 
-  add<T>(projectId: number, command: Command<T>): Promise<T> {
-    const { bytes = 0 } = command;
+  requireRoom(projectId: number): void {
     const full =
       this.depth >= QUEUE_LIMITS.commands ||
+      this.bytes >= QUEUE_LIMITS.bytes ||
       this.waiting(projectId) >= QUEUE_LIMITS.commandsPerProject ||
-      this.bytes + bytes > QUEUE_LIMITS.bytes;
-    if (full) return Promise.reject(unavailable('Too many writes are waiting on this instance.'));
-    this.depth++;
-    this.bytes += bytes;
+      (this.lines.get(projectId)?.bytes ?? 0) >= QUEUE_LIMITS.bytesPerProject;
+    if (full) throw unavailable('Too many writes are waiting on this instance.');
+  }
+
+  add<T>(projectId: number, command: Command<T>): Promise<T> {
+    const { bytes = 0 } = command;
     return new Promise((resolve, reject) => {
+      this.requireRoom(projectId);
+      const line = entry(this.lines, projectId, () => ({ jobs: [] as Job[], bytes: 0 }));
+      const count = (sign: 1 | -1): void => {
+        this.depth += sign;
+        this.bytes += sign * bytes;
+        line.bytes += sign * bytes;
+      };
       const settle = (outcome: Outcome): void => {
-        this.depth--;
-        this.bytes -= bytes;
+        count(-1);
         if ('answer' in outcome) resolve(outcome.answer as T);
         else reject(outcome.refusal);
       };
-      entry(this.lines, projectId, () => []).push({ command, settle });
+      count(1);
+      line.jobs.push({ command, settle });
     });
   }
 
   waiting(projectId: number): number {
-    return this.lines.get(projectId)?.length ?? 0;
+    return this.lines.get(projectId)?.jobs.length ?? 0;
   }
 
   /** The oldest jobs that fit in a batch. They stay queued until `settle` answers them. */
   peekBatch(projectId: number, most: number): Job[] {
     const batch: Job[] = [];
     let bytes = 0;
-    for (const job of this.lines.get(projectId) ?? []) {
+    for (const job of this.lines.get(projectId)?.jobs ?? []) {
       if (batch.length >= Math.min(most, BATCH_LIMITS.commands) || bytes >= BATCH_LIMITS.bytes)
         break;
       batch.push(job);
@@ -59,7 +73,7 @@ export class WriteQueue {
 
   /** Answers the oldest jobs, one for each outcome. */
   settle(projectId: number, outcomes: Outcome[]): void {
-    const line = this.lines.get(projectId) ?? [];
+    const line = this.lines.get(projectId)?.jobs ?? [];
     line.splice(0, outcomes.length).forEach((job, index) => job.settle(outcomes[index]!));
     if (line.length === 0) this.lines.delete(projectId);
   }

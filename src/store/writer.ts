@@ -43,12 +43,21 @@ export class Writer implements BeforeApplicationShutdown {
     );
   }
 
-  /** Runs a caller's command, at most once for its idempotency key. */
+  /** Throws 503 if the queue is full, so that a caller is refused before its input is worked on. */
+  requireRoom(projectId: number): void {
+    this.queue.requireRoom(projectId);
+  }
+
+  /**
+   * Runs a caller's command, at most once for its idempotency key. `preparedBytes` is the memory
+   * that `run` keeps beyond the request itself.
+   */
   write<T>(
     { project, bytes, retry }: ProjectCall,
     run: (tx: Transaction) => Promise<T>,
+    preparedBytes = 0,
   ): Promise<T> {
-    return this.submit(project.id, { run, bytes, retry });
+    return this.submit(project.id, { run, bytes: bytes + preparedBytes, retry });
   }
 
   submit<T>(projectId: number, command: Command<T>): Promise<T> {

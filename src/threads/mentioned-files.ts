@@ -16,12 +16,12 @@ function trimPunctuation(token: string): string {
   return token
     .replace(LEADING_CHINESE, '')
     .replace(TRAILING_CHINESE, '')
-    .replace(/[.,:!?)]+$/, '')
+    .replace(/(?<![.,:!?)])[.,:!?)]+$/, '')
     .replace(/^(\*\*|__)(.+)\1$/, (whole, _mark, inner: string) =>
       inner.startsWith('/') ? whole : inner,
     )
     .replace(/^[([](?![^/]*[)\]]\/)/, '')
-    .replace(/(:\d+)+$|#L\d+.*$/, '');
+    .replace(/(?<!:\d+)(:\d+)+$|#L\d+.*$/, '');
 }
 
 function isPath(token: string): boolean {

@@ -3,7 +3,7 @@ import { excerpt } from '../core/text.js';
 import { PAGE_CHARACTERS } from '../mail/body-budget.js';
 import { IMPORTANCES } from '../mail/importance.js';
 import type { Message } from '../mail/mail.answers.js';
-import { outlineOf } from './markdown-outline.js';
+import { outlineOf } from '../mail/markdown/outline.js';
 import { filesIn } from './mentioned-files.js';
 import type { Summary } from './threads.answers.js';
 import type { Thread } from './threads.entities.js';

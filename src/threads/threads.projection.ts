@@ -6,7 +6,7 @@ import { rankOf } from '../mail/importance.js';
 import { MessageSent } from '../mail/mail.events.js';
 import type { Projection } from '../store/projection.js';
 import { insertRows } from '../store/sql.js';
-import { tasksOf } from './markdown-outline.js';
+import { tasksOf } from '../mail/markdown/outline.js';
 import type { ActionItem, Thread } from './threads.entities.js';
 
 const STORED_ITEM_CHARACTERS = 1000;
@@ -48,8 +48,9 @@ function actionItemsOf(
   events: MessageSent[],
 ): ActionItem[] {
   const items = new Map<string, ActionItem>();
-  for (const { data } of events) {
-    for (const [position, { text, done }] of tasksOf(data.body_md).entries()) {
+  for (const { data, analysis } of events) {
+    const tasks = analysis?.tasks ?? tasksOf(data.body_md);
+    for (const [position, { text, done }] of tasks.entries()) {
       const key = createHash('sha256')
         .update(nameKey(text).replace(/[.。]$/, ''))
         .digest('base64url');

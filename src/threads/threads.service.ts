@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { ArrayContains, LessThan, type FindOptionsWhere } from 'typeorm';
 import { spellingOfFilter } from '../agents/roster.js';
-import { paginate } from '../core/collections.js';
 import { Operation, type ProjectCall } from '../core/operation.js';
 import { fieldProblem } from '../core/problem.js';
 import { didYouMean, nameKey, quote } from '../core/text.js';
-import { pageOfMessages } from '../mail/body-budget.js';
+import { pageOfMessages, pageOfNames } from '../mail/body-budget.js';
 import { findMessage, listMessages, withReceipts } from '../mail/messages.queries.js';
 import { Database } from '../store/database.js';
 import { summarise } from './summary.rules.js';
@@ -38,7 +37,11 @@ export class ThreadsService {
     const where: FindOptionsWhere<Thread> = { project_id: project.id };
     if (participant) where.participants = ArrayContains([participant]);
     if (before_id !== undefined) where.last_message_id = LessThan(before_id);
-    const { page, has_more } = paginate(await this.latest(where, limit + 1), limit);
+    const { page, has_more } = pageOfNames(
+      await this.latest(where, limit + 1),
+      limit,
+      ({ participants }) => participants.length,
+    );
     const threads = page.map(
       ({ thread_id, subject, participants, message_count, last_message_id, last_at }) => ({
         thread_id,
@@ -137,10 +140,14 @@ export class ThreadsService {
     const thread = message ? await this.find(projectId, message.thread_id) : named;
     if (thread) return thread;
     const recent = await this.latest({ project_id: projectId }, THREADS_SUGGESTED_FROM);
-    const hint = `${didYouMean(
-      id,
-      recent.map(({ thread_id }) => thread_id),
-    )}Use a message's thread_id or id; GET /api/mail/threads lists threads.`;
+    // The route takes a last `/summary` for its own.
+    const swallowed = await this.find(projectId, `${id}/summary`);
+    const hint = swallowed
+      ? `For the thread ${quote(swallowed.thread_id)}, write ${encodeURIComponent(swallowed.thread_id)} in the address.`
+      : `${didYouMean(
+          id,
+          recent.map(({ thread_id }) => thread_id),
+        )}Use a message's thread_id or id; GET /api/mail/threads lists threads.`;
     throw fieldProblem('unknown_thread', 'id', `No thread is named ${quote(id)}.`, hint);
   }
 }

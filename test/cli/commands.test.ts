@@ -222,3 +222,17 @@ test('a client command loads neither Nest nor a database driver', async () => {
   expect(stderr).toContain('node_modules/commander/');
   expect(stderr).not.toMatch(/node_modules\/(@nestjs|typeorm|pg|@electric-sql|class-validator)\//);
 });
+
+test.each(['--help', 'send --help', '--version', 'projects', 'export', 'nonsense'])(
+  '%s leaves quietly when its reader has gone',
+  async (words) => {
+    const { root } = await scene();
+    // `true` is gone long before Node has started.
+    const script = `"$0" "$1" ${words} | true; "$0" "$1" ${words} 2>&1 | true; exit "\${PIPESTATUS[0]}"`;
+    const { code, stderr } = await run('bash', ['-c', script, process.execPath, BIN], {
+      cwd: root,
+      env: bench.env,
+    });
+    expect([code, /EPIPE/.test(stderr)]).toEqual([words === 'nonsense' ? 2 : 0, false]);
+  },
+);

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { eventually } from '../support/processes.js';
 import { addressOf } from './chromium.js';
 import { button, describeDashboard, expectTexts } from './dashboard.js';
 
@@ -75,6 +76,19 @@ describeDashboard('text that an agent supplies', (suite) => {
     expect(new Set(origins)).toEqual(new Set([project.url]));
     await project.release('backend');
     await waiting;
+  });
+
+  test('that would freeze the page is shown as it was typed', async () => {
+    const project = await suite.service.newProject('backend');
+    const thread_id = 'costly';
+    await project.send('backend', 'backend', { thread_id, body_md: '> # a\nb\n'.repeat(32_000) });
+    await project.send('backend', 'backend', { thread_id, body_md: '> # Cheap\nb\n'.repeat(20) });
+    const page = await suite.open(project, { thread: thread_id });
+    await button(page, 'Show the whole message').click();
+    await eventually(
+      async () => (await page.locator('.markdown pre').textContent()).length === 256_000,
+    );
+    expect(await page.locator('.markdown blockquote').count()).toBe(20);
   });
 
   test('the page allows only its own files, and cannot be framed', async () => {

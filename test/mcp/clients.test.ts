@@ -95,6 +95,40 @@ describe.each(Object.keys(SDKS))('the %s client', (sdk) => {
     });
   });
 
+  test.each(['HTTP', 'stdio'])(
+    'gets a protocol error for an unknown tool, over %s',
+    async (transport) => {
+      const client = await connect(sdk, transport, services.without, tempFolder());
+      await expect(client.callTool({ name: 'reserve_file', arguments: {} })).rejects.toMatchObject({
+        code: -32602,
+        message: expect.stringContaining('"reserve_files"'),
+      });
+    },
+  );
+
+  test("cancels its own wait over HTTP, and not another client's of the same number", async () => {
+    const project = await services.without.newProject('holder', 'leaver', 'stayer');
+    await project.reserve('holder', 'a.ts');
+    const waiters = async () => (await project.get('files/waiters')).waiters.length;
+    const wait = async (agent_name, signal) => {
+      const client = await connect(sdk, 'HTTP', services.without);
+      const input = { project_path: project.path, agent_name, paths: ['a.ts'], wait: 50 };
+      const options = sdk === '1.x' ? [undefined, { signal }] : [{ signal }];
+      return client.callTool({ name: 'reserve_files', arguments: input }, ...options);
+    };
+    const cancel = new AbortController();
+    const leaving = wait('leaver', cancel.signal);
+    await eventually(waiters);
+    const staying = wait('stayer');
+    await eventually(async () => (await waiters()) === 2);
+    cancel.abort();
+    await expect(leaving).rejects.toThrow();
+    await eventually(async () => (await waiters()) === 1);
+    await project.release('holder');
+    await staying;
+    expect(await project.holds()).toEqual(['stayer a.ts']);
+  });
+
   test('is refused when it lacks the token', async () => {
     const anonymous = services.with.withToken(undefined);
     await expect(connect(sdk, 'HTTP', anonymous)).rejects.toThrow(/401|unauthorized/i);
@@ -102,6 +136,22 @@ describe.each(Object.keys(SDKS))('the %s client', (sdk) => {
     expect((await answerOf(client, 'list_agents', { project_path: '/a' })).code).toBe(
       'unauthorized',
     );
+  });
+});
+
+test.each([
+  ['{"jsonrpc": "2.0", "id": 1,', -32700],
+  ['', -32700],
+  ['null', -32600],
+  ['{"id": 1}', -32600],
+])('the body %j gets the JSON-RPC error %i', async (body, code) => {
+  const headers = {
+    'content-type': 'application/json',
+    accept: 'application/json, text/event-stream',
+  };
+  expect(await services.without.fetch('/mcp', { method: 'POST', headers, body })).toMatchObject({
+    status: 400,
+    body: { jsonrpc: '2.0', error: { code } },
   });
 });
 

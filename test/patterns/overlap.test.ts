@@ -70,6 +70,23 @@ describe('overlap', () => {
     );
   });
 
+  it('agrees with the rules on whether a glob covers a plain file', () => {
+    const token = fc.constantFrom('a', 'b', 'ab', '*', '*', '?', '[ab]', '[!a]', '/', '/**/');
+    const globs = fc
+      .array(token, { maxLength: 6 })
+      .map((parts) => `v${parts.join('')}v.x`)
+      .filter((glob) => !/\/\/|\/\[|[^/]\*\*|\*\*[^/]/.test(glob));
+    const paths = fc
+      .array(fc.constantFrom('a', 'b', 'c', 'a/b'), { maxLength: 6 })
+      .map((parts) => `v${parts.join('')}v.x`);
+    fc.assert(
+      fc.property(paths, globs, (path, glob) => {
+        expect(exampleOf(path, glob)).toBe(oracle(glob)(path) ? path : undefined);
+      }),
+      { numRuns: 3000 },
+    );
+  });
+
   it('agrees with enumeration across folders', () => {
     const inner = fc.constantFrom('a', 'b', '*', '**', 'a*', '*b', '{a,b}');
     const last = fc.oneof(inner, fc.constantFrom('f.x', '*.x', 'a/', '*/'));

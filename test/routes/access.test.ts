@@ -71,6 +71,30 @@ describeOnBothDatabases(
       },
     );
 
+    it("a token bound to one agent takes neither another's session nor its keys", async () => {
+      const project = await service().newProject('web');
+      await project.post('session/start', { agent_name: 'api', session_id: 'of-api' });
+      const web = project.withToken(await tokenFor(project, { agent_name: 'web' }));
+      for (const agent_name of ['web', undefined]) {
+        const taken = await web.tryPost('session/start', { agent_name, session_id: 'of-api' });
+        expect(outcomeOf(taken)).toBe('403 forbidden');
+      }
+      for (const agent_name of ['web', 'WEB'])
+        await web.post('session/start', { agent_name, session_id: 'of-web' });
+      expect((await project.get('agents', { session_id: 'of-api' })).agents).toMatchObject([
+        { agent_name: 'api' },
+      ]);
+
+      await project.reserve('web', 'b.ts');
+      for (const agent_name of ['api', undefined]) {
+        const check = { agent_name, idempotency_key: 'k' };
+        await web.post('files/check', { ...check, paths: 'a.ts' });
+        expect(
+          (await project.post('files/check', { ...check, paths: 'b.ts' })).conflicts,
+        ).toHaveLength(1);
+      }
+    });
+
     it("a project's token learns nothing of other projects, and makes none", async () => {
       const project = await service().newProject('api');
       const bound = project.withToken(await tokenFor(project));

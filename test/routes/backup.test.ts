@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { EVENT_TYPES } from '../../src/events/event-catalogue.js';
+import { readExport } from '../../src/events/export-reader.js';
 import { Database } from '../../src/store/database.js';
+import { Replayer } from '../../src/store/replayer.js';
 import { outcomeOf } from '../support/client.js';
 import { describeInProcess } from '../support/in-process.js';
 import { range } from '../support/processes.js';
@@ -9,6 +11,50 @@ import { range } from '../support/processes.js';
 /** Written by the first release. It is never edited: every later one must read it. */
 const EXPORT = readFileSync('test/fixtures/export-v1.jsonl', 'utf8');
 const LINES = EXPORT.trim().split('\n');
+
+const EVENTS = LINES.slice(1).map((line) => JSON.parse(line));
+const firstOf = (wanted) => EVENTS.find(({ type }) => type === wanted);
+
+/** The export with more events at its end. */
+function extended(...more) {
+  const events = [...EVENTS, ...more].map((event, index) => ({ ...event, seq: index + 1 }));
+  const header = { ...JSON.parse(LINES[0]), events: events.length };
+  return [header, ...events].map((line) => JSON.stringify(line)).join('\n');
+}
+
+const changed = (event, data) => ({ ...event, data: { ...event.data, ...data } });
+const granted = (id, agent_name, path) => {
+  const event = firstOf('reservation.granted');
+  const hold = { id, agent_name, path, exclusive: true, expires_at: '2999-01-01T00:00:00.000Z' };
+  return changed(event, { reservation: { ...event.data.reservation, ...hold } });
+};
+
+const IMPOSSIBLE = [
+  [
+    'with a message id of 2^53 - 1',
+    changed(firstOf('message.sent'), { id: 2 ** 53 - 1 }),
+    /id \d+ is higher/,
+  ],
+  ['with a reservation id of 2^53 - 1', granted(2 ** 53 - 1, 'api', 'x.c'), /id \d+ is higher/],
+  [
+    'with two holders of a file',
+    [granted(8, 'api', 'x.c'), granted(9, 'reviewer', 'X.c')],
+    /"api" holds "x.c".*"reviewer" holds/,
+  ],
+  [
+    'with holders that overlap',
+    [granted(8, 'api', '**/y/*.c'), granted(9, 'reviewer', 'x/')],
+    /"api" holds.*"reviewer" holds/,
+  ],
+  ['with a holder that is no agent', granted(8, 'nobody', 'x.c'), /held by no agent/],
+  ['that releases a hold twice', firstOf('reservation.released'), /without being held/],
+  ['that reads a message twice', firstOf('message.read'), /read or acknowledged twice/],
+  [
+    'with mail to no agent',
+    changed(firstOf('message.sent'), { id: 9, to: ['nobody'] }),
+    /no agent/,
+  ],
+].map(([title, events, why]) => [title, extended(...[events].flat()), why]);
 
 describeInProcess('the log alone', (service) => {
   let copies = 0;
@@ -63,6 +109,7 @@ describeInProcess('the log alone', (service) => {
       /version/,
     ],
     ['that is empty', '', /empty|header/],
+    ...IMPOSSIBLE,
   ])('refuses a file %s, and stores nothing', async (_, text, why) => {
     const before = await projectCount();
     expect((await tryImport(renamed(text))).body).toMatchObject({
@@ -70,6 +117,24 @@ describeInProcess('the log alone', (service) => {
       detail: expect.stringMatching(why),
     });
     expect(await projectCount()).toBe(before);
+  });
+
+  it('verifies no project that was imported with two holders of a file', async () => {
+    const [, text, why] = IMPOSSIBLE[2];
+    // The first release let it in.
+    await service()
+      .app.get(Replayer)
+      .restore(readExport([Buffer.from(renamed(text))]), async () => {});
+    expect(await lastCopy().post('admin/verify')).toMatchObject({
+      ok: false,
+      differences: [{ table: 'holds', example: expect.stringMatching(why) }],
+    });
+    await lastCopy().post('files/force-release', {
+      agent_name: 'api',
+      reservation_ids: 9,
+      reason: 'Twice',
+    });
+    expect(await lastCopy().post('admin/verify')).toEqual({ ok: true, differences: [] });
   });
 
   it('takes or refuses any damaged file, and what it takes still works', async () => {

@@ -167,6 +167,15 @@ describeOnBothDatabases('mail', (service) => {
   });
 
   describe('threads', () => {
+    it('say how to reach one whose name ends in /summary', async () => {
+      await project.send('api', 'web', { thread_id: 'sprint/summary' });
+      expect((await project.tryGet('mail/thread/sprint/summary')).body).toMatchObject({
+        status: 404,
+        hint: expect.stringContaining('sprint%2Fsummary'),
+      });
+      expect((await project.get('mail/thread/sprint%2Fsummary')).messages).toHaveLength(1);
+    });
+
     it('are listed by activity, and opened by name or by any message', async () => {
       await project.send('lead', 'api', { thread_id: 'team/plan#1' });
       await project.send('lead', 'web');

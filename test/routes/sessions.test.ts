@@ -111,6 +111,32 @@ describeOnBothDatabases('sessions', (service) => {
     expect((await lastSeen()) > before).toBe(true);
   });
 
+  it('lose their idle time-out when given 0', async () => {
+    const project = await service().newProject();
+    const start = (agent_name, idle_timeout_seconds) =>
+      project.post('session/start', { agent_name, idle_timeout_seconds });
+    for (const [name, seconds] of [
+      ['cleared', 1],
+      ['cleared', 0],
+      ['cleared'],
+      ['never', 0],
+      ['kept', 1],
+      ['kept'],
+    ])
+      await start(name, seconds);
+    const ended = async () => (await project.get('agents', { status: 'ended' })).agents;
+    await eventually(async () => (await ended()).length);
+    expect(await ended()).toMatchObject([{ agent_name: 'kept' }]);
+    expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
+    const copy = (await project.tryGet('admin/export')).text.replaceAll(
+      project.path,
+      `${project.path}-copy`,
+    );
+    expect(outcomeOf(await project.fetch('admin/import', { method: 'POST', body: copy }))).toBe(
+      '200',
+    );
+  });
+
   it('time out when silent, but not while waiting', async () => {
     const project = await service().newProject();
     await start(project, { agent_name: 'waiting', idle_timeout_seconds: 3 });

@@ -1,7 +1,7 @@
 import { clashesOf } from '../../src/files/conflicts.rules.js';
 import { breakCycle, findCycle } from '../../src/files/deadlock.rules.js';
 import { expire } from '../../src/files/expiry.rules.js';
-import { clashesAfterHandoff, transfer } from '../../src/files/handoff.rules.js';
+import { clashesAfterHandoff, replacedHolds, transfer } from '../../src/files/handoff.rules.js';
 import { parsePattern } from '../../src/files/patterns/pattern.js';
 import { WorkBudget } from '../../src/files/patterns/work-budget.js';
 import { forceRelease, holdsNamed, whyNotHeld } from '../../src/files/releasing.rules.js';
@@ -163,7 +163,8 @@ describe('handoff', () => {
     const [given, own] = ['api', 'web'].map((name, id) =>
       hold(id, name, 'a.ts', { exclusive: false }),
     );
-    expect(transfer([given], 'web', [given, own], 60, NOON)).toMatchObject({
+    const replaced = replacedHolds([given], 'web', [given, own]);
+    expect(transfer([given], 'web', replaced, 60, NOON)).toMatchObject({
       merged: [{ type: 'reservation.released', data: { reservation: own, cause: 'merged' } }],
       moved: [
         {

@@ -1,6 +1,7 @@
 import { SchedulerRegistry } from '@nestjs/schedule';
 import { Problem } from '../../src/core/problem.js';
 import { post, unreadCount } from '../../src/mail/post.js';
+import { SendingService } from '../../src/mail/sending.service.js';
 import { ProjectsService } from '../../src/projects/projects.service.js';
 import { Database } from '../../src/store/database.js';
 import { StoredAnswersScheduler } from '../../src/store/stored-answers.scheduler.js';
@@ -12,10 +13,12 @@ import { range, sleep } from '../support/processes.js';
 
 describeInProcess('the write path', (service) => {
   let project;
+  let projectId;
   let submit;
   beforeEach(async () => {
     project = await service().newProject('api', 'web');
     const { id } = await service().app.get(ProjectsService).resolve(project.path, { admin: true });
+    projectId = id;
     submit = (run) => service().app.get(Writer).submit(id, { run });
   });
   const sql = (text) => service().app.get(Database).rows({ text });
@@ -43,6 +46,10 @@ describeInProcess('the write path', (service) => {
   it.each([
     ['is refused', () => Promise.reject(new Problem('forbidden', 'No.'))],
     ['has a fault', () => Promise.reject(new TypeError('A bug'))],
+    [
+      'is refused after it has flushed',
+      (tx) => tx.flush().then(() => Promise.reject(new Problem('forbidden', 'No.'))),
+    ],
     ['runs bad SQL', (tx) => tx.reading().rows({ text: 'SELECT 1 / 0' })],
     ['records what the database refuses', async (tx) => mail(tx, '\0')],
   ])('spares the batch mates of a command that %s', async (_, fail) => {
@@ -74,6 +81,29 @@ describeInProcess('the write path', (service) => {
     const shed = (await results).flatMap(({ reason }) => reason?.toJSON() ?? []);
     expect(shed).toMatchObject(
       Array(5).fill({ status: 503, retry_after_seconds: expect.any(Number) }),
+    );
+  });
+
+  it("counts a message's index text against the queue's bytes", async () => {
+    const other = await service().newProject('api');
+    const writer = service().app.get(Writer);
+    // The bodies come to under a tenth of the limit.
+    const call = { project: { id: projectId }, bytes: 0, principal: {} };
+    const input = {
+      sender_name: 'api',
+      to: ['web'],
+      subject: 'x',
+      body_md: '文'.repeat(87_000),
+      importance: 'normal',
+      ack_required: false,
+    };
+    const sends = Promise.allSettled(
+      range(18).map(() => service().app.get(SendingService).send(input, call)),
+    );
+    expect(() => writer.requireRoom(projectId)).toThrow(/Too many writes/);
+    await other.reserve('api', 'a.ts');
+    expect(new Set((await sends).map(({ reason }) => reason?.status))).toEqual(
+      new Set([undefined, 503]),
     );
   });
 

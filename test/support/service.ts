@@ -62,3 +62,5 @@ export const warningsOf = ({ program }) =>
 
 export const untilHealthy = (service) =>
   eventually(async () => (await service.fetch('health')).status === 200, 60_000);
+
+export const SMALL_HEAP = ['--max-old-space-size=512'];

@@ -12,11 +12,11 @@ export function describeWith(programs, title, body) {
 export const describeOnPostgres = (title, body) => describeWith(['initdb'], title, body);
 
 /** Runs a suite against an instance on each database. `body` gets a function that gives it. */
-export function describeOnBothDatabases(title, body, settings = {}) {
+export function describeOnBothDatabases(title, body, settings = {}, nodeOptions = []) {
   const suite = (storage) => () => {
     let service;
     beforeAll(async () => {
-      service = await startService({ ...settings, ...(await storage()) });
+      service = await startService({ ...settings, ...(await storage()) }, nodeOptions);
     });
     afterAll(() => service?.program.stop());
     body(() => service);

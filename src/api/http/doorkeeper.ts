@@ -32,12 +32,20 @@ export class Doorkeeper {
     return this.authenticator.identify(request.headers.authorization);
   }
 
-  /** Aborts, with a Problem, when the caller hangs up or its token is revoked. */
+  /**
+   * Aborts, with a Problem, when the caller hangs up or its token is revoked. Closing only its
+   * sending side looks the same from here, so that caller is answered without a wait.
+   */
   signalOf(request: Request, response: Response): AbortSignal {
     const call = new AbortController();
     const hangUp = (): void => call.abort(new Problem('invalid_request', 'The caller hung up.'));
-    if (response.closed) hangUp();
-    response.once('close', hangUp);
+    const { socket } = request;
+    if (response.closed || socket.readableEnded) hangUp();
+    socket.once('end', hangUp);
+    response.once('close', () => {
+      socket.off('end', hangUp);
+      hangUp();
+    });
     this.authenticator.watch(request.headers.authorization, call);
     return call.signal;
   }

@@ -4,7 +4,8 @@ import { OPERATIONS, type OperationDefinition, type Principal } from '../../core
 import type { Problem } from '../../core/problem.js';
 import { Dispatcher } from '../dispatcher.js';
 import { Doorkeeper } from './doorkeeper.js';
-import { gatherFields, parseBody, readBody, type Fields } from './request-reader.js';
+import { RequestBodies } from './request-bodies.js';
+import { gatherFields, parseBody, type Fields } from './request-reader.js';
 import { sendJson, sendProblem, sendStream } from './responses.js';
 
 const ANYONE: Principal = { admin: false, readOnly: true };
@@ -15,6 +16,7 @@ export class OperationRoutes {
   constructor(
     private readonly dispatcher: Dispatcher,
     private readonly doorkeeper: Doorkeeper,
+    private readonly bodies: RequestBodies,
   ) {}
 
   addTo(app: Express): void {
@@ -39,16 +41,18 @@ export class OperationRoutes {
       const principal =
         operation.access === 'public' ? ANYONE : await this.doorkeeper.identify(request);
       const body =
-        operation.method === 'POST' && !operation.upload ? await readBody(request) : undefined;
+        operation.method === 'POST' && !operation.upload
+          ? await this.bodies.read(request, response)
+          : undefined;
       fields = gatherFields(request, operation, body ? parseBody(body) : {});
       const result = await this.dispatcher.dispatch(operation, fields, {
         principal,
         signal,
         bytes: body?.length ?? 0,
-        upload: request,
+        upload: operation.upload ? this.bodies.stream(request) : undefined,
       });
       if (operation.streams)
-        await sendStream(response, operation.streams, result as AsyncIterable<string>, signal());
+        await sendStream(response, operation.streams, result as AsyncIterable<string>);
       else sendJson(response, result);
     };
     await this.dispatcher

@@ -1,35 +1,12 @@
-import type { IncomingMessage } from 'node:http';
 import type { Request } from 'express';
+import { entry } from '../../core/collections.js';
 import { hasField } from '../../core/input.js';
 import { decodeText, parseJson } from '../../core/json-text.js';
-import { LIMITS } from '../../core/limits.js';
 import type { OperationDefinition } from '../../core/operation.js';
 import { invalidField, Problem } from '../../core/problem.js';
 import { excerpt } from '../../core/text.js';
 
 export type Fields = Record<string, unknown>;
-
-const tooLarge = (): Problem =>
-  new Problem('too_large', `The request is over ${LIMITS.requestBytes} bytes.`, {
-    hint: 'Put long text in a file in the repository, and send its path.',
-  });
-
-export function readBody(request: IncomingMessage): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    if (Number(request.headers['content-length']) > LIMITS.requestBytes) return reject(tooLarge());
-    const chunks: Buffer[] = [];
-    let bytes = 0;
-    request.on('data', (chunk: Buffer) => {
-      bytes += chunk.length;
-      if (bytes <= LIMITS.requestBytes) chunks.push(chunk);
-      else reject(tooLarge());
-    });
-    request.on('end', () => resolve(Buffer.concat(chunks)));
-    request.on('error', reject);
-    if (request.destroyed)
-      reject(request.errored ?? new Problem('invalid_request', 'The request was cut off.'));
-  });
-}
 
 /** The body is JSON whatever its Content-Type says, as plain `curl -d` calls it a form. */
 export function parseBody(body: Buffer): Fields {
@@ -62,7 +39,7 @@ function parseQuery(url: string): Fields {
     const name = decodeComponent(rawName!, 'The query string');
     const value = decodeComponent(rawValue!, excerpt(name, 80));
     const isBareName = pair !== '' && !pair.includes('=');
-    if (value !== '' || isBareName) values.set(name, [...(values.get(name) ?? []), value]);
+    if (value !== '' || isBareName) entry(values, name, () => []).push(value);
   }
   return Object.fromEntries(
     [...values].map(([name, list]) => [name, new Set(list).size === 1 ? list[0] : list]),

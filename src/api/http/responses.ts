@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import type { Problem } from '../../core/problem.js';
 
@@ -23,6 +22,8 @@ export function sendJson(
     'content-length': Buffer.byteLength(text),
     ...NOT_FOR_BROWSERS_TO_KEEP_OR_GUESS,
   });
+  // An answer that nobody takes would be kept for ever.
+  if (text.length > SLICE_BYTES) response.setTimeout(STALL_MS);
   response.end(text);
 }
 
@@ -31,20 +32,23 @@ export function sendProblem(response: ServerResponse, problem: Problem): void {
   if (response.headersSent) return void response.destroy();
   const { retry_after_seconds } = problem.extras;
   if (retry_after_seconds) response.setHeader('retry-after', retry_after_seconds);
+  // Otherwise the connection would stay, waiting for the rest of the body.
+  if (problem.code === 'request_timeout') response.setHeader('connection', 'close');
   if (problem.code === 'unauthorized') response.setHeader('www-authenticate', 'Bearer');
   sendJson(response, problem, problem.status, 'application/problem+json');
 }
 
-async function drained(response: ServerResponse, signal: AbortSignal): Promise<boolean> {
-  const timer = setTimeout(() => response.destroy(), STALL_MS);
-  try {
-    await once(response, 'drain', { signal });
-    return true;
-  } catch {
-    return false;
-  } finally {
-    clearTimeout(timer);
-  }
+function drained(response: ServerResponse): Promise<boolean> {
+  if (response.destroyed) return Promise.resolve(false);
+  return new Promise((resolve) => {
+    const settle = (): void => {
+      clearTimeout(timer);
+      response.off('drain', settle).off('close', settle);
+      resolve(!response.destroyed);
+    };
+    const timer = setTimeout(() => response.destroy(), STALL_MS);
+    response.on('drain', settle).on('close', settle);
+  });
 }
 
 /** Takes the next text only when the reader has taken the last. */
@@ -52,7 +56,6 @@ export async function sendStream(
   response: ServerResponse,
   type: string,
   texts: AsyncIterable<string>,
-  signal: AbortSignal,
 ): Promise<void> {
   const headers = {
     'content-type': `${type}; charset=utf-8`,
@@ -66,7 +69,7 @@ export async function sendStream(
     // In slices, so that a slow reader is not mistaken for a stalled one.
     for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
       const isTaken =
-        response.write(bytes.subarray(at, at + SLICE_BYTES)) || (await drained(response, signal));
+        response.write(bytes.subarray(at, at + SLICE_BYTES)) || (await drained(response));
       if (!isTaken) return void response.destroy();
     }
   }

@@ -23,7 +23,7 @@ export class ServerAdapter extends ExpressAdapter {
       app.response,
     ) as Express['response'];
 
-    // An import may take any time to upload, so only the headers have a time-out.
+    // An import may take any time to upload, so bodies are timed by RequestBodies instead.
     const limits = {
       maxHeaderSize: HEADER_BYTES,
       keepAliveTimeout: KEEP_ALIVE_MS,
@@ -38,6 +38,8 @@ export class ServerAdapter extends ExpressAdapter {
       },
       app,
     );
+    // A client may close its sending side and wait for the answer, as `nc` does.
+    Object.assign(this.httpServer, { httpAllowHalfOpen: true });
     handleUnparsableRequests(this.httpServer);
   }
 

@@ -32,7 +32,10 @@ function bridge(socket: Duplex, first: Buffer): Duplex {
   });
   inner.on('finish', () => inner.destroy()).push(first);
   socket.removeAllListeners('data').on('data', (chunk) => inner.push(chunk) || socket.pause());
-  socket.on('end', () => inner.destroy()).on('close', () => inner.destroy());
+  socket
+    .removeAllListeners('end')
+    .on('end', () => inner.push(null))
+    .on('close', () => inner.destroy());
   return inner;
 }
 

@@ -5,7 +5,7 @@ import type { Command } from 'commander';
 import type { ReplayAnswer } from '../../events/events.answers.js';
 import { wrongUsage } from '../failure.js';
 import { withProgress } from '../output/progress.js';
-import { counted, harmless, print, printJson } from '../output/text.js';
+import { counted, harmless, print, printJson, stdout } from '../output/text.js';
 import { open, send, unreachable } from '../service/http.js';
 import { operationNamed } from '../service/operations.js';
 import { inProject } from '../workspace/project.js';
@@ -54,7 +54,7 @@ async function exportProject(file: string, flags: SharedFlags): Promise<void> {
   const counter = new EventCounter();
   const copying =
     file === '-'
-      ? pipeline(download, counter.setEncoding('utf8'), harmlessly, process.stdout, { end: false })
+      ? pipeline(download, counter.setEncoding('utf8'), harmlessly, stdout(), { end: false })
       : saveAs(file, download, counter);
   await withProgress(() => `Exported ${counted(counter.events, 'event')}`, copying).catch(
     (error: NodeJS.ErrnoException) => {

@@ -1,10 +1,7 @@
-import MarkdownIt, { type Token } from 'markdown-it';
+import type { Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-
-const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
-// File names such as setup.py and README.md look like hosts.
-parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+import { blockTokensOf, inlineTokensOf } from './markdown-tokens.js';
 
 const FOLLOWABLE = /^(https?:\/\/|mailto:)/i;
 const CHECKBOX = /^\[([ xX])\] /;
@@ -79,10 +76,13 @@ export const Tick = ({ isDone }: { isDone: boolean }): VNode => (
 );
 
 export function InlineMarkdown({ text }: { text: string }): VNode {
-  return useMemo(() => <>{nodesOf(parser.parseInline(text, {}))}</>, [text]);
+  return useMemo(() => <>{nodesOf(inlineTokensOf(text))}</>, [text]);
 }
 
 /** Builds elements from the parser's tokens, so an agent's text never passes through HTML. */
 export function Markdown({ text }: { text: string }): VNode {
-  return useMemo(() => <div class="markdown">{nodesOf(parser.parse(text, {}))}</div>, [text]);
+  return useMemo(() => {
+    const tokens = blockTokensOf(text);
+    return <div class="markdown">{tokens ? nodesOf(tokens) : <pre tabIndex={0}>{text}</pre>}</div>;
+  }, [text]);
 }

@@ -28,8 +28,11 @@ function count(parts: Part[]): number {
 function expand(parts: Part[]): string[] {
   let texts = [''];
   for (const part of parts) {
-    const endings = typeof part === 'string' ? [part] : part.flatMap(expand);
-    texts = texts.flatMap((text) => endings.map((ending) => text + ending));
+    if (typeof part === 'string') texts = texts.map((text) => text + part);
+    else {
+      const endings = part.flatMap(expand);
+      texts = texts.flatMap((text) => endings.map((ending) => text + ending));
+    }
   }
   return texts;
 }

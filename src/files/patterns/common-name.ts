@@ -63,6 +63,11 @@ export function commonName(a: Segment, b: Segment, budget: WorkBudget): string |
   if (!agree(a.head, b.head) || !(a.tail.endsWith(b.tail) || b.tail.endsWith(a.tail)))
     return undefined;
   const [named, other] = a.plain === undefined ? [b, a] : [a, b];
-  const matchesAnyName = other.plain === undefined && other.text === '*';
-  return named.plain !== undefined && matchesAnyName ? named.text : search(named, other, budget);
+  if (named.plain === undefined) return search(named, other, budget);
+  // With one star, its head and tail have decided, unless they would have to overlap.
+  if (other.hasOneStar)
+    return named.plain.length >= other.head.length + other.tail.length ? named.text : undefined;
+  if (named.text.includes('[')) return search(named, other, budget);
+  budget.spend(named.text.length * other.text.length);
+  return other.matches(named.text) ? named.text : undefined;
 }

@@ -4,7 +4,7 @@ const FILES_WITHOUT_EXTENSION =
 const CAPITALISED_WORD = /^\p{Lu}\p{Ll}[\p{L}\p{N}]*$/u;
 
 function hasExtension(name: string): boolean {
-  const outsideBrackets = name.replace(/\[[^\]]*\]/g, '[]');
+  const outsideBrackets = name.replace(/\[[^\]]*(\]?)/g, (text, closed) => (closed ? '[]' : text));
   const dot = outsideBrackets.lastIndexOf('.');
   const extension = outsideBrackets.slice(dot + 1);
   return dot > 0 && extension !== '' && !CAPITALISED_WORD.test(extension);

@@ -8,6 +8,7 @@ export function casesOf(character: string): string[] {
 
 /** The form in which paths are compared. */
 export function fold(text: string): string {
+  if (text.length === 1 && text < '\x80') return text.toLowerCase();
   return /^[ -~]*$/.test(text)
     ? text.toLowerCase()
     : text.replace(/./gsu, (character) => casesOf(character)[0]!);

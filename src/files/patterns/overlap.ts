@@ -4,7 +4,7 @@ import type { Pattern } from './pattern.js';
 import { ANY_NAME, DEEP, type Route } from './route.js';
 import { WorkBudget } from './work-budget.js';
 
-const EVERYTHING: Route = { segments: [DEEP] };
+const EVERYTHING: Route = { segments: [DEEP], isWild: true };
 
 /** The names of a path that both routes cover, from the given segments on. */
 function commonNames(
@@ -50,15 +50,41 @@ function commonNames(
 export const mayOverlap = (a: Pattern, b: Pattern): boolean =>
   agree(a.prefix, b.prefix) && agree(a.suffix, b.suffix);
 
+/** A plain file must contain every piece of text that the other route spells out. */
+function lacksTextOf({ file, doubtfulName }: Route, { segments }: Route): boolean {
+  if (file === undefined) return false;
+  for (const segment of segments) {
+    if (segment === DEEP) continue;
+    if (!file.includes(segment.head) || !file.includes(segment.tail)) return true;
+    if (segment.inner?.some((text) => !file.includes(text))) return true;
+    // From here on, the file may be a folder.
+    if (doubtfulName !== undefined && segment.plain === doubtfulName) return false;
+  }
+  return false;
+}
+
 /** A concrete path that both patterns cover, or nothing if they do not overlap. */
 export function commonPath(a: Pattern, b: Pattern, budget = new WorkBudget()): string | undefined {
-  budget.spend(1);
-  if (!mayOverlap(a, b)) return undefined;
+  if (!mayOverlap(a, b)) return void budget.spend(1);
   for (const routeA of a.routes) {
     for (const routeB of b.routes) {
+      budget.spend(1);
+      if (lacksTextOf(routeA, routeB)) continue;
       const names = commonNames(routeA, routeB, budget);
       if (names) return names.join('/');
     }
   }
   return undefined;
+}
+
+/**
+ * As `commonPath`, with a hold. A plain path does not pay for another's intricate pattern,
+ * whose cost was limited when it was reserved.
+ */
+export function pathSharedWithHold(
+  asked: Pattern,
+  held: Pattern,
+  budget: WorkBudget,
+): string | undefined {
+  return commonPath(asked, held, asked.isPlain && held.intricacy > 0 ? budget.ofHolders : budget);
 }

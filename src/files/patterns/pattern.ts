@@ -4,6 +4,7 @@ import { unique } from '../../core/collections.js';
 import { LIMITS } from '../../core/limits.js';
 import { anchorsOf, type Anchors } from './anchors.js';
 import { expandBraces } from './braces.js';
+import { intricacyOf, isPlain } from './intricacy.js';
 import { fold } from './letter-case.js';
 import { routeOf, type Route } from './route.js';
 import { withoutNeedlessEscapes } from './segment.js';
@@ -26,6 +27,10 @@ export interface Pattern extends Anchors {
   key: string;
   /** One for each alternative of its braces. */
   routes: Route[];
+  isPlain: boolean;
+  intricacy: number;
+  /** How many names its routes have, which is what parsing and keeping it costs. */
+  size: number;
 }
 
 export interface Reading {
@@ -72,21 +77,42 @@ export function parsePattern(
   if (!texts) throw new PathError(`expands to more than ${LIMITS.pathAlternatives} alternatives`);
   budget?.spendOnText(texts.length * relative.length);
   const alternatives = texts.map(tidy);
+  const size = alternatives.reduce((sum, { names }) => sum + names.length, 1);
+  budget?.spendOnNames(size);
   const routes = alternatives.map((alternative) => routeOf(alternative, literal));
   const path = showEscapes(
     texts.length === 1 ? spell(alternatives[0]!) : spellWithBraces(relative),
   );
-  return { path, key: keyOf(alternatives), routes, ...anchorsOf(routes) };
+  return {
+    path,
+    key: keyOf(alternatives),
+    routes,
+    isPlain: isPlain(routes),
+    intricacy: intricacyOf(routes),
+    size,
+    ...anchorsOf(routes),
+  };
 }
 
 const stored = new LRUCache<string, Pattern>({
-  maxSize: 100_000,
-  sizeCalculation: ({ routes }) => routes.reduce((size, { segments }) => size + segments.length, 1),
+  maxSize: 200_000,
+  sizeCalculation: ({ size, path, routes }) => size + ((path.length * routes.length) >> 6),
 });
 
 /** The pattern of a path that was parsed and stored before. */
-export function storedPattern(path: string, budget?: WorkBudget): Pattern {
+export function storedPattern(path: string): Pattern {
   let pattern = stored.get(path);
-  if (!pattern) stored.set(path, (pattern = parsePattern(path, { budget })));
+  if (!pattern) stored.set(path, (pattern = parsePattern(path)));
   return pattern;
 }
+
+/** As `storedPattern`, to compare with `asked`. A plain path does not pay for a glob. */
+export function heldPattern(path: string, asked: Pattern, budget: WorkBudget): Pattern {
+  const held = storedPattern(path);
+  if (!asked.isPlain || held.isPlain) budget.spendOnNames(held.size);
+  return held;
+}
+
+/** Roughly the memory that they take. */
+export const bytesOf = (patterns: Pattern[]): number =>
+  patterns.reduce((bytes, { size }) => bytes + size * 120, 0);

@@ -11,6 +11,10 @@ export interface Route {
   segments: (Segment | typeof DEEP)[];
   /** Its last name, if that looks like a file's but the other path may show it to be a folder. */
   doubtfulName?: string;
+  /** Whether it was written with a wildcard. */
+  isWild: boolean;
+  /** Its folded names, if it is one plain file. */
+  file?: string;
 }
 
 /** What a path covers: itself, and all beneath it if it may be a folder. */
@@ -18,11 +22,11 @@ export function routeOf({ names, isFolder }: Resolved, literal: boolean): Route 
   const segments = names.map((name) =>
     name === DEEP && !literal ? DEEP : new Segment(name, literal),
   );
+  const isWild = segments.some((segment) => segment === DEEP || segment.plain === undefined);
   const last = segments.at(-1);
-  if (last === DEEP) return { segments: [...segments.slice(0, -1), ANY_NAME, DEEP] };
-  if (isFolder || !last) return { segments: [...segments, ANY_NAME, DEEP] };
-  if (literal) return { segments };
-  return looksLikeFile(last.text)
-    ? { segments, doubtfulName: last.plain }
-    : { segments: [...segments, DEEP] };
+  if (last === DEEP) return { segments: [...segments.slice(0, -1), ANY_NAME, DEEP], isWild };
+  if (isFolder || !last) return { segments: [...segments, ANY_NAME, DEEP], isWild };
+  if (!literal && !looksLikeFile(last.text)) return { segments: [...segments, DEEP], isWild };
+  const file = isWild ? undefined : (segments as Segment[]).map(({ plain }) => plain).join('/');
+  return { segments, isWild, file, doubtfulName: literal ? undefined : last.plain };
 }

@@ -10,8 +10,8 @@ export class PathError extends Error {}
 /** Turns backslashes into separators, except in the pairs `\[…\]` and `\(…\)`. */
 export function withSlashes(typed: string): string {
   return typed
-    .replace(/(?:\\\[)+[^\\/]*(?:\\\])+/g, (pair) => pair.replaceAll('\\', ESCAPE))
-    .replace(/(?:\\\()+[^\\/]*(?:\\\))+/g, (pair) => pair.replaceAll('\\', ''))
+    .replace(/(?<!\\\[)(?:\\\[)+[^\\/]*(?:\\\])+/g, (pair) => pair.replaceAll('\\', ESCAPE))
+    .replace(/(?<!\\\()(?:\\\()+[^\\/]*(?:\\\))+/g, (pair) => pair.replaceAll('\\', ''))
     .replaceAll('\\', '/');
 }
 

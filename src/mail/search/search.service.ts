@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { spellingOfFilter } from '../../agents/roster.js';
 import { Operation, type ProjectCall } from '../../core/operation.js';
 import { Database } from '../../store/database.js';
-import { PAGE_CHARACTERS } from '../body-budget.js';
+import { PAGE_CHARACTERS, pageOfNames, recipientCount } from '../body-budget.js';
 import { SearchAnswer } from '../mail.answers.js';
 import { SearchInput } from '../mail.inputs.js';
 import { findMessage, readLastMessageId } from '../messages.queries.js';
@@ -57,9 +57,10 @@ export class SearchService {
       if (search.query.ranking !== exact.query.ranking)
         ids = await findMatches(database, search, through, wanted);
     }
+    const messages = await this.present(search, ids, input);
     return {
-      messages: await this.present(search, ids, input),
-      has_more: ids.length > input.limit,
+      messages,
+      has_more: ids.length > messages.length,
       approximate: search !== exact && ids.length > 0,
     };
   }
@@ -78,7 +79,7 @@ export class SearchService {
       limit,
     );
     const messages: SearchAnswer['messages'] = [];
-    for (const { body_md, ...header } of matches) {
+    for (const { body_md, ...header } of pageOfNames(matches, limit, recipientCount).page) {
       // Long bodies are read one at a time, so that a page of them cannot fill memory.
       const whole =
         body_md.length > PAGE_CHARACTERS

@@ -13,26 +13,47 @@ interface Hit {
   index: number;
 }
 
-function hitsIn(run: Run, sought: Sought[]): Hit[] {
-  if (run.word) {
-    const { lexemes } = run.word;
-    const matches = sought.some(({ lexeme, isPrefix }) =>
-      isPrefix ? lexemes.some((own) => own.startsWith(lexeme)) : lexemes.includes(lexeme),
-    );
-    return matches ? [run] : [];
-  }
-  return sought
-    .map(({ lexeme }) => ({ text: lexeme, index: run.index + run.text.indexOf(lexeme) }))
-    .filter(({ index }) => index >= run.index)
-    .sort((a, b) => a.index - b.index);
-}
+/** What is sought, arranged so that a long query costs no more for each word of a body. */
+class Finder {
+  private readonly whole = new Set<string>();
+  private readonly prefixes = new Set<string>();
+  private readonly prefixLengths: number[];
 
-function findHits(text: string, sought: Sought[]): Hit[] {
-  const hits: Hit[] = [];
-  for (const run of runsOf(text)) {
-    if (hits.push(...hitsIn(run, sought)) >= MOST_HITS_WEIGHED) break;
+  constructor(sought: Sought[]) {
+    for (const { lexeme, isPrefix } of sought) (isPrefix ? this.prefixes : this.whole).add(lexeme);
+    this.prefixLengths = unique([...this.prefixes].map(({ length }) => length));
   }
-  return hits;
+
+  hitsIn(text: string): Hit[] {
+    const hits: Hit[] = [];
+    for (const run of runsOf(text)) {
+      if (!run.word) hits.push(...this.hitsInUnspaced(run));
+      else if (run.word.lexemes.some(this.isSought)) hits.push(run);
+      if (hits.length >= MOST_HITS_WEIGHED) break;
+    }
+    return hits.slice(0, MOST_HITS_WEIGHED);
+  }
+
+  private readonly isSought = (lexeme: string): boolean =>
+    this.whole.has(lexeme) ||
+    this.prefixLengths.some(
+      (length) => length <= lexeme.length && this.prefixes.has(lexeme.slice(0, length)),
+    );
+
+  /** The first place of each character, or pair of them, that is sought. */
+  private hitsInUnspaced(run: Run): Hit[] {
+    const hits = new Map<string, Hit>();
+    let [previous, index] = ['', run.index];
+    for (const character of run.text) {
+      for (const text of [previous + character, character]) {
+        if (this.whole.has(text) && !hits.has(text))
+          hits.set(text, { text, index: index + character.length - text.length });
+      }
+      previous = character;
+      index += character.length;
+    }
+    return [...hits.values()];
+  }
 }
 
 /** The stretch of a body with the most different matches, and the words that matched. */
@@ -40,7 +61,8 @@ export function snippetOf(
   { subject, body_md }: { subject: string; body_md: string },
   sought: Sought[],
 ): { snippet: string; highlights: string[] } {
-  const hits = findHits(body_md, sought);
+  const finder = new Finder(sought);
+  const hits = finder.hitsIn(body_md);
   const wordsFrom = ({ index }: Hit): string[] =>
     unique(
       hits
@@ -61,7 +83,7 @@ export function snippetOf(
     (start > 0 ? '…' : '') +
     shown.replace(/\s+/g, ' ').trim() +
     (start + shown.length < body_md.length ? '…' : '');
-  const matched = [...findHits(subject, sought), ...findHits(shown, sought)].map(({ text }) =>
+  const matched = [...finder.hitsIn(subject), ...finder.hitsIn(shown)].map(({ text }) =>
     cut(text, SNIPPET_CHARACTERS),
   );
   return { snippet, highlights: unique(matched).slice(0, MOST_HIGHLIGHTS) };

@@ -1,6 +1,6 @@
 import { stemmer } from 'stemmer';
 import { unique } from '../../core/collections.js';
-import { cut, nameKey } from '../../core/text.js';
+import { cut, nameKey, normalise } from '../../core/text.js';
 
 /** Scripts written without spaces, which are found by any substring. */
 const UNSPACED = String.raw`\u3099-\u309a\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}ーｰ\uff9e-\uff9f`;
@@ -13,6 +13,9 @@ const PART_BOUNDARY =
   /_+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\p{L}{3})(?=\p{N}+$)/u;
 
 const LONGEST_WORD = 100;
+/** One character such as ㌖ is normalised to as many as six, so only a text's first are indexed. */
+const SQUARED_WORD = /[\u3200-\u33ff]/g;
+const MOST_SQUARED = 1000;
 const REMEMBERED_WORDS = 50_000;
 
 /** A word or identifier, folded: `getUserById` is `getuserbyid`, with four parts. */
@@ -33,15 +36,20 @@ export function stem(word: string): string {
   return /^[a-z]{3,}$/.test(word) ? stemmer(word) : word;
 }
 
-const fold = (text: string): string => nameKey(text).replace(NOT_LETTER, '');
+const isAscii = (text: string): boolean => /^\w*$/.test(text);
+
+const fold = (text: string): string =>
+  isAscii(text) ? text.toLowerCase().replaceAll('_', '') : nameKey(text).replace(NOT_LETTER, '');
 
 function analyse(written: string): Word {
-  const normal = cut(written.normalize('NFKC'), LONGEST_WORD);
+  const normal = cut(isAscii(written) ? written : written.normalize('NFKC'), LONGEST_WORD);
   const whole = fold(normal);
-  const split = normal.split(PART_BOUNDARY).map(fold).filter(Boolean);
-  const parts = split.length > 1 ? split : [];
-  const forms = whole ? [whole, ...parts] : [];
-  return { whole, parts, lexemes: unique([...forms, ...forms.map(stem)]) };
+  const split = /^[A-Z]?[a-z]*$/.test(normal) ? [] : normal.split(PART_BOUNDARY);
+  const parts = split.length > 1 ? split.map(fold).filter(Boolean) : [];
+  if (parts.length > 1)
+    return { whole, parts, lexemes: unique([whole, ...parts, stem(whole), ...parts.map(stem)]) };
+  const stemmed = stem(whole);
+  return { whole, parts: [], lexemes: stemmed === whole ? [whole] : [whole, stemmed] };
 }
 
 const remembered = new Map<string, Word>();
@@ -50,19 +58,24 @@ function wordFor(text: string): Word {
   let word = remembered.get(text);
   if (word) return word;
   if (remembered.size >= REMEMBERED_WORDS) remembered.clear();
-  // A substring would keep its whole message alive, so the key is a copy.
-  const written = Buffer.from(cut(text, LONGEST_WORD * 3)).toString();
+  // A long substring would keep its whole message alive, so the key is a copy.
+  const written = text.length < 13 ? text : Buffer.from(cut(text, LONGEST_WORD * 3)).toString();
   remembered.set(written, (word = analyse(written)));
   return word;
 }
 
 /** Splits text the same way on every platform, which PostgreSQL's own parser does not. */
 export function* runsOf(text: string): Generator<Run> {
+  let squaredWords = 0;
   for (const { 0: run, 1: unspaced, index } of text.matchAll(RUN)) {
     const word = unspaced ? undefined : wordFor(run);
     if (word?.whole) yield { text: run, index, word };
-    const characters = unspaced ? [...fold(unspaced.normalize('NFKC'))] : undefined;
-    if (characters?.length) yield { text: run, index, characters };
+    if (!unspaced) continue;
+    const kept = unspaced.replace(SQUARED_WORD, (word) =>
+      ++squaredWords > MOST_SQUARED ? '' : word,
+    );
+    const characters = [...fold(normalise(kept, 'NFKC'))];
+    if (characters.length > 0) yield { text: run, index, characters };
   }
 }
 

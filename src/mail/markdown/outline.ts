@@ -1,4 +1,4 @@
-import MarkdownIt from 'markdown-it';
+import { blocksOf } from './blocks.js';
 
 export interface Task {
   text: string;
@@ -14,13 +14,12 @@ export interface Outline {
   prose: string[];
 }
 
-const CHECKBOX = /^\[([ xX])\]\s+(\S.*)$/s;
-const TODO = /(?:^[*_]*TODO\b(?:\([^)]*\))?[*_]*[:：\s-]+|\bTODO[*_]*[:：])[*_]*\s*(\S.*)$/;
-const MAY_HAVE_TASKS = /\[[ xX]\]|TODO/;
+/** Of one message. A summary has room for far fewer. */
+const TASKS_KEPT = 1000;
 
-// Only the block structure matters here; inline markup stays as it was typed.
-const parser = new MarkdownIt();
-parser.core.ruler.enableOnly(['normalize', 'block']);
+const CHECKBOX = /^\[([ xX])\]\s+(\S.*)$/s;
+const TODO = /(?:^[*_]*TODO\b(?:\([^)]*\))?[*_]*[:：\s-]+|\bTODO[*_]*[:：])[*_]*\s*(\S.*)$/s;
+const MAY_HAVE_TASKS = /\[[ xX]\]|TODO/;
 
 const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
@@ -32,9 +31,9 @@ function taskIn(text: string): Task | undefined {
   return todo ? { text: oneLine(todo[1]!), done: false } : undefined;
 }
 
-function addParagraph(outline: Outline, paragraph: string): void {
+function addParagraph(outline: Outline, lines: string[]): void {
   const plainLines: string[] = [];
-  for (const line of paragraph.split('\n')) {
+  for (const line of lines) {
     const task = taskIn(line.trim());
     if (task?.text) outline.tasks.push(task);
     else plainLines.push(line);
@@ -45,18 +44,14 @@ function addParagraph(outline: Outline, paragraph: string): void {
 
 export function outlineOf(markdown: string): Outline {
   const outline: Outline = { points: [], tasks: [], prose: [] };
-  const tokens = parser.parse(markdown, {});
-  let quoteDepth = 0;
-  for (const [index, token] of tokens.entries()) {
-    if (token.tag === 'blockquote') quoteDepth += token.nesting;
-    if (token.type !== 'inline' || quoteDepth > 0) continue;
-    outline.prose.push(token.content);
-    if (tokens[index - 1]?.type === 'paragraph_open') addParagraph(outline, token.content);
+  for (const { lines, isParagraph } of blocksOf(markdown)) {
+    outline.prose.push(lines.join('\n'));
+    if (isParagraph) addParagraph(outline, lines);
   }
   return outline;
 }
 
 /** Most mail has no tasks, and is not parsed. */
 export function tasksOf(markdown: string): Task[] {
-  return MAY_HAVE_TASKS.test(markdown) ? outlineOf(markdown).tasks : [];
+  return MAY_HAVE_TASKS.test(markdown) ? outlineOf(markdown).tasks.slice(0, TASKS_KEPT) : [];
 }
