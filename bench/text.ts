@@ -1,7 +1,10 @@
+import { createService } from '../dist/src/api/create-service.js';
+import { readSettings } from '../dist/src/core/settings.js';
+import { Database } from '../dist/src/store/database.js';
 import { LIMITS } from '../src/core/limits.js';
+import { Client } from '../test/support/client.js';
 import { randomShape, SHAPES, textOf } from '../test/support/hostile-text.js';
-import { range } from '../test/support/processes.js';
-import { startService } from '../test/support/service.js';
+import { range, tempFolder } from '../test/support/processes.js';
 import { prose, random } from './corpus.js';
 import { interleave, millisecondsOf } from './load.js';
 import { progress, reportRatio } from './report.js';
@@ -9,11 +12,15 @@ import { progress, reportRatio } from './report.js';
 const RANDOM_SHAPES = 100;
 const FINALISTS = 8;
 
-/** The time to send the largest body, summarise its thread, and find it with a snippet. */
+/** The index gathers words and files them later. Each body pays for its own, not for those before it. */
+const FILE_WORDS = { text: `SELECT gin_clean_pending_list('agent_mail.search_pieces_words')` };
+
+/** The time to send and index the largest body, summarise its thread, and find it with a snippet. */
 async function costOf(service, body_md) {
-  const project = await service.newProject('api');
+  const project = await new Client(service.url).newProject('api');
   return millisecondsOf(async () => {
     const { id } = await project.send('api', 'api', { subject: 'Needle', body_md });
+    await service.app.get(Database).rows(FILE_WORDS);
     await project.get(`mail/thread/${id}/summary`);
     await project.get('mail/search', { query: 'needle' });
   });
@@ -27,10 +34,12 @@ export async function text(postgres) {
       .map((shape) => [JSON.stringify(shape), shape]),
   ];
   for (const [database, settings] of [
-    ['PostgreSQL', { DATABASE_URL: postgres.url }],
-    ['the embedded database', {}],
+    ['PostgreSQL', { databaseUrl: postgres.url }],
+    ['the embedded database', { dataDir: tempFolder() }],
   ]) {
-    const service = await startService(settings);
+    const service = await createService(
+      readSettings({ port: '0', logLevel: 'warn', ...settings }, {}),
+    );
     const measure = (shape) => () => costOf(service, textOf(shape, LIMITS.bodyBytes, random));
     const firstTries = [];
     for (const [name, shape] of shapes)
@@ -51,6 +60,6 @@ export async function text(postgres) {
       [worst, plain],
       'ms',
     );
-    await service.program.stop();
+    await service.stop();
   }
 }

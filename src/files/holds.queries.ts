@@ -67,8 +67,16 @@ export async function findNearbyHolds(
       unique(suffixes.flatMap(startsOf)),
     ],
   });
-  return rows.map(({ reason_bytes, ...hold }) =>
-    reason_bytes !== null && hold.reason === null ? { ...hold, reason: undefined } : hold,
+  return rows.map(
+    ({ id, agent_name, path, exclusive, reason, created_at, expires_at, reason_bytes }) => ({
+      id,
+      agent_name,
+      path,
+      exclusive,
+      reason: reason_bytes === null ? null : (reason ?? undefined),
+      created_at,
+      expires_at,
+    }),
   );
 }
 

@@ -154,5 +154,21 @@ describeInProcess('the write path', (service) => {
     expect(outcomeOf(await project.tryReserve('web', 'a.ts'))).toBe('200');
     const log = (await project.events()).slice(-3).map(({ type }) => type);
     expect(log).toEqual(['reservation.expired', 'message.sent', 'reservation.granted']);
+
+    // More lapsed holds than a transaction keeps are logged too, before a grant or a handoff.
+    const lapse = async (folder) => {
+      for (const part of ['a', 'b']) {
+        const paths = range(700).map((index) => `${folder}/${part}${index}.ts`);
+        await project.reserve('api', paths, { ttl_seconds: 1, reason: 'x'.repeat(2000) });
+      }
+      await sleep(1100);
+    };
+    await lapse('src');
+    await project.reserve('web', 'src/');
+    await lapse('lib');
+    await project.post('files/handoff', { agent_name: 'web', to: 'api', subject: 'Yours' });
+    const expired = await project.events('reservation.expired');
+    expect([expired.length, expired.at(1400).data.reservation.reason.length]).toEqual([2801, 2000]);
+    expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
   });
 });

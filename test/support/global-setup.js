@@ -5,7 +5,9 @@ import { tsImport } from 'tsx/esm/api';
 
 export default async function setUp() {
   const { findProgram } = await tsImport('./programs.ts', import.meta.url);
-  const missing = ['initdb', 'pgbouncer', 'chromium', 'jq'].filter((name) => !findProgram(name));
+  const missing = ['initdb', 'pgbouncer', 'chromium', 'prlimit', 'jq'].filter(
+    (name) => !findProgram(name),
+  );
   if (missing.length > 0 && !process.env.CI) {
     console.warn(`\nNot installed: ${missing.join(', ')}. The tests that need them are skipped.`);
   }
