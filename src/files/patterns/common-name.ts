@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { agree } from './anchors.js';
 import type { Characters, Segment } from './segment.js';
 import type { WorkBudget } from './work-budget.js';
@@ -56,6 +57,20 @@ function search(first: Segment, second: Segment, budget: WorkBudget): string | u
   return undefined;
 }
 
+const searched = new LRUCache<string, { name?: string }>({
+  maxSize: 500_000,
+  sizeCalculation: (_found, key) => key.length + 32,
+});
+
+/** For two names with wildcards. A call's globs mostly share a few, such as `*.ts`. */
+function searchOnce(a: Segment, b: Segment, budget: WorkBudget): string | undefined {
+  const key = `${a.name}/${b.name}`;
+  budget.spend(key.length);
+  let found = searched.get(key);
+  if (!found) searched.set(key, (found = { name: search(a, b, budget) }));
+  return found.name;
+}
+
 /** A name that both segments match, if there is one. */
 export function commonName(a: Segment, b: Segment, budget: WorkBudget): string | undefined {
   if (a.plain !== undefined && b.plain !== undefined)
@@ -63,7 +78,7 @@ export function commonName(a: Segment, b: Segment, budget: WorkBudget): string |
   if (!agree(a.head, b.head) || !(a.tail.endsWith(b.tail) || b.tail.endsWith(a.tail)))
     return undefined;
   const [named, other] = a.plain === undefined ? [b, a] : [a, b];
-  if (named.plain === undefined) return search(named, other, budget);
+  if (named.plain === undefined) return searchOnce(named, other, budget);
   // With one star, its head and tail have decided, unless they would have to overlap.
   if (other.hasOneStar)
     return named.plain.length >= other.head.length + other.tail.length ? named.text : undefined;

@@ -78,7 +78,7 @@ export function commonPath(a: Pattern, b: Pattern, budget = new WorkBudget()): s
 }
 
 /**
- * As `commonPath`, with a hold. A plain path does not pay for another's intricate pattern,
+ * As `commonPath`, with a hold. An ordinary path does not pay for another's intricate pattern,
  * whose cost was limited when it was reserved.
  */
 export function pathSharedWithHold(
@@ -86,5 +86,9 @@ export function pathSharedWithHold(
   held: Pattern,
   budget: WorkBudget,
 ): string | undefined {
-  return commonPath(asked, held, asked.isPlain && held.intricacy > 0 ? budget.ofHolders : budget);
+  return commonPath(
+    asked,
+    held,
+    asked.intricacy === 0 && held.intricacy > 0 ? budget.ofHolders : budget,
+  );
 }

@@ -135,7 +135,7 @@ export class Segment {
   private wanted?: (Characters | undefined)[];
 
   constructor(
-    private readonly name: string,
+    readonly name: string,
     private readonly literal = false,
   ) {
     const tokens = /[*?[]/.test(name)

@@ -25,7 +25,7 @@ export class WorkBudget {
 
   /** For what others' intricate holds cost. It ends too, so that no call can stall the service. */
   get ofHolders(): WorkBudget {
-    return (this.holders ??= new WorkBudget(4 * UNITS_PER_CALL));
+    return (this.holders ??= new WorkBudget(2 * UNITS_PER_CALL));
   }
 
   spend(units: number): void {
