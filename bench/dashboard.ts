@@ -8,14 +8,14 @@ import { query, startPostgres } from '../test/support/postgres.js';
 import { cleanUp, range, sleep } from '../test/support/processes.js';
 import { startService } from '../test/support/service.js';
 
-const [AGENTS, HOLDS, MESSAGES] = [100, 1000, 100_000];
+const [AGENTS, RESERVATIONS, MESSAGES] = [100, 1000, 100_000];
 const LOADS = 5;
 const SENDERS = 8;
 const FLOOD_MS = 10_000;
 
 /** Each view, and what is on the page once it has drawn its data. */
 const VIEWS = [
-  ['overview', {}, '[aria-label="Holds"] .rows'],
+  ['overview', {}, '[aria-label="Reservations"] .rows'],
   ['thread of 10,000', { thread: 'long' }, '.markdown'],
   ['search', { search: 'migration' }, 'mark'],
   ['timeline', { view: 'timeline' }, '.track .bar'],
@@ -25,15 +25,15 @@ const agent = (n: number): string => `agent-${n % AGENTS}`;
 const median = (values: number[]): number =>
   Math.round(values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!);
 const bodyOf = (n: number): string =>
-  `The **migration** for \`src/module-${n % HOLDS}.ts\` is ready. ${'Please review the change. '.repeat(8)}`;
+  `The **migration** for \`src/module-${n % RESERVATIONS}.ts\` is ready. ${'Please review the change. '.repeat(8)}`;
 
 function largePast(): Past {
   const past = new Past('/projects/large', 50);
   for (const n of range(AGENTS)) past.start(agent(n), `Work on module ${n}`);
   for (const n of range(MESSAGES)) {
     past.at(50 * (1 - n / MESSAGES));
-    if (n % (MESSAGES / HOLDS) === 0)
-      past.hold(agent(n / 100), `src/module-${n}.ts`, 'Rework', 180);
+    if (n % (MESSAGES / RESERVATIONS) === 0)
+      past.reservation(agent(n / 100), `src/module-${n}.ts`, 'Rework', 180);
     past.send(agent(n), [agent(n + 1)], `Change ${n}`, {
       thread_id: n % 10 === 0 ? 'long' : `topic-${Math.floor(n / 10)}`,
       body_md: bodyOf(n),

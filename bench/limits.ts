@@ -30,7 +30,7 @@ async function beside(project, title, call) {
   return figures;
 }
 
-async function mostHolds(service) {
+async function mostReservations(service) {
   const project = await service.newProject('api', 'web', 'other');
   const post = (title, route, input) => beside(project, title, () => project.post(route, input));
   await reserveAll(project);
@@ -44,7 +44,7 @@ async function mostHolds(service) {
   ];
   await reserveAll(project);
   figures.push(await post('end', 'session/end', { agent_name: 'api' }));
-  if ((await project.holds()).length > 0) throw new Error('Holds are left.');
+  if ((await project.reservations()).length > 0) throw new Error('Reservations are left.');
   return figures.join(', ');
 }
 
@@ -65,7 +65,7 @@ export async function limits(postgres) {
   ]) {
     for (const [measure, work] of [
       [`${FLOOD} of the largest Chinese bodies at once`, largestBodies],
-      ['50,000 holds with the longest reasons', mostHolds],
+      ['50,000 reservations with the longest reasons', mostReservations],
     ]) {
       const service = await startService(settings, SMALL_HEAP);
       const figures = await work(service);

@@ -13,7 +13,7 @@ export class Past {
   private readonly began = Date.now();
   private time = 0;
   private lastMessageId = 0;
-  private lastHoldId = 0;
+  private lastReservationId = 0;
 
   constructor(
     private readonly project: string,
@@ -70,7 +70,7 @@ export class Past {
     });
   }
 
-  hold(
+  reservation(
     agent_name: string,
     path: string,
     reason: string,
@@ -78,7 +78,14 @@ export class Past {
     exclusive = true,
   ): Reservation {
     const times = { created_at: this.instant(), expires_at: this.instant(minutes) };
-    const reservation = { id: ++this.lastHoldId, agent_name, path, exclusive, reason, ...times };
+    const reservation = {
+      id: ++this.lastReservationId,
+      agent_name,
+      path,
+      exclusive,
+      reason,
+      ...times,
+    };
     this.record('reservation.granted', agent_name, { reservation });
     return reservation;
   }

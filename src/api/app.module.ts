@@ -14,7 +14,7 @@ import { StoreModule } from '../store/store.module.js';
 import { ThreadsModule } from '../threads/threads.module.js';
 import { Dispatcher } from './dispatcher.js';
 import { HealthService } from './health.service.js';
-import { Doorkeeper } from './http/doorkeeper.js';
+import { HttpAccess } from './http/http-access.js';
 import { OperationRoutes } from './http/operation-routes.js';
 import { ProblemFilter } from './http/problem.filter.js';
 import { RequestBodies } from './http/request-bodies.js';
@@ -37,7 +37,7 @@ import { ServiceController } from './service.controller.js';
   controllers: [McpController, ServiceController],
   providers: [
     Dispatcher,
-    Doorkeeper,
+    HttpAccess,
     OperationRoutes,
     RequestBodies,
     HealthService,

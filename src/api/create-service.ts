@@ -7,7 +7,7 @@ import { StartupError } from '../core/problem.js';
 import type { Settings } from '../core/settings.js';
 import { ChangeFeed } from '../store/change-feed.js';
 import { AppModule } from './app.module.js';
-import { Doorkeeper } from './http/doorkeeper.js';
+import { HttpAccess } from './http/http-access.js';
 import { OperationRoutes } from './http/operation-routes.js';
 import { staticPages } from './http/pages.js';
 import { ServerAdapter } from './http/server-adapter.js';
@@ -37,7 +37,7 @@ export async function createService(settings: Settings): Promise<Service> {
     abortOnError: false,
   });
   const express = adapter.getInstance<Express>();
-  express.use(app.get(Doorkeeper).checkOrigin);
+  express.use(app.get(HttpAccess).checkOrigin);
   app.get(OperationRoutes).addTo(express);
   express.use(staticPages());
   await app.init();

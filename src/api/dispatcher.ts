@@ -26,7 +26,7 @@ import { ProjectsService } from '../projects/projects.service.js';
 import { Writer } from '../store/writer.js';
 
 /** What a front door knows of a call. */
-export interface Arrival extends Pick<Call, 'principal' | 'bytes' | 'upload'> {
+export interface IncomingCall extends Pick<Call, 'principal' | 'bytes' | 'upload'> {
   /** Asked for only by calls that wait, as making a signal is not free. */
   signal: () => AbortSignal;
 }
@@ -78,10 +78,10 @@ export class Dispatcher {
   async dispatch(
     operation: OperationDefinition,
     raw: Record<string, unknown>,
-    arrival: Arrival,
+    incoming: IncomingCall,
   ): Promise<unknown> {
-    requireAccess(operation, arrival.principal);
-    const { principal, bytes, upload } = arrival;
+    requireAccess(operation, incoming.principal);
+    const { principal, bytes, upload } = incoming;
     const input = parseInput(operation.input, raw) as CommonInput;
     if (operation.actor && operation.access === 'write')
       input[operation.actor] ??= principal.agentName;
@@ -105,7 +105,7 @@ export class Dispatcher {
       project,
       retry,
       get signal() {
-        return arrival.signal();
+        return incoming.signal();
       },
     };
     const owner = entry(this.owners, operation.owner, () =>

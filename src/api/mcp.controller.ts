@@ -8,8 +8,8 @@ import { OPERATIONS } from '../core/operation.js';
 import { Problem } from '../core/problem.js';
 import { createToolServer, type CallOperation } from '../mcp/tool-server.js';
 import { describeOperations } from './describe-operations.js';
-import { Dispatcher, type Arrival } from './dispatcher.js';
-import { Doorkeeper } from './http/doorkeeper.js';
+import { Dispatcher, type IncomingCall } from './dispatcher.js';
+import { HttpAccess } from './http/http-access.js';
 import { RequestBodies } from './http/request-bodies.js';
 import { sendJson } from './http/responses.js';
 import { McpCalls } from './mcp-calls.js';
@@ -32,13 +32,13 @@ export class McpController {
 
   constructor(
     private readonly dispatcher: Dispatcher,
-    private readonly doorkeeper: Doorkeeper,
+    private readonly access: HttpAccess,
     private readonly bodies: RequestBodies,
   ) {}
 
   @All()
   async serve(@Req() request: Request, @Res() response: Response): Promise<void> {
-    const principal = await this.doorkeeper.identify(request);
+    const principal = await this.access.identify(request);
     const body = request.method === 'POST' ? await this.bodies.read(request, response) : undefined;
     let message: unknown;
     try {
@@ -56,7 +56,7 @@ export class McpController {
         this.calls.cancel(caller, each.params?.requestId);
     }
 
-    const signal = this.doorkeeper.signalOf(request, response);
+    const signal = this.access.signalOf(request, response);
     const call = this.callerFor((requestId) => {
       const cancellable = this.calls.add(caller, requestId, signal);
       return { principal, bytes: body?.length ?? 0, signal: () => cancellable };
@@ -68,13 +68,13 @@ export class McpController {
     );
   }
 
-  private callerFor(arrivalOf: (requestId: unknown) => Arrival): CallOperation {
+  private callerFor(incomingOf: (requestId: unknown) => IncomingCall): CallOperation {
     return ({ name }, input, { id }) => {
       const operation = OPERATIONS.find((candidate) => candidate.name === name)!;
       return this.dispatcher
         .observe(
           operation,
-          () => this.dispatcher.dispatch(operation, input, arrivalOf(id)),
+          () => this.dispatcher.dispatch(operation, input, incomingOf(id)),
           () => Boolean(input.wait),
         )
         .then(

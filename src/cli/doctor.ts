@@ -7,7 +7,7 @@ import { installedGuard } from './init/guard-hook.js';
 import { findLauncher } from './init/launcher.js';
 import { table } from './output/table.js';
 import { counted, print, printJson } from './output/text.js';
-import { findConnection, type Connection } from './service/connection.js';
+import { findEndpoint, type Endpoint } from './service/endpoint.js';
 import { send } from './service/http.js';
 import { callOperation, operationNamed } from './service/operations.js';
 import { findCheckout } from './workspace/checkout.js';
@@ -37,27 +37,27 @@ async function finding(check: string, judge: () => Verdict | Promise<Verdict>): 
   }
 }
 
-async function judgeService(connection: Connection): Promise<Verdict> {
+async function judgeService(endpoint: Endpoint): Promise<Verdict> {
   const { version, database } = await send<{ version: string; database: string }>(
-    connection,
+    endpoint,
     operationNamed('get_health'),
     {},
     { timeoutMs: HEALTH_TIMEOUT_MS },
   );
-  return ['ok', `${connection.url}, version ${version}, ${database} database`];
+  return ['ok', `${endpoint.url}, version ${version}, ${database} database`];
 }
 
-async function judgeAccess(connection: Connection): Promise<Verdict> {
-  await callOperation({ connection }, operationNamed('list_projects'), {});
-  return ['ok', connection.token ? 'the token is accepted' : 'no token is needed'];
+async function judgeAccess(endpoint: Endpoint): Promise<Verdict> {
+  await callOperation({ endpoint }, operationNamed('list_projects'), {});
+  return ['ok', endpoint.token ? 'the token is accepted' : 'no token is needed'];
 }
 
-async function judgeProject(flags: SharedFlags, connection?: Connection): Promise<Verdict> {
+async function judgeProject(flags: SharedFlags, endpoint?: Endpoint): Promise<Verdict> {
   const project = await findProject('.', flags.project);
   if (!project) return ['problem', 'This folder is not in a git checkout.'];
-  if (!connection) return ['ok', project.name];
+  if (!endpoint) return ['ok', project.name];
   const answer = await callOperation<AgentsAnswer>(
-    { connection, project },
+    { endpoint, project },
     operationNamed('list_agents'),
     { status: 'active' },
   ).catch(ignoreUnknownProject);
@@ -88,14 +88,12 @@ function judgeClient(root: string, name: ClientName): Verdict {
 }
 
 export async function doctor(flags: SharedFlags): Promise<void> {
-  const connection = findConnection(flags.url);
-  const findings = [await finding('service', () => judgeService(connection))];
+  const endpoint = findEndpoint(flags.url);
+  const findings = [await finding('service', () => judgeService(endpoint))];
   const isUp = findings[0]!.status === 'ok';
-  if (isUp) findings.push(await finding('access', () => judgeAccess(connection)));
+  if (isUp) findings.push(await finding('access', () => judgeAccess(endpoint)));
   const canAsk = findings.every(({ status }) => status === 'ok');
-  findings.push(
-    await finding('project', () => judgeProject(flags, canAsk ? connection : undefined)),
-  );
+  findings.push(await finding('project', () => judgeProject(flags, canAsk ? endpoint : undefined)));
   const root = findCheckout('.')?.root;
   if (root) {
     findings.push(await finding('command', () => judgeCommand(root)));

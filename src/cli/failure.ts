@@ -33,7 +33,7 @@ export const isUnreachable = (error: unknown): error is Failure =>
 export const messageOf = (error: unknown): string =>
   error instanceof Error ? error.message : String(error);
 
-/** For `.catch`: a project that nobody has started has no agents and no holds. */
+/** For `.catch`: a project that nobody has started has no agents and no reservations. */
 export function ignoreUnknownProject(error: unknown): undefined {
   if (!isRefusal(error, 'unknown_project')) throw error;
 }

@@ -4,11 +4,11 @@ import { variable } from './environment.js';
 import { EXIT, messageOf, wrongUsage } from './failure.js';
 import { conflictLines } from './output/conflicts.js';
 import { warn } from './output/text.js';
-import { findConnection } from './service/connection.js';
+import { findEndpoint } from './service/endpoint.js';
 import { quickCalls } from './service/quick-call.js';
 import { git } from './workspace/git.js';
 import { surroundingSessions } from './workspace/identity.js';
-import { othersHolds } from './workspace/others-holds.js';
+import { othersReservations } from './workspace/others-reservations.js';
 import { findProject, type Project } from './workspace/project.js';
 import { sessionsIn } from './workspace/session-notes.js';
 
@@ -40,10 +40,10 @@ function committingSessions(project: Project): string[] {
 async function findConflicts(flags: SharedFlags): Promise<Conflict[]> {
   const project = await findProject('.', flags.project);
   if (!project) throw wrongUsage('This folder is not in a git checkout.');
-  const call = quickCalls(findConnection(flags.url), project);
+  const call = quickCalls(findEndpoint(flags.url), project);
   // The prefix keeps a name such as !notes.txt from being read as anything but a file's.
   const paths = stagedPaths().map((path) => `./${path}`);
-  return othersHolds(call, paths, committingSessions(project));
+  return othersReservations(call, paths, committingSessions(project));
 }
 
 /** Stops a commit of files that another agent holds. Any fault of its own lets the commit through. */

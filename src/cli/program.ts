@@ -15,7 +15,7 @@ import { addWatch } from './commands/watch.js';
 import { EXIT, Failure, Refusal } from './failure.js';
 import { conflictLines } from './output/conflicts.js';
 import { hintOf, withHyphenHint } from './output/hints.js';
-import { harmless, printJson, stderr, stdout, warn } from './output/text.js';
+import { escapeControls, printJson, stderr, stdout, warn } from './output/text.js';
 
 function addAll(parent: Command, commands: RouteCommand[]): void {
   for (const command of commands) addRouteCommand(parent, command);
@@ -29,7 +29,7 @@ function createProgram(): Command {
     .configureOutput({
       writeOut: (text) => stdout().write(text),
       writeErr: (text) => stderr().write(text),
-      outputError: (text, write) => write(harmless(withHyphenHint(text))),
+      outputError: (text, write) => write(escapeControls(withHyphenHint(text))),
     })
     .showHelpAfterError('Add --help for usage and examples.')
     .exitOverride();

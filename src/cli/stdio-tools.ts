@@ -6,7 +6,7 @@ import { currentSession, type SharedFlags } from './commands/context.js';
 import { variable } from './environment.js';
 import { Failure, isUnreachable, Refusal } from './failure.js';
 import { stdout } from './output/text.js';
-import { findConnection } from './service/connection.js';
+import { findEndpoint } from './service/endpoint.js';
 import type { Input } from './service/http.js';
 import { callOperation, OPERATIONS } from './service/operations.js';
 import { withProjectPaths } from './workspace/paths.js';
@@ -54,7 +54,7 @@ export async function serveTools(flags: SharedFlags): Promise<void> {
       typeof project_path === 'string' && project_path !== '' ? project_path : undefined;
     const project = named ? await findProject('.', named) : ownProject;
     // Read at each call, so that a login takes effect in a running session.
-    const context = { connection: findConnection(flags.url), project };
+    const context = { endpoint: findEndpoint(flags.url), project };
     const input = project?.root ? await withProjectPaths(project, project.root, given) : given;
     if (operation.actor) input[operation.actor] ??= agent;
     if (operation.name === 'start_session' && !input.agent_name)

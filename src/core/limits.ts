@@ -15,7 +15,7 @@ export const LIMITS = {
   liveReservations: 50_000,
   agentIntricacy: 50_000,
   projectIntricacy: 150_000,
-  listedHoldBytes: 16_384 * KiB,
+  listedReservationBytes: 16_384 * KiB,
   recipientsPerPage: 10_000,
   ttlSeconds: 604_800,
   waitSeconds: 300,

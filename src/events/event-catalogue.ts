@@ -2,7 +2,7 @@ import { Type, type Static } from '@sinclair/typebox';
 import { AGENT_EVENTS } from '../agents/agents.events.js';
 import type { EventType } from '../core/events.js';
 import { Id, NullableText, OneOf, Time } from '../core/shapes.js';
-import { HOLD_EVENTS } from '../files/files.events.js';
+import { RESERVATION_EVENTS } from '../files/files.events.js';
 import { MessageAcked, MessageRead, MessageSent } from '../mail/mail.events.js';
 import { PathAdded, ProjectCreated, RepoTied } from '../projects/projects.events.js';
 
@@ -15,7 +15,7 @@ export const EVENT_TYPES: Pick<EventType, 'type' | 'shape'>[] = [
   MessageSent,
   MessageRead,
   MessageAcked,
-  ...HOLD_EVENTS,
+  ...RESERVATION_EVENTS,
 ];
 
 export const EVENT_NAMES = EVENT_TYPES.map(({ type }) => type);

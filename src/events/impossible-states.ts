@@ -1,4 +1,4 @@
-import { findDoubleHold } from '../files/double-holds.js';
+import { findStoredConflict } from '../files/conflicts/stored-conflicts.js';
 import type { Sql } from '../store/sql.js';
 
 /** What no calls could have led to, but a log that was edited by hand can. */
@@ -55,6 +55,6 @@ export async function findImpossibleStates(
     const [row] = await sql.rows<{ detail: string }>({ text, values: [projectId], replan: true });
     if (row) found.push({ table, ...row });
   }
-  const detail = await findDoubleHold(sql, projectId);
+  const detail = await findStoredConflict(sql, projectId);
   return detail ? [...found, { table: 'holds', detail }] : found;
 }

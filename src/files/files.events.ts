@@ -3,29 +3,29 @@ import { defineEvent, type EventOf } from '../core/events.js';
 import { OneOf } from '../core/shapes.js';
 import { Reservation } from './files.answers.js';
 
-export const HOLDS_TOPIC = 'holds';
+export const RESERVATIONS_TOPIC = 'holds';
 
-const topics = (): string[] => [HOLDS_TOPIC];
+const topics = (): string[] => [RESERVATIONS_TOPIC];
 
-/** Each event carries the whole hold: as it is afterwards, or as it was when it ended. */
-const hold = { reservation: Reservation };
+/** Each event carries the whole reservation: as it is afterwards, or as it was when it ended. */
+const reservation = { reservation: Reservation };
 
 const ReservationGranted = defineEvent({
   type: 'reservation.granted',
-  shape: Type.Object(hold),
+  shape: Type.Object(reservation),
   topics,
 });
 
 const ReservationRenewed = defineEvent({
   type: 'reservation.renewed',
-  shape: Type.Object(hold),
+  shape: Type.Object(reservation),
   topics,
 });
 
 const ReservationReleased = defineEvent({
   type: 'reservation.released',
   shape: Type.Object({
-    ...hold,
+    ...reservation,
     cause: OneOf(['requested', 'forced', 'session_ended', 'merged']),
     reason: Type.Optional(Type.String()),
   }),
@@ -35,17 +35,17 @@ export type ReleaseCause = EventOf<typeof ReservationReleased>['data']['cause'];
 
 const ReservationExpired = defineEvent({
   type: 'reservation.expired',
-  shape: Type.Object(hold),
+  shape: Type.Object(reservation),
   topics,
 });
 
 const ReservationTransferred = defineEvent({
   type: 'reservation.transferred',
-  shape: Type.Object({ ...hold, from: Type.String() }),
+  shape: Type.Object({ ...reservation, from: Type.String() }),
   topics,
 });
 
-export const HOLD_EVENTS = [
+export const RESERVATION_EVENTS = [
   ReservationGranted,
   ReservationRenewed,
   ReservationReleased,
@@ -53,4 +53,4 @@ export const HOLD_EVENTS = [
   ReservationTransferred,
 ];
 
-export type HoldEvent = EventOf<(typeof HOLD_EVENTS)[number]>;
+export type ReservationEvent = EventOf<(typeof RESERVATION_EVENTS)[number]>;

@@ -34,13 +34,13 @@ const Paths = (): PropertyDecorator =>
     "Up to 1,000 files, folders or globs, relative to the project's root: src/a.ts, src/auth/, src/**/*.ts.",
   );
 const HeldPaths = (): PropertyDecorator =>
-  Optional(paths, 'Holds of yours, by the paths that you reserved; leave out for all.');
+  Optional(paths, 'Reservations of yours, by the paths that you reserved; leave out for all.');
 const Exclusive = (): PropertyDecorator =>
-  Optional(flag, 'false is a shared hold, which conflicts only with exclusive ones.');
+  Optional(flag, 'false is a shared reservation, which conflicts only with exclusive ones.');
 const Ttl = (): PropertyDecorator =>
   Optional(
     integer(1, LIMITS.ttlSeconds),
-    'Seconds from now until the holds end, 1 to 604800; an hour if left out.',
+    'Seconds from now until the reservations end, 1 to 604800; an hour if left out.',
   );
 
 export class ReserveInput extends AgentWriteInput {
@@ -61,16 +61,16 @@ export class ReserveInput extends AgentWriteInput {
 }
 
 export class ReservationsInput extends ProjectInput {
-  @Optional(agentName, "Only this agent's holds.")
+  @Optional(agentName, "Only this agent's reservations.")
   agent_name?: string;
 
-  @Optional(pathText, 'Only holds that overlap this path or glob.')
+  @Optional(pathText, 'Only reservations that overlap this path or glob.')
   path?: string;
 
-  @Optional(time, 'The holds as of this RFC 3339 time.')
+  @Optional(time, 'The reservations as of this RFC 3339 time.')
   at?: string;
 
-  @Optional(cursor, 'Only holds with a higher id: the next page.')
+  @Optional(cursor, 'Only reservations with a higher id: the next page.')
   after_id?: number;
 
   @PageSize()
@@ -88,7 +88,7 @@ export class RenewInput extends ReleaseInput {
 }
 
 export class CheckInput extends WriteInput {
-  @Optional(agentName, 'Your agent name: your own holds are no conflict.')
+  @Optional(agentName, 'Your agent name: your own reservations are no conflict.')
   agent_name?: string;
 
   @Paths()

@@ -10,7 +10,7 @@ import { SentAnswer } from './mail.answers.js';
 import { ReplyInput, SendInput } from './mail.inputs.js';
 import { mailProjection } from './mail.projection.js';
 import { findDeliveries, requireMessage } from './messages.queries.js';
-import { address, post, spellThread } from './post.js';
+import { address, recordMessage, spellThread } from './sending.js';
 import { markDelivery } from './receipts.rules.js';
 
 @Injectable()
@@ -45,7 +45,7 @@ export class SendingService {
           input.strict,
         );
         const thread_id = await spellThread(tx, input.thread_id);
-        const message = post(tx, {
+        const message = recordMessage(tx, {
           ...letter,
           sender_name,
           to,
@@ -96,7 +96,7 @@ export class SendingService {
           replyAddressees(parent, sender_name, input),
           false,
         );
-        const message = post(tx, {
+        const message = recordMessage(tx, {
           ...letter,
           sender_name,
           to,

@@ -17,7 +17,7 @@ const INSTRUCTIONS = `Other coding agents work in this repository. Unless a hook
 
 Keep one topic in one thread, with a subject that says what is needed. Use importance "urgent" only when you are blocked. Reading code needs no reservation.`;
 
-export interface Outcome {
+export interface ToolResult {
   ok: boolean;
   /** The route's answer, or its problem. */
   body: object;
@@ -27,7 +27,7 @@ export type CallOperation = (
   operation: OperationSummary,
   input: Record<string, unknown>,
   request: { id: unknown; signal: AbortSignal },
-) => Promise<Outcome>;
+) => Promise<ToolResult>;
 
 function toolOf({ name, description, method, input }: OperationSummary): Tool {
   const { wait } = input.properties;
@@ -61,7 +61,7 @@ function inputOf(toolArguments: Record<string, unknown>): Record<string, unknown
     : input;
 }
 
-function resultOf({ ok, body }: Outcome): CallToolResult {
+function resultOf({ ok, body }: ToolResult): CallToolResult {
   return {
     content: [{ type: 'text', text: JSON.stringify(body) }],
     structuredContent: body,

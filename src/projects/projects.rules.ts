@@ -21,7 +21,7 @@ export function chooseProject(name: string, reached: ProjectTitle[]): ProjectTit
   );
 }
 
-export interface Arrival {
+export interface NamesGiven {
   path: string;
   repo?: string;
   /** The projects that `path` and `repo` reach now. */
@@ -50,7 +50,7 @@ const pathAdded = (path: string): ProjectEvent => ({
 });
 
 /** Which project a starting session joins, and how that changes the project's names. */
-export function admit({ path, repo, reachedByPath, reachedByRepo }: Arrival): Admission {
+export function admit({ path, repo, reachedByPath, reachedByRepo }: NamesGiven): Admission {
   if (repo === undefined) {
     const known = chooseProject(path, reachedByPath);
     const events = known ? [] : [created(path, isRemote(path))];
@@ -74,7 +74,7 @@ export function admit({ path, repo, reachedByPath, reachedByRepo }: Arrival): Ad
 
 /** As `admit`, for a token bound to `own`: it can at most add a checkout that nobody else has. */
 export function admitToOwnProject(
-  { path, repo, reachedByPath }: Arrival,
+  { path, repo, reachedByPath }: NamesGiven,
   own: ProjectTitle,
 ): Admission {
   const hint = `Use ${quote(own.name)} as project_path, or as repo for a new checkout.`;

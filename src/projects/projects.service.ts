@@ -13,7 +13,7 @@ import { findProjectsNamed, lockNames, readTitle } from './projects.queries.js';
 import { admit, admitToOwnProject, chooseProject, type Admission } from './projects.rules.js';
 import { SharedLookup } from './shared-lookup.js';
 
-export interface Checkout {
+export interface ProjectNames {
   project_path: string;
   repo?: string;
 }
@@ -57,17 +57,17 @@ export class ProjectsService {
 
   /** Runs a session's first command in its project, creating or naming that in the same step. */
   async enter<T>(
-    checkout: Checkout,
+    names: ProjectNames,
     { principal, bytes, retry }: Call,
     run: (tx: Transaction, admission: Admission) => Promise<T>,
   ): Promise<T> {
-    const known = await this.admit(this.database, checkout, principal);
+    const known = await this.admit(this.database, names, principal);
     if (known.projectId !== undefined && known.events.length === 0) {
       return this.writer.submit(known.projectId, { bytes, retry, run: (tx) => run(tx, known) });
     }
     return this.writer.submitAlone(async (sql) => {
       await lockNames(sql);
-      const admission = await this.admit(sql, checkout, principal);
+      const admission = await this.admit(sql, names, principal);
       const recordNamesAndRun = (tx: Transaction): Promise<T> => {
         tx.record(admission.events);
         return run(tx, admission);
@@ -81,18 +81,18 @@ export class ProjectsService {
 
   private async admit(
     sql: Sql,
-    { project_path: path, repo }: Checkout,
+    { project_path: path, repo }: ProjectNames,
     { projectId }: Principal,
   ): Promise<Admission> {
     const reached = await findProjectsNamed(sql, [path, repo ?? path]);
-    const arrival = {
+    const given = {
       path,
       repo,
       reachedByPath: reached.filter(({ reached_by }) => reached_by === path),
       reachedByRepo: reached.filter(({ reached_by }) => reached_by === repo),
     };
     return projectId === undefined
-      ? admit(arrival)
-      : admitToOwnProject(arrival, (await readTitle(sql, projectId))!);
+      ? admit(given)
+      : admitToOwnProject(given, (await readTitle(sql, projectId))!);
   }
 }

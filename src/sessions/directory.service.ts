@@ -5,11 +5,11 @@ import { spellingOf } from '../agents/roster.js';
 import { NoInput } from '../core/common.inputs.js';
 import { Operation, type Call, type ProjectCall } from '../core/operation.js';
 import { withWarnings } from '../core/shapes.js';
-import { listLiveHolds } from '../files/holds.queries.js';
+import { listLiveReservations } from '../files/reservations/reservations.queries.js';
 import { NO_MAIL, readAllCounts, readCounts } from '../mail/inbox.queries.js';
 import { Database } from '../store/database.js';
 import { listProjects } from './directory.queries.js';
-import { OWN_HOLDS_READ, ownHoldsInBrief } from './own-holds.rules.js';
+import { OWN_RESERVATIONS_READ, ownReservationsInBrief } from './own-reservations.rules.js';
 import { AgentAnswer, AgentsAnswer, ProjectsAnswer } from './sessions.answers.js';
 import { AgentInput, AgentsInput } from './sessions.inputs.js';
 
@@ -68,7 +68,7 @@ export class DirectoryService {
   @Operation({
     name: 'get_agent',
     route: 'GET /api/agents/:name',
-    description: "Get one agent, with its inbox's counts and its holds.",
+    description: "Get one agent, with its inbox's counts and its reservations.",
     access: 'read',
     input: AgentInput,
     answer: AgentAnswer,
@@ -77,12 +77,12 @@ export class DirectoryService {
     await this.presence.flush();
     return this.database.withConnection(async (sql) => {
       const agentName = await spellingOf(sql, project.id, name, 'name');
-      const [[agent], counts, holds] = await Promise.all([
+      const [[agent], counts, own] = await Promise.all([
         listAgents(sql, project.id, { names: [agentName] }),
         readCounts(sql, project.id, agentName),
-        listLiveHolds(sql, project.id, { agentName, limit: OWN_HOLDS_READ }),
+        listLiveReservations(sql, project.id, { agentName, limit: OWN_RESERVATIONS_READ }),
       ]);
-      const { reservations, warnings } = ownHoldsInBrief(holds);
+      const { reservations, warnings } = ownReservationsInBrief(own);
       return withWarnings({ agent: agent!, counts, reservations }, warnings);
     });
   }

@@ -5,8 +5,8 @@ import { findSilentAgents } from '../agents/agents.queries.js';
 import { Presence } from '../agents/presence.js';
 import { unique } from '../core/collections.js';
 import { Log } from '../core/log.js';
-import { endHoldsOf, HOLDS_AT_ONCE } from '../files/holds.js';
-import { postNotice } from '../mail/post.js';
+import { endReservationsOf, RESERVATIONS_AT_ONCE } from '../files/reservations/reservations.js';
+import { recordNotice } from '../mail/sending.js';
 import { DatabaseStatus } from '../store/database-status.js';
 import { Database } from '../store/database.js';
 import type { Transaction } from '../store/transaction.js';
@@ -16,16 +16,16 @@ import { sessionEnd, timeOutNotice } from './sessions.rules.js';
 /** After a start or an outage, agents get this long to be heard: the silence was ours. */
 const GRACE_MS = 5000;
 
-/** Returns whether it stopped early, at an agent with more holds than one transaction should end. */
+/** Returns whether it stopped early, at an agent with more reservations than one transaction should end. */
 async function endSilentSessions(tx: Transaction): Promise<boolean> {
   const silent = await findSilentAgents(tx.reading(agentsProjection), tx.projectId);
   let released = 0;
   for (const { name, idle_timeout_seconds } of silent) {
-    const { holds, has_more } = await endHoldsOf(tx, name, null);
+    const { reservations, has_more } = await endReservationsOf(tx, name, null);
     if (!has_more) tx.record([sessionEnd(name, 'idle_timeout')]);
-    const paths = holds.map(({ path }) => path);
-    if (paths.length > 0) postNotice(tx, timeOutNotice(name, idle_timeout_seconds, paths));
-    if ((released += paths.length) >= HOLDS_AT_ONCE) return true;
+    const paths = reservations.map(({ path }) => path);
+    if (paths.length > 0) recordNotice(tx, timeOutNotice(name, idle_timeout_seconds, paths));
+    if ((released += paths.length) >= RESERVATIONS_AT_ONCE) return true;
   }
   return false;
 }

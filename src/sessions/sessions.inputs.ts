@@ -35,7 +35,7 @@ export class StartInput extends WriteInput {
 
   @Optional(
     integer(0, LIMITS.ttlSeconds),
-    'End the session, and its holds, after this many seconds without a call; 0 is never.',
+    'End the session, and its reservations, after this many seconds without a call; 0 is never.',
   )
   idle_timeout_seconds?: number;
 }

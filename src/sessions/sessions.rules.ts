@@ -48,7 +48,7 @@ export function nameInUse(
 ): Warning[] {
   if (!known?.session_id || !isActive || sessionId === undefined || sessionId === known.session_id)
     return [];
-  const detail = `${known.name} is active in another session, with which you now share mail and holds. If that is not an earlier you, start again under another name.`;
+  const detail = `${known.name} is active in another session, with which you now share mail and reservations. If that is not an earlier you, start again under another name.`;
   return [{ code: 'name_in_use', detail }];
 }
 

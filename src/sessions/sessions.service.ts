@@ -7,16 +7,16 @@ import { activation, findAgent, requireAgent } from '../agents/roster.js';
 import { AgentWriteInput } from '../core/common.inputs.js';
 import { Operation, type Call, type ProjectCall } from '../core/operation.js';
 import { withWarnings } from '../core/shapes.js';
-import { endHoldsOf, liveHolds } from '../files/holds.js';
-import { inSteps } from '../files/steps.js';
+import { endReservationsOf, liveReservations } from '../files/reservations/reservations.js';
+import { inSteps } from '../files/releasing/steps.js';
 import { readInbox } from '../mail/inbox.queries.js';
 import { InboxInput } from '../mail/mail.inputs.js';
 import { mailProjection } from '../mail/mail.projection.js';
-import { unreadCount } from '../mail/post.js';
+import { unreadCount } from '../mail/sending.js';
 import { ProjectsService } from '../projects/projects.service.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
-import { OWN_HOLDS_READ, ownHoldsInBrief } from './own-holds.rules.js';
+import { OWN_RESERVATIONS_READ, ownReservationsInBrief } from './own-reservations.rules.js';
 import { readableNames } from './readable-names.js';
 import { EndAnswer, HeartbeatAnswer, StartAnswer } from './sessions.answers.js';
 import { HeartbeatInput, StartInput } from './sessions.inputs.js';
@@ -56,7 +56,7 @@ export class SessionsService {
     name: 'start_session',
     route: 'POST /api/session/start',
     description:
-      'Call this first, and again after a restart or compaction. It returns your agent name, your open mail, your holds and who else is working.',
+      'Call this first, and again after a restart or compaction. It returns your agent name, your open mail, your reservations and who else is working.',
     access: 'write',
     actor: 'agent_name',
     findsProject: true,
@@ -78,16 +78,16 @@ export class SessionsService {
       }
       const known = await findAgent(tx, asked);
       const name = known?.name ?? asked;
-      const [running, inbox, holds] = await Promise.all([
+      const [running, inbox, own] = await Promise.all([
         listAgents(tx.reading(agentsProjection), tx.projectId, { statuses: ['active', 'idle'] }),
         readInbox(tx.reading(mailProjection), tx.projectId, {
           ...new InboxInput(),
           agent_name: name,
           status: 'open',
         }),
-        liveHolds(tx, { agentName: name, limit: OWN_HOLDS_READ }),
+        liveReservations(tx, { agentName: name, limit: OWN_RESERVATIONS_READ }),
       ]);
-      const { reservations, warnings } = ownHoldsInBrief(holds);
+      const { reservations, warnings } = ownReservationsInBrief(own);
       const resumed = known?.has_started ?? false;
       tx.record([sessionStart(name, resumed, input)]);
 
@@ -135,7 +135,7 @@ export class SessionsService {
   @Operation({
     name: 'end_session',
     route: 'POST /api/session/end',
-    description: 'End your session when your work is done. Your holds end; your mail stays.',
+    description: 'End your session when your work is done. Your reservations end; your mail stays.',
     access: 'write',
     actor: 'agent_name',
     tool: true,
@@ -145,14 +145,14 @@ export class SessionsService {
   end(input: AgentWriteInput, call: ProjectCall): Promise<EndAnswer> {
     return inSteps(this.writer, call, async (tx) => {
       const known = await requireAgent(tx, input.agent_name);
-      const { holds, has_more } = await endHoldsOf(tx, known.name, known.name);
+      const { reservations, has_more } = await endReservationsOf(tx, known.name, known.name);
       if (!has_more && known.state !== 'ended') tx.record([sessionEnd(known.name, 'requested')]);
       const agent: Agent = {
         ...activeAgent(known.name, known, {}, tx.now),
         status: 'ended',
         started_at: known.started_at,
       };
-      return { holds, has_more, answer: (released) => ({ agent, released }) };
+      return { reservations, has_more, answer: (released) => ({ agent, released }) };
     });
   }
 }

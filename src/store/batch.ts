@@ -16,13 +16,13 @@ export interface Command<T = unknown> {
   isFinal?(answer: T): boolean;
 }
 
-export type Outcome = { answer: unknown } | { refusal: Error };
+export type CommandResult = { answer: unknown } | { refusal: Error };
 
 async function decide(
   tx: BatchTransaction,
   command: Command,
   stored: StoredAnswers,
-): Promise<Outcome> {
+): Promise<CommandResult> {
   const { retry } = command;
   tx.hasFlushed = false;
   try {
@@ -41,7 +41,7 @@ async function decide(
 
 export interface DecidedBatch {
   /** One for each command that was run, in order. A slow batch leaves the rest for the next. */
-  outcomes: Outcome[];
+  results: CommandResult[];
   saveAnswers: Statement[];
 }
 
@@ -52,10 +52,10 @@ export async function decideBatch(
   const keys = commands.flatMap(({ retry }) => retry?.key ?? []);
   const stored = await StoredAnswers.load(tx.reading(), tx.projectId, keys);
   const deadline = performance.now() + BATCH_MILLISECONDS;
-  const outcomes: Outcome[] = [];
+  const results: CommandResult[] = [];
   for (const command of commands) {
-    outcomes.push(await decide(tx, command, stored));
+    results.push(await decide(tx, command, stored));
     if (performance.now() > deadline) break;
   }
-  return { outcomes, saveAnswers: stored.save(tx.projectId, tx.now) };
+  return { results, saveAnswers: stored.save(tx.projectId, tx.now) };
 }

@@ -44,7 +44,7 @@ export class Replayer {
    * agree, `inspect` looks for faults of the log itself.
    */
   verify(projectId: number, inspect: (sql: Sql) => Promise<Difference[]>): Promise<Difference[]> {
-    return this.atLength(async (connection) => {
+    return this.inLongTransaction(async (connection) => {
       await connection.rows({
         text: 'BEGIN ISOLATION LEVEL REPEATABLE READ; SET LOCAL statement_timeout = 0',
       });
@@ -60,7 +60,7 @@ export class Replayer {
 
   /** Mends the read models in one transaction, and returns how many events it replayed. */
   rebuild(projectId: number): Promise<number> {
-    return this.atLength(async (connection) => {
+    return this.inLongTransaction(async (connection) => {
       await connection.begin('long');
       const { tables, last } = await this.replayAside(connection, projectId);
       // Writers wait only from here on: for what they added meanwhile, and for the comparison.
@@ -76,7 +76,7 @@ export class Replayer {
     pages: AsyncIterable<Logged[]>,
     admit: (sql: Sql, projectId: number) => Promise<void>,
   ): Promise<number> {
-    return this.atLength(async (connection) => {
+    return this.inLongTransaction(async (connection) => {
       await connection.begin('long');
       const projectId = await createProjectHead(connection);
       const last = await this.replay(connection, pages, (events) => [
@@ -111,7 +111,7 @@ export class Replayer {
     );
   }
 
-  private atLength<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
+  private inLongTransaction<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
     return this.database.inTransaction((connection) => {
       connection.giveUpAfter(0);
       return work(connection);

@@ -1,6 +1,6 @@
 import { entry } from '../core/collections.js';
 import { unavailable } from '../core/problem.js';
-import type { Command, Outcome } from './batch.js';
+import type { Command, CommandResult } from './batch.js';
 
 const MiB = 1024 * 1024;
 
@@ -15,7 +15,7 @@ const BATCH_LIMITS = { commands: 256, bytes: 2 * MiB };
 
 export interface Job {
   command: Command;
-  settle(outcome: Outcome): void;
+  settle(result: CommandResult): void;
 }
 
 /** The commands that wait for their project's next transaction. */
@@ -44,10 +44,10 @@ export class WriteQueue {
         this.bytes += sign * bytes;
         line.bytes += sign * bytes;
       };
-      const settle = (outcome: Outcome): void => {
+      const settle = (result: CommandResult): void => {
         count(-1);
-        if ('answer' in outcome) resolve(outcome.answer as T);
-        else reject(outcome.refusal);
+        if ('answer' in result) resolve(result.answer as T);
+        else reject(result.refusal);
       };
       count(1);
       line.jobs.push({ command, settle });
@@ -71,14 +71,14 @@ export class WriteQueue {
     return batch;
   }
 
-  /** Answers the oldest jobs, one for each outcome. */
-  settle(projectId: number, outcomes: Outcome[]): void {
+  /** Answers the oldest jobs, one for each result. */
+  settle(projectId: number, results: CommandResult[]): void {
     const line = this.lines.get(projectId)?.jobs ?? [];
-    line.splice(0, outcomes.length).forEach((job, index) => job.settle(outcomes[index]!));
+    line.splice(0, results.length).forEach((job, index) => job.settle(results[index]!));
     if (line.length === 0) this.lines.delete(projectId);
   }
 
   refuse(projectId: number, count: number, refusal: unknown): void {
-    this.settle(projectId, Array<Outcome>(count).fill({ refusal: refusal as Error }));
+    this.settle(projectId, Array<CommandResult>(count).fill({ refusal: refusal as Error }));
   }
 }

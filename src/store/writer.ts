@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { Metrics } from '../core/metrics.js';
 import type { ProjectCall } from '../core/operation.js';
 import { isUnavailable, unavailable } from '../core/problem.js';
-import { decideBatch, type Command, type Outcome } from './batch.js';
+import { decideBatch, type Command, type CommandResult } from './batch.js';
 import { ChangeFeed } from './change-feed.js';
 import type { Connection } from './connection.js';
 import { Database } from './database.js';
@@ -75,11 +75,11 @@ export class Writer implements BeforeApplicationShutdown {
       await connection.begin('write');
       const { projectId, command } = await plan(connection);
       const tx = this.open(connection, await lockProject(connection, projectId), new Map());
-      const { outcomes, saveAnswers } = await decideBatch(tx, [command]);
-      const outcome = outcomes[0]!;
-      if ('refusal' in outcome) throw outcome.refusal;
+      const { results, saveAnswers } = await decideBatch(tx, [command]);
+      const result = results[0]!;
+      if ('refusal' in result) throw result.refusal;
       await this.commit(tx, saveAnswers, 1);
-      return outcome.answer as T;
+      return result.answer as T;
     });
   }
 
@@ -93,12 +93,12 @@ export class Writer implements BeforeApplicationShutdown {
     while (this.queue.waiting(projectId) > 0) {
       let tried = 0;
       try {
-        const outcomes = await this.commitBatch(projectId, () => {
+        const results = await this.commitBatch(projectId, () => {
           const batch = this.queue.peekBatch(projectId, most);
           tried = batch.length;
           return batch.map(({ command }) => command);
         });
-        this.queue.settle(projectId, outcomes);
+        this.queue.settle(projectId, results);
         most *= 2;
       } catch (error) {
         this.memories.delete(projectId);
@@ -115,16 +115,16 @@ export class Writer implements BeforeApplicationShutdown {
     this.draining.delete(projectId);
   }
 
-  private commitBatch(projectId: number, takeCommands: () => Command[]): Promise<Outcome[]> {
+  private commitBatch(projectId: number, takeCommands: () => Command[]): Promise<CommandResult[]> {
     return this.transact(async (connection) => {
       const [, head] = await connection.together(() => [
         connection.begin('write'),
         lockProject(connection, projectId),
       ]);
       const tx = this.open(connection, head, this.memoryOf(projectId));
-      const { outcomes, saveAnswers } = await decideBatch(tx, takeCommands());
-      await this.commit(tx, saveAnswers, outcomes.length);
-      return outcomes;
+      const { results, saveAnswers } = await decideBatch(tx, takeCommands());
+      await this.commit(tx, saveAnswers, results.length);
+      return results;
     });
   }
 

@@ -105,9 +105,9 @@ export class ToolSession {
   }
 
   async start(source = 'startup') {
-    const bearings = await this.context('start', { source });
-    this.name = /as the agent (\S+)\. /.exec(bearings)[1];
-    return bearings;
+    const briefing = await this.context('start', { source });
+    this.name = /as the agent (\S+)\. /.exec(briefing)[1];
+    return briefing;
   }
 
   edit(path) {

@@ -114,14 +114,14 @@ test('paths are relative to the current folder, in any spelling', async () => {
   symlinkSync(root, link);
   const typed = ['next.js', '..\\src\\认证 模块\\*.ts', `${link}/app/[id]/page.tsx`, '{a,b}.ts'];
   await bench.ok(join(link, 'packages'), ['reserve', '--wait', ...typed]);
-  expect(await project.holds()).toEqual([
+  expect(await project.reservations()).toEqual([
     'alice app/[id]/page.tsx',
     'alice packages/next.js/',
     'alice packages/{a,b}.ts',
     'alice src/认证 模块/*.ts',
   ]);
   await bench.ok(join(root, 'packages/next.js'), 'release .');
-  expect(await project.holds()).toHaveLength(3);
+  expect(await project.reservations()).toHaveLength(3);
   expect((await bench.cli(root, 'reserve ../outside.ts')).stderr).toContain('outside this project');
   expect((await bench.cli(root, ['reserve', ''])).code).toBe(1);
 });

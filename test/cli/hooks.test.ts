@@ -31,7 +31,7 @@ test.each(Object.keys(TOOLS))('a whole session of %s', async (client) => {
   expect((await project.get(`agents/${name}`)).agent.program).toBe(tool.program);
 
   await session.run('reserve src/mine.ts');
-  expect(await project.holds({ agent_name: name })).toEqual([`${name} src/mine.ts`]);
+  expect(await project.reservations({ agent_name: name })).toEqual([`${name} src/mine.ts`]);
   expect(await session.edit('src/held.ts')).toEqual(tool.denial(HELD));
   expect(await session.edit('src/mine.ts')).toBeUndefined();
 
@@ -55,7 +55,7 @@ test.each(Object.keys(TOOLS))('a whole session of %s', async (client) => {
   });
 });
 
-test('a held file is known however its path is spelled, and a shared hold denies nothing', async () => {
+test('a held file is known however its path is spelled, and a shared reservation denies nothing', async () => {
   const { bench, root, project, session } = await scene('claude');
   await session.start();
   const linkedRoot = join(tempFolder(), 'link');
@@ -87,7 +87,7 @@ test('every path of a patch is checked, the target of a move included', async ()
   expect(await session.fire('edit', patch)).toEqual(TOOLS.codex.denial(HELD));
 });
 
-test('an agent that takes its own name over MCP is not blocked by its holds', async () => {
+test('an agent that takes its own name over MCP is not blocked by its reservations', async () => {
   const { project, session } = await scene('claude');
   await session.start();
   const started = await project.post('session/start', { agent_name: '审查员' });
@@ -103,7 +103,7 @@ test('an agent that takes its own name over MCP is not blocked by its holds', as
   expect((await project.get(`agents/${session.name}`)).agent.status).toBe('ended');
 });
 
-test("a subagent's holds count as its session's, and mail waits for the main agent", async () => {
+test("a subagent's reservations count as its session's, and mail waits for the main agent", async () => {
   const { project, session } = await scene('claude');
   await session.start();
   await project.post('session/start', { agent_name: 'helper' });
@@ -116,7 +116,7 @@ test("a subagent's holds count as its session's, and mail waits for the main age
   expect(await session.afterTool()).toContain(`new mail for ${session.name}`);
 });
 
-test('parallel hooks announce a message once; a flood stays short and harmless', async () => {
+test('parallel hooks announce a message once; a flood stays short and escapeControls', async () => {
   const { project, session } = await scene('claude', { AGENT_MAIL_AGENT: 'named' });
   await session.start();
   await project.send('peer', ['named']);
@@ -133,7 +133,7 @@ test('parallel hooks announce a message once; a flood stays short and harmless',
   }
 });
 
-test('a session that began with the service down gets its bearings later', async () => {
+test('a session that began with the service down gets its briefing later', async () => {
   const { session } = await scene('claude', {
     AGENT_MAIL_URL: `http://localhost:${await freePort()}`,
   });

@@ -135,7 +135,7 @@ describeOnPostgres('faults', () => {
     await Promise.all([instance.program.stop('SIGKILL'), lost]);
     await project.release('api');
     await project.reserve('db', 'a.ts');
-    expect(await project.holds()).toEqual(['db a.ts']);
+    expect(await project.reservations()).toEqual(['db a.ts']);
   });
 
   it('SIGTERM finishes writes, answers waiters, closes streams and exits 0', async () => {

@@ -122,7 +122,7 @@ describeOnPostgres('a server that refuses work', () => {
     await server.start();
 
     const second = await startService({ DATABASE_URL: server.url }, [], 503);
-    expect(await project.via(second).holds()).toEqual(['api a.ts']);
+    expect(await project.via(second).reservations()).toEqual(['api a.ts']);
     expect((await project.via(second).trySend('api', 'api')).body.detail).toMatch(/read-only/);
     await second.program.stop();
   });

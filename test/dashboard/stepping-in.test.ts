@@ -136,18 +136,21 @@ describeDashboard('stepping in', (suite) => {
     await project.reserve('backend', ['schema.sql', 'other.ts']);
     const waiting = project.reserve('frontend', ['schema.sql'], { wait: 60 });
     const page = await suite.open(project);
-    await expectTexts(rowsOf(page, 'Holds'), ['schema.sql frontend waiting', 'other.ts']);
+    await expectTexts(rowsOf(page, 'Reservations'), ['schema.sql frontend waiting', 'other.ts']);
     await button(page, 'Release schema.sql').click();
     await fillIn(dialogOf(page), { 'Your name': 'operator' });
-    await button(page, 'Release 1 hold').click();
+    await button(page, 'Release 1 reservation').click();
     expect(await page.locator(':focus').evaluate((field) => field.validity.valueMissing)).toBe(
       true,
     );
 
     await fillIn(dialogOf(page), { Reason: 'It crashed' });
-    await button(page, 'Release 1 hold').click();
+    await button(page, 'Release 1 reservation').click();
     await waiting;
-    await expectTexts(rowsOf(page, 'Holds'), [/schema.sql .*frontend/, /other.ts .*backend/]);
+    await expectTexts(rowsOf(page, 'Reservations'), [
+      /schema.sql .*frontend/,
+      /other.ts .*backend/,
+    ]);
     const [notice] = (await project.inbox('backend')).messages;
     expect(notice.subject + notice.body_md).toMatch(/operator.*It crashed/s);
   });

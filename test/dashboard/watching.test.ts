@@ -29,11 +29,11 @@ describeDashboard('watching a project', (suite) => {
     await expectTexts(rowsOf(page, 'Agents'), ['backend']);
   });
 
-  test('the first screen follows agents, holds, waiters and mail live', async () => {
+  test('the first screen follows agents, reservations, waiters and mail live', async () => {
     const project = await suite.service.newProject('backend');
     const page = await suite.open(project);
     await expectTexts(connectionOf(page), ['Live']);
-    await expectTexts(panel(page, 'Holds'), ['No file is held']);
+    await expectTexts(panel(page, 'Reservations'), ['No file is held']);
 
     await project.post('session/start', { agent_name: '前端', task_description: '登录页' });
     await project.reserve('backend', ['src/auth/'], { reason: 'New login', ttl_seconds: 1790 });
@@ -46,7 +46,7 @@ describeDashboard('watching a project', (suite) => {
       /backend active owes 1 ack 1 unread/,
       /前端 active 1 unread .*登录页/,
     ]);
-    await expectTexts(rowsOf(page, 'Holds'), [
+    await expectTexts(rowsOf(page, 'Reservations'), [
       /src\/auth\/.* 前端 waiting 2\dm left backend · New login/,
     ]);
     await expectTexts(rowsOf(page, 'Needs attention'), [
@@ -60,7 +60,7 @@ describeDashboard('watching a project', (suite) => {
     await project.post('mail/ack', { agent_name: 'backend', message_id: ask.id });
     await project.release('backend');
     await waiting;
-    await expectTexts(rowsOf(page, 'Holds'), [/src\/auth\/form.ts .*前端/]);
+    await expectTexts(rowsOf(page, 'Reservations'), [/src\/auth\/form.ts .*前端/]);
     await expectTexts(rowsOf(page, 'Needs attention'), []);
   });
 
@@ -68,7 +68,7 @@ describeDashboard('watching a project', (suite) => {
     const past = new Past('/projects/idle', 30);
     past.start('backend', 'API');
     past.start('reviewer', 'Review');
-    past.hold('backend', 'src/api/', 'Routes');
+    past.reservation('backend', 'src/api/', 'Routes');
     past.send('reviewer', ['backend'], 'Rename the route', { ack_required: true });
     const project = await past.importInto(suite.service);
     const state = async () => [
@@ -78,7 +78,10 @@ describeDashboard('watching a project', (suite) => {
     const before = await state();
 
     const page = await suite.open(project);
-    await expectTexts(rowsOf(page, 'Needs attention'), ['backend still has 1 hold', 'Rename']);
+    await expectTexts(rowsOf(page, 'Needs attention'), [
+      'backend still has 1 reservation',
+      'Rename',
+    ]);
     await panel(page, 'Agents').getByRole('link', { name: 'backend' }).press('Enter');
     await page.locator('main:focus').waitFor();
     await panel(page, 'Open mail').getByRole('link', { name: 'Rename the route' }).click();
@@ -100,7 +103,7 @@ describeDashboard('watching a project', (suite) => {
     const page = await suite.open(project);
     await page.clock.setSystemTime(Date.now() + 5 * 3_600_000);
     await page.reload();
-    await expectTexts(rowsOf(page, 'Holds'), [/2\dm left/]);
+    await expectTexts(rowsOf(page, 'Reservations'), [/2\dm left/]);
   });
 
   test('a thread shows its summary, Markdown and receipts, at an address of its own', async () => {
@@ -182,14 +185,14 @@ describeDashboard('watching a project', (suite) => {
     await expectTexts(page.getByRole('article'), ['用户认证模块已完成']);
   });
 
-  test('the timeline draws holds and mail, and shows the holds at a chosen moment', async () => {
+  test('the timeline draws reservations and mail, and shows the reservations at a chosen moment', async () => {
     const past = new Past('/projects/history', 55);
     past.start('backend', 'API');
     past.start('frontend', 'Pages');
-    const first = past.at(50).hold('backend', 'schema.sql', 'First');
+    const first = past.at(50).reservation('backend', 'schema.sql', 'First');
     past.at(40).send('backend', ['frontend'], 'Nearly done');
     past.at(30).release(first);
-    past.at(20).hold('frontend', 'schema.sql', 'Second');
+    past.at(20).reservation('frontend', 'schema.sql', 'Second');
     for (const n of range(200)) past.at(10).send('frontend', ['backend'], `Later ${n}`);
     const page = await suite.open(await past.importInto(suite.service), { view: 'timeline' });
     await expectTexts(page.locator('.track .bar'), ['First', 'Second']);
@@ -201,7 +204,7 @@ describeDashboard('watching a project', (suite) => {
     await page.reload();
     await expectTexts(rowsOf(page, 'Held then'), ['backend · First']);
     await page.getByRole('slider', { name: 'Moment' }).press('Home');
-    await expectTexts(panel(page, 'Held then'), ['No holds']);
+    await expectTexts(panel(page, 'Held then'), ['No reservations']);
 
     await page.getByRole('link', { name: 'Earlier' }).click();
     await expectTexts(page.locator('.track .bar'), ['First']);
@@ -223,10 +226,10 @@ describeDashboard('watching a project', (suite) => {
     await streamEnded;
     await project.reserve('backend', ['a.ts']);
     await setHidden(false);
-    await expectTexts(rowsOf(page, 'Holds'), ['a.ts']);
+    await expectTexts(rowsOf(page, 'Reservations'), ['a.ts']);
   });
 
-  test('many holds are drawn a few at a time, and the filter reaches all', async () => {
+  test('many reservations are drawn a few at a time, and the filter reaches all', async () => {
     const project = await suite.service.newProject('backend');
     await project.reserve(
       'backend',
@@ -234,11 +237,11 @@ describeDashboard('watching a project', (suite) => {
     );
     const page = await suite.open(project);
     await expectTexts(
-      rowsOf(page, 'Holds'),
+      rowsOf(page, 'Reservations'),
       range(25).map((n) => `file-${449 - n}.ts`),
     );
-    await page.getByLabel('Filter holds').fill('FILE-7.');
-    await expectTexts(rowsOf(page, 'Holds'), ['file-7.ts']);
+    await page.getByLabel('Filter reservations').fill('FILE-7.');
+    await expectTexts(rowsOf(page, 'Reservations'), ['file-7.ts']);
   });
 
   test('long unbroken text never makes a narrow page scroll sideways', async () => {

@@ -126,7 +126,7 @@ describe.each(Object.keys(SDKS))('the %s client', (sdk) => {
     await eventually(async () => (await waiters()) === 1);
     await project.release('holder');
     await staying;
-    expect(await project.holds()).toEqual(['stayer a.ts']);
+    expect(await project.reservations()).toEqual(['stayer a.ts']);
   });
 
   test('is refused when it lacks the token', async () => {

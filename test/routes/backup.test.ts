@@ -25,8 +25,14 @@ function extended(...more) {
 const changed = (event, data) => ({ ...event, data: { ...event.data, ...data } });
 const granted = (id, agent_name, path) => {
   const event = firstOf('reservation.granted');
-  const hold = { id, agent_name, path, exclusive: true, expires_at: '2999-01-01T00:00:00.000Z' };
-  return changed(event, { reservation: { ...event.data.reservation, ...hold } });
+  const reservation = {
+    id,
+    agent_name,
+    path,
+    exclusive: true,
+    expires_at: '2999-01-01T00:00:00.000Z',
+  };
+  return changed(event, { reservation: { ...event.data.reservation, ...reservation } });
 };
 
 const IMPOSSIBLE = [
@@ -47,7 +53,7 @@ const IMPOSSIBLE = [
     /"api" holds.*"reviewer" holds/,
   ],
   ['with a holder that is no agent', granted(8, 'nobody', 'x.c'), /held by no agent/],
-  ['that releases a hold twice', firstOf('reservation.released'), /without being held/],
+  ['that releases a reservation twice', firstOf('reservation.released'), /without being held/],
   ['that reads a message twice', firstOf('message.read'), /read or acknowledged twice/],
   [
     'with mail to no agent',
@@ -82,7 +88,7 @@ describeInProcess('the log alone', (service) => {
       (await project.get('mail/thread/POL-358/summary')).action_items.filter(({ done }) => !done),
     ).toMatchObject([{ text: 'Translate it' }]);
     const { at } = JSON.parse(LINES.find((line) => line.includes('reservation.transferred')));
-    expect(await project.holds({ at })).toEqual(['api src/*.{ts,js}', '前端 src/auth/']);
+    expect(await project.reservations({ at })).toEqual(['api src/*.{ts,js}', '前端 src/auth/']);
     expect([
       (await project.send('api', 'reviewer')).id,
       (await project.reserve('api', 'a.ts'))[0].id,

@@ -52,7 +52,7 @@ describe('a client that closes its sending side', () => {
       /^HTTP\/1.1 409 .*Nothing was reserved/s,
     );
     await project.release('web');
-    expect(await project.holds()).toEqual(['api free.ts']);
+    expect(await project.reservations()).toEqual(['api free.ts']);
   });
 });
 

@@ -44,11 +44,14 @@ describeOnBothDatabases('input', (service) => {
       cc: [],
       body_md: '',
     });
-    const [hold] = await project.reserve('api', 'a.ts', { ttl_seconds: '60', exclusive: 'false' });
-    expect([Date.parse(hold.expires_at) - Date.parse(hold.created_at), hold.exclusive]).toEqual([
-      60_000,
-      false,
-    ]);
+    const [reservation] = await project.reserve('api', 'a.ts', {
+      ttl_seconds: '60',
+      exclusive: 'false',
+    });
+    expect([
+      Date.parse(reservation.expires_at) - Date.parse(reservation.created_at),
+      reservation.exclusive,
+    ]).toEqual([60_000, false]);
   });
 
   it('keeps text byte for byte', async () => {

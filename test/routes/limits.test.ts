@@ -172,7 +172,7 @@ describeOnBothDatabases(
       expect((await project.post('files/check', { paths: 'src/*.md' })).truncated).toBe(true);
     });
 
-    describe('and more holds than one transaction keeps', () => {
+    describe('and more reservations than one transaction keeps', () => {
       const COUNT = 2300;
       const reason = wide(2000);
       async function reserveMany(more) {
@@ -221,12 +221,16 @@ describeOnBothDatabases(
       it('they end with their session, asked for or timed out', async () => {
         await reserveMany({ reason: 'Short' });
         const { released, warnings } = await project.post('session/end', { agent_name: 'api' });
-        expect([released.length, warnings, await project.holds()]).toEqual([COUNT, undefined, []]);
+        expect([released.length, warnings, await project.reservations()]).toEqual([
+          COUNT,
+          undefined,
+          [],
+        ]);
 
         await reserveMany({ reason: 'Short' });
         await start({ idle_timeout_seconds: 1 });
         await eventually(async () => (await countOf('session.ended')) === 2);
-        expect(await project.holds()).toEqual([]);
+        expect(await project.reservations()).toEqual([]);
       });
     });
   },

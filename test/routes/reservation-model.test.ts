@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { outcomeOf } from '../support/client.js';
-import { findDoubleHolds } from '../support/log-checks.js';
+import { findDoubleReservations } from '../support/log-checks.js';
 import { startPostgres } from '../support/postgres.js';
 import { eventually, range, sleep } from '../support/processes.js';
 import { startService } from '../support/service.js';
@@ -18,7 +18,7 @@ const COVERS = {
   'lib/a.c': '5',
 };
 const overlap = (a, b) => [...COVERS[a]].some((file) => COVERS[b].includes(file));
-const clash = (a, b) =>
+const conflict = (a, b) =>
   a.agent_name !== b.agent_name && (a.exclusive || b.exclusive) && overlap(a.path, b.path);
 const AGENTS = ['a', 'b', 'c', 'd', 'e', 'f'];
 
@@ -44,24 +44,28 @@ const stepsWith = (ttl_seconds, wait) =>
     ),
   );
 
-/** The outcome of one call, and the holds after it. */
-function predict(holds, route, { agent_name, paths, exclusive, to }) {
-  const named = holds.filter(
-    (hold) => hold.agent_name === agent_name && (paths?.includes(hold.path) ?? true),
+/** The outcome of one call, and the reservations after it. */
+function predict(reservations, route, { agent_name, paths, exclusive, to }) {
+  const named = reservations.filter(
+    (reservation) =>
+      reservation.agent_name === agent_name && (paths?.includes(reservation.path) ?? true),
   );
-  const rest = holds.filter((hold) => !named.includes(hold));
-  if (route === 'renew') return ['200', holds];
+  const rest = reservations.filter((reservation) => !named.includes(reservation));
+  if (route === 'renew') return ['200', reservations];
   if (route === 'release') return ['200', rest];
-  if (to === agent_name) return ['400 invalid_request', holds];
-  if (route === 'handoff' && named.length < (paths?.length ?? 1)) return ['409 not_holder', holds];
+  if (to === agent_name) return ['400 invalid_request', reservations];
+  if (route === 'handoff' && named.length < (paths?.length ?? 1))
+    return ['409 not_holder', reservations];
   const added = to
-    ? named.map((hold) => ({ ...hold, agent_name: to }))
+    ? named.map((reservation) => ({ ...reservation, agent_name: to }))
     : paths.map((path) => ({ agent_name, path, exclusive }));
-  if (added.some((hold) => rest.some((other) => clash(hold, other))))
-    return ['409 reservation_conflict', holds];
-  const isReplaced = (hold) =>
-    added.some((fresh) => fresh.agent_name === hold.agent_name && fresh.path === hold.path);
-  return ['200', [...rest.filter((hold) => !isReplaced(hold)), ...added]];
+  if (added.some((reservation) => rest.some((other) => conflict(reservation, other))))
+    return ['409 reservation_conflict', reservations];
+  const isReplaced = (reservation) =>
+    added.some(
+      (fresh) => fresh.agent_name === reservation.agent_name && fresh.path === reservation.path,
+    );
+  return ['200', [...rest.filter((reservation) => !isReplaced(reservation)), ...added]];
 }
 
 function model(startInstances) {
@@ -74,16 +78,20 @@ function model(startInstances) {
 
   it('one call at a time, every answer is the one that the model predicts', async () => {
     const project = await instances[0].newProject(...AGENTS);
-    let holds = [];
+    let reservations = [];
     for (const [index, next] of fc
       .sample(stepsWith(fc.constant(3600), fc.constant(0)), 300)
       .entries()) {
-      const [outcome, after] = predict(holds, ...next);
-      holds = after;
-      expect([next, outcomeOf(await call(project, index, next)), await project.holds()]).toEqual([
+      const [outcome, after] = predict(reservations, ...next);
+      reservations = after;
+      expect([
+        next,
+        outcomeOf(await call(project, index, next)),
+        await project.reservations(),
+      ]).toEqual([
         next,
         outcome,
-        holds.map(({ agent_name, path }) => `${agent_name} ${path}`).sort(),
+        reservations.map(({ agent_name, path }) => `${agent_name} ${path}`).sort(),
       ]);
     }
   });
@@ -98,11 +106,11 @@ function model(startInstances) {
     };
     await Promise.all(range(24).map(worker));
     await eventually(
-      async () => findDoubleHolds(await project.events(), overlap).held.length === 0,
+      async () => findDoubleReservations(await project.events(), overlap).held.length === 0,
     );
 
     const events = await project.events();
-    expect(findDoubleHolds(events, overlap).faults).toEqual([]);
+    expect(findDoubleReservations(events, overlap).faults).toEqual([]);
     expect(
       events.filter(
         ({ type, at, data }) => type === 'reservation.expired' && at < data.reservation.expires_at,
@@ -136,6 +144,6 @@ it('the check of the log finds a file granted twice', () => {
     data: { reservation: { id, agent_name, path, exclusive: id === 1 } },
   });
   expect(
-    findDoubleHolds([granted(1, 'a', 'src/'), granted(2, 'b', '**/*.md')]).faults,
+    findDoubleReservations([granted(1, 'a', 'src/'), granted(2, 'b', '**/*.md')]).faults,
   ).toHaveLength(1);
 });

@@ -25,7 +25,7 @@ describeOnBothDatabases('reservations', (service) => {
         },
       ],
     });
-    expect(await project.holds()).toEqual(['api src/*/a.ts']);
+    expect(await project.reservations()).toEqual(['api src/*/a.ts']);
   });
 
   it('go to one of twenty racing agents', async () => {
@@ -61,7 +61,7 @@ describeOnBothDatabases('reservations', (service) => {
     expect(
       outcomeOf(await project.tryPost('files/release', { agent_name: 'api', paths: [] })),
     ).toBe('400 invalid_request');
-    expect(await project.holds()).toEqual(['api lib/']);
+    expect(await project.reservations()).toEqual(['api lib/']);
   });
 
   it('are checked without a trace, and never against oneself', async () => {
@@ -82,14 +82,17 @@ describeOnBothDatabases('reservations', (service) => {
     await sleep(5);
     await project.reserve('web', 'src/b.ts');
     await project.release('api', 'docs/a.md');
-    expect(await project.holds({ agent_name: 'web' })).toEqual(['web src/b.ts']);
-    expect(await project.holds({ path: '**/a.*' })).toEqual(['api src/a.ts']);
+    expect(await project.reservations({ agent_name: 'web' })).toEqual(['web src/b.ts']);
+    expect(await project.reservations({ path: '**/a.*' })).toEqual(['api src/a.ts']);
     expect(await project.get('files/reservations', { limit: 1 })).toMatchObject({
       reservations: [{ id: 1 }],
       has_more: true,
     });
-    expect(await project.holds({ after_id: 1 })).toEqual(['web src/b.ts']);
-    expect(await project.holds({ at: created_at })).toEqual(['api docs/a.md', 'api src/a.ts']);
+    expect(await project.reservations({ after_id: 1 })).toEqual(['web src/b.ts']);
+    expect(await project.reservations({ at: created_at })).toEqual([
+      'api docs/a.md',
+      'api src/a.ts',
+    ]);
   });
 
   it('expire, which is logged and mailed once', async () => {
@@ -131,7 +134,7 @@ describeOnBothDatabases('reservations', (service) => {
       body_md: expect.stringMatching(/a\.ts.*login.*abc123/s),
     });
     expect(outcomeOf(await third)).toBe('409 reservation_conflict');
-    expect(await project.holds()).toEqual(['api b.ts', 'web a.ts']);
+    expect(await project.reservations()).toEqual(['api b.ts', 'web a.ts']);
   });
 
   it('are all handed off at once, replacing what the receiver shared', async () => {
@@ -139,10 +142,10 @@ describeOnBothDatabases('reservations', (service) => {
     await project.reserve('api', 'docs/', { exclusive: false });
     await project.reserve('web', ['DOCS/**', 'b.ts'], { exclusive: false });
     expect(outcomeOf(await handOff({}))).toBe('200');
-    expect(await project.holds()).toEqual(['web a.ts', 'web b.ts', 'web docs/']);
+    expect(await project.reservations()).toEqual(['web a.ts', 'web b.ts', 'web docs/']);
   });
 
-  it('are not handed off in part, to nobody, or from under a wider hold', async () => {
+  it('are not handed off in part, to nobody, or from under a wider reservation', async () => {
     await project.reserve('api', ['src/', 'src/a.ts']);
     await project.post('session/end', { agent_name: 'db' });
     const before = await project.events();

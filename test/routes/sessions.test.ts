@@ -6,7 +6,7 @@ describeOnBothDatabases('sessions', (service) => {
   const start = (project, more) => project.post('session/start', more);
   const statusOf = async (project, name) => (await project.get(`agents/${name}`)).agent.status;
 
-  it('give a restarted agent its bearings in one call', async () => {
+  it('give a restarted agent its briefing in one call', async () => {
     const project = await service().newProject('web');
     await start(project, { agent_name: 'Api', model: 'small', task_description: 'Login' });
     await project.reserve('api', 'src/');
@@ -21,7 +21,7 @@ describeOnBothDatabases('sessions', (service) => {
     });
   });
 
-  it("list at most 1,000 of an agent's holds, and say so", async () => {
+  it("list at most 1,000 of an agent's reservations, and say so", async () => {
     const project = await service().newProject('api');
     await project.reserve(
       'api',
@@ -84,14 +84,14 @@ describeOnBothDatabases('sessions', (service) => {
     ]);
   });
 
-  it('end with their holds, keep their mail, and revive on a write', async () => {
+  it('end with their reservations, keep their mail, and revive on a write', async () => {
     const project = await service().newProject('api', 'web');
     await project.reserve('api', ['a.ts', 'b.ts']);
     await project.send('web', ['api', 'later']);
     expect((await project.post('session/end', { agent_name: 'api' })).released).toHaveLength(2);
     expect((await project.inbox('api')).counts.unread).toBe(1);
     expect([
-      await project.holds(),
+      await project.reservations(),
       await statusOf(project, 'api'),
       await statusOf(project, 'later'),
     ]).toEqual([[], 'ended', 'expected']);
@@ -144,7 +144,10 @@ describeOnBothDatabases('sessions', (service) => {
     await start(project, { agent_name: 'silent', idle_timeout_seconds: 4 });
     await project.reserve('silent', 'a.ts');
     await eventually(async () => (await statusOf(project, 'silent')) === 'ended');
-    expect([await project.holds(), await statusOf(project, 'waiting')]).toEqual([[], 'active']);
+    expect([await project.reservations(), await statusOf(project, 'waiting')]).toEqual([
+      [],
+      'active',
+    ]);
     expect((await project.inbox('silent')).messages).toMatchObject([
       { importance: 'high', body_md: expect.stringContaining('a.ts') },
     ]);

@@ -98,7 +98,7 @@ function waiting(startInstances) {
     await here.release('lead');
     expect(outcomeOf(await here.tryReserve('db', 'src/a.ts'))).toBe('409 reservation_conflict');
     await first;
-    expect(await here.holds()).toEqual(['api src/a.ts']);
+    expect(await here.reservations()).toEqual(['api src/a.ts']);
     await there.release('api');
     expect(await second).toMatchObject([{ agent_name: 'web' }]);
   });
@@ -111,7 +111,7 @@ function waiting(startInstances) {
     expect((await wide).body).toMatchObject({ code: 'reservation_conflict', conflicts: [{}, {}] });
   });
 
-  it('a reserve gets a hold that expires', async () => {
+  it('a reserve gets a reservation that expires', async () => {
     const [old] = await here.reserve('lead', 'a.ts', { ttl_seconds: 1 });
     const [next] = await there.reserve('api', 'a.ts', { wait: 60 });
     expect(next.created_at >= old.expires_at).toBe(true);
@@ -131,7 +131,7 @@ function waiting(startInstances) {
     await Promise.all([gone, untilQueued()]);
     await here.release('lead');
     expect((await ended).body.detail).toMatch(/session ended/);
-    expect(await here.holds()).toEqual([]);
+    expect(await here.reservations()).toEqual([]);
   });
 
   it('a wait that would close a cycle is refused', async () => {

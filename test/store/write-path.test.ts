@@ -1,6 +1,6 @@
 import { SchedulerRegistry } from '@nestjs/schedule';
 import { Problem } from '../../src/core/problem.js';
-import { post, unreadCount } from '../../src/mail/post.js';
+import { recordMessage, unreadCount } from '../../src/mail/sending.js';
 import { SendingService } from '../../src/mail/sending.service.js';
 import { ProjectsService } from '../../src/projects/projects.service.js';
 import { Database } from '../../src/store/database.js';
@@ -23,7 +23,13 @@ describeInProcess('the write path', (service) => {
   });
   const sql = (text) => service().app.get(Database).rows({ text });
   const mail = (tx, subject) =>
-    post(tx, { sender_name: 'api', to: ['web'], subject, body_md: '', importance: 'normal' });
+    recordMessage(tx, {
+      sender_name: 'api',
+      to: ['web'],
+      subject,
+      body_md: '',
+      importance: 'normal',
+    });
   const delivered = async () =>
     (await project.inbox('web', { after_id: 0 })).messages.map(
       ({ id, subject }) => `${id} ${subject}`,
@@ -143,11 +149,14 @@ describeInProcess('the write path', (service) => {
     ]);
   });
 
-  it('ends a hold on time with the scheduler stopped', async () => {
+  it('ends a reservation on time with the scheduler stopped', async () => {
     service().app.get(SchedulerRegistry).deleteInterval('expiry');
     await project.reserve('api', 'a.ts', { ttl_seconds: 1 });
     await sleep(2200);
-    expect([await project.holds(), await project.events('reservation.expired')]).toEqual([[], []]);
+    expect([await project.reservations(), await project.events('reservation.expired')]).toEqual([
+      [],
+      [],
+    ]);
     expect(
       (await project.post('files/renew', { agent_name: 'api', paths: 'a.ts' })).reservations,
     ).toEqual([]);
@@ -155,7 +164,7 @@ describeInProcess('the write path', (service) => {
     const log = (await project.events()).slice(-3).map(({ type }) => type);
     expect(log).toEqual(['reservation.expired', 'message.sent', 'reservation.granted']);
 
-    // More lapsed holds than a transaction keeps are logged too, before a grant or a handoff.
+    // More lapsed reservations than a transaction keeps are logged too, before a grant or a handoff.
     const lapse = async (folder) => {
       for (const part of ['a', 'b']) {
         const paths = range(700).map((index) => `${folder}/${part}${index}.ts`);

@@ -82,8 +82,8 @@ export class Client {
     return this.post('files/release', { agent_name, paths });
   }
 
-  /** The live holds, each as "agent path". */
-  async holds(filter) {
+  /** The live reservations, each as "agent path". */
+  async reservations(filter) {
     const { reservations } = await this.get('files/reservations', filter);
     return reservations.map(({ agent_name, path }) => `${agent_name} ${path}`).sort();
   }

@@ -3,16 +3,17 @@ import { storedPattern } from '../../src/files/patterns/pattern.js';
 
 const patternsOverlap = (a, b) => commonPath(storedPattern(a), storedPattern(b)) !== undefined;
 
-/** Plays the log, and describes every moment at which two agents held clashing paths. */
-export function findDoubleHolds(events, overlap = patternsOverlap) {
+/** Plays the log, and describes every moment at which two agents held conflicting paths. */
+export function findDoubleReservations(events, overlap = patternsOverlap) {
   const held = new Map();
   const faults = [];
   for (const [index, { seq, type, data }] of events.entries()) {
-    const hold = data.reservation;
-    if (!hold) continue;
-    if (type === 'reservation.released' || type === 'reservation.expired') held.delete(hold.id);
-    else held.set(hold.id, hold);
-    // The holds of one handoff move together, though each has its own event.
+    const reservation = data.reservation;
+    if (!reservation) continue;
+    if (type === 'reservation.released' || type === 'reservation.expired')
+      held.delete(reservation.id);
+    else held.set(reservation.id, reservation);
+    // The reservations of one handoff move together, though each has its own event.
     if (type === 'reservation.transferred' && events[index + 1]?.type === type) continue;
     for (const a of held.values()) {
       for (const b of held.values()) {

@@ -3,7 +3,7 @@ import type { Express, Request, Response } from 'express';
 import { OPERATIONS, type OperationDefinition, type Principal } from '../../core/operation.js';
 import type { Problem } from '../../core/problem.js';
 import { Dispatcher } from '../dispatcher.js';
-import { Doorkeeper } from './doorkeeper.js';
+import { HttpAccess } from './http-access.js';
 import { RequestBodies } from './request-bodies.js';
 import { gatherFields, parseBody, type Fields } from './request-reader.js';
 import { sendJson, sendProblem, sendStream } from './responses.js';
@@ -15,7 +15,7 @@ const ANYONE: Principal = { admin: false, readOnly: true };
 export class OperationRoutes {
   constructor(
     private readonly dispatcher: Dispatcher,
-    private readonly doorkeeper: Doorkeeper,
+    private readonly access: HttpAccess,
     private readonly bodies: RequestBodies,
   ) {}
 
@@ -36,10 +36,10 @@ export class OperationRoutes {
   ): Promise<void> {
     let fields: Fields = {};
     let made: AbortSignal | undefined;
-    const signal = (): AbortSignal => (made ??= this.doorkeeper.signalOf(request, response));
+    const signal = (): AbortSignal => (made ??= this.access.signalOf(request, response));
     const answer = async (): Promise<void> => {
       const principal =
-        operation.access === 'public' ? ANYONE : await this.doorkeeper.identify(request);
+        operation.access === 'public' ? ANYONE : await this.access.identify(request);
       const body =
         operation.method === 'POST' && !operation.upload
           ? await this.bodies.read(request, response)

@@ -4,7 +4,7 @@ import { Log } from '../../core/log.js';
 import { OPERATIONS } from '../../core/operation.js';
 import { Problem } from '../../core/problem.js';
 import { didYouMean, quote } from '../../core/text.js';
-import { Doorkeeper } from './doorkeeper.js';
+import { HttpAccess } from './http-access.js';
 import { sendProblem } from './responses.js';
 
 function unknownRoute({ method, path }: Request): Problem {
@@ -24,7 +24,7 @@ function unknownRoute({ method, path }: Request): Problem {
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
   constructor(
-    private readonly doorkeeper: Doorkeeper,
+    private readonly access: HttpAccess,
     private readonly log: Log,
   ) {}
 
@@ -40,7 +40,7 @@ export class ProblemFilter implements ExceptionFilter {
     const status =
       error instanceof HttpException ? error.getStatus() : (error as { status?: number }).status;
     if (error instanceof Problem || !status || status >= 500) return error;
-    await this.doorkeeper.identify(request);
+    await this.access.identify(request);
     if (status === 404) return unknownRoute(request);
     return new Problem(
       'invalid_request',

@@ -8,7 +8,7 @@ export const AGENT_COMMANDS: RouteCommand[] = [
   {
     name: 'start',
     operation: 'start_session',
-    summary: 'start or resume a session, and get your bearings',
+    summary: 'start or resume a session, and see your mail and reservations',
     examples: ['agent-mail start --as backend --task "Login page"', 'agent-mail start'],
     view: startView,
   },

@@ -5,7 +5,7 @@ import type { Command } from 'commander';
 import type { ReplayAnswer } from '../../events/events.answers.js';
 import { wrongUsage } from '../failure.js';
 import { withProgress } from '../output/progress.js';
-import { counted, harmless, print, printJson, stdout } from '../output/text.js';
+import { counted, escapeControls, print, printJson, stdout } from '../output/text.js';
 import { open, send, unreachable } from '../service/http.js';
 import { operationNamed } from '../service/operations.js';
 import { inProject } from '../workspace/project.js';
@@ -28,8 +28,8 @@ class EventCounter extends Transform {
   }
 }
 
-async function* harmlessly(text: AsyncIterable<string>): AsyncGenerator<string> {
-  for await (const chunk of text) yield harmless(chunk);
+async function* withControlsEscaped(text: AsyncIterable<string>): AsyncGenerator<string> {
+  for await (const chunk of text) yield escapeControls(chunk);
 }
 
 /** An earlier backup of that name survives a download that breaks off. */
@@ -47,18 +47,20 @@ async function saveAs(file: string, download: Readable, counter: EventCounter): 
 
 async function exportProject(file: string, flags: SharedFlags): Promise<void> {
   const operation = operationNamed('export_project');
-  const { connection, project } = await contextFor(operation, flags);
+  const { endpoint, project } = await contextFor(operation, flags);
   const download = await inProject(project!, operation, (names) =>
-    open(connection, operation, names),
+    open(endpoint, operation, names),
   );
   const counter = new EventCounter();
   const copying =
     file === '-'
-      ? pipeline(download, counter.setEncoding('utf8'), harmlessly, stdout(), { end: false })
+      ? pipeline(download, counter.setEncoding('utf8'), withControlsEscaped, stdout(), {
+          end: false,
+        })
       : saveAs(file, download, counter);
   await withProgress(() => `Exported ${counted(counter.events, 'event')}`, copying).catch(
     (error: NodeJS.ErrnoException) => {
-      throw error.code === 'ECONNRESET' ? unreachable(connection, error) : error;
+      throw error.code === 'ECONNRESET' ? unreachable(endpoint, error) : error;
     },
   );
   if (file === '-') return;
@@ -70,7 +72,7 @@ async function importProject(file: string, flags: SharedFlags): Promise<void> {
   if (file !== '-' && statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false)
     throw wrongUsage(`No file is named ${file}.`);
   const operation = operationNamed('import_project');
-  const { connection } = await contextFor(operation, flags);
+  const { endpoint } = await contextFor(operation, flags);
   const upload = new EventCounter();
   const source: Readable = file === '-' ? process.stdin : createReadStream(file);
   source.on('error', (error) => upload.destroy(error)).pipe(upload);
@@ -78,7 +80,7 @@ async function importProject(file: string, flags: SharedFlags): Promise<void> {
     `${upload.readableEnded ? 'Replaying' : 'Sent'} ${counted(upload.events, 'event')}`;
   const answer = await withProgress(
     status,
-    send<ReplayAnswer>(connection, operation, {}, { upload }),
+    send<ReplayAnswer>(endpoint, operation, {}, { upload }),
   ).finally(() => source.destroy());
   if (flags.json) printJson(answer);
   else print(`Imported ${counted(answer.events, 'event')}.`);

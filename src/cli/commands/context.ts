@@ -3,7 +3,7 @@ import type { OperationSummary } from '../../core/operation-summary.js';
 import type { AgentsAnswer } from '../../sessions/sessions.answers.js';
 import { variable } from '../environment.js';
 import { ignoreUnknownProject, wrongUsage } from '../failure.js';
-import { findConnection, type Connection } from '../service/connection.js';
+import { findEndpoint, type Endpoint } from '../service/endpoint.js';
 import { callOperation, operationNamed } from '../service/operations.js';
 import { surroundingSessions } from '../workspace/identity.js';
 import { findProject, type Project } from '../workspace/project.js';
@@ -17,7 +17,7 @@ export interface SharedFlags {
 }
 
 export interface Context {
-  connection: Connection;
+  endpoint: Endpoint;
   project?: Project;
 }
 
@@ -36,12 +36,12 @@ export async function contextFor(
   { input }: OperationSummary,
   flags: SharedFlags,
 ): Promise<Context> {
-  const connection = findConnection(flags.url);
+  const endpoint = findEndpoint(flags.url);
   const isNeeded = input.required.includes('project_path');
   // Where a project is optional it narrows something, which only a flag should do.
-  if (!isNeeded && !(flags.project && 'project_path' in input.properties)) return { connection };
+  if (!isNeeded && !(flags.project && 'project_path' in input.properties)) return { endpoint };
   const project = await findProject('.', flags.project);
-  if (project) return { connection, project };
+  if (project) return { endpoint, project };
   throw wrongUsage(
     'This folder is not in a git checkout, so the project is not known.',
     'Give --project or AGENT_MAIL_PROJECT; `--project .` is this folder.',

@@ -3,7 +3,7 @@ import { Writable } from 'node:stream';
 import type { Command } from 'commander';
 import { print } from '../output/text.js';
 import { readStdin } from '../read-text.js';
-import { findConnection, LOGIN_FILE, readLogins, writeLogins } from '../service/connection.js';
+import { findEndpoint, LOGIN_FILE, readLogins, writeLogins } from '../service/endpoint.js';
 import { callOperation, operationNamed } from '../service/operations.js';
 import { withExamples, type SharedFlags } from './context.js';
 
@@ -22,16 +22,16 @@ function askUnseen(question: string): Promise<string> {
 
 /** The token is never an argument, where the shell's history and `ps` would show it. */
 async function login(flags: SharedFlags): Promise<void> {
-  const { url } = findConnection(flags.url);
+  const { url } = findEndpoint(flags.url);
   const typed = await (process.stdin.isTTY ? askUnseen(`Token for ${url}: `) : readStdin());
   const token = typed.trim().replace(/^Bearer\s+/i, '') || undefined;
-  await callOperation({ connection: { url, token } }, operationNamed('list_projects'), {});
+  await callOperation({ endpoint: { url, token } }, operationNamed('list_projects'), {});
   writeLogins({ url, tokens: { ...readLogins().tokens, ...(token && { [url]: token }) } });
   print(`Logged in to ${url}. It is stored in ${LOGIN_FILE}.`);
 }
 
 function logout(flags: SharedFlags): void {
-  const { url } = findConnection(flags.url);
+  const { url } = findEndpoint(flags.url);
   const logins = readLogins();
   delete logins.tokens[url];
   writeLogins({ ...logins, url: logins.url === url ? undefined : logins.url });

@@ -58,7 +58,7 @@ export function addFieldFlags(
     command.addOption(options.get(field)!);
   }
   if ('exclusive' in input.properties)
-    command.option('--shared', 'A shared hold, which conflicts only with exclusive ones.');
+    command.option('--shared', 'A shared reservation, which conflicts only with exclusive ones.');
   if ('body_md' in input.properties)
     command.option('--body-file <file>', 'Take the body from a file; - is stdin.');
   return options;
@@ -129,7 +129,7 @@ export function addRouteCommand(parent: Command, spec: RouteCommand): void {
     const typed = valuesOf(options, flags);
     positional.forEach((field, at) => {
       const value: unknown = command.processedArgs[at];
-      // No paths at all means every hold, whereas an empty list is refused.
+      // No paths at all means every reservation, whereas an empty list is refused.
       if (value === undefined || (Array.isArray(value) && value.length === 0)) return;
       if (typed[field] !== undefined) throw wrongUsage('The body was given twice.');
       typed[field] = value;

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
+import type { Event } from '../../events/event-catalogue.js';
 import { isUnreachable } from '../failure.js';
-import { eventLine, type Event } from '../output/project-views.js';
+import { eventLine } from '../output/project-views.js';
 import { print, warn } from '../output/text.js';
 import { open, type Input } from '../service/http.js';
 import { operationNamed } from '../service/operations.js';
@@ -33,10 +34,10 @@ async function* fieldsOf(chunks: AsyncIterable<string>): AsyncGenerator<[string,
 }
 
 async function watch(input: Input, flags: SharedFlags): Promise<never> {
-  const { connection, project } = await contextFor(operation, flags);
+  const { endpoint, project } = await contextFor(operation, flags);
   for (let hasConnected = false; ; await sleep(RECONNECT_MS)) {
     const stream = await inProject(project!, operation, (names) =>
-      open(connection, operation, { ...names, ...input }, { timeoutMs: SILENCE_MS }),
+      open(endpoint, operation, { ...names, ...input }, { timeoutMs: SILENCE_MS }),
     ).catch((error: unknown) => {
       if (!hasConnected || !isUnreachable(error)) throw error;
     });

@@ -5,12 +5,12 @@ import { variable } from '../environment.js';
 import { ignoreUnknownProject } from '../failure.js';
 import type { QuickCall } from '../service/quick-call.js';
 import { agentOfSession } from '../workspace/identity.js';
-import { isSameName, othersHolds } from '../workspace/others-holds.js';
+import { isSameName, othersReservations } from '../workspace/others-reservations.js';
 import { namesOfFile } from '../workspace/paths.js';
 import type { Project } from '../workspace/project.js';
 import { forgetOldSessions, type SessionNotes } from '../workspace/session-notes.js';
 import { textOf, type Adapter, type HookEvent } from './adapter.js';
-import { bearings, denial, newMail, openMail } from './wording.js';
+import { briefing, denial, newMail, openMail } from './wording.js';
 
 /** Ends the session of a tool that crashed, which would otherwise be listed for ever. */
 const IDLE_TIMEOUT_SECONDS = 86_400;
@@ -65,7 +65,7 @@ export class HookSession {
     const typed = this.adapter.editedPaths(tool.input);
     const files = await Promise.all(typed.map((path) => namesOfFile(this.project, cwd, path)));
     const paths = files.flat().map((path) => `./${path}`);
-    const conflicts = await othersHolds(this.call, paths, [sessionId]);
+    const conflicts = await othersReservations(this.call, paths, [sessionId]);
     return conflicts.length > 0 ? denial(conflicts) : undefined;
   }
 
@@ -79,7 +79,7 @@ export class HookSession {
     return this.catchUp(used ?? known);
   }
 
-  /** The tool takes no context now, so the bearings go with the next event that does. */
+  /** The tool takes no context now, so the briefing goes with the next event that does. */
   compact(): undefined {
     this.notes.unclaim(BRIEFED);
   }
@@ -152,14 +152,14 @@ export class HookSession {
     try {
       const answer = await this.startAs(variable('AGENT_MAIL_AGENT'));
       this.announce([...answer.inbox.attention, ...answer.inbox.messages]);
-      return bearings(answer);
+      return briefing(answer);
     } catch (error) {
       this.notes.unclaim(BRIEFED);
       throw error;
     }
   }
 
-  /** The bearings if the agent lacks them, as when the service was down at the start; else new mail. */
+  /** The briefing if the agent lacks it, as when the service was down at the start; else new mail. */
   private async catchUp(name: string | undefined): Promise<string | undefined> {
     if (this.notes.claim(BRIEFED)) return this.brief();
     if (!name) return undefined;

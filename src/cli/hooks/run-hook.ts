@@ -4,7 +4,7 @@ import type { SharedFlags } from '../commands/context.js';
 import { EXIT, messageOf } from '../failure.js';
 import { print, warn } from '../output/text.js';
 import { readStdin } from '../read-text.js';
-import { findConnection } from '../service/connection.js';
+import { findEndpoint } from '../service/endpoint.js';
 import { quickCalls } from '../service/quick-call.js';
 import { findProject, type Project } from '../workspace/project.js';
 import { SessionNotes } from '../workspace/session-notes.js';
@@ -27,7 +27,7 @@ async function respond(
   // A session stays in its project when the agent changes to a folder outside it.
   const project = notes.read()?.project ?? (await findProject(event.cwd, flags.project));
   if (!project || (isBorrowed && hasCursorHooks(project))) return undefined;
-  const call = quickCalls(findConnection(flags.url), project);
+  const call = quickCalls(findEndpoint(flags.url), project);
   const text = await new HookSession(adapter, event, project, notes, call)[event.moment]();
   return text === undefined ? undefined : adapter.answer(event.moment, text);
 }

@@ -21,7 +21,7 @@ function describeMail(mail: Mail): string {
 const listOf = <T>(title: string, items: T[], describe: (item: T) => string): string[] =>
   items.length > 0 ? [`${title}:`, ...bullets(items, LISTED, describe)] : [];
 
-export function bearings(answer: StartAnswer): string {
+export function briefing(answer: StartAnswer): string {
   const { agent, inbox, reservations, agents, warnings = [] } = answer;
   const name = agent.agent_name;
   return [

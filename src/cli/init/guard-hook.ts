@@ -34,7 +34,7 @@ function findHook(root: string): Hook {
 
 const exists = (path: string): boolean => Boolean(lstatSync(path, { throwIfNoEntry: false }));
 
-const holdsBlock = (path: string): boolean =>
+const hasBlock = (path: string): boolean =>
   existsSync(path) && BLOCK.test(readFileSync(path, 'utf8'));
 
 /** Whether lines of sh can go in it. One that is switched off must stay so, and a link may be shared. */
@@ -63,7 +63,7 @@ export function addGuard(root: string, launcher: Launcher): Change[] {
   const hook = findHook(root);
   const { path } = hook;
   const block = blockFor(launcher);
-  if (!exists(path) || holdsBlock(path) || takesLines(hook))
+  if (!exists(path) || hasBlock(path) || takesLines(hook))
     return changeOf(path, (script = SHEBANG) => withBlock(script, block), EXECUTABLE);
   const kept = path + KEPT_SUFFIX;
   if (exists(kept))
@@ -80,7 +80,7 @@ export function addGuard(root: string, launcher: Launcher): Change[] {
 
 export function removeGuard(root: string): Change[] {
   const { path } = findHook(root);
-  if (!holdsBlock(path)) return [];
+  if (!hasBlock(path)) return [];
   const rest = new TextFile(path).text!.replace(BLOCK, '');
   const kept = path + KEPT_SUFFIX;
   if (rest === SHEBANG) return [{ action: 'delete', path, apply: () => rmSync(path) }];
@@ -92,5 +92,5 @@ export function removeGuard(root: string): Change[] {
 /** The hook that runs the guard, if git will run one. */
 export function installedGuard(root: string): string | undefined {
   const hook = findHook(root);
-  return holdsBlock(hook.path) && takesLines(hook) ? hook.path : undefined;
+  return hasBlock(hook.path) && takesLines(hook) ? hook.path : undefined;
 }

@@ -17,9 +17,9 @@ interface Asides {
   unread?: number;
 }
 
-export const holdsTable = (holds: Reservation[]): string =>
+export const reservationsTable = (reservations: Reservation[]): string =>
   table(
-    holds,
+    reservations,
     {
       id: ({ id }) => id,
       agent: ({ agent_name }) => agent_name,
@@ -41,7 +41,7 @@ export const asides = ({ not_held = [], unread = 0 }: Asides): string =>
   );
 
 export const heldView = (answer: Asides & { reservations: Reservation[] }): string =>
-  paragraphs(holdsTable(answer.reservations), asides(answer));
+  paragraphs(reservationsTable(answer.reservations), asides(answer));
 
 export function releasedView(answer: Asides & { released: Reservation[] }): string {
   const paths = answer.released.map(({ path }) => path);
@@ -49,10 +49,13 @@ export function releasedView(answer: Asides & { released: Reservation[] }): stri
 }
 
 export const reservationsView = ({ reservations, has_more }: ReservationsAnswer): string =>
-  paragraphs(holdsTable(reservations), more(has_more, `--after-id ${reservations.at(-1)?.id}`));
+  paragraphs(
+    reservationsTable(reservations),
+    more(has_more, `--after-id ${reservations.at(-1)?.id}`),
+  );
 
 export const handoffView = (answer: HandoffAnswer): string =>
-  paragraphs(holdsTable(answer.reservations), sentView(answer));
+  paragraphs(reservationsTable(answer.reservations), sentView(answer));
 
 export const checkView = ({ conflicts }: CheckAnswer): string =>
   conflictLines(conflicts).join('\n') || 'No conflicts.';

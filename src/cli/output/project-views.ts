@@ -1,10 +1,11 @@
 import type { TokensAnswer } from '../../access/tokens.answers.js';
 import type { Agent } from '../../agents/agents.answers.js';
+import type { Event } from '../../events/event-catalogue.js';
 import type { EventsAnswer, VerifyAnswer } from '../../events/events.answers.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { Counts, Message } from '../../mail/mail.answers.js';
 import type { AgentAnswer, ProjectsAnswer, StartAnswer } from '../../sessions/sessions.answers.js';
-import { holdsTable } from './file-views.js';
+import { reservationsTable } from './file-views.js';
 import { inboxView, more } from './mail-views.js';
 import { paragraphs, table } from './table.js';
 import { fromNow, oneLine } from './text.js';
@@ -27,14 +28,14 @@ export const agentsView = ({ agents }: { agents: (Agent & { counts?: Counts })[]
   );
 
 export const agentView = ({ agent, counts, reservations }: AgentAnswer): string =>
-  paragraphs(agentsView({ agents: [{ ...agent, counts }] }), holdsTable(reservations));
+  paragraphs(agentsView({ agents: [{ ...agent, counts }] }), reservationsTable(reservations));
 
 export function startView(answer: StartAnswer): string {
   const { agent, project, resumed, inbox, reservations, agents } = answer;
   return paragraphs(
     `${resumed ? 'Resumed' : 'Started'} as ${agent.agent_name} in ${oneLine(project.name)}.`,
     inbox.messages.length > 0 && inboxView(inbox),
-    reservations.length > 0 && holdsTable(reservations),
+    reservations.length > 0 && reservationsTable(reservations),
     agents.length > 0 && agentsView({ agents }),
   );
 }
@@ -50,8 +51,6 @@ export const projectsView = ({ projects }: ProjectsAnswer): string =>
     },
     'No projects.',
   );
-
-export type Event = EventsAnswer['events'][number];
 
 type EventData = Partial<Message & { reservation: Reservation; message_id: number }>;
 

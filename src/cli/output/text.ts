@@ -6,12 +6,12 @@ const escaped = (character: string): string =>
   `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** Text that cannot drive a terminal. JSON stays JSON with the same value. */
-export const harmless = (text: string): string =>
+export const escapeControls = (text: string): string =>
   text.replaceAll('\r\n', '\n').replace(UNSAFE, escaped);
 
-/** One harmless line of at most `max` characters. */
+/** One line of at most `max` characters, with its controls escaped. */
 export function oneLine(text: string, max = Infinity): string {
-  const characters = [...harmless(text.replace(/\s*[\t\r\n]\s*/g, ' ').trim())];
+  const characters = [...escapeControls(text.replace(/\s*[\t\r\n]\s*/g, ' ').trim())];
   return characters.length > max
     ? `${characters.slice(0, max - 1).join('')}…`
     : characters.join('');
@@ -55,11 +55,11 @@ export const stderr = (): NodeJS.WriteStream =>
   process.stderr.off('error', ignore).on('error', ignore);
 
 export function print(text: string): void {
-  if (text) stdout().write(`${harmless(text)}\n`);
+  if (text) stdout().write(`${escapeControls(text)}\n`);
 }
 
 export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2));
 
 export function warn(text: string): void {
-  stderr().write(`agent-mail: ${harmless(text)}\n`);
+  stderr().write(`agent-mail: ${escapeControls(text)}\n`);
 }

@@ -2,11 +2,11 @@ import { request as httpRequest, type IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import type { ProblemBody } from '../../core/problem.js';
 import { EXIT, Failure, Refusal, wrongUsage } from '../failure.js';
-import type { Connection } from './connection.js';
+import type { Endpoint } from './endpoint.js';
 
 export type Input = Record<string, unknown>;
 
-export interface Route {
+export interface HttpRoute {
   method: 'GET' | 'POST';
   /** With `:field` where a field of the input goes in the path. */
   path: string;
@@ -20,7 +20,7 @@ export interface Sending {
   upload?: Readable;
 }
 
-export function unreachable({ url }: Connection, cause: unknown): Failure {
+export function unreachable({ url }: Endpoint, cause: unknown): Failure {
   const { code, message } = cause as NodeJS.ErrnoException;
   const failure = new Failure(
     EXIT.unreachable,
@@ -30,7 +30,7 @@ export function unreachable({ url }: Connection, cause: unknown): Failure {
   return Object.assign(failure, { cause });
 }
 
-function addressOf(base: string, { method, path }: Route, input: Input): string {
+function addressOf(base: string, { method, path }: HttpRoute, input: Input): string {
   const rest = { ...input };
   const filled = path.replace(/:(\w+)/g, (_, field: string) => {
     const value = rest[field];
@@ -48,33 +48,33 @@ function addressOf(base: string, { method, path }: Route, input: Input): string 
   return `${base}${filled}?${query.toString()}`;
 }
 
-async function readJson(connection: Connection, response: IncomingMessage): Promise<unknown> {
+async function readJson(endpoint: Endpoint, response: IncomingMessage): Promise<unknown> {
   const text = await new Promise<string>((resolve, reject) => {
     let received = '';
     response
       .setEncoding('utf8')
       .on('data', (chunk: string) => (received += chunk))
       .on('end', () => resolve(received))
-      .on('error', (error) => reject(unreachable(connection, error)));
+      .on('error', (error) => reject(unreachable(endpoint, error)));
   });
   try {
     return JSON.parse(text);
   } catch {
-    throw foreignAnswer(connection, response);
+    throw foreignAnswer(endpoint, response);
   }
 }
 
-const foreignAnswer = (connection: Connection, { statusCode }: IncomingMessage): Failure =>
-  unreachable(connection, new Error(`something else answered, with status ${statusCode}`));
+const foreignAnswer = (endpoint: Endpoint, { statusCode }: IncomingMessage): Failure =>
+  unreachable(endpoint, new Error(`something else answered, with status ${statusCode}`));
 
 /** The response to a call that succeeded, still to be read. `fetch` would double a hook's time. */
 export async function open(
-  connection: Connection,
-  route: Route,
+  endpoint: Endpoint,
+  route: HttpRoute,
   input: Input,
   { timeoutMs, signal, upload }: Sending = {},
 ): Promise<IncomingMessage> {
-  const { url, token } = connection;
+  const { url, token } = endpoint;
   if (token && /[^ -~]/.test(token))
     throw wrongUsage('The token holds a character that no token has.', 'Copy it again.');
   const address = addressOf(url, route, input);
@@ -87,7 +87,7 @@ export async function open(
     const options = { method: route.method, headers, signal, timeout: timeoutMs ?? 0 };
     const request = start(address, options, resolve)
       .on('timeout', () => request.destroy(new Error(`silent for ${timeoutMs} ms`)))
-      .on('error', (error) => reject(unreachable(connection, error)));
+      .on('error', (error) => reject(unreachable(endpoint, error)));
     if (!upload) request.end(route.method === 'POST' ? JSON.stringify(input) : undefined);
     else {
       upload.on('error', (error) => {
@@ -98,17 +98,15 @@ export async function open(
     }
   });
   if (response.statusCode === 200) return response;
-  const problem = (await readJson(connection, response)) as ProblemBody | null;
-  throw problem?.code && problem.detail
-    ? new Refusal(problem)
-    : foreignAnswer(connection, response);
+  const problem = (await readJson(endpoint, response)) as ProblemBody | null;
+  throw problem?.code && problem.detail ? new Refusal(problem) : foreignAnswer(endpoint, response);
 }
 
 export async function send<Answer>(
-  connection: Connection,
-  route: Route,
+  endpoint: Endpoint,
+  route: HttpRoute,
   input: Input,
   sending?: Sending,
 ): Promise<Answer> {
-  return (await readJson(connection, await open(connection, route, input, sending))) as Answer;
+  return (await readJson(endpoint, await open(endpoint, route, input, sending))) as Answer;
 }

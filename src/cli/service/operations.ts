@@ -6,7 +6,7 @@ import type { OperationSummary } from '../../core/operation-summary.js';
 import { PACKAGE_ROOT } from '../../core/version.js';
 import { isRefusal, isUnreachable, Refusal } from '../failure.js';
 import { inProject, type Project } from '../workspace/project.js';
-import type { Connection } from './connection.js';
+import type { Endpoint } from './endpoint.js';
 import { send, type Input } from './http.js';
 
 const RETRY_PAUSES_MS = [100, 400, 1000];
@@ -39,7 +39,7 @@ async function withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal): 
 
 /** Calls an operation, and repeats it after a passing fault where a repeat can do no harm. */
 export function callOperation<Answer>(
-  { connection, project }: { connection: Connection; project?: Project },
+  { endpoint, project }: { endpoint: Endpoint; project?: Project },
   operation: OperationSummary,
   given: Input,
   signal?: AbortSignal,
@@ -52,7 +52,7 @@ export function callOperation<Answer>(
   const waitSeconds = Math.max(0, Number(given.wait) || 0);
   const timeoutMs = access === 'admin' ? undefined : (waitSeconds + PATIENCE_SECONDS) * 1000;
   const sendWith = (names: Input): Promise<Answer> =>
-    send(connection, operation, { ...names, ...input }, { timeoutMs, signal });
+    send(endpoint, operation, { ...names, ...input }, { timeoutMs, signal });
   const attempt = (): Promise<Answer> =>
     project ? inProject(project, operation, sendWith) : sendWith({});
   return isKeyed || access === 'read' ? withRetries(attempt, signal) : attempt();

@@ -11,7 +11,7 @@ export const token = stored<string>('token');
 export const tokenNeed = signal<'missing' | 'refused' | undefined>(undefined);
 
 /** Why something could not be done, in words for the person. */
-export class Failure extends Error {
+export class CallFailure extends Error {
   constructor(
     readonly code: ProblemCode | 'unreachable' | 'name_of_agent',
     detail: string,
@@ -21,16 +21,16 @@ export class Failure extends Error {
   }
 }
 
-export const asFailure = (error: unknown): Failure =>
-  error instanceof Failure
+export const asFailure = (error: unknown): CallFailure =>
+  error instanceof CallFailure
     ? error
-    : new Failure('unreachable', 'The service did not answer.', 'Check that it is running.');
+    : new CallFailure('unreachable', 'The service did not answer.', 'Check that it is running.');
 
-async function refusalOf(response: Response): Promise<Failure> {
+async function refusalOf(response: Response): Promise<CallFailure> {
   // A proxy in between may answer with anything.
   const problem = (await response.json().catch(() => ({}))) as Partial<ProblemBody>;
   const detail = problem.detail ?? `The service answered with status ${response.status}.`;
-  return new Failure(problem.code ?? 'unavailable', detail, problem.hint);
+  return new CallFailure(problem.code ?? 'unavailable', detail, problem.hint);
 }
 
 /** A successful response of a route under /api/. */

@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import { createParser } from 'eventsource-parser';
 import { queryString } from '../route.js';
-import { asFailure, request, type Failure } from './api.js';
+import { asFailure, request, type CallFailure } from './api.js';
 import { announceChange, type Topic } from './changes.js';
 
 /** The service sends a keep-alive every 15 seconds, so this much silence is a dead connection. */
@@ -9,7 +9,7 @@ const SILENCE_MS = 35_000;
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 4000;
 
-export const connection = signal<'connecting' | 'live' | Failure>('connecting');
+export const connection = signal<'connecting' | 'live' | CallFailure>('connecting');
 
 const topicOf = (data: string): Topic =>
   (JSON.parse(data) as { type: string }).type.split('.')[0] as Topic;

@@ -6,11 +6,11 @@ import type { Topic } from './changes.js';
 import type { Query } from './use-query.js';
 
 export type ListedAgent = AgentsAnswer['agents'][number];
-export type Waiter = WaitersAnswer['waiters'][number];
+export type ListedWaiter = WaitersAnswer['waiters'][number];
 export type TrackedMessage = TrackedAnswer['messages'][number];
 
-/** A project may have 50,000 holds; a view reads only so many. */
-export const MOST_HOLDS = 2000;
+/** A project may have 50,000 reservations; a view reads only so many. */
+export const MOST_RESERVATIONS = 2000;
 
 /** A query that is one GET. */
 export function getQuery<T>(route: string, input: object, topics?: Topic[]): Query<T> {
@@ -38,7 +38,7 @@ export function messagesQuery(input: object): Query<TrackedAnswer> {
   return getQuery('mail/messages', input, ['message']);
 }
 
-export function holdsQuery(filter: {
+export function reservationsQuery(filter: {
   agent_name?: string;
   at?: string;
 }): Query<ReservationsAnswer> {
@@ -48,10 +48,10 @@ export function holdsQuery(filter: {
       const after_id = reservations.at(-1)?.id;
       const page = await get<ReservationsAnswer>('files/reservations', { ...filter, after_id });
       reservations.push(...page.reservations);
-      if (!page.has_more || reservations.length >= MOST_HOLDS)
+      if (!page.has_more || reservations.length >= MOST_RESERVATIONS)
         return { reservations, has_more: page.has_more };
     }
   };
   // The past does not change.
-  return { key: ['holds', filter], load, topics: filter.at ? undefined : ['reservation'] };
+  return { key: ['reservations', filter], load, topics: filter.at ? undefined : ['reservation'] };
 }

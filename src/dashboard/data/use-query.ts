@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import { route } from '../route.js';
-import { asFailure, reader, type Failure, type Get } from './api.js';
+import { asFailure, reader, type CallFailure, type Get } from './api.js';
 import { onChange, type Topic } from './changes.js';
 import { coalesce } from './coalesce.js';
 
@@ -22,7 +22,7 @@ export interface Query<T> {
 /** Both are set when a refresh failed: the last answer stays on show. */
 export interface Result<T> {
   data?: T;
-  failure?: Failure;
+  failure?: CallFailure;
 }
 
 /** Reads in the open project, and again whenever the answer may have changed. */

@@ -10,7 +10,7 @@ import { Rows } from '../parts/rows.js';
 import { Ago } from '../parts/times.js';
 import { number } from '../parts/wording.js';
 import { compose } from '../stepping-in/composer.js';
-import { HoldsPanel } from './holds-panel.js';
+import { ReservationsPanel } from './reservations-panel.js';
 import { useWorkforce } from './use-workforce.js';
 
 function OpenMail({ agent_name }: { agent_name: string }): VNode {
@@ -69,7 +69,7 @@ export function AgentView({ name }: { name: string }): VNode {
       <div class="overview">
         <OpenMail agent_name={name} />
         <PagedThreads agent_name={name} />
-        <HoldsPanel {...workforce} />
+        <ReservationsPanel {...workforce} />
       </div>
     </div>
   );

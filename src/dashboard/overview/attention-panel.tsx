@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Reservation } from '../../files/files.answers.js';
-import { messagesQuery, type ListedAgent, type Waiter } from '../data/queries.js';
+import { messagesQuery, type ListedAgent, type ListedWaiter } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { MessageRow } from '../mail/message-row.js';
 import { Badge } from '../parts/badge.js';
@@ -15,7 +15,7 @@ import type { Workforce } from './use-workforce.js';
 
 const NEWEST_MESSAGES = 50;
 
-function WaiterRow({ waiter }: { waiter: Waiter }): VNode {
+function WaiterRow({ waiter }: { waiter: ListedWaiter }): VNode {
   const holders = [...new Set(waiter.blocked_by.map(({ agent_name }) => agent_name))];
   return (
     <li>
@@ -33,19 +33,29 @@ function WaiterRow({ waiter }: { waiter: Waiter }): VNode {
   );
 }
 
-function IdleHolderRow({ agent, holds }: { agent: ListedAgent; holds: Reservation[] }): VNode {
+function IdleHolderRow({
+  agent,
+  reservations,
+}: {
+  agent: ListedAgent;
+  reservations: Reservation[];
+}): VNode {
   return (
     <li>
       <div class="line">
         <Badge>idle</Badge>
         <span class="grow">
-          <AgentLink name={agent.agent_name} /> still has {counted(holds.length, 'hold')}
+          <AgentLink name={agent.agent_name} /> still has{' '}
+          {counted(reservations.length, 'reservation')}
         </span>
         {agent.last_active_at && <Ago time={agent.last_active_at} />}
       </div>
       <div class="line">
-        <code class="detail grow">{few(holds.map(({ path }) => path))}</code>
-        <ReleaseButton holds={holds} label={`Release the holds of ${agent.agent_name}`} />
+        <code class="detail grow">{few(reservations.map(({ path }) => path))}</code>
+        <ReleaseButton
+          reservations={reservations}
+          label={`Release the reservations of ${agent.agent_name}`}
+        />
       </div>
     </li>
   );
@@ -64,13 +74,13 @@ function rowOf(concern: Concern): VNode {
   }
 }
 
-export function AttentionPanel({ agents, holds, waiters }: Workforce): VNode {
+export function AttentionPanel({ agents, reservations, waiters }: Workforce): VNode {
   const mail = useQuery(messagesQuery({ needs_attention: true, limit: NEWEST_MESSAGES }));
   const concerns = concernsOf(
     mail.data?.messages ?? [],
     waiters.data?.waiters ?? [],
     agents.data?.agents ?? [],
-    holds.data?.reservations ?? [],
+    reservations.data?.reservations ?? [],
   );
   const isPartial = mail.data?.has_more;
   return (

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { LatestThreads } from '../mail/thread-lists.js';
 import { AgentsPanel } from './agents-panel.js';
 import { AttentionPanel } from './attention-panel.js';
-import { HoldsPanel } from './holds-panel.js';
+import { ReservationsPanel } from './reservations-panel.js';
 import { useWorkforce } from './use-workforce.js';
 
 export function Overview(): VNode {
@@ -15,7 +15,7 @@ export function Overview(): VNode {
         <LatestThreads />
       </div>
       <AgentsPanel {...workforce} />
-      <HoldsPanel {...workforce} />
+      <ReservationsPanel {...workforce} />
     </div>
   );
 }

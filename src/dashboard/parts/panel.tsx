@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Failure } from '../data/api.js';
+import type { CallFailure } from '../data/api.js';
 import { connection } from '../data/event-stream.js';
 import type { Result } from '../data/use-query.js';
 
@@ -23,7 +23,7 @@ export function Panel({ title, note, tools, children }: PanelProps): VNode {
   );
 }
 
-export function FailureNote({ failure }: { failure?: Failure }): VNode | null {
+export function FailureNote({ failure }: { failure?: CallFailure }): VNode | null {
   if (!failure) return null;
   return (
     <p class="failure" role="alert">

@@ -9,17 +9,23 @@ import { route } from '../route.js';
 import { SignedForm } from './signed-form.js';
 import type { Write } from './use-action.js';
 
-/** Holds of one agent. They are kept here because their row may vanish while the person types. */
-const chosen = signal<{ project?: string; holds: Reservation[]; reason: string } | undefined>(
-  undefined,
-);
+/** Reservations of one agent. They are kept here because their row may vanish while the person types. */
+const chosen = signal<
+  { project?: string; reservations: Reservation[]; reason: string } | undefined
+>(undefined);
 const close = (): void => (chosen.value = undefined);
 
-export function ReleaseButton({ holds, label }: { holds: Reservation[]; label: string }): VNode {
+export function ReleaseButton({
+  reservations,
+  label,
+}: {
+  reservations: Reservation[];
+  label: string;
+}): VNode {
   const choose = (): void => {
     chosen.value = {
       project: route.peek().project,
-      holds: holds.slice(0, LIMITS.idsPerCall),
+      reservations: reservations.slice(0, LIMITS.idsPerCall),
       reason: '',
     };
   };
@@ -32,26 +38,26 @@ export function ReleaseButton({ holds, label }: { holds: Reservation[]; label: s
 
 export function ForceReleaseDialog(): VNode | null {
   if (!chosen.value) return null;
-  const { project, holds, reason } = chosen.value;
-  // After Back to another project, these ids would name other holds.
+  const { project, reservations, reason } = chosen.value;
+  // After Back to another project, these ids would name other reservations.
   if (project !== route.value.project) return null;
-  const holder = holds[0]!.agent_name;
+  const holder = reservations[0]!.agent_name;
   const release = async (write: Write, agent_name: string): Promise<void> => {
-    const input = { agent_name, reason, reservation_ids: holds.map(({ id }) => id) };
+    const input = { agent_name, reason, reservation_ids: reservations.map(({ id }) => id) };
     const { released } = await write<ForceReleaseAnswer>('files/force-release', input);
     notify(
       released.length > 0
-        ? `Released ${counted(released.length, 'hold')}.`
+        ? `Released ${counted(released.length, 'reservation')}.`
         : 'Nothing was left to release.',
     );
     close();
   };
-  const paths = holds.map(({ path }) => path);
+  const paths = reservations.map(({ path }) => path);
   return (
     <Dialog title="Force-release" onClose={close}>
       <SignedForm
         label="Force-release"
-        submitLabel={`Release ${counted(holds.length, 'hold')}`}
+        submitLabel={`Release ${counted(reservations.length, 'reservation')}`}
         isDestructive
         act={release}
         otherButton={
@@ -72,7 +78,7 @@ export function ForceReleaseDialog(): VNode | null {
             dir="auto"
             value={reason}
             onInput={(event) =>
-              (chosen.value = { project, holds, reason: event.currentTarget.value })
+              (chosen.value = { project, reservations, reason: event.currentTarget.value })
             }
           />
         </label>

@@ -1,5 +1,5 @@
 import type { AgentsAnswer } from '../../sessions/sessions.answers.js';
-import { Failure, post, reader } from '../data/api.js';
+import { CallFailure, post, reader } from '../data/api.js';
 import { isSameName } from '../data/names.js';
 import { stored } from '../data/stored.js';
 
@@ -18,7 +18,7 @@ export async function joinAs(project: string, name: string, isClaimed: boolean):
   const claim = stored<string>(`claimed name ${project}`, 'browser');
   if (known && known.program !== PROGRAM && claim.value !== known.agent_name) {
     if (!isClaimed)
-      throw new Failure(
+      throw new CallFailure(
         'name_of_agent',
         `${known.agent_name} is the name of an agent in this project.`,
         'Choose another name, or confirm that it is yours.',

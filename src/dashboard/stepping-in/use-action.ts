@@ -1,5 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
-import { asFailure, post, type Failure } from '../data/api.js';
+import { asFailure, post, type CallFailure } from '../data/api.js';
 import { announceChange } from '../data/changes.js';
 import { stored } from '../data/stored.js';
 import { route } from '../route.js';
@@ -25,7 +25,7 @@ function writerIn(project_path: string): Write {
 export interface Action {
   run: (work: (write: Write, project: string) => Promise<unknown>) => void;
   isBusy: boolean;
-  failure?: Failure;
+  failure?: CallFailure;
 }
 
 /** Something that the person does in the open project, one at a time. */

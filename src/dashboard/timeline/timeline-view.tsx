@@ -8,10 +8,10 @@ import { fullTime, number } from '../parts/wording.js';
 import { replaceRoute, route, type Place } from '../route.js';
 import { Chart } from './chart.js';
 import { historyQuery, MOST_MARKS, MOST_STRETCHES, type History } from './history-query.js';
-import { HoldsAt } from './holds-at.js';
+import { ReservationsAt } from './reservations-at.js';
 import { instant, spanOf, SPANS } from './period.js';
 
-/** The address and the list of holds follow the cursor once it has rested this long. */
+/** The address and the list of reservations follow the cursor once it has rested this long. */
 const SETTLE_MS = 150;
 
 function PeriodChoices({ end }: { end: number }): VNode {
@@ -36,7 +36,7 @@ function PeriodChoices({ end }: { end: number }): VNode {
 
 function Legend({ hasMoreStretches, hasMoreMessages }: History): VNode {
   const cuts = [
-    hasMoreStretches && `${number(MOST_STRETCHES)} holds`,
+    hasMoreStretches && `${number(MOST_STRETCHES)} reservations`,
     hasMoreMessages && `${MOST_MARKS} messages`,
   ].filter(Boolean);
   return (
@@ -93,7 +93,7 @@ export function TimelineView(): VNode {
           )}
         </Loaded>
       </Panel>
-      <HoldsAt at={at} filter={filter} />
+      <ReservationsAt at={at} filter={filter} />
     </div>
   );
 }

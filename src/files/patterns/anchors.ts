@@ -1,6 +1,6 @@
 import { cut } from '../../core/text.js';
 import { looksLikeFile } from './file-names.js';
-import { DEEP, type Route } from './route.js';
+import { DEEP, type Alternative } from './alternative.js';
 
 const LONGEST_ANCHOR = 120;
 
@@ -17,7 +17,7 @@ export interface Anchors {
   suffix: string;
 }
 
-function prefixOf({ segments }: Route): string {
+function prefixOf({ segments }: Alternative): string {
   const heads: string[] = [];
   for (const [index, segment] of segments.entries()) {
     if (segment === DEEP)
@@ -28,7 +28,7 @@ function prefixOf({ segments }: Route): string {
   return heads.join('/');
 }
 
-function suffixOf({ segments }: Route): string {
+function suffixOf({ segments }: Alternative): string {
   const last = segments.at(-1)!;
   // Another pattern may end at such an inner name, and still overlap this one.
   const passesThroughFile = segments
@@ -43,8 +43,11 @@ function commonStart(texts: string[]): string {
   return start.join('');
 }
 
-export function anchorsOf(routes: Route[]): Anchors {
-  return { prefix: commonStart(routes.map(prefixOf)), suffix: commonStart(routes.map(suffixOf)) };
+export function anchorsOf(alternatives: Alternative[]): Anchors {
+  return {
+    prefix: commonStart(alternatives.map(prefixOf)),
+    suffix: commonStart(alternatives.map(suffixOf)),
+  };
 }
 
 export const agree = (a: string, b: string): boolean => a.startsWith(b) || b.startsWith(a);

@@ -1,15 +1,15 @@
 import { agree } from './anchors.js';
 import { commonName } from './common-name.js';
 import type { Pattern } from './pattern.js';
-import { ANY_NAME, DEEP, type Route } from './route.js';
+import { ANY_NAME, DEEP, type Alternative } from './alternative.js';
 import { WorkBudget } from './work-budget.js';
 
-const EVERYTHING: Route = { segments: [DEEP], isWild: true };
+const EVERYTHING: Alternative = { segments: [DEEP], isWild: true };
 
-/** The names of a path that both routes cover, from the given segments on. */
+/** The names of a path that both alternatives cover, from the given segments on. */
 function commonNames(
-  a: Route,
-  b: Route,
+  a: Alternative,
+  b: Alternative,
   budget: WorkBudget,
   fromA = 0,
   fromB = 0,
@@ -50,8 +50,8 @@ function commonNames(
 export const mayOverlap = (a: Pattern, b: Pattern): boolean =>
   agree(a.prefix, b.prefix) && agree(a.suffix, b.suffix);
 
-/** A plain file must contain every piece of text that the other route spells out. */
-function lacksTextOf({ file, doubtfulName }: Route, { segments }: Route): boolean {
+/** A plain file must contain every piece of text that the other alternative spells out. */
+function lacksTextOf({ file, doubtfulName }: Alternative, { segments }: Alternative): boolean {
   if (file === undefined) return false;
   for (const segment of segments) {
     if (segment === DEEP) continue;
@@ -66,11 +66,11 @@ function lacksTextOf({ file, doubtfulName }: Route, { segments }: Route): boolea
 /** A concrete path that both patterns cover, or nothing if they do not overlap. */
 export function commonPath(a: Pattern, b: Pattern, budget = new WorkBudget()): string | undefined {
   if (!mayOverlap(a, b)) return void budget.spend(1);
-  for (const routeA of a.routes) {
-    for (const routeB of b.routes) {
+  for (const left of a.alternatives) {
+    for (const right of b.alternatives) {
       budget.spend(1);
-      if (lacksTextOf(routeA, routeB)) continue;
-      const names = commonNames(routeA, routeB, budget);
+      if (lacksTextOf(left, right)) continue;
+      const names = commonNames(left, right, budget);
       if (names) return names.join('/');
     }
   }
@@ -78,10 +78,10 @@ export function commonPath(a: Pattern, b: Pattern, budget = new WorkBudget()): s
 }
 
 /**
- * As `commonPath`, with a hold. An ordinary path does not pay for another's intricate pattern,
+ * As `commonPath`, with a reservation. An ordinary path does not pay for another's intricate pattern,
  * whose cost was limited when it was reserved.
  */
-export function pathSharedWithHold(
+export function pathSharedWithHeld(
   asked: Pattern,
   held: Pattern,
   budget: WorkBudget,

@@ -6,7 +6,7 @@ import { anchorsOf, type Anchors } from './anchors.js';
 import { expandBraces } from './braces.js';
 import { intricacyOf, isPlain } from './intricacy.js';
 import { fold } from './letter-case.js';
-import { routeOf, type Route } from './route.js';
+import { alternativeOf, type Alternative } from './alternative.js';
 import { withoutNeedlessEscapes } from './segment.js';
 import {
   ESCAPE,
@@ -25,11 +25,11 @@ export interface Pattern extends Anchors {
   path: string;
   /** The same for every spelling. */
   key: string;
-  /** One for each alternative of its braces. */
-  routes: Route[];
+  /** One for each way to expand its braces. */
+  alternatives: Alternative[];
   isPlain: boolean;
   intricacy: number;
-  /** How many names its routes have, which is what parsing and keeping it costs. */
+  /** How many names its alternatives have, which is what parsing and keeping it costs. */
   size: number;
 }
 
@@ -48,12 +48,10 @@ function tidy(path: string): Resolved {
   return { names: names.map(withoutNeedlessEscapes), isFolder };
 }
 
-function keyOf(alternatives: Resolved[]): string {
+function keyOf(paths: Resolved[]): string {
   const glob = ({ names, isFolder }: Resolved): string[] =>
     isFolder && names.at(-1) !== '**' ? [...names, '**'] : names;
-  const keys = unique(
-    alternatives.map((alternative) => fold(showEscapes(glob(alternative).join('/')))),
-  );
+  const keys = unique(paths.map((path) => fold(showEscapes(glob(path).join('/')))));
   // No path begins with a slash, so a digest is never mistaken for one.
   return keys.length === 1
     ? keys[0]!
@@ -76,27 +74,26 @@ export function parsePattern(
   const texts = literal ? [`./${relative}`] : expandBraces(relative, LIMITS.pathAlternatives);
   if (!texts) throw new PathError(`expands to more than ${LIMITS.pathAlternatives} alternatives`);
   budget?.spendOnText(texts.length * relative.length);
-  const alternatives = texts.map(tidy);
-  const size = alternatives.reduce((sum, { names }) => sum + names.length, 1);
+  const resolved = texts.map(tidy);
+  const size = resolved.reduce((sum, { names }) => sum + names.length, 1);
   budget?.spendOnNames(size);
-  const routes = alternatives.map((alternative) => routeOf(alternative, literal));
-  const path = showEscapes(
-    texts.length === 1 ? spell(alternatives[0]!) : spellWithBraces(relative),
-  );
+  const alternatives = resolved.map((each) => alternativeOf(each, literal));
+  const path = showEscapes(texts.length === 1 ? spell(resolved[0]!) : spellWithBraces(relative));
   return {
     path,
-    key: keyOf(alternatives),
-    routes,
-    isPlain: isPlain(routes),
-    intricacy: intricacyOf(routes),
+    key: keyOf(resolved),
+    alternatives,
+    isPlain: isPlain(alternatives),
+    intricacy: intricacyOf(alternatives),
     size,
-    ...anchorsOf(routes),
+    ...anchorsOf(alternatives),
   };
 }
 
 const stored = new LRUCache<string, Pattern>({
   maxSize: 200_000,
-  sizeCalculation: ({ size, path, routes }) => size + ((path.length * routes.length) >> 6),
+  sizeCalculation: ({ size, path, alternatives }) =>
+    size + ((path.length * alternatives.length) >> 6),
 });
 
 /** The pattern of a path that was parsed and stored before. */

@@ -1,6 +1,6 @@
 import { Problem } from '../../core/problem.js';
 
-/** About a second of work. A thousand ordinary globs against a thousand holds use a fraction. */
+/** About a second of work. A thousand ordinary globs against a thousand reservations use a fraction. */
 const UNITS_PER_CALL = 60_000_000;
 const UNITS_PER_STEP = 12;
 const UNITS_PER_CHARACTER = 15;
@@ -23,7 +23,7 @@ export class WorkBudget {
 
   constructor(private left = UNITS_PER_CALL) {}
 
-  /** For what others' intricate holds cost. It ends too, so that no call can stall the service. */
+  /** For what others' intricate reservations cost. It ends too, so that no call can stall the service. */
   get ofHolders(): WorkBudget {
     return (this.holders ??= new WorkBudget(2 * UNITS_PER_CALL));
   }

@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import type { NextFunction, Request, Response } from 'express';
+import { Authenticator } from '../../access/authenticator.js';
+import { requireKnownHost, requireOwnOrigin } from '../../access/origin.rules.js';
+import type { Principal } from '../../core/operation.js';
+import { Problem } from '../../core/problem.js';
+import { Settings } from '../../core/settings.js';
+
+/** Decides which HTTP requests get in, and as whom. */
+@Injectable()
+export class HttpAccess {
+  private lastGoodHost?: string;
+
+  constructor(
+    private readonly authenticator: Authenticator,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Runs before every route, the pages included. */
+  readonly checkOrigin = (
+    { headers: { host, origin } }: Request,
+    _response: Response,
+    next: NextFunction,
+  ): void => {
+    if (host !== this.lastGoodHost) requireKnownHost(host, this.settings);
+    this.lastGoodHost = host;
+    requireOwnOrigin(origin, host, this.settings);
+    next();
+  };
+
+  identify(request: Request): Promise<Principal> {
+    return this.authenticator.identify(request.headers.authorization);
+  }
+
+  /**
+   * Aborts, with a Problem, when the caller hangs up or its token is revoked. Closing only its
+   * sending side looks the same from here, so that caller is answered without a wait.
+   */
+  signalOf(request: Request, response: Response): AbortSignal {
+    const call = new AbortController();
+    const hangUp = (): void => call.abort(new Problem('invalid_request', 'The caller hung up.'));
+    const { socket } = request;
+    if (response.closed || socket.readableEnded) hangUp();
+    socket.once('end', hangUp);
+    response.once('close', () => {
+      socket.off('end', hangUp);
+      hangUp();
+    });
+    this.authenticator.watch(request.headers.authorization, call);
+    return call.signal;
+  }
+}

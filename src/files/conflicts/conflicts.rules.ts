@@ -1,0 +1,96 @@
+import { unique } from '../../core/collections.js';
+import { Problem } from '../../core/problem.js';
+import { excerpt, quote } from '../../core/text.js';
+import type { CheckAnswer, Conflict } from '../files.answers.js';
+import type { NearbyReservation } from '../reservations/reservations.queries.js';
+import { commonPath, pathSharedWithHeld } from '../patterns/overlap.js';
+import { heldPattern, type Pattern } from '../patterns/pattern.js';
+import { WorkBudget } from '../patterns/work-budget.js';
+
+/** Past this many, a path's first conflict stands for the rest. */
+const CONFLICTS_LISTED = 100;
+
+/** What an agent asks for, waits for, or holds. */
+export interface Claim {
+  agent_name?: string;
+  exclusive: boolean;
+  patterns: Pattern[];
+}
+
+export type FoundConflict = Pick<Conflict, 'path' | 'example_path'> & {
+  reservation: NearbyReservation;
+};
+
+/** Two agents never hold overlapping paths unless both reservations are shared. */
+export function mayConflict(a: Omit<Claim, 'patterns'>, b: Omit<Claim, 'patterns'>): boolean {
+  return a.agent_name !== b.agent_name && (a.exclusive || b.exclusive);
+}
+
+/** The claim's conflicts with these reservations, path by path. */
+export function conflictsOf(
+  claim: Claim,
+  reservations: NearbyReservation[],
+  budget = new WorkBudget(),
+): FoundConflict[] {
+  const rivals = reservations
+    .filter((reservation) => mayConflict(claim, reservation))
+    .map((reservation) => ({ reservation, held: undefined as Pattern | undefined }));
+  const conflicts: FoundConflict[] = [];
+  const holders = new Set<string>();
+  for (const pattern of claim.patterns) {
+    let pathIsListed = false;
+    for (const rival of rivals) {
+      const { reservation } = rival;
+      // Beyond the list's length, only a conflict that names a new path or a new holder is news.
+      if (
+        conflicts.length > CONFLICTS_LISTED &&
+        pathIsListed &&
+        holders.has(reservation.agent_name)
+      )
+        continue;
+      rival.held ??= heldPattern(reservation.path, pattern, budget);
+      const example_path = pathSharedWithHeld(pattern, rival.held, budget);
+      if (example_path === undefined) continue;
+      pathIsListed = true;
+      holders.add(reservation.agent_name);
+      conflicts.push({ path: pattern.path, example_path, reservation });
+    }
+  }
+  return conflicts;
+}
+
+export function claimsConflict(a: Claim, b: Claim, budget: WorkBudget): boolean {
+  return (
+    mayConflict(a, b) &&
+    a.patterns.some((mine) =>
+      b.patterns.some((theirs) => commonPath(mine, theirs, budget) !== undefined),
+    )
+  );
+}
+
+export const holdersIn = (conflicts: FoundConflict[]): string[] =>
+  unique(conflicts.map(({ reservation }) => reservation.agent_name));
+
+export function abridge(conflicts: FoundConflict[]): {
+  conflicts: FoundConflict[];
+  truncated?: true;
+} {
+  if (conflicts.length <= CONFLICTS_LISTED) return { conflicts };
+  return {
+    conflicts: conflicts.filter(
+      ({ path }, index) => index < CONFLICTS_LISTED || path !== conflicts[index - 1]!.path,
+    ),
+    truncated: true,
+  };
+}
+
+export function conflictProblem(answer: CheckAnswer): Problem {
+  const { path, reservation: held } = answer.conflicts[0]!;
+  const why = held.reason ? ` for ${JSON.stringify(excerpt(held.reason, 200))}` : '';
+  const more = answer.conflicts.length > 1 ? ' See conflicts for the rest.' : '';
+  const detail = `${quote(path)} overlaps ${quote(held.path)}, which ${held.agent_name} holds until ${held.expires_at}${why}. Nothing was reserved.${more}`;
+  return new Problem('reservation_conflict', detail, {
+    hint: `Work on something else, ask ${held.agent_name} to release or hand off, or repeat with wait (seconds) to queue.`,
+    ...answer,
+  });
+}

@@ -1,0 +1,42 @@
+import { LIMITS } from '../../core/limits.js';
+import { quote } from '../../core/text.js';
+import type { Sql } from '../../store/sql.js';
+import { mayConflict } from './conflicts.rules.js';
+import { listOpenAnchors, type AnchoredReservation } from '../reservations/reservations.queries.js';
+import { agree } from '../patterns/anchors.js';
+import { commonPath } from '../patterns/overlap.js';
+import { storedPattern } from '../patterns/pattern.js';
+import { WorkBudget } from '../patterns/work-budget.js';
+
+/** As many may be live as the limit allows, and as many again have lapsed unlogged. */
+const MOST_OPEN = 2 * LIMITS.liveReservations;
+const SLICE_MS = 100;
+
+const conflict = (a: AnchoredReservation, b: AnchoredReservation): boolean =>
+  mayConflict(a, b) &&
+  agree(a.suffix, b.suffix) &&
+  commonPath(storedPattern(a.path), storedPattern(b.path), new WorkBudget(Infinity)) !== undefined;
+
+const describe = ({ id, agent_name, path }: AnchoredReservation): string =>
+  `${quote(agent_name)} holds ${quote(path)} (reservation ${id})`;
+
+/** Two reservations of a project that no calls could have left open together, if there are any. */
+export async function findStoredConflict(sql: Sql, projectId: number): Promise<string | undefined> {
+  const reservations = await listOpenAnchors(sql, projectId, MOST_OPEN + 1);
+  if (reservations.length > MOST_OPEN) return `more than ${MOST_OPEN} reservations are open`;
+  // In the order of prefixes, a reservation can overlap only the earlier ones whose prefix begins its own.
+  const enclosing: AnchoredReservation[] = [];
+  let sliceEnd = performance.now() + SLICE_MS;
+  for (const reservation of reservations) {
+    while (enclosing.length > 0 && !reservation.prefix.startsWith(enclosing.at(-1)!.prefix))
+      enclosing.pop();
+    const rival = enclosing.find((earlier) => conflict(earlier, reservation));
+    if (rival) return `${describe(rival)} while ${describe(reservation)}`;
+    enclosing.push(reservation);
+    if (performance.now() < sliceEnd) continue;
+    // Gives other calls a turn, and keeps the transaction from timing out as idle.
+    await sql.rows({ text: 'SELECT' });
+    sliceEnd = performance.now() + SLICE_MS;
+  }
+  return undefined;
+}

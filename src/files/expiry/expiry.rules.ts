@@ -1,0 +1,37 @@
+import { groupBy } from '../../core/collections.js';
+import type { Instant } from '../../core/time.js';
+import { pathList, pathsInBrief, type Notice } from '../../mail/notices.rules.js';
+import type { Reservation } from '../files.answers.js';
+import type { ReservationEvent } from '../files.events.js';
+
+/** What a rule about reservations decided: the events to record and the notices to mail. */
+export interface Decision {
+  events: ReservationEvent[];
+  notices: Notice[];
+}
+
+/** A reservation ends at `expires_at` exactly, whether or not its expiry has been logged. */
+export const isLive = (reservation: Pick<Reservation, 'expires_at'>, now: Instant): boolean =>
+  reservation.expires_at > now;
+
+/** Logs the expiry of those that have lapsed, and tells each former holder once. */
+export function expire(reservations: Reservation[], now: Instant): Decision {
+  const lapsed = reservations.filter((reservation) => !isLive(reservation, now));
+  const notices = [...groupBy(lapsed, ({ agent_name }) => agent_name)].map(([to, own]): Notice => {
+    const paths = own.map(({ path }) => path);
+    return {
+      to,
+      importance: 'low',
+      subject: `Reservation expired: ${pathsInBrief(paths)}`,
+      body_md: `You no longer hold:\n\n${pathList(paths)}\n\nIf you are still working there, reserve again.`,
+    };
+  });
+  return {
+    events: lapsed.map((reservation) => ({
+      type: 'reservation.expired',
+      agent_name: null,
+      data: { reservation },
+    })),
+    notices,
+  };
+}

@@ -1,0 +1,159 @@
+import { agentsProjection } from '../../agents/agents.projection.js';
+import { actAs, requireAgent } from '../../agents/roster.js';
+import { fieldProblem, invalidField } from '../../core/problem.js';
+import { withWarnings } from '../../core/shapes.js';
+import type { Letter } from '../../mail/letter.js';
+import { recordMessage, spellThread } from '../../mail/sending.js';
+import type { Transaction } from '../../store/transaction.js';
+import { describeConflicts } from '../conflicts/describe-conflicts.js';
+import type { HandoffAnswer, Reservation } from '../files.answers.js';
+import type { HandoffInput } from '../files.inputs.js';
+import {
+  conflictsAfterHandoff,
+  handoffBody,
+  isShared,
+  keptOverlap,
+  notHolder,
+  replacedReservations,
+  transfer,
+} from './handoff.rules.js';
+import {
+  reservationsNear,
+  logExpiry,
+  logSomeExpiries,
+  selectOwnReservations,
+  wholeReservations,
+} from '../reservations/reservations.js';
+import { reservationsProjection } from '../reservations/reservations.projection.js';
+import { listLivePaths, type NearbyReservation } from '../reservations/reservations.queries.js';
+import {
+  extendListing,
+  NOTHING_LISTED,
+  warningsOf,
+  type Listing,
+} from '../releasing/listing.rules.js';
+import { storedPattern, type Pattern } from '../patterns/pattern.js';
+import { reservationsIn } from '../reserving/reserving.rules.js';
+
+interface HandoffTry {
+  input: HandoffInput;
+  patterns?: Pattern[];
+  letter?: Letter;
+  /** It goes ahead even if `letter` is not the right one. */
+  isLastTry: boolean;
+}
+
+/** Nothing was handed off, because the message has to be this one. */
+export interface Unprepared {
+  body_md: string;
+}
+
+export const isDone = (outcome: HandoffAnswer | Unprepared): outcome is HandoffAnswer =>
+  'message' in outcome;
+
+const patternsOf = (reservations: NearbyReservation[]): Pattern[] =>
+  reservations.map(({ path }) => storedPattern(path));
+
+async function requireReceiver(tx: Transaction, to: string, giver: string): Promise<string> {
+  const { name, state } = await requireAgent(tx, to, 'to');
+  if (name === giver)
+    throw invalidField(
+      'to',
+      'to is yourself.',
+      'Name the agent that takes over; to keep the reservations longer, renew them.',
+    );
+  if (state === 'started') return name;
+  const why = state === 'ended' ? 'has ended its session' : 'has not started';
+  throw fieldProblem(
+    'unknown_agent',
+    'to',
+    `${name} ${why}, so it cannot take over.`,
+    'Hand off once it is running, or release the reservations and send it mail.',
+  );
+}
+
+/** Moves reservations from one agent to another, and lists them as they are afterwards. */
+class Mover {
+  listing: Listing = NOTHING_LISTED;
+
+  constructor(
+    private readonly tx: Transaction,
+    private readonly receiver: string,
+    private readonly ttlSeconds: number,
+  ) {}
+
+  async moveSome(given: Reservation[]): Promise<void> {
+    const { tx } = this;
+    const { live, lapsed } = await reservationsNear(tx, patternsOf(given));
+    const conflicts = conflictsAfterHandoff(given, this.receiver, live);
+    if (conflicts.length > 0)
+      throw keptOverlap(
+        await describeConflicts(tx.reading(agentsProjection), tx.projectId, conflicts),
+      );
+    await logExpiry(tx, lapsed);
+    await this.move(given, live);
+  }
+
+  /** The giver keeps nothing to conflict with, so its paths, however many, need not be compared. */
+  async moveAll(giver: string): Promise<void> {
+    const { tx } = this;
+    while (await logSomeExpiries(tx)) await tx.flush();
+    for (let afterId = 0; ; await tx.flush()) {
+      const { reservations, has_more } = await selectOwnReservations(tx, giver, undefined, afterId);
+      const shared = patternsOf(reservations.filter(isShared));
+      await this.move(
+        reservations,
+        shared.length > 0 ? (await reservationsNear(tx, shared)).live : [],
+      );
+      if (!has_more) return;
+      afterId = reservations.at(-1)!.id;
+    }
+  }
+
+  private async move(given: Reservation[], nearby: NearbyReservation[]): Promise<void> {
+    const { tx, receiver } = this;
+    const replaced = await wholeReservations(tx, replacedReservations(given, receiver, nearby));
+    const { merged, moved } = transfer(given, receiver, replaced, this.ttlSeconds, tx.now);
+    tx.record([...merged, ...moved]);
+    this.listing = extendListing(this.listing, reservationsIn(moved));
+  }
+}
+
+/** One try at a handoff, with the project locked. However many reservations move, it is all or nothing. */
+export async function handOff(
+  tx: Transaction,
+  { input, patterns, letter, isLastTry }: HandoffTry,
+): Promise<HandoffAnswer | Unprepared> {
+  const giver = await actAs(tx, input.agent_name);
+  const receiver = await requireReceiver(tx, input.to, giver);
+  const thread_id = await spellThread(tx, input.thread_id);
+  const named = patterns && (await selectOwnReservations(tx, giver, patterns));
+  const given =
+    named?.reservations ??
+    (await listLivePaths(tx.reading(reservationsProjection), tx.projectId, tx.now, {
+      agentName: giver,
+    }));
+  if (given.length === 0 || named?.not_held.length) throw notHolder(named?.not_held ?? []);
+
+  const body_md = handoffBody(
+    input,
+    given.map(({ path }) => path),
+  );
+  const prepared = letter?.body_md === body_md ? letter : undefined;
+  if (!prepared && !isLastTry) return { body_md };
+
+  const mover = new Mover(tx, receiver, input.ttl_seconds);
+  await (named ? mover.moveSome(named.reservations) : mover.moveAll(giver));
+  const message = recordMessage(tx, {
+    ...(prepared ?? { subject: input.subject, body_md }),
+    thread_id,
+    sender_name: giver,
+    to: [receiver],
+    importance: 'normal',
+    ack_required: true,
+  });
+  return withWarnings(
+    { reservations: mover.listing.reservations, message },
+    warningsOf(mover.listing),
+  );
+}

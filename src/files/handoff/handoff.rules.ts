@@ -1,0 +1,121 @@
+import { LIMITS } from '../../core/limits.js';
+import { fieldProblem, Problem } from '../../core/problem.js';
+import { inlineCode, quote } from '../../core/text.js';
+import { addSeconds, type Instant } from '../../core/time.js';
+import { pathList } from '../../mail/notices.rules.js';
+import { conflictsOf, type FoundConflict } from '../conflicts/conflicts.rules.js';
+import type { CheckAnswer, NotHeld, Reservation } from '../files.answers.js';
+import type { ReservationEvent } from '../files.events.js';
+import type { HandoffInput } from '../files.inputs.js';
+import type { NearbyReservation } from '../reservations/reservations.queries.js';
+import { storedPattern } from '../patterns/pattern.js';
+import { WorkBudget } from '../patterns/work-budget.js';
+import { release } from '../releasing/releasing.rules.js';
+import { ownByKey } from '../reserving/reserving.rules.js';
+
+export function notHolder(not_held: NotHeld[]): Problem {
+  const [first] = not_held;
+  const detail = first
+    ? `You do not hold ${quote(first.path)}. ${first.detail}`
+    : 'You hold nothing to hand off.';
+  return new Problem('not_holder', detail, {
+    hint: 'Nothing was handed off. Reserve the paths first, or send a plain message.',
+    errors: [{ field: 'paths', detail }],
+    not_held,
+  });
+}
+
+/** Where the receiver would conflict with what the giver keeps. */
+export function conflictsAfterHandoff(
+  given: Reservation[],
+  receiver: string,
+  live: NearbyReservation[],
+): FoundConflict[] {
+  const givenIds = new Set(given.map(({ id }) => id));
+  const kept = live.filter(
+    ({ id, agent_name }) => agent_name === given[0]!.agent_name && !givenIds.has(id),
+  );
+  if (kept.length === 0) return [];
+  const budget = new WorkBudget();
+  return [true, false].flatMap((exclusive) => {
+    const patterns = given
+      .filter((reservation) => reservation.exclusive === exclusive)
+      .map(({ path }) => storedPattern(path));
+    return conflictsOf({ agent_name: receiver, exclusive, patterns }, kept, budget);
+  });
+}
+
+export function keptOverlap(answer: CheckAnswer): Problem {
+  const { path, reservation } = answer.conflicts[0]!;
+  return new Problem(
+    'reservation_conflict',
+    `You would keep ${quote(reservation.path)}, which overlaps ${quote(path)}. Nothing was handed off.`,
+    {
+      hint: 'Hand off the overlapping reservations too, or release them first.',
+      ...answer,
+    },
+  );
+}
+
+export const isShared = ({ exclusive }: NearbyReservation): boolean => !exclusive;
+
+/** The receiver's shared reservations of the very paths that it is given, which those replace. */
+export function replacedReservations(
+  given: Reservation[],
+  receiver: string,
+  live: NearbyReservation[],
+): NearbyReservation[] {
+  const receivers = ownByKey(receiver, live.filter(isShared));
+  return (receivers.size > 0 ? given.filter(isShared) : []).flatMap(
+    ({ path }) => receivers.get(storedPattern(path).key) ?? [],
+  );
+}
+
+/** The reservations keep their ids. */
+export function transfer(
+  given: Reservation[],
+  receiver: string,
+  replaced: Reservation[],
+  ttlSeconds: number,
+  now: Instant,
+): { merged: ReservationEvent[]; moved: ReservationEvent[] } {
+  const from = given[0]!.agent_name;
+  const moved = given.map((reservation): ReservationEvent => ({
+    type: 'reservation.transferred',
+    agent_name: from,
+    data: {
+      reservation: {
+        ...reservation,
+        agent_name: receiver,
+        expires_at: addSeconds(now, ttlSeconds),
+      },
+      from,
+    },
+  }));
+  return { merged: release(replaced, from, 'merged'), moved };
+}
+
+/** The giver's words, then as many of the paths as fit in a message. */
+export function handoffBody(
+  { body_md, branch, commit }: Pick<HandoffInput, 'body_md' | 'branch' | 'commit'>,
+  paths: string[],
+): string {
+  const bodyWith = (list: string): string =>
+    [
+      body_md,
+      `These reservations are now yours:\n\n${list}`,
+      branch && `Branch: ${inlineCode(branch)}`,
+      commit && `Commit: ${inlineCode(commit)}`,
+    ]
+      .filter(Boolean)
+      .join('\n\n');
+  const body = bodyWith(pathList(paths, LIMITS.bodyBytes - Buffer.byteLength(bodyWith(''))));
+  const excess = Buffer.byteLength(body) - LIMITS.bodyBytes;
+  if (excess <= 0) return body;
+  throw fieldProblem(
+    'too_large',
+    'body_md',
+    `body_md is ${excess} bytes too long to leave room for the paths, branch and commit; a message's limit is ${LIMITS.bodyBytes}. Nothing was handed off.`,
+    'Shorten it, or put the text in a file in the repository.',
+  );
+}

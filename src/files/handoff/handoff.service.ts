@@ -1,0 +1,54 @@
+import { Injectable } from '@nestjs/common';
+import { Operation, type ProjectCall } from '../../core/operation.js';
+import { analysisBytes, prepareLetter } from '../../mail/letter.js';
+import { Writer } from '../../store/writer.js';
+import { HandoffAnswer } from '../files.answers.js';
+import { HandoffInput } from '../files.inputs.js';
+import { handOff, isDone, type Unprepared } from './handoff-attempt.js';
+import { handoffBody } from './handoff.rules.js';
+import { PathReader } from '../patterns/path-reader.js';
+
+/** Reservations that keep changing must not put a handoff off for ever. */
+const MOST_TRIES = 3;
+
+@Injectable()
+export class HandoffService {
+  constructor(
+    private readonly writer: Writer,
+    private readonly paths: PathReader,
+  ) {}
+
+  @Operation({
+    name: 'handoff_files',
+    route: 'POST /api/files/handoff',
+    description:
+      'Give your reservations to another agent and mail it the context, in one step, so that nobody gets between. Commit first, and give branch and commit.',
+    access: 'write',
+    actor: 'agent_name',
+    tool: true,
+    input: HandoffInput,
+    answer: HandoffAnswer,
+  })
+  async handOff(input: HandoffInput, call: ProjectCall): Promise<HandoffAnswer> {
+    const patterns = input.paths && (await this.paths.read(input.paths, call));
+    // The message lists the reservations, which are certain only under the lock. If it turns out other
+    // than expected, it is prepared anew, outside the lock again.
+    let body_md =
+      patterns &&
+      handoffBody(
+        input,
+        patterns.map(({ path }) => path),
+      );
+    for (let tries = 1; ; tries++) {
+      const letter = body_md ? prepareLetter(call.project.id, input.subject, body_md) : undefined;
+      const outcome: HandoffAnswer | Unprepared = await this.writer.submit(call.project.id, {
+        bytes: call.bytes + (letter ? analysisBytes(letter) : 0),
+        retry: call.retry,
+        isFinal: isDone,
+        run: (tx) => handOff(tx, { input, patterns, letter, isLastTry: tries === MOST_TRIES }),
+      });
+      if (isDone(outcome)) return outcome;
+      ({ body_md } = outcome);
+    }
+  }
+}

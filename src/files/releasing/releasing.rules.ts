@@ -1,0 +1,95 @@
+import { entry, groupBy, unique } from '../../core/collections.js';
+import { quote } from '../../core/text.js';
+import { pathList, pathsInBrief, type Notice } from '../../mail/notices.rules.js';
+import type { Decision } from '../expiry/expiry.rules.js';
+import type { NotHeld, Reservation } from '../files.answers.js';
+import type { ReservationEvent, ReleaseCause } from '../files.events.js';
+import type { NearbyReservation } from '../reservations/reservations.queries.js';
+import { pathSharedWithHeld } from '../patterns/overlap.js';
+import { heldPattern, type Pattern } from '../patterns/pattern.js';
+import type { WorkBudget } from '../patterns/work-budget.js';
+import { ownByKey } from '../reserving/reserving.rules.js';
+
+export function release(
+  reservations: Reservation[],
+  by: string | null,
+  cause: ReleaseCause,
+  reason?: string,
+): ReservationEvent[] {
+  return reservations.map((reservation) => ({
+    type: 'reservation.released',
+    agent_name: by,
+    data: { reservation, cause, reason },
+  }));
+}
+
+/** Ends reservations whoever has them, and tells each holder who did it and why. */
+export function forceRelease(reservations: Reservation[], by: string, reason: string): Decision {
+  const others = reservations.filter(({ agent_name }) => agent_name !== by);
+  const notices = [...groupBy(others, ({ agent_name }) => agent_name)].map(([to, own]): Notice => {
+    const paths = own.map(({ path }) => path);
+    return {
+      to,
+      importance: 'high',
+      subject: `${by} released your reservation: ${pathsInBrief(paths)}`,
+      body_md: `${by} ended your reservation on:\n\n${pathList(paths)}\n\nTheir reason:\n\n${reason.replace(/^/gm, '> ')}\n\nStop editing there, or reserve again.`,
+    };
+  });
+  return { events: release(reservations, by, 'forced', reason), notices };
+}
+
+/** `src/auth` names a reservation on `src/auth/` too, and the other way round. */
+function keysNamedBy({ key }: Pattern): string[] {
+  return [key, key.endsWith('/**') ? key.slice(0, -'/**'.length) : `${key}/**`];
+}
+
+/** The agent's reservations that these paths name, and the paths that name none. */
+export function reservationsNamed(
+  patterns: Pattern[],
+  agentName: string,
+  reservations: NearbyReservation[],
+): { named: NearbyReservation[]; unmatched: Pattern[] } {
+  const own = ownByKey(agentName, reservations);
+  const found = patterns.map(
+    (pattern) => keysNamedBy(pattern).flatMap((key) => own.get(key) ?? [])[0],
+  );
+  return {
+    named: unique(found.filter((reservation) => reservation !== undefined)),
+    unmatched: patterns.filter((_, index) => !found[index]),
+  };
+}
+
+export interface NearbyFacts {
+  live: NearbyReservation[];
+  expired: NearbyReservation[];
+  budget: WorkBudget;
+}
+
+export function whyNotHeld(
+  patterns: Pattern[],
+  agentName: string,
+  { live, expired, budget }: NearbyFacts,
+): NotHeld[] {
+  const expiredByKey = ownByKey(agentName, expired);
+  const ownFirst = live.toSorted(
+    (a, b) => Number(b.agent_name === agentName) - Number(a.agent_name === agentName),
+  );
+  const parsed = new Map<NearbyReservation, Pattern>();
+  const heldOf = (reservation: NearbyReservation, asked: Pattern): Pattern =>
+    entry(parsed, reservation, () => heldPattern(reservation.path, asked, budget));
+  return patterns.map((pattern) => {
+    const lost = expiredByKey.get(pattern.key);
+    const near = ownFirst.find(
+      (reservation) =>
+        pathSharedWithHeld(pattern, heldOf(reservation, pattern), budget) !== undefined,
+    );
+    const reasons = [
+      lost && `Your reservation expired at ${lost.expires_at}.`,
+      near &&
+        (near.agent_name === agentName
+          ? `It is part of, or overlaps, your reservation ${quote(near.path)}: name that path.`
+          : `${near.agent_name} holds ${quote(near.path)}.`),
+    ];
+    return { path: pattern.path, detail: reasons.filter(Boolean).join(' ') || 'Nobody holds it.' };
+  });
+}

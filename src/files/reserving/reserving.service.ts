@@ -1,0 +1,127 @@
+import { Injectable } from '@nestjs/common';
+import { sessionTopic } from '../../agents/agents.events.js';
+import type { Logged } from '../../core/events.js';
+import { Operation, type ProjectCall } from '../../core/operation.js';
+import { isUnavailable, Problem, unavailable } from '../../core/problem.js';
+import { ChangeFeed, OUTAGE_RETRY_MS } from '../../store/change-feed.js';
+import type { Interest } from '../../store/subscription.js';
+import { Writer } from '../../store/writer.js';
+import { ReserveAnswer } from '../files.answers.js';
+import { RESERVATIONS_TOPIC, type ReservationEvent } from '../files.events.js';
+import { ReserveInput } from '../files.inputs.js';
+import { PathReader } from '../patterns/path-reader.js';
+import { mayOverlap } from '../patterns/overlap.js';
+import { bytesOf, storedPattern } from '../patterns/pattern.js';
+import { ReserveAttempt, type NotYet } from './reserve-attempt.js';
+import type { ReserveRequest } from './reserving.rules.js';
+import { WaiterLeases } from '../waiting/waiter-leases.js';
+
+/** Longer than a dead waiter's lease, so giving way to one ends by itself. */
+const LONGEST_GIVE_WAY_MS = 8000;
+
+const isGranted = (outcome: ReserveAnswer | NotYet): outcome is ReserveAnswer =>
+  'reservations' in outcome;
+
+function cancellation({ reason }: AbortSignal): Problem {
+  if (reason instanceof Problem && reason.code === 'unauthorized') return reason;
+  return new Problem(
+    'reservation_conflict',
+    'The wait was cancelled before the paths came free. Nothing was reserved.',
+    { hint: 'To wait, keep both directions of the connection open until the answer comes.' },
+  );
+}
+
+function interestOf({ agent_name, patterns }: ReserveRequest): Interest {
+  const concerns = (event: Logged): boolean => {
+    if (event.type === 'session.ended') return true;
+    const held = storedPattern((event as ReservationEvent).data.reservation.path);
+    return patterns.some((pattern) => mayOverlap(pattern, held));
+  };
+  return { topics: [RESERVATIONS_TOPIC, sessionTopic(agent_name)], concerns };
+}
+
+@Injectable()
+export class ReservingService {
+  constructor(
+    private readonly writer: Writer,
+    private readonly feed: ChangeFeed,
+    private readonly leases: WaiterLeases,
+    private readonly paths: PathReader,
+  ) {}
+
+  @Operation({
+    name: 'reserve_files',
+    route: 'POST /api/files/reserve',
+    description:
+      'Reserve files before you edit them: all of the paths or none. A refusal names the holder; mail them, or repeat with wait to queue. Release when your work is merged.',
+    access: 'write',
+    actor: 'agent_name',
+    tool: true,
+    input: ReserveInput,
+    answer: ReserveAnswer,
+  })
+  async reserve(input: ReserveInput, call: ProjectCall): Promise<ReserveAnswer> {
+    const request = { ...input, patterns: await this.paths.read(input.paths, call) };
+    const outcome = input.wait ? undefined : await this.attempt(request, call, false);
+    return outcome && isGranted(outcome)
+      ? outcome
+      : this.waitForTurn(request, call, input.wait ?? 0);
+  }
+
+  private async waitForTurn(
+    request: ReserveRequest,
+    call: ProjectCall,
+    seconds: number,
+  ): Promise<ReserveAnswer> {
+    const deadline = performance.now() + seconds * 1000;
+    const project_id = call.project.id;
+    const subscription = await this.feed.subscribe(call, interestOf(request));
+    let waiterId: number | undefined;
+    try {
+      for (;;) {
+        const left = deadline - performance.now();
+        const outcome = await this.attempt(request, call, left > 0, waiterId).catch(
+          (error: unknown): NotYet => {
+            // Once in line, a waiter sits out an outage.
+            if (isUnavailable(error) && waiterId !== undefined && left > 0)
+              return { waiterId, retryInMs: OUTAGE_RETRY_MS };
+            throw error;
+          },
+        );
+        if (isGranted(outcome)) return outcome;
+        waiterId = outcome.waiterId;
+        if (waiterId !== undefined)
+          this.leases.add({ project_id, id: waiterId }, subscription.wake);
+        if (left < -LONGEST_GIVE_WAY_MS)
+          throw unavailable('Agents that waited longer are being served.');
+        if (!this.feed.closing)
+          await subscription.sleep(
+            Math.min(outcome.retryInMs, left > 0 ? deadline - performance.now() : Infinity),
+          );
+        if (call.signal.aborted) throw cancellation(call.signal);
+        if (this.feed.closing)
+          throw unavailable('This instance is stopping. Nothing was reserved.');
+      }
+    } finally {
+      subscription.close();
+      if (waiterId !== undefined) await this.leases.remove({ project_id, id: waiterId });
+    }
+  }
+
+  private attempt(
+    request: ReserveRequest,
+    call: ProjectCall,
+    mayWait: boolean,
+    waiterId?: number,
+  ): Promise<ReserveAnswer | NotYet> {
+    return this.writer.submit<ReserveAnswer | NotYet>(call.project.id, {
+      bytes: call.bytes + bytesOf(request.patterns),
+      retry: call.retry,
+      isFinal: isGranted,
+      run: (tx) => {
+        if (waiterId !== undefined && call.signal.aborted) throw cancellation(call.signal);
+        return new ReserveAttempt(tx, request, waiterId).run(mayWait);
+      },
+    });
+  }
+}

@@ -1,0 +1,49 @@
+import { Injectable } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
+import { Log } from '../../core/log.js';
+import { Database } from '../../store/database.js';
+import { pruneWaiters, removeWaiter, renewLeases, type WaiterKey } from './waiters.queries.js';
+
+const nameOf = ({ project_id, id }: WaiterKey): string => `${project_id} ${id}`;
+
+/** The waiting reserves of this instance. It keeps their places in the shared line alive. */
+@Injectable()
+export class WaiterLeases {
+  private readonly local = new Map<string, { key: WaiterKey; wake: () => void }>();
+  private isRenewing = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly log: Log,
+  ) {}
+
+  /** `wake` is called if another command refuses this waiter. */
+  add(key: WaiterKey, wake: () => void): void {
+    this.local.set(nameOf(key), { key, wake });
+  }
+
+  /** If the row cannot be removed now, its lease runs out. */
+  remove(key: WaiterKey): Promise<void> {
+    this.local.delete(nameOf(key));
+    return this.log.background('Leaving the line', () => this.database.rows(removeWaiter(key)));
+  }
+
+  @Interval(1000)
+  async renew(): Promise<void> {
+    if (this.local.size === 0 || this.isRenewing) return;
+    this.isRenewing = true;
+    await this.log.background('Renewing the leases of waiters', async () => {
+      const rows = await renewLeases(
+        this.database,
+        [...this.local.values()].map(({ key }) => key),
+      );
+      for (const row of rows) if (row.refused) this.local.get(nameOf(row))?.wake();
+    });
+    this.isRenewing = false;
+  }
+
+  @Interval(60_000)
+  prune(): Promise<void> {
+    return this.log.background('Pruning waiters', () => pruneWaiters(this.database));
+  }
+}

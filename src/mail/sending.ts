@@ -1,0 +1,129 @@
+import { findAgent, rosterOf, unknownAgent, type Roster } from '../agents/roster.js';
+import { SERVICE_NAME } from '../core/common.inputs.js';
+import { fieldProblem } from '../core/problem.js';
+import type { Warning } from '../core/shapes.js';
+import { didYouMean, quote } from '../core/text.js';
+import type { Transaction } from '../store/transaction.js';
+import { distinctAddressees, expectation, type Addressees } from './addressing.rules.js';
+import { readCounts } from './inbox.queries.js';
+import type { Letter } from './letter.js';
+import type { Message } from './mail.answers.js';
+import type { MessageSent } from './mail.events.js';
+import { EVERYONE } from './mail.inputs.js';
+import { mailProjection } from './mail.projection.js';
+import { findMessage, findThreadSpelling } from './messages.queries.js';
+import type { Notice } from './notices.rules.js';
+
+/** A message before it has an id. Names are spelled as stored. */
+export type NewMessage = Pick<
+  Message,
+  'sender_name' | 'to' | 'subject' | 'body_md' | 'importance'
+> &
+  Partial<Pick<Message, 'cc' | 'thread_id' | 'reply_to' | 'ack_required'> & Letter>;
+
+/** Records a message. One with a caller's text comes from `prepareLetter`. */
+export function recordMessage(tx: Transaction, draft: NewMessage): Message {
+  const {
+    sender_name,
+    to,
+    cc = [],
+    subject,
+    body_md,
+    importance,
+    ack_required = false,
+    reply_to = null,
+  } = draft;
+  const id = tx.nextId('messages');
+  const thread_id = draft.thread_id ?? `msg-${id}`;
+  const data = {
+    id,
+    thread_id,
+    reply_to,
+    sender_name,
+    to,
+    cc,
+    subject,
+    body_md,
+    importance,
+    ack_required,
+  };
+  const event: MessageSent = {
+    type: 'message.sent',
+    agent_name: sender_name,
+    data,
+    analysis: draft.analysis,
+  };
+  tx.record([event]);
+  return { ...data, created_at: tx.now };
+}
+
+export function recordNotice(tx: Transaction, { to, ...notice }: Notice): void {
+  recordMessage(tx, { ...notice, sender_name: SERVICE_NAME, to: [to] });
+}
+
+/** Spells the recipients as stored. A name that has not started is kept, unless `strict`. */
+export async function address(
+  tx: Transaction,
+  sender: string,
+  given: Addressees,
+  strict: boolean,
+): Promise<Addressees & { warnings: Warning[] }> {
+  const wantsEveryone = given.to.includes(EVERYONE) || given.cc.includes(EVERYONE);
+  const started = async (): Promise<Roster> =>
+    (await rosterOf(tx)).filter(({ state }) => state !== 'expected');
+  const running = wantsEveryone
+    ? (await started()).filter(({ name, state }) => state === 'started' && name !== sender)
+    : [];
+  const addressees = distinctAddressees(
+    given,
+    running.map(({ name }) => name),
+  );
+
+  const warnings: Warning[] = [];
+  for (const field of ['to', 'cc'] as const) {
+    for (const [index, name] of addressees[field].entries()) {
+      const agent = await findAgent(tx, name);
+      addressees[field][index] = agent?.name ?? name;
+      if (agent && (agent.state !== 'expected' || agent.name === sender)) continue;
+      if (strict) throw unknownAgent(field, name, await started());
+      if (!agent) tx.record([expectation(sender, name)]);
+      const near = didYouMean(
+        name,
+        (await started()).map((other) => other.name),
+      );
+      warnings.push({
+        code: 'recipient_not_started',
+        detail: `${quote(name)} has not started; the message is kept for it. ${near}`.trim(),
+      });
+    }
+  }
+  return { ...addressees, warnings };
+}
+
+/** A given thread's id as first spelled. Only the service begins threads named `msg-<n>`. */
+export async function spellThread(
+  tx: Transaction,
+  threadId: string | undefined,
+): Promise<string | undefined> {
+  if (threadId === undefined) return undefined;
+  const sql = tx.reading(mailProjection);
+  const existing = await findThreadSpelling(sql, tx.projectId, threadId);
+  const messageId = /^msg-(\d+)$/i.exec(threadId)?.[1];
+  if (existing || !messageId) return existing ?? threadId;
+  const message = Number.isSafeInteger(Number(messageId))
+    ? await findMessage(sql, tx.projectId, Number(messageId))
+    : undefined;
+  const near = message
+    ? `Message ${message.id} is in the thread ${quote(message.thread_id)}. `
+    : '';
+  throw fieldProblem(
+    'unknown_thread',
+    'thread_id',
+    `No thread is named ${quote(threadId)}.`,
+    `${near}Leave thread_id out to begin a thread, or choose a name that is not msg-<number>.`,
+  );
+}
+
+export async function unreadCount(tx: Transaction, agentName: string): Promise<number> {
+  return (await readCounts(tx.reading(mailProjection), tx.projectId, agentName)).unread;
+}
