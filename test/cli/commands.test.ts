@@ -3,6 +3,7 @@ import { symlinkSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { eventually, freePort, run, tempFolder } from '../support/processes.js';
+import { findProgram } from '../support/programs.js';
 import { BIN, startService } from '../support/service.js';
 import { Workbench, write } from './workbench.js';
 
@@ -229,7 +230,7 @@ test.each(['--help', 'send --help', '--version', 'projects', 'export', 'nonsense
     const { root } = await scene();
     // `true` is gone long before Node has started.
     const script = `"$0" "$1" ${words} | true; "$0" "$1" ${words} 2>&1 | true; exit "\${PIPESTATUS[0]}"`;
-    const { code, stderr } = await run('bash', ['-c', script, process.execPath, BIN], {
+    const { code, stderr } = await run(findProgram('bash'), ['-c', script, process.execPath, BIN], {
       cwd: root,
       env: bench.env,
     });

@@ -152,8 +152,13 @@ describeOnBothDatabases('input', (service) => {
   it('refuses patterns that would take too long to compare', async () => {
     const costly = (end) =>
       names(200).map((name) => `**/${'{a,b}'.repeat(8)}${'*?'.repeat(60)}${name}${end}*/${end}*.x`);
-    await project.reserve('api', costly('y').slice(0, 5));
-    expect(outcomeOf(await project.tryReserve('web', costly('z')))).toBe('400 invalid_request');
+    expect([
+      (await project.tryReserve('api', costly('y').slice(0, 5))).body,
+      (await project.tryReserve('web', costly('z'))).body,
+    ]).toMatchObject([
+      { status: 400, detail: expect.stringMatching(/too intricate to keep/) },
+      { status: 400, detail: expect.stringMatching(/too intricate to compare/) },
+    ]);
   });
 
   it('suggests the route that was meant', async () => {
