@@ -7,6 +7,7 @@ import type { Client } from '../test/support/client.js';
 import { query, startPostgres } from '../test/support/postgres.js';
 import { cleanUp, range, sleep } from '../test/support/processes.js';
 import { startService } from '../test/support/service.js';
+import { median } from './load.js';
 
 const [AGENTS, RESERVATIONS, MESSAGES] = [100, 1000, 100_000];
 const LOADS = 5;
@@ -22,8 +23,6 @@ const VIEWS = [
 ] as const;
 
 const agent = (n: number): string => `agent-${n % AGENTS}`;
-const median = (values: number[]): number =>
-  Math.round(values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!);
 const bodyOf = (n: number): string =>
   `The **migration** for \`src/module-${n % RESERVATIONS}.ts\` is ready. ${'Please review the change. '.repeat(8)}`;
 
@@ -69,9 +68,9 @@ async function measureLoads(browser: Browser, address: string, content: string):
     await page.close();
   }
   return {
-    'drawn, ms': median(loads.map(({ time }) => time)),
-    elements: median(loads.map(({ elements }) => elements)),
-    'API answers, kB': median(loads.map(({ bytes }) => bytes / 1000)),
+    'drawn, ms': Math.round(median(loads.map(({ time }) => time))),
+    elements: Math.round(median(loads.map(({ elements }) => elements))),
+    'API answers, kB': Math.round(median(loads.map(({ bytes }) => bytes / 1000))),
   };
 }
 
@@ -122,7 +121,7 @@ async function measureFlood(page: Page, project: Client, lastSubject: string): P
   return {
     'sends/s': rate,
     'page requests/s': requestRate,
-    'key, median ms': median(times),
+    'key, median ms': Math.round(median(times)),
     'key, worst ms': Math.round(Math.max(...times)),
     'last message shown, ms': lag,
   };

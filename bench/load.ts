@@ -25,7 +25,7 @@ export function call({ url, path }, method, route, input, { body, signal } = {})
 
 const send = (project) => call(project, 'POST', 'mail/send', randomMail());
 
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 export async function millisecondsOf(work) {
   const start = performance.now();

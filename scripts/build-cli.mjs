@@ -11,7 +11,10 @@ buildSync({
   minify: true,
   platform: 'node',
   format: 'cjs',
-  external: ['jsonc-parser'],
-  banner: { js: `/* Includes env-paths.\n${readFileSync('node_modules/env-paths/license')}*/` },
+  define: { 'import.meta.url': 'ownUrl' },
+  banner: {
+    js: `/* Includes env-paths.\n${readFileSync('node_modules/env-paths/license')}*/
+const ownUrl = require('node:url').pathToFileURL(__filename);`,
+  },
   logLevel: 'warning',
 });

@@ -12,7 +12,8 @@ function licenceOf(folder) {
 }
 
 /** Bundles the page into `outdir`, with the licence of each library that went into it. */
-export async function buildDashboard(outdir) {
+export async function buildDashboard(outdir, operations) {
+  const routes = operations.map(({ name, method, path }) => [name, { method, path }]);
   const { metafile } = await build({
     entryPoints: [
       { in: 'src/dashboard/main.tsx', out: 'dashboard' },
@@ -21,6 +22,7 @@ export async function buildDashboard(outdir) {
       'src/dashboard/icon.svg',
     ],
     loader: { '.html': 'copy', '.svg': 'copy' },
+    define: { ROUTES: JSON.stringify(Object.fromEntries(routes)) },
     outdir,
     bundle: true,
     minify: true,

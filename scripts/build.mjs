@@ -14,9 +14,12 @@ for (const name of ['swagger-ui-bundle.js', 'swagger-ui.css', 'LICENSE', 'NOTICE
 }
 cpSync('src/api/docs-page', 'dist/public/docs', { recursive: true });
 
-await buildDashboard('dist/public');
+const { Catalogue } = await import('../dist/src/store/catalogue.js');
+const { MODULES } = await import('../dist/src/api/modules.js');
+const { describeOperations } = await import('../dist/src/api/describe-operations.js');
+const operations = describeOperations(new Catalogue(MODULES));
+
+await buildDashboard('dist/public', operations);
 
 // The command line reads the operations from this file, so that it need not load the service.
-await import('../dist/src/api/app.module.js');
-const { describeOperations } = await import('../dist/src/api/describe-operations.js');
-writeFileSync('dist/operations.json', JSON.stringify(describeOperations()));
+writeFileSync('dist/operations.json', JSON.stringify(operations));

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { PROBLEMS } from '../src/core/problem.js';
 import { SETTING_HELP, variableOf } from '../src/core/setting-names.js';
-import { EVENT_TYPES } from '../src/events/event-catalogue.js';
+import { CATALOGUE } from './support/catalogue.js';
 import { OPERATIONS } from './support/operations.js';
 import { run } from './support/processes.js';
 import { startService } from './support/service.js';
@@ -34,7 +34,7 @@ describe('the manual', () => {
     );
   });
 
-  it.each(EVENT_TYPES)('lists the data of $type', ({ type, shape }) => {
+  it.each(CATALOGUE.events.all)('lists the data of $type', ({ type, shape }) => {
     expect(namesInRow('docs/events.md', type)).toEqual(Object.keys(shape.properties).sort());
   });
 

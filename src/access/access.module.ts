@@ -1,12 +1,21 @@
 import { Module } from '@nestjs/common';
+import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { Authenticator } from './authenticator.js';
 import { RateLimiter } from './rate-limiter.js';
+import { Token } from './tokens.entities.js';
 import { TokensService } from './tokens.service.js';
+
+const feature = {
+  services: [TokensService],
+  entities: [Token],
+} satisfies Feature;
 
 @Module({
   imports: [StoreModule],
-  providers: [Authenticator, RateLimiter, TokensService],
+  providers: [...feature.services, Authenticator, RateLimiter],
   exports: [Authenticator, RateLimiter],
 })
-export class AccessModule {}
+export class AccessModule {
+  static readonly feature = feature;
+}

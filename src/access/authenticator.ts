@@ -18,7 +18,7 @@ export const hashOf = (token: string): string => createHash('sha256').update(tok
 
 const unauthorized = (detail: string): Problem =>
   new Problem('unauthorized', detail, {
-    hint: 'Send "Authorization: Bearer <token>". The admin makes tokens with `agent-mail token`.',
+    next: { action: 'send_token' },
   });
 
 @Injectable()

@@ -1,4 +1,5 @@
 import { agentName } from '../core/common.inputs.js';
+import type { Default } from '../core/defaults.js';
 import { flag, integer, label } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
 import { projectName } from '../core/project-name.field.js';
@@ -13,7 +14,7 @@ export class NewTokenInput extends TokensInput {
   agent_name?: string;
 
   @Optional(flag, 'It may change nothing.')
-  read_only = false;
+  read_only: Default<boolean> = false;
 
   @Optional(label, 'A note of whose it is.')
   label?: string;

@@ -1,14 +1,19 @@
-import { Parameters, type Sql } from '../store/sql.js';
+import { ProjectTitle } from '../projects/projects.entities.js';
+import { and, computed, select, sql, type Queryable } from '../store/sql.js';
+import { tableOf } from '../store/tables.js';
 import type { TokenDescription } from './tokens.answers.js';
+import { Token } from './tokens.entities.js';
+
+const token = tableOf(Token, 'token');
+const title = tableOf(ProjectTitle, 'title');
 
 export function describeTokens(
-  sql: Sql,
+  db: Queryable,
   { id, projectId }: { id?: number; projectId?: number },
 ): Promise<TokenDescription[]> {
-  const parameters = new Parameters();
-  const text = `
-    SELECT id, title.name AS project_path, agent_name, read_only, label, created_at, revoked_at
-    FROM agent_mail.tokens LEFT JOIN agent_mail.project_titles title USING (project_id)
-    WHERE true ${parameters.and('id =', id)} ${parameters.and('project_id =', projectId)} ORDER BY id`;
-  return sql.rows({ text, values: parameters.values });
+  return db.rows(sql`
+    SELECT ${select(token.id)}, ${computed<{ project_path: string | null }>`${title.name} AS project_path`},
+           ${select(token.agent_name, token.read_only, token.label, token.created_at, token.revoked_at)}
+    FROM ${token} LEFT JOIN ${title} ON ${title.project_id} = ${token.project_id}
+    WHERE true ${and(token.id, '=', id)} ${and(token.project_id, '=', projectId)} ORDER BY ${token.id}`);
 }

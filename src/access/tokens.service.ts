@@ -30,7 +30,7 @@ export class TokensService {
     input: NewTokenInput,
     answer: NewTokenAnswer,
   })
-  async create(
+  async createToken(
     { agent_name, read_only, label }: NewTokenInput,
     { project }: TokenCall,
   ): Promise<NewTokenAnswer> {
@@ -56,7 +56,7 @@ export class TokensService {
     input: TokensInput,
     answer: TokensAnswer,
   })
-  async list(_input: TokensInput, { project }: TokenCall): Promise<TokensAnswer> {
+  async listTokens(_input: TokensInput, { project }: TokenCall): Promise<TokensAnswer> {
     this.requireAuthentication();
     return { tokens: await describeTokens(this.database, { projectId: project?.id }) };
   }
@@ -70,15 +70,14 @@ export class TokensService {
     input: RevokeInput,
     answer: RevokeAnswer,
   })
-  async revoke({ id }: RevokeInput): Promise<RevokeAnswer> {
+  async revokeToken({ id }: RevokeInput): Promise<RevokeAnswer> {
     this.requireAuthentication();
     await this.database.orm((orm) =>
       orm.update(Token, { id, revoked_at: IsNull() }, { revoked_at: () => 'now()' }),
     );
     this.authenticator.forget();
     const [revoked] = await describeTokens(this.database, { id });
-    if (!revoked)
-      throw invalidField('id', `No token has the id ${id}.`, 'GET /api/tokens lists them.');
+    if (!revoked) throw invalidField('id', `No token has the id ${id}.`, { action: 'find_token' });
     return revoked;
   }
 

@@ -8,7 +8,7 @@ export class AgentRecord {
   @PrimaryColumn('text') key!: string;
   /** As first spelled. It never changes, so other tables refer to an agent by it. */
   @Column('text') name!: string;
-  @Column('text') state!: 'expected' | 'started' | 'ended';
+  @Column('text', { nullable: true }) state!: 'expected' | 'started' | 'ended' | null;
   @Column('boolean', { nullable: true }) has_started!: true | null;
   @Column('text', { nullable: true }) program!: string | null;
   @Column('text', { nullable: true }) model!: string | null;
@@ -18,4 +18,19 @@ export class AgentRecord {
   @TimeColumn({ nullable: true }) started_at!: Instant | null;
   /** The last sign of life that the log shows; presence is usually later. */
   @TimeColumn({ nullable: true }) acted_at!: Instant | null;
+}
+
+/** The agent that last started with a coding tool's session id. */
+@Entity('agent_sessions')
+export class AgentSession {
+  @ProjectKey() project_id!: number;
+  @PrimaryColumn('text') session_id!: string;
+  @Column('text') agent_name!: string;
+}
+
+@Entity('presence')
+export class PresenceRecord {
+  @ProjectKey() project_id!: number;
+  @PrimaryColumn('text') agent_key!: string;
+  @TimeColumn() seen_at!: Instant;
 }

@@ -8,6 +8,7 @@ const optionalText = Type.Optional(Type.String());
 
 const SessionStarted = defineEvent({
   type: 'session.started',
+  version: 1,
   shape: Type.Object({
     agent_name,
     resumed: Type.Boolean(),
@@ -23,22 +24,26 @@ export const sessionTopic = (agentName: string): string => `session ${nameKey(ag
 
 const SessionEnded = defineEvent({
   type: 'session.ended',
+  version: 1,
   shape: Type.Object({ agent_name, cause: OneOf(['requested', 'idle_timeout']) }),
   topics: ({ data }) => [sessionTopic(data.agent_name)],
 });
 
 const AgentExpected = defineEvent({
   type: 'agent.expected',
+  version: 1,
   shape: Type.Object({ agent_name }),
 });
 
 const AgentActivated = defineEvent({
   type: 'agent.activated',
+  version: 1,
   shape: Type.Object({ agent_name }),
 });
 
 const TaskChanged = defineEvent({
   type: 'agent.task_changed',
+  version: 1,
   shape: Type.Object({ agent_name, task_description: Type.String() }),
 });
 

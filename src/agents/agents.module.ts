@@ -1,12 +1,18 @@
 import { Module } from '@nestjs/common';
-import { Projections } from '../store/projection.js';
+import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
+import { PresenceRecord } from './agents.entities.js';
+import { AGENT_EVENTS } from './agents.events.js';
 import { agentsProjection } from './agents.projection.js';
 import { Presence } from './presence.js';
 
+const feature = {
+  events: AGENT_EVENTS,
+  projections: [agentsProjection],
+  entities: [PresenceRecord],
+} satisfies Feature;
+
 @Module({ imports: [StoreModule], providers: [Presence], exports: [Presence] })
 export class AgentsModule {
-  constructor(projections: Projections) {
-    projections.add(agentsProjection);
-  }
+  static readonly feature = feature;
 }

@@ -2,27 +2,32 @@ import { definedOf, entry } from '../core/collections.js';
 import type { Logged } from '../core/events.js';
 import { nameKey } from '../core/text.js';
 import type { Projection } from '../store/projection.js';
-import { insertRows, type Statement } from '../store/sql.js';
-import type { AgentRecord } from './agents.entities.js';
+import { sql, type Statement } from '../store/sql.js';
+import { insertRows, REPLACE, type Merge, type Table } from '../store/tables.js';
+import { AgentRecord, AgentSession } from './agents.entities.js';
 import { AGENT_EVENTS, type AgentEvent } from './agents.events.js';
 
 type Patch = Partial<AgentRecord>;
 
-const PATCHED = [
-  'state',
-  'has_started',
-  'program',
-  'model',
-  'task_description',
-  'session_id',
-  'idle_timeout_seconds',
-  'acted_at',
-];
+/** In a row that events have patched, null means "as before". */
+const UNCHANGED = {
+  state: null,
+  has_started: null,
+  program: null,
+  model: null,
+  task_description: null,
+  session_id: null,
+  idle_timeout_seconds: null,
+  started_at: null,
+  acted_at: null,
+} satisfies Patch;
 
-const KEEP_WHAT_IS_LEFT_OUT = `
-  ON CONFLICT (project_id, key) DO UPDATE
-  SET started_at = coalesce(stored.started_at, excluded.started_at),
-      ${PATCHED.map((column) => `${column} = coalesce(excluded.${column}, stored.${column})`).join(', ')}`;
+const IF_GIVEN: Merge = (stored, given) => sql`coalesce(${given}, ${stored})`;
+
+const MERGES: Partial<Record<keyof AgentRecord, Merge>> = {
+  ...Object.fromEntries(Object.keys(UNCHANGED).map((column) => [column, IF_GIVEN])),
+  started_at: (stored, given) => IF_GIVEN(given, stored),
+};
 
 function patchFor(event: Logged<AgentEvent>, startedAt: Patch['started_at']): Patch {
   const running: Patch = {
@@ -36,7 +41,7 @@ function patchFor(event: Logged<AgentEvent>, startedAt: Patch['started_at']): Pa
       return {
         ...running,
         has_started: true,
-        ...definedOf({ program, model, task_description, session_id, idle_timeout_seconds }),
+        ...definedOf<Patch>({ program, model, task_description, session_id, idle_timeout_seconds }),
       };
     }
     case 'agent.activated':
@@ -50,37 +55,47 @@ function patchFor(event: Logged<AgentEvent>, startedAt: Patch['started_at']): Pa
   }
 }
 
-/** 0 is stored as none, which a patch cannot say: there, none means "as before". */
-function clearIdleTimeouts(projectId: number, patches: Patch[]): Statement[] {
-  const keys = patches.filter((patch) => patch.idle_timeout_seconds === 0).map(({ key }) => key);
-  const text =
-    'UPDATE agent_mail.agents SET idle_timeout_seconds = NULL WHERE project_id = $1 AND key = ANY($2)';
-  return keys.length > 0 ? [{ text, values: [projectId, keys] }] : [];
+/** 0 is stored as null, which a patch cannot say. */
+function clearIdleTimeouts(
+  agent: Table<AgentRecord>,
+  projectId: number,
+  rows: AgentRecord[],
+): Statement[] {
+  const keys = rows.filter((row) => row.idle_timeout_seconds === 0).map(({ key }) => key);
+  if (keys.length === 0) return [];
+  return [
+    sql`
+      UPDATE ${agent} SET ${agent.idle_timeout_seconds} = NULL
+      WHERE ${agent.project_id} = ${projectId} AND ${agent.key} = ANY(${keys})`,
+  ];
 }
 
 export const agentsProjection: Projection<AgentEvent> = {
   name: 'agents',
-  tables: ['agents', 'agent_sessions'],
+  revision: 1,
+  tables: [AgentRecord, AgentSession],
   handles: AGENT_EVENTS,
-  apply(project_id, events) {
-    const patches = new Map<string, Patch>();
-    const sessions = new Map<string, object>();
+  apply(schema, project_id, events) {
+    const agents = new Map<string, AgentRecord>();
+    const sessions = new Map<string, AgentSession>();
     for (const event of events) {
       const { agent_name } = event.data;
       const key = nameKey(agent_name);
-      const patch = entry(patches, key, (): Patch => ({ project_id, key, name: agent_name }));
-      Object.assign(patch, patchFor(event, patch.started_at));
+      const agent = entry(agents, key, (): AgentRecord => ({
+        ...UNCHANGED,
+        project_id,
+        key,
+        name: agent_name,
+      }));
+      Object.assign(agent, patchFor(event, agent.started_at));
       const session_id = event.type === 'session.started' && event.data.session_id;
       if (session_id) sessions.set(session_id, { project_id, session_id, agent_name });
     }
+    const [table, rows] = [schema.table(AgentRecord), [...agents.values()]];
     return [
-      ...insertRows('agents', [...patches.values()], KEEP_WHAT_IS_LEFT_OUT),
-      ...clearIdleTimeouts(project_id, [...patches.values()]),
-      ...insertRows(
-        'agent_sessions',
-        [...sessions.values()],
-        'ON CONFLICT (project_id, session_id) DO UPDATE SET agent_name = excluded.agent_name',
-      ),
+      ...insertRows(table, rows, MERGES),
+      ...clearIdleTimeouts(table, project_id, rows),
+      ...insertRows(schema.table(AgentSession), [...sessions.values()], { agent_name: REPLACE }),
     ];
   },
 };

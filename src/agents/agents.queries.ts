@@ -1,50 +1,59 @@
 import { nameKey } from '../core/text.js';
-import { Parameters, type Sql } from '../store/sql.js';
+import { and, andIn, computed, literal, select, sql } from '../store/sql.js';
+import type { Fragment, Queryable } from '../store/sql.js';
+import { selectAll, tableOf } from '../store/tables.js';
 import type { Agent } from './agents.answers.js';
-import type { AgentRecord } from './agents.entities.js';
+import { AgentRecord, AgentSession, PresenceRecord } from './agents.entities.js';
 
 /** Covers the delay with which another instance writes presence. */
 const PRESENCE_GRACE_SECONDS = 1.5;
 
-const WITH_PRESENCE = `(
-  SELECT agent.*, greatest(seen_at, acted_at) AS last_active_at
-  FROM agent_mail.agents agent LEFT JOIN agent_mail.presence
-    ON presence.project_id = agent.project_id AND presence.agent_key = agent.key
-) agent`;
+const agent = tableOf(AgentRecord, 'agent');
+const seen = tableOf(PresenceRecord, 'seen');
 
-const STATUS = `
-  CASE WHEN state <> 'started' THEN state
-       WHEN last_active_at > statement_timestamp() - interval '10 minutes' THEN 'active'
+const WITH_PRESENCE = sql`
+  ${agent} LEFT JOIN ${seen} ON ${seen.project_id} = ${agent.project_id} AND ${seen.agent_key} = ${agent.key}`;
+const LAST_ACTIVE = sql`greatest(${seen.seen_at}, ${agent.acted_at})`;
+const STATUS = sql`
+  CASE WHEN ${agent.state} <> 'started' THEN ${agent.state}
+       WHEN ${LAST_ACTIVE} > statement_timestamp() - interval '10 minutes' THEN 'active'
        ELSE 'idle' END`;
 
+export function isAgentOf(projectId: number, name: Fragment): Fragment {
+  return sql`EXISTS (SELECT FROM ${agent} WHERE ${agent.project_id} = ${projectId} AND ${agent.name} = ${name})`;
+}
+
 export async function findAgentRecord(
-  sql: Sql,
+  db: Queryable,
   projectId: number,
   name: string,
 ): Promise<AgentRecord | undefined> {
-  const text = 'SELECT * FROM agent_mail.agents WHERE project_id = $1 AND key = $2';
-  return (await sql.rows<AgentRecord>({ text, values: [projectId, nameKey(name)] }))[0];
+  const [found] = await db.rows(sql`
+    SELECT ${selectAll(agent)} FROM ${agent}
+    WHERE ${agent.project_id} = ${projectId} AND ${agent.key} = ${nameKey(name)}`);
+  return found;
 }
 
 export function listRoster(
-  sql: Sql,
+  db: Queryable,
   projectId: number,
 ): Promise<Pick<AgentRecord, 'name' | 'state'>[]> {
-  return sql.rows({
-    text: 'SELECT name, state FROM agent_mail.agents WHERE project_id = $1 ORDER BY key',
-    values: [projectId],
-  });
+  return db.rows(sql`
+    SELECT ${select(agent.name, agent.state)} FROM ${agent}
+    WHERE ${agent.project_id} = ${projectId} ORDER BY ${agent.key}`);
 }
 
+const session = tableOf(AgentSession);
+
 export async function findAgentOfSession(
-  sql: Sql,
+  db: Queryable,
   projectId: number,
   sessionId: string,
 ): Promise<string | undefined> {
-  const text =
-    'SELECT agent_name FROM agent_mail.agent_sessions WHERE project_id = $1 AND session_id = $2';
-  return (await sql.rows<{ agent_name: string }>({ text, values: [projectId, sessionId] }))[0]
-    ?.agent_name;
+  const [found] = await db.rows(sql`
+    SELECT ${select(session.agent_name)} FROM ${session}
+    WHERE ${session.project_id} = ${projectId} AND ${session.session_id} = ${sessionId}`);
+  return found?.agent_name;
 }
 
 export interface AgentFilter {
@@ -54,31 +63,31 @@ export interface AgentFilter {
 
 /** Most recently active first. */
 export function listAgents(
-  sql: Sql,
+  db: Queryable,
   projectId: number,
   { names, statuses }: AgentFilter,
 ): Promise<Agent[]> {
-  const parameters = new Parameters();
-  const text = `
-    SELECT name AS agent_name, program, model, task_description, ${STATUS} AS status, started_at, last_active_at
+  return db.rows(sql`
+    SELECT ${select(agent.name.as('agent_name'), agent.program, agent.model, agent.task_description)},
+           ${computed<Pick<Agent, 'status'>>`${STATUS} AS status`}, ${select(agent.started_at)},
+           ${computed<Pick<Agent, 'last_active_at'>>`${LAST_ACTIVE} AS last_active_at`}
     FROM ${WITH_PRESENCE}
-    WHERE project_id = ${parameters.add(projectId)}
-      ${parameters.andIn('key', names?.map(nameKey))} ${parameters.andIn(STATUS, statuses)}
-    ORDER BY last_active_at DESC NULLS LAST, key`;
-  return sql.rows({ text, values: parameters.values });
+    WHERE ${agent.project_id} = ${projectId}
+      ${andIn(agent.key, names?.map(nameKey))} ${andIn(STATUS, statuses)}
+    ORDER BY last_active_at DESC NULLS LAST, ${agent.key}`);
 }
 
 /** Agents that have been silent for their idle time-out, in one project or in all. */
 export function findSilentAgents(
-  sql: Sql,
+  db: Queryable,
   projectId?: number,
-): Promise<{ project_id: number; name: string; idle_timeout_seconds: number }[]> {
-  const parameters = new Parameters();
-  const text = `
-    SELECT project_id, name, idle_timeout_seconds FROM ${WITH_PRESENCE}
-    WHERE state = 'started' AND idle_timeout_seconds IS NOT NULL ${parameters.and('project_id =', projectId)}
-      AND last_active_at < statement_timestamp() - (idle_timeout_seconds + ${PRESENCE_GRACE_SECONDS}) * interval '1 second'`;
-  return sql.rows({ text, values: parameters.values });
+): Promise<Pick<AgentRecord, 'project_id' | 'name' | 'idle_timeout_seconds'>[]> {
+  const seconds = sql`(${agent.idle_timeout_seconds} + ${literal(PRESENCE_GRACE_SECONDS)})`;
+  return db.rows(sql`
+    SELECT ${select(agent.project_id, agent.name, agent.idle_timeout_seconds)} FROM ${WITH_PRESENCE}
+    WHERE ${agent.state} = 'started' AND ${agent.idle_timeout_seconds} IS NOT NULL
+      ${and(agent.project_id, '=', projectId)}
+      AND ${LAST_ACTIVE} < statement_timestamp() - ${seconds} * interval '1 second'`);
 }
 
 export interface Sighting {
@@ -87,16 +96,18 @@ export interface Sighting {
   milliseconds_ago: number;
 }
 
-export async function savePresence(sql: Sql, sightings: Sighting[]): Promise<void> {
+const presence = tableOf(PresenceRecord);
+
+export async function savePresence(db: Queryable, sightings: Sighting[]): Promise<void> {
+  const key = sql`${presence.project_id}, ${presence.agent_key}`;
   // Rows are taken in one order, so that two instances cannot deadlock.
-  await sql.rows({
-    text: `
-      INSERT INTO agent_mail.presence AS stored
-      SELECT project_id, agent_key, statement_timestamp() - milliseconds_ago * interval '1 millisecond'
-      FROM json_to_recordset($1) AS seen (project_id integer, agent_key text, milliseconds_ago float8)
-      WHERE EXISTS (SELECT FROM agent_mail.agents WHERE agents.project_id = seen.project_id AND key = agent_key)
-      ORDER BY project_id, agent_key
-      ON CONFLICT (project_id, agent_key) DO UPDATE SET seen_at = greatest(stored.seen_at, excluded.seen_at)`,
-    values: [JSON.stringify(sightings)],
-  });
+  await db.rows(sql`
+    INSERT INTO ${presence} AS stored (${key}, ${presence.seen_at})
+    SELECT sighting.project_id, sighting.agent_key, statement_timestamp() - milliseconds_ago * interval '1 millisecond'
+    FROM json_to_recordset(${JSON.stringify(sightings)})
+      AS sighting (project_id integer, agent_key text, milliseconds_ago float8)
+    WHERE EXISTS (SELECT FROM ${agent} WHERE ${agent.project_id} = sighting.project_id AND ${agent.key} = sighting.agent_key)
+    ORDER BY 1, 2
+    ON CONFLICT (${key}) DO UPDATE
+    SET ${presence.seen_at} = greatest(stored.${presence.seen_at}, excluded.${presence.seen_at})`);
 }

@@ -1,7 +1,8 @@
 import { SERVICE_NAME } from '../core/common.inputs.js';
+import { nearNames } from '../core/near-names.js';
 import { fieldProblem, type Problem } from '../core/problem.js';
-import { didYouMean, nameKey, quote } from '../core/text.js';
-import type { Sql } from '../store/sql.js';
+import { nameKey, quote } from '../core/text.js';
+import type { Queryable } from '../store/sql.js';
 import type { Transaction } from '../store/transaction.js';
 import type { AgentRecord } from './agents.entities.js';
 import type { AgentEvent } from './agents.events.js';
@@ -11,26 +12,26 @@ import { findAgentRecord, listRoster } from './agents.queries.js';
 export type Roster = Pick<AgentRecord, 'name' | 'state'>[];
 
 export function unknownAgent(field: string, name: string, roster: Roster): Problem {
-  const hint = `${didYouMean(
+  const suggestions = nearNames(
     name,
     roster.map((agent) => agent.name),
-  )}An agent joins with POST /api/session/start; GET /api/agents lists them.`;
+  );
   return fieldProblem(
     'unknown_agent',
     field,
     `No agent named ${quote(name)} has started in this project.`,
-    hint,
+    { action: 'start_agent', suggestions },
   );
 }
 
 export function findAgent(tx: Transaction, name: string): Promise<AgentRecord | undefined> {
-  return tx.remember(agentsProjection, `agent ${nameKey(name)}`, (sql) =>
-    findAgentRecord(sql, tx.projectId, name),
+  return tx.remember(agentsProjection, `agent ${nameKey(name)}`, (db) =>
+    findAgentRecord(db, tx.projectId, name),
   );
 }
 
 export function rosterOf(tx: Transaction): Promise<Roster> {
-  return tx.remember(agentsProjection, 'roster', (sql) => listRoster(sql, tx.projectId));
+  return tx.remember(agentsProjection, 'roster', (db) => listRoster(db, tx.projectId));
 }
 
 export async function requireAgent(
@@ -58,33 +59,33 @@ export async function actAs(tx: Transaction, name: string, field = 'agent_name')
 }
 
 export async function findSpelling(
-  sql: Sql,
+  db: Queryable,
   projectId: number,
   name: string,
 ): Promise<string | undefined> {
   return nameKey(name) === SERVICE_NAME
     ? SERVICE_NAME
-    : (await findAgentRecord(sql, projectId, name))?.name;
+    : (await findAgentRecord(db, projectId, name))?.name;
 }
 
 /** For a read: an agent's name as first spelled, or 404. */
 export async function spellingOf(
-  sql: Sql,
+  db: Queryable,
   projectId: number,
   name: string,
   field = 'agent_name',
 ): Promise<string> {
-  const spelling = await findSpelling(sql, projectId, name);
-  if (spelling === undefined) throw unknownAgent(field, name, await listRoster(sql, projectId));
+  const spelling = await findSpelling(db, projectId, name);
+  if (spelling === undefined) throw unknownAgent(field, name, await listRoster(db, projectId));
   return spelling;
 }
 
 /** As `spellingOf`, for a filter that may be absent. */
 export async function spellingOfFilter(
-  sql: Sql,
+  db: Queryable,
   projectId: number,
   name: string | undefined,
   field: string,
 ): Promise<string | undefined> {
-  return name === undefined ? undefined : spellingOf(sql, projectId, name, field);
+  return name === undefined ? undefined : spellingOf(db, projectId, name, field);
 }

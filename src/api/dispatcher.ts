@@ -23,9 +23,10 @@ import type {
 import { Problem } from '../core/problem.js';
 import { nameKey } from '../core/text.js';
 import { ProjectsService } from '../projects/projects.service.js';
+import { Rebuilds } from '../store/replay/rebuilds.js';
 import { Writer } from '../store/writer.js';
 
-/** What a front door knows of a call. */
+/** What HTTP or MCP knows of a call. */
 export interface IncomingCall extends Pick<Call, 'principal' | 'bytes' | 'upload'> {
   /** Asked for only by calls that wait, as making a signal is not free. */
   signal: () => AbortSignal;
@@ -60,7 +61,7 @@ function retryKeyOf(
   };
 }
 
-/** The path that every front door shares: access, validation, the project, limits and retries. */
+/** The path that HTTP and MCP share: access, validation, the project, limits and retries. */
 @Injectable()
 export class Dispatcher {
   private readonly owners = new Map<OperationDefinition['owner'], object>();
@@ -70,6 +71,7 @@ export class Dispatcher {
     private readonly projects: ProjectsService,
     private readonly presence: Presence,
     private readonly rateLimiter: RateLimiter,
+    private readonly rebuilds: Rebuilds,
     private readonly writer: Writer,
     private readonly metrics: Metrics,
     private readonly log: Log,
@@ -88,9 +90,11 @@ export class Dispatcher {
     const actor = operation.actor && (input[operation.actor] as string | undefined);
     requireOwnName(operation, principal, actor);
 
+    if (operation.access !== 'public') await this.rebuilds.untilEssentialsDone();
     let project: ProjectRef | undefined;
     if (input.project_path !== undefined && !operation.findsProject)
       project = await this.projects.resolve(input.project_path, principal);
+    if (project) await this.rebuilds.untilDone(project.id, operation.name);
     const actorKey = nameKey(actor ?? '');
     if (operation.access === 'write') {
       this.rateLimiter.spend(`${project?.id ?? input.project_path} ${actorKey}`);
@@ -119,7 +123,7 @@ export class Dispatcher {
     return answer;
   }
 
-  /** Runs a front door's whole call and counts it. Whatever goes wrong is thrown as a Problem. */
+  /** Runs a whole call and counts it. Whatever goes wrong is thrown as a Problem. */
   async observe<T>(
     operation: OperationDefinition,
     work: () => Promise<T>,

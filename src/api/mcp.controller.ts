@@ -3,10 +3,12 @@ import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import { All, Controller, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { decodeText, parseJson } from '../core/json-text.js';
-import { OPERATIONS } from '../core/operation.js';
+import { decode } from '../core/decode.js';
+import { parseJson, requireText } from '../core/json-text.js';
+import type { OperationSummary } from '../core/operation-summary.js';
 import { Problem } from '../core/problem.js';
 import { createToolServer, type CallOperation } from '../mcp/tool-server.js';
+import { Catalogue } from '../store/catalogue.js';
 import { describeOperations } from './describe-operations.js';
 import { Dispatcher, type IncomingCall } from './dispatcher.js';
 import { HttpAccess } from './http/http-access.js';
@@ -14,7 +16,7 @@ import { RequestBodies } from './http/request-bodies.js';
 import { sendJson } from './http/responses.js';
 import { McpCalls } from './mcp-calls.js';
 
-interface Message {
+interface RpcMessage {
   method?: unknown;
   params?: { requestId?: unknown };
 }
@@ -24,17 +26,20 @@ function sendParseError(response: Response, problem: Problem): void {
   sendJson(response, { jsonrpc: '2.0', id: null, error }, 400);
 }
 
-/** The MCP front door. It is stateless: each request gets a server of its own. */
+/** MCP over HTTP. It is stateless: each request gets a server of its own. */
 @Controller('mcp')
 export class McpController {
-  private readonly operations = describeOperations();
+  private readonly operations: OperationSummary[];
   private readonly calls = new McpCalls();
 
   constructor(
+    private readonly catalogue: Catalogue,
     private readonly dispatcher: Dispatcher,
     private readonly access: HttpAccess,
     private readonly bodies: RequestBodies,
-  ) {}
+  ) {
+    this.operations = describeOperations(catalogue);
+  }
 
   @All()
   async serve(@Req() request: Request, @Res() response: Response): Promise<void> {
@@ -42,7 +47,7 @@ export class McpController {
     const body = request.method === 'POST' ? await this.bodies.read(request, response) : undefined;
     let message: unknown;
     try {
-      message = body && parseJson(decodeText(body), 'The body');
+      message = body && parseJson(requireText(decode(body)), 'The body');
     } catch (error) {
       if (error instanceof Problem) return sendParseError(response, error);
       throw error;
@@ -50,7 +55,7 @@ export class McpController {
 
     // Clients number their requests alike, so each gets an id to tell its cancellations by.
     const caller = `${request.headers.authorization} ${request.header('mcp-session-id')}`;
-    for (const each of [message].flat() as (Message | null | undefined)[]) {
+    for (const each of [message].flat() as (RpcMessage | null | undefined)[]) {
       if (each?.method === 'initialize') response.setHeader('mcp-session-id', randomUUID());
       if (each?.method === 'notifications/cancelled')
         this.calls.cancel(caller, each.params?.requestId);
@@ -70,7 +75,7 @@ export class McpController {
 
   private callerFor(incomingOf: (requestId: unknown) => IncomingCall): CallOperation {
     return ({ name }, input, { id }) => {
-      const operation = OPERATIONS.find((candidate) => candidate.name === name)!;
+      const operation = this.catalogue.operations.find((candidate) => candidate.name === name)!;
       return this.dispatcher
         .observe(
           operation,
@@ -78,8 +83,8 @@ export class McpController {
           () => Boolean(input.wait),
         )
         .then(
-          (answer) => ({ ok: true, body: answer as object }),
-          (problem: Problem) => ({ ok: false, body: problem.toJSON() }),
+          (answer) => ({ answer: answer as object }),
+          (problem: Problem) => ({ problem: problem.toJSON() }),
         );
     };
   }

@@ -1,6 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { schemaOf } from '../core/input.js';
-import { OPERATIONS, type OperationDefinition } from '../core/operation.js';
+import { ACTIONS } from '../core/next-step.js';
+import type { OperationDefinition } from '../core/operation.js';
 import { PROBLEMS } from '../core/problem.js';
 import { Strings } from '../core/shapes.js';
 import { VERSION } from '../core/version.js';
@@ -16,6 +17,16 @@ const ProblemShape = Type.Object({
   code: Type.String({ enum: Object.keys(PROBLEMS) }),
   detail: Type.String({ description: 'What was wrong.' }),
   hint: Type.Optional(Type.String({ description: 'What to do next.' })),
+  next: Type.Optional(
+    Type.Object(
+      {
+        action: Type.String({ enum: ACTIONS }),
+        suggestions: Type.Optional(Strings),
+        holder: Type.Optional(text),
+      },
+      { description: 'The hint as data, where it depends on how one calls.' },
+    ),
+  ),
   errors: Type.Optional(Type.Array(Type.Object({ field: text, detail: text }))),
   retry_after_seconds: Type.Optional(Type.Integer()),
   conflicts: Type.Optional(CheckAnswer.properties.conflicts),
@@ -99,7 +110,7 @@ const OTHER_ROUTES = {
   },
 };
 
-/** /docs shows the groups in this order, which is the order a newcomer needs them in. */
+/** /docs shows the groups in this order, which is the order a newcomer needs them in. Others follow. */
 const TAGS_IN_ORDER = [
   'session',
   'mail',
@@ -113,9 +124,9 @@ const TAGS_IN_ORDER = [
   'service',
 ];
 
-export function openApiDocument(): object {
+export function openApiDocument(operations: OperationDefinition[]): object {
   const paths: Record<string, object> = {};
-  for (const operation of OPERATIONS) {
+  for (const operation of operations) {
     const path = operation.path.replace(/:(\w+)/, '{$1}');
     paths[path] = { ...paths[path], [operation.method.toLowerCase()]: describe(operation) };
   }

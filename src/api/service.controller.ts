@@ -1,6 +1,7 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { Metrics } from '../core/metrics.js';
+import { Catalogue } from '../store/catalogue.js';
 import { HttpAccess } from './http/http-access.js';
 import { openApiDocument } from './openapi.js';
 
@@ -8,6 +9,7 @@ import { openApiDocument } from './openapi.js';
 @Controller()
 export class ServiceController {
   constructor(
+    private readonly catalogue: Catalogue,
     private readonly access: HttpAccess,
     private readonly metrics: Metrics,
   ) {}
@@ -21,6 +23,6 @@ export class ServiceController {
 
   @Get('openapi.json')
   openApi(): object {
-    return openApiDocument();
+    return openApiDocument(this.catalogue.operations);
   }
 }

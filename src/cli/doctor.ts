@@ -1,15 +1,16 @@
-import type { AgentsAnswer } from '../sessions/sessions.answers.js';
+import type { AnswerOf } from '../api/contract.js';
+import { CLIENT_NAMES, type ClientName } from './clients/clients.js';
 import type { SharedFlags } from './commands/context.js';
-import { EXIT, Failure, ignoreUnknownProject, isRefusal } from './failure.js';
-import { CLIENT_NAMES, type ClientName } from './init/client-names.js';
-import { CLIENTS, hasPart, wiredClients } from './init/clients.js';
+import { EXIT, Failure, ignoreUnknownProject } from './failure.js';
 import { installedGuard } from './init/guard-hook.js';
 import { findLauncher } from './init/launcher.js';
+import { hasPart, partsOf, wiredClients } from './init/wiring.js';
 import { table } from './output/table.js';
 import { counted, print, printJson } from './output/text.js';
 import { findEndpoint, type Endpoint } from './service/endpoint.js';
 import { send } from './service/http.js';
-import { callOperation, operationNamed } from './service/operations.js';
+import { operationNamed } from './service/known-operations.js';
+import { patientCalls } from './service/patient-call.js';
 import { findCheckout } from './workspace/checkout.js';
 import { findProject } from './workspace/project.js';
 
@@ -30,15 +31,14 @@ async function finding(check: string, judge: () => Verdict | Promise<Verdict>): 
     return { check, status, detail };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    const hint = isRefusal(error, 'unauthorized') ? 'Run `agent-mail login`.' : error.hint;
     const detail =
-      check === 'service' || check === 'access' ? [error.message, hint] : [error.message];
+      check === 'service' || check === 'access' ? [error.message, error.hint] : [error.message];
     return { check, status: 'problem', detail: detail.join(' ').trim() };
   }
 }
 
 async function judgeService(endpoint: Endpoint): Promise<Verdict> {
-  const { version, database } = await send<{ version: string; database: string }>(
+  const { version, database } = await send<AnswerOf<'get_health'>>(
     endpoint,
     operationNamed('get_health'),
     {},
@@ -48,7 +48,7 @@ async function judgeService(endpoint: Endpoint): Promise<Verdict> {
 }
 
 async function judgeAccess(endpoint: Endpoint): Promise<Verdict> {
-  await callOperation({ endpoint }, operationNamed('list_projects'), {});
+  await patientCalls({ endpoint })('list_projects', {});
   return ['ok', endpoint.token ? 'the token is accepted' : 'no token is needed'];
 }
 
@@ -56,11 +56,8 @@ async function judgeProject(flags: SharedFlags, endpoint?: Endpoint): Promise<Ve
   const project = await findProject('.', flags.project);
   if (!project) return ['problem', 'This folder is not in a git checkout.'];
   if (!endpoint) return ['ok', project.name];
-  const answer = await callOperation<AgentsAnswer>(
-    { endpoint, project },
-    operationNamed('list_agents'),
-    { status: 'active' },
-  ).catch(ignoreUnknownProject);
+  const call = patientCalls({ endpoint, project });
+  const answer = await call('list_agents', { status: 'active' }).catch(ignoreUnknownProject);
   const agents = answer
     ? counted(answer.agents.length, 'active agent')
     : 'no session has started yet';
@@ -80,7 +77,7 @@ function judgeGuard(root: string): Verdict {
 
 function judgeClient(root: string, name: ClientName): Verdict {
   if (!wiredClients(root).includes(name)) return ['off', `\`agent-mail init ${name}\` wires it up`];
-  const { parts } = CLIENTS[name];
+  const parts = partsOf([name]);
   const missing = parts.filter((part) => !hasPart(root, part));
   if (missing.length === 0) return ['ok', parts.map(({ title }) => title).join(', ')];
   const lacks = missing.map(({ title, file }) => `${title} in ${file}`).join(' and ');

@@ -1,4 +1,6 @@
+import { hintOf } from '../core/next-step.js';
 import type { ProblemBody, ProblemCode } from '../core/problem.js';
+import { COMMAND_WORDING } from './output/hints.js';
 
 export const EXIT = { refused: 1, usage: 2, unreachable: 3 } as const;
 
@@ -17,7 +19,7 @@ export class Failure extends Error {
 export class Refusal extends Failure {
   constructor(readonly problem: ProblemBody) {
     const exitCode = problem.code === 'unavailable' ? EXIT.unreachable : EXIT.refused;
-    super(exitCode, problem.detail, problem.hint);
+    super(exitCode, problem.detail, hintOf(problem, COMMAND_WORDING));
   }
 }
 

@@ -14,7 +14,7 @@ import { addSetupCommands, addWiredCommands } from './commands/setup-commands.js
 import { addWatch } from './commands/watch.js';
 import { EXIT, Failure, Refusal } from './failure.js';
 import { conflictLines } from './output/conflicts.js';
-import { hintOf, withHyphenHint } from './output/hints.js';
+import { withHyphenHint } from './output/hints.js';
 import { escapeControls, printJson, stderr, stdout, warn } from './output/text.js';
 
 function addAll(parent: Command, commands: RouteCommand[]): void {
@@ -63,7 +63,7 @@ function report(error: unknown, { json }: SharedFlags): number {
   if (json && problem) printJson(problem);
   else {
     const conflicts = conflictLines((problem?.conflicts as Conflict[] | undefined) ?? []);
-    warn([error.message, ...conflicts, hintOf(error)].filter(Boolean).join('\n'));
+    warn([error.message, ...conflicts, error.hint].filter(Boolean).join('\n'));
   }
   return error.exitCode;
 }

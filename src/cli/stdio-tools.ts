@@ -1,14 +1,19 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { OperationSummary } from '../core/operation-summary.js';
-import { Problem } from '../core/problem.js';
+import { Problem, type ProblemBody } from '../core/problem.js';
 import { createToolServer, type CallOperation } from '../mcp/tool-server.js';
 import { currentSession, type SharedFlags } from './commands/context.js';
 import { variable } from './environment.js';
 import { Failure, isUnreachable, Refusal } from './failure.js';
 import { stdout } from './output/text.js';
 import { findEndpoint } from './service/endpoint.js';
-import type { Input } from './service/http.js';
-import { callOperation, OPERATIONS } from './service/operations.js';
+import {
+  fieldsOf,
+  OPERATIONS,
+  type Input,
+  type KnownOperation,
+} from './service/known-operations.js';
+import { callOperation } from './service/patient-call.js';
 import { withProjectPaths } from './workspace/paths.js';
 import { findProject, type Project } from './workspace/project.js';
 
@@ -19,20 +24,22 @@ function asOffered(
   agent: string | undefined,
 ): OperationSummary {
   const { input, actor } = operation;
-  const { project_path, repo, ...others } = input.properties;
+  const others = fieldsOf(operation).filter(
+    ([field]) => field !== 'project_path' && field !== 'repo',
+  );
   const isFilled = (field: string): unknown =>
     (project && field === 'project_path') || (agent && field === actor);
   return {
     ...operation,
     input: {
       ...input,
-      properties: project ? others : input.properties,
+      properties: project ? Object.fromEntries(others) : input.properties,
       required: input.required.filter((field) => !isFilled(field)),
     },
   };
 }
 
-function problemOf(error: unknown): object {
+function problemOf(error: unknown): ProblemBody {
   if (error instanceof Refusal) return error.problem;
   if (!(error instanceof Failure)) throw error;
   const code = isUnreachable(error) ? 'unavailable' : 'invalid_request';
@@ -45,7 +52,7 @@ export async function serveTools(flags: SharedFlags): Promise<void> {
   const agent = flags.as ?? variable('AGENT_MAIL_AGENT');
 
   async function forward(
-    operation: OperationSummary,
+    operation: KnownOperation,
     { project_path, ...given }: Input,
     signal: AbortSignal,
   ): Promise<object> {
@@ -55,7 +62,9 @@ export async function serveTools(flags: SharedFlags): Promise<void> {
     const project = named ? await findProject('.', named) : ownProject;
     // Read at each call, so that a login takes effect in a running session.
     const context = { endpoint: findEndpoint(flags.url), project };
-    const input = project?.root ? await withProjectPaths(project, project.root, given) : given;
+    const input: Input = project?.root
+      ? await withProjectPaths(project, project.root, given)
+      : given;
     if (operation.actor) input[operation.actor] ??= agent;
     if (operation.name === 'start_session' && !input.agent_name)
       input.session_id ??= currentSession(context);
@@ -63,9 +72,9 @@ export async function serveTools(flags: SharedFlags): Promise<void> {
   }
 
   const call: CallOperation = (operation, input, { signal }) =>
-    forward(operation, input, signal).then(
-      (body) => ({ ok: true, body }),
-      (error: unknown) => ({ ok: false, body: problemOf(error) }),
+    forward(operation as KnownOperation, input, signal).then(
+      (answer) => ({ answer }),
+      (error: unknown) => ({ problem: problemOf(error) }),
     );
   const offered = OPERATIONS.map((operation) => asOffered(operation, ownProject, agent));
   // Leaves quietly when the client has gone.

@@ -1,8 +1,10 @@
 import { registerDecorator, validateSync } from 'class-validator';
 import { entry } from './collections.js';
 import type { FieldKind, FieldSchema } from './field-kinds.js';
-import { Problem, type FieldError } from './problem.js';
-import { excerpt, nearNames } from './text.js';
+import { nearNames } from './near-names.js';
+import type { NextStep } from './next-step.js';
+import { adviceOf, Problem, type FieldError } from './problem.js';
+import { excerpt } from './text.js';
 
 export type InputClass<T extends object = object> = new () => T;
 
@@ -23,10 +25,15 @@ const MOST_ERRORS_SHOWN = 10;
 const declared = new Map<object, Map<string, Field>>();
 const inherited = new Map<InputClass, Map<string, Field>>();
 
+/** class-validator fills in `$value` and the like, which a caller's quoted text may also hold. */
+const DOLLAR = '\0';
+
 function declareField(field: Field): PropertyDecorator {
-  const faultOf = (value: unknown): string | undefined => {
-    if (value !== undefined) return field.kind.fault(value);
-    return field.required ? 'is required' : undefined;
+  let fault: string | undefined;
+  const validate = (value: unknown): boolean => {
+    if (value !== undefined) fault = field.kind.fault(value);
+    else fault = field.required ? 'is required' : undefined;
+    return fault === undefined;
   };
   return (prototype, property) => {
     const propertyName = String(property);
@@ -35,7 +42,7 @@ function declareField(field: Field): PropertyDecorator {
       name: 'field',
       target: prototype.constructor,
       propertyName,
-      validator: { validate: (value: unknown) => faultOf(value) === undefined },
+      validator: { validate, defaultMessage: () => `$property ${fault!.replaceAll('$', DOLLAR)}` },
     });
   };
 }
@@ -102,22 +109,20 @@ export function parseInput<T extends object>(type: InputClass<T>, raw: Record<st
     if (!field && errors.length < MOST_ERRORS_SHOWN)
       errors.push(unknownField(name, [...fields.keys()]));
   }
-  const hint =
+  const advice: string | NextStep =
     errors.length > 0
       ? `The fields of this call are: ${[...fields.keys()].join(', ') || 'none'}.`
-      : 'Correct the fields listed in errors and call again.';
+      : { action: 'correct_fields' };
 
   let oversized = false;
-  for (const { property } of validateSync(input, { forbidUnknownValues: false })) {
-    const { kind } = fields.get(property)!;
-    const value = values[property];
-    oversized ||= kind.oversized?.(value) ?? false;
-    errors.push({
-      field: property,
-      detail: `${property} ${value === undefined ? 'is required' : kind.fault(value)}`,
-    });
+  for (const { property, constraints } of validateSync(input, { forbidUnknownValues: false })) {
+    oversized ||= fields.get(property)!.kind.oversized?.(values[property]) ?? false;
+    errors.push({ field: property, detail: constraints!.field!.replaceAll(DOLLAR, '$') });
   }
   if (errors.length === 0) return input;
   const detail = errors.map((error) => error.detail.replace(/(?<!\?)$/, '.')).join(' ');
-  throw new Problem(oversized ? 'too_large' : 'invalid_request', detail, { hint, errors });
+  throw new Problem(oversized ? 'too_large' : 'invalid_request', detail, {
+    ...adviceOf(advice),
+    errors,
+  });
 }

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { printParseErrorCode, visit, type JSONVisitor } from 'jsonc-parser';
 import { LIMITS } from './limits.js';
 import { Problem } from './problem.js';
@@ -6,32 +5,13 @@ import { Problem } from './problem.js';
 const malformed = (detail: string, hint: string): Problem =>
   new Problem('invalid_request', detail, { hint });
 
-/** JSON begins with an ASCII character, so its first two bytes show UTF-16 even with no BOM. */
-function encodingOf([first, second]: Buffer): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || first === 0 ? 'utf-16be' : 'utf-8';
-}
-
-/** Decodes the chunks of a text that begins with these bytes, without its BOM. Call it with nothing at the end. */
-export function decoderFor(start: Buffer): (chunk?: Buffer) => string {
-  const decoder = new TextDecoder(encodingOf(start), { fatal: true });
-  return (chunk) => {
-    try {
-      return decoder.decode(chunk, { stream: chunk !== undefined });
-    } catch {
-      throw malformed(
-        `The body is not valid ${decoder.encoding.toUpperCase()}.`,
-        'Send it as UTF-8: a code page such as GBK or Windows-1252 cannot be told apart from others.',
-      );
-    }
-  };
-}
-
-export function decodeText(bytes: Buffer): string {
-  if (encodingOf(bytes) === 'utf-8' && isUtf8(bytes))
-    return bytes.toString().replace(/^\ufeff/, '');
-  const decode = decoderFor(bytes);
-  return decode(bytes) + decode();
+/** Takes what a decoder gave for a request's body. */
+export function requireText(decoded: string | undefined): string {
+  if (decoded !== undefined) return decoded;
+  throw malformed(
+    'The body is not valid UTF-8 or UTF-16.',
+    'Send it as UTF-8: a code page such as GBK or Windows-1252 cannot be told apart from others.',
+  );
 }
 
 /** Looks at the text, because a parser would already have built what it must refuse. */

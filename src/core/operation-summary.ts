@@ -1,11 +1,9 @@
 import type { InputSchema } from './input.js';
+import type { HttpRoute } from './route.js';
 
 /** An operation as plain data. The build writes the list of them to dist/operations.json. */
-export interface OperationSummary {
+export interface OperationSummary extends HttpRoute {
   name: string;
-  method: 'GET' | 'POST';
-  /** With `:field` where a field of the input goes in the path. */
-  path: string;
   description: string;
   access: 'public' | 'read' | 'write' | 'admin';
   /** The field that names the agent who calls. */

@@ -1,3 +1,4 @@
+import 'reflect-metadata';
 import type { Static, TSchema } from '@sinclair/typebox';
 import type { InputClass } from './input.js';
 
@@ -37,9 +38,12 @@ export interface ProjectCall extends Call {
   project: ProjectRef;
 }
 
-interface Described<I extends object> {
-  /** Also the name of its MCP tool. */
-  name: string;
+/** A provider with methods that are operations. */
+export type ServiceClass = new (...args: never[]) => object;
+
+interface Described<I extends object, Name extends string = string> {
+  /** Also the name of its MCP tool, and in camel case that of its method. */
+  name: Name;
   route: `${'GET' | 'POST'} /${string}`;
   description: string;
   /** `public` needs no token, `read` any token, `write` one that is not read-only. */
@@ -63,7 +67,7 @@ export interface OperationDefinition extends Described<Record<string, unknown>> 
   answer?: TSchema;
   /** The media type of an answer that is streamed as text. */
   streams?: string;
-  owner: new (...args: never[]) => object;
+  owner: ServiceClass;
   handler: (input: object, call: Call) => Promise<unknown>;
 }
 
@@ -73,24 +77,31 @@ type Result<O extends Output> = O extends { answer: infer S extends TSchema }
   ? Static<S>
   : AsyncIterable<string>;
 
-type Handles<I, A> = <H extends (input: I, call: ProjectCall) => Promise<A>>(
+type CamelCase<Name> = Name extends `${infer Word}_${infer Rest}`
+  ? `${Word}${Capitalize<CamelCase<Rest>>}`
+  : Name;
+
+/** The clients' contract takes an operation's name from its method, so the two must agree. */
+type Handles<Name, I, A> = <H extends (input: I, call: ProjectCall) => Promise<A>>(
   prototype: object,
-  method: string,
+  method: CamelCase<Name>,
   descriptor: TypedPropertyDescriptor<H>,
 ) => void;
 
-const registry: OperationDefinition[] = [];
+const OPERATIONS = Symbol('operations');
 
-/** Every operation of the modules loaded. HTTP, MCP, OpenAPI and the command line's help use it. */
-export const OPERATIONS: readonly OperationDefinition[] = registry;
+export function operationsOf(service: ServiceClass): OperationDefinition[] {
+  return (Reflect.getOwnMetadata(OPERATIONS, service) as OperationDefinition[] | undefined) ?? [];
+}
 
-/** Declares a provider's method as the handler of an operation. */
-export function Operation<I extends object, O extends Output>(
-  definition: Described<I> & O,
-): Handles<I, Result<O>> {
+/** Declares a method as an operation. It is served once its module lists its class in `services`. */
+export function Operation<Name extends string, I extends object, O extends Output>(
+  definition: Described<I, Name> & O,
+): Handles<Name, I, Result<O>> {
   return (prototype, _method, descriptor) => {
+    const owner = prototype.constructor as ServiceClass;
     const [method, path] = definition.route.split(' ');
-    const located = { method, path, owner: prototype.constructor, handler: descriptor.value };
-    registry.push({ ...definition, ...located } as unknown as OperationDefinition);
+    const operation = { ...definition, method, path, owner, handler: descriptor.value };
+    Reflect.defineMetadata(OPERATIONS, [...operationsOf(owner), operation], owner);
   };
 }

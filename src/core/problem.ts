@@ -1,3 +1,5 @@
+import { hintOf, HTTP_WORDING, type NextStep } from './next-step.js';
+
 /** Every way a call can fail. Codes are public: add to them, never rename one. */
 export const PROBLEMS = {
   invalid_request: { status: 400, title: 'Invalid request' },
@@ -30,6 +32,7 @@ export interface FieldError {
 
 export interface ProblemExtras {
   hint?: string;
+  next?: NextStep;
   errors?: FieldError[];
   retry_after_seconds?: number;
   [member: string]: unknown;
@@ -44,7 +47,7 @@ export interface ProblemBody extends ProblemExtras {
   detail: string;
 }
 
-/** A refusal. `detail` says what was wrong and `hint` what to do next. */
+/** A refusal. `detail` says what was wrong, and `hint` or `next` what to do about it. */
 export class Problem extends Error {
   constructor(
     readonly code: ProblemCode,
@@ -65,22 +68,26 @@ export class Problem extends Error {
       ...PROBLEMS[code],
       code,
       detail,
+      ...(this.extras.next && { hint: hintOf(this.extras, HTTP_WORDING) }),
       ...this.extras,
     };
   }
 }
 
+export const adviceOf = (advice: string | NextStep): ProblemExtras =>
+  typeof advice === 'string' ? { hint: advice } : { next: advice };
+
 export function fieldProblem(
   code: ProblemCode,
   field: string,
   detail: string,
-  hint?: string,
+  advice: string | NextStep,
 ): Problem {
-  return new Problem(code, detail, { hint, errors: [{ field, detail }] });
+  return new Problem(code, detail, { ...adviceOf(advice), errors: [{ field, detail }] });
 }
 
-export function invalidField(field: string, detail: string, hint?: string): Problem {
-  return fieldProblem('invalid_request', field, detail, hint);
+export function invalidField(field: string, detail: string, advice: string | NextStep): Problem {
+  return fieldProblem('invalid_request', field, detail, advice);
 }
 
 export function unavailable(detail: string, remedy = 'Try again in a moment.'): Problem {

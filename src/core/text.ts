@@ -1,5 +1,3 @@
-import { distance } from 'fastest-levenshtein';
-
 export function characterCount(text: string): number {
   return text.length - (text.match(/[\ud800-\udbff]/g)?.length ?? 0);
 }
@@ -36,32 +34,7 @@ export function nameKey(name: string): string {
   return normalise(name.toLowerCase().toUpperCase().toLowerCase());
 }
 
-/** Up to three candidates that `wanted` may be a slip for, nearest first. */
-export function nearNames(wanted: string, candidates: Iterable<string>): string[] {
-  const target = cut(wanted, 200).toLowerCase();
-  const tolerance = Math.min(4, Math.max(1, Math.ceil(target.length / 3)));
-  const near: { name: string; score: number }[] = [];
-  for (const name of candidates) {
-    const other = cut(name, 200).toLowerCase();
-    const edits = distance(target, other);
-    const [shorter, longer] = other.length < target.length ? [other, target] : [target, other];
-    const contained = shorter.length >= 3 && longer.includes(shorter);
-    if (contained || edits <= tolerance)
-      near.push({ name, score: contained ? Math.min(edits, 2) : edits });
-  }
-  return near
-    .sort((a, b) => a.score - b.score)
-    .slice(0, 3)
-    .map(({ name }) => name);
-}
-
-/** A sentence that suggests near names, followed by a space; empty when none is near. */
-export function didYouMean(wanted: string, candidates: Iterable<string>): string {
-  const near = nearNames(wanted, candidates);
-  return near.length > 0
-    ? `Did you mean ${near.map((name) => JSON.stringify(name)).join(' or ')}? `
-    : '';
-}
+export const isSameName = (a: string, b: string): boolean => nameKey(a) === nameKey(b);
 
 /** Why PostgreSQL could not store this text exactly, if so. */
 export function unstorable(text: string): string | undefined {

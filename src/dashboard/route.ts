@@ -26,7 +26,10 @@ function readRoute(): Route {
 export const route = signal(readRoute());
 addEventListener('popstate', () => (route.value = readRoute()));
 
-export function queryString(fields: object): string {
+/** A message's id from the address. The service refuses one that is no number. */
+export const idOf = (text?: string): number | undefined => (text ? Number(text) : undefined);
+
+function queryString(fields: object): string {
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);
   const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
   // Both are legal in a query, and paths and times read better with them.

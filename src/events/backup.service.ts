@@ -5,24 +5,24 @@ import { Problem } from '../core/problem.js';
 import { quote } from '../core/text.js';
 import { PathError } from '../files/patterns/spelling.js';
 import { findProjectsNamed, lockNames, readTitle } from '../projects/projects.queries.js';
+import { Catalogue } from '../store/catalogue.js';
 import { Database } from '../store/database.js';
-import { eventPages } from '../store/event-log.js';
+import { storedPages } from '../store/event-log.js';
 import { isRefusalOfData } from '../store/failures.js';
 import { readLastSeq } from '../store/project-head.js';
-import { Replayer } from '../store/replayer.js';
-import type { Sql } from '../store/sql.js';
+import { Replayer, type ImpossibleState } from '../store/replay/replayer.js';
+import type { Queryable } from '../store/sql.js';
 import { ReplayAnswer } from './events.answers.js';
 import { badExport, eventLine, headerLine } from './export-format.js';
 import { readExport } from './export-reader.js';
-import { findImpossibleStates } from './impossible-states.js';
 import { withSpooled } from './upload-spool.js';
 
 const JSON_LINES = 'application/x-ndjson';
 
-async function requireUnusedName(sql: Sql, projectId: number): Promise<void> {
-  await lockNames(sql);
-  const { name } = (await readTitle(sql, projectId))!;
-  const other = (await findProjectsNamed(sql, [name])).find(
+async function requireUnusedName(db: Queryable, projectId: number): Promise<void> {
+  await lockNames(db);
+  const { name } = (await readTitle(db, projectId))!;
+  const other = (await findProjectsNamed(db, [name])).find(
     ({ project_id }) => project_id !== projectId,
   );
   if (!other) return;
@@ -36,16 +36,16 @@ async function requireUnusedName(sql: Sql, projectId: number): Promise<void> {
 const inconsistent = (detail: string): Problem =>
   badExport(`The events do not make a consistent project: ${detail}.`);
 
-async function admit(sql: Sql, projectId: number): Promise<void> {
-  const [state] = await findImpossibleStates(sql, projectId);
+async function admit(db: Queryable, projectId: number, [state]: ImpossibleState[]): Promise<void> {
   if (state) throw inconsistent(state.detail);
-  await requireUnusedName(sql, projectId);
+  await requireUnusedName(db, projectId);
 }
 
 @Injectable()
 export class BackupService {
   constructor(
     private readonly database: Database,
+    private readonly catalogue: Catalogue,
     private readonly replayer: Replayer,
   ) {}
 
@@ -58,7 +58,10 @@ export class BackupService {
     input: ProjectInput,
     streams: JSON_LINES,
   })
-  async export(_input: ProjectInput, { project }: ProjectCall): Promise<AsyncIterable<string>> {
+  async exportProject(
+    _input: ProjectInput,
+    { project }: ProjectCall,
+  ): Promise<AsyncIterable<string>> {
     return this.linesOf(project, await readLastSeq(this.database, project.id));
   }
 
@@ -72,11 +75,11 @@ export class BackupService {
     input: NoInput,
     answer: ReplayAnswer,
   })
-  async import(_input: NoInput, { upload }: Call): Promise<ReplayAnswer> {
+  async importProject(_input: NoInput, { upload }: Call): Promise<ReplayAnswer> {
     try {
       return {
         events: await withSpooled(upload!, (chunks) =>
-          this.replayer.restore(readExport(chunks), admit),
+          this.replayer.restore(readExport(chunks, this.catalogue.events), admit),
         ),
       };
     } catch (error) {
@@ -88,7 +91,7 @@ export class BackupService {
   /** The log never changes, so pages read at different times are one snapshot. */
   private async *linesOf({ id, name }: ProjectRef, through: number): AsyncGenerator<string> {
     yield headerLine(name, through);
-    for await (const events of eventPages(this.database, id, { after: 0, through }))
+    for await (const events of storedPages(this.database, id, { after: 0, through }))
       yield events.map(eventLine).join('');
   }
 }

@@ -1,6 +1,19 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { Answer, TimedOut } from '../core/shapes.js';
-import { Event } from './event-catalogue.js';
+import { Answer, Id, NullableText, OneOf, Time, TimedOut } from '../core/shapes.js';
+import { PROJECT_MODULES } from '../project-modules.js';
+
+export const EVENT_NAMES = PROJECT_MODULES.flatMap(({ feature }): { type: string }[] =>
+  'events' in feature ? feature.events : [],
+).map(({ type }) => type);
+
+export const Event = Type.Object({
+  seq: Id,
+  type: OneOf(EVENT_NAMES),
+  at: Time,
+  agent_name: NullableText,
+  data: Type.Unsafe<object>(Type.Object({}, { description: 'Its members depend on the type.' })),
+});
+export type Event = Static<typeof Event>;
 
 export const EventsAnswer = Answer({
   events: Type.Array(Event),

@@ -1,7 +1,8 @@
 import { PageSize, ProjectInput, Wait } from '../core/common.inputs.js';
+import type { Default } from '../core/defaults.js';
 import { choice, cursor, listOf, type FieldKind } from '../core/field-kinds.js';
 import { Optional } from '../core/input.js';
-import { EVENT_NAMES } from './event-catalogue.js';
+import { EVENT_NAMES } from './events.answers.js';
 
 const typeList = listOf(choice(EVENT_NAMES), 100);
 const types: FieldKind = {
@@ -16,10 +17,10 @@ class TypedInput extends ProjectInput {
 
 export class EventsInput extends TypedInput {
   @Optional(cursor, 'Only events with a higher seq.')
-  after = 0;
+  after: Default<number> = 0;
 
   @PageSize()
-  limit = 200;
+  limit: Default<number> = 200;
 
   @Wait('an event matches')
   wait?: number;

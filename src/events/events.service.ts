@@ -4,7 +4,7 @@ import { Operation, type ProjectCall } from '../core/operation.js';
 import { isUnavailable } from '../core/problem.js';
 import { ChangeFeed, OUTAGE_RETRY_MS } from '../store/change-feed.js';
 import { Database } from '../store/database.js';
-import { eventPages, readEvents } from '../store/event-log.js';
+import { EventLog } from '../store/event-log.js';
 import { readLastSeq } from '../store/project-head.js';
 import { ANY_EVENT, type Interest } from '../store/subscription.js';
 import { EventsAnswer } from './events.answers.js';
@@ -23,6 +23,7 @@ const frameOf = (event: Logged): string => `id: ${event.seq}\ndata: ${JSON.strin
 export class EventsService {
   constructor(
     private readonly database: Database,
+    private readonly eventLog: EventLog,
     private readonly feed: ChangeFeed,
   ) {}
 
@@ -34,9 +35,9 @@ export class EventsService {
     input: EventsInput,
     answer: EventsAnswer,
   })
-  page({ after, type, limit, wait }: EventsInput, call: ProjectCall): Promise<EventsAnswer> {
+  listEvents({ after, type, limit, wait }: EventsInput, call: ProjectCall): Promise<EventsAnswer> {
     return this.feed.waitFor(call, wait, interestIn(type), async () => {
-      const answer = await readEvents(this.database, call.project.id, {
+      const answer = await this.eventLog.read(this.database, call.project.id, {
         after,
         types: type,
         limit,
@@ -55,7 +56,10 @@ export class EventsService {
     input: StreamInput,
     streams: 'text/event-stream',
   })
-  async stream({ after, type }: StreamInput, call: ProjectCall): Promise<AsyncIterable<string>> {
+  async streamEvents(
+    { after, type }: StreamInput,
+    call: ProjectCall,
+  ): Promise<AsyncIterable<string>> {
     return this.follow(call, after ?? (await readLastSeq(this.database, call.project.id)), type);
   }
 
@@ -73,7 +77,7 @@ export class EventsService {
         let isQuiet = true;
         try {
           const through = await readLastSeq(this.database, call.project.id);
-          for await (const events of eventPages(this.database, call.project.id, {
+          for await (const events of this.eventLog.pages(this.database, call.project.id, {
             after,
             through,
             types,

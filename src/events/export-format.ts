@@ -1,9 +1,11 @@
 import { FormatRegistry, Type, type Static, type TSchema } from '@sinclair/typebox';
 import { TypeCompiler, type TypeCheck } from '@sinclair/typebox/compiler';
-import { EVENT_VERSION, type Logged } from '../core/events.js';
+import { entry } from '../core/collections.js';
+import type { EventTypes, StoredEvent } from '../core/events.js';
 import { time } from '../core/field-kinds.js';
-import { Problem } from '../core/problem.js';
-import { Event, EVENT_TYPES } from './event-catalogue.js';
+import type { NextStep } from '../core/next-step.js';
+import { adviceOf, Problem } from '../core/problem.js';
+import { Event } from './events.answers.js';
 
 const FORMAT = 'agent-mail-export';
 const FORMAT_VERSION = 1;
@@ -21,23 +23,21 @@ export type Header = Static<typeof Header>;
 
 const headerCheck = TypeCompiler.Compile(Header);
 const eventCheck = TypeCompiler.Compile(
-  Type.Object({ ...Event.properties, version: Type.Literal(EVENT_VERSION) }),
+  Type.Object({ ...Event.properties, version: Type.Integer({ minimum: 1 }) }),
 );
-const dataChecks = new Map(
-  EVENT_TYPES.map(({ type, shape }) => [type, TypeCompiler.Compile(shape)]),
-);
+const dataChecks = new Map<TSchema, TypeCheck<TSchema>>();
 
 export const headerLine = (project: string, events: number): string =>
   `${JSON.stringify({ format: FORMAT, version: FORMAT_VERSION, project, events })}\n`;
 
-export const eventLine = ({ seq, type, at, agent_name, data }: Logged): string =>
-  `${JSON.stringify({ seq, type, version: EVENT_VERSION, at, agent_name, data })}\n`;
+export const eventLine = ({ seq, type, version, at, agent_name, data }: StoredEvent): string =>
+  `${JSON.stringify({ seq, type, version, at, agent_name, data })}\n`;
 
 export function badExport(
   detail: string,
-  hint = 'Send the whole file that GET /api/admin/export gave, unchanged; with curl use --data-binary, not -d.',
+  advice: string | NextStep = { action: 'send_whole_export' },
 ): Problem {
-  return new Problem('invalid_request', `${detail} Nothing was imported.`, { hint });
+  return new Problem('invalid_request', `${detail} Nothing was imported.`, adviceOf(advice));
 }
 
 function checked<S extends TSchema>(check: TypeCheck<S>, value: unknown, where: string): Static<S> {
@@ -58,19 +58,25 @@ export function parseHeader(value: unknown): Header {
   return checked(headerCheck, value, 'The header');
 }
 
-export function parseEvent(value: unknown, expectedSeq: number): Logged {
-  const { seq, type, at, agent_name, data } = checked(eventCheck, value, `Event ${expectedSeq}`);
+export function parseEvent(value: unknown, expectedSeq: number, types: EventTypes): StoredEvent {
+  const { seq, type, version, at, agent_name, data } = checked(
+    eventCheck,
+    value,
+    `Event ${expectedSeq}`,
+  );
   if (seq !== expectedSeq)
     throw badExport(`Event ${expectedSeq} is missing: the next line has seq ${seq}.`);
   if ((seq === 1) !== (type === 'project.created'))
     throw badExport(
       `Event ${seq} is ${type}, but the first event, and no other, must be project.created.`,
     );
-  return {
-    seq,
-    type,
-    at,
-    agent_name,
-    data: checked(dataChecks.get(type)!, data, `The data of event ${seq}`),
-  };
+  const shape = types.shapeOf(type, version);
+  if (!shape)
+    throw badExport(
+      `Event ${seq} is version ${version} of ${type}, which is newer than this program.`,
+      'Upgrade agent-mail.',
+    );
+  const dataCheck = entry(dataChecks, shape, () => TypeCompiler.Compile(shape));
+  checked(dataCheck, data, `The data of event ${seq}`);
+  return { seq, type, version, at, agent_name, data };
 }

@@ -1,5 +1,6 @@
-import type { Logged } from '../core/events.js';
-import { decoderFor, parseJson } from '../core/json-text.js';
+import { decoderFor } from '../core/decode.js';
+import type { EventTypes, StoredEvent } from '../core/events.js';
+import { parseJson, requireText } from '../core/json-text.js';
 import { Problem } from '../core/problem.js';
 import { PAGE_BYTES } from '../store/event-log.js';
 import { badExport, parseEvent, parseHeader, type Header } from './export-format.js';
@@ -9,17 +10,17 @@ const LONGEST_LINE = 4 * 1024 * 1024;
 const EVENTS_PER_PAGE = 1000;
 
 async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  let decode: ((bytes?: Buffer) => string) | undefined;
+  let decode: ReturnType<typeof decoderFor> | undefined;
   let unfinished = '';
   for await (const chunk of chunks) {
-    const [first, ...rest] = (decode ??= decoderFor(chunk))(chunk).split('\n');
+    const [first, ...rest] = requireText((decode ??= decoderFor(chunk))(chunk, true)).split('\n');
     const lines = [unfinished + first, ...rest];
     unfinished = lines.pop()!;
     if (unfinished.length > LONGEST_LINE)
       throw badExport(`A line is longer than ${LONGEST_LINE} characters.`);
     yield* lines;
   }
-  yield unfinished + (decode?.() ?? '');
+  yield unfinished + (decode ? requireText(decode()) : '');
 }
 
 function parseLine(line: string, number: number): unknown {
@@ -31,14 +32,17 @@ function parseLine(line: string, number: number): unknown {
 }
 
 /** The checked events of an export, a page at a time. It throws at the first fault. */
-export async function* readExport(chunks: AsyncIterable<Buffer>): AsyncGenerator<Logged[]> {
+export async function* readExport(
+  chunks: AsyncIterable<Buffer>,
+  types: EventTypes,
+): AsyncGenerator<StoredEvent[]> {
   let header: Header | undefined;
-  let page: Logged[] = [];
+  let page: StoredEvent[] = [];
   let [lineNumber, count, characters] = [0, 0, 0];
   for await (const line of linesOf(chunks)) {
     lineNumber++;
     if (line.trim() === '') continue;
-    if (header) page.push(parseEvent(parseLine(line, lineNumber), ++count));
+    if (header) page.push(parseEvent(parseLine(line, lineNumber), ++count, types));
     else header = parseHeader(parseLine(line, lineNumber));
     characters += line.length;
     if (page.length < EVENTS_PER_PAGE && characters < PAGE_BYTES) continue;

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { ProjectInput } from '../core/common.inputs.js';
 import { Operation, type ProjectCall } from '../core/operation.js';
-import { Replayer } from '../store/replayer.js';
+import { Replayer } from '../store/replay/replayer.js';
 import { ReplayAnswer, VerifyAnswer } from './events.answers.js';
-import { findImpossibleStates } from './impossible-states.js';
 
 @Injectable()
 export class ReplayService {
@@ -17,15 +16,8 @@ export class ReplayService {
     input: ProjectInput,
     answer: VerifyAnswer,
   })
-  async verify(_input: ProjectInput, { project }: ProjectCall): Promise<VerifyAnswer> {
-    const differences = await this.replayer.verify(project.id, async (sql) =>
-      (await findImpossibleStates(sql, project.id)).map(({ table, detail }) => ({
-        table,
-        missing: 0,
-        unexpected: 1,
-        example: `In the log itself, ${detail}.`,
-      })),
-    );
+  async verifyProject(_input: ProjectInput, { project }: ProjectCall): Promise<VerifyAnswer> {
+    const differences = await this.replayer.verify(project.id);
     return { ok: differences.length === 0, differences };
   }
 
@@ -38,7 +30,7 @@ export class ReplayService {
     input: ProjectInput,
     answer: ReplayAnswer,
   })
-  async rebuild(_input: ProjectInput, { project }: ProjectCall): Promise<ReplayAnswer> {
+  async rebuildProject(_input: ProjectInput, { project }: ProjectCall): Promise<ReplayAnswer> {
     return { events: await this.replayer.rebuild(project.id) };
   }
 }

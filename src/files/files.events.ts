@@ -3,7 +3,7 @@ import { defineEvent, type EventOf } from '../core/events.js';
 import { OneOf } from '../core/shapes.js';
 import { Reservation } from './files.answers.js';
 
-export const RESERVATIONS_TOPIC = 'holds';
+export const RESERVATIONS_TOPIC = 'reservations';
 
 const topics = (): string[] => [RESERVATIONS_TOPIC];
 
@@ -12,18 +12,21 @@ const reservation = { reservation: Reservation };
 
 const ReservationGranted = defineEvent({
   type: 'reservation.granted',
+  version: 1,
   shape: Type.Object(reservation),
   topics,
 });
 
 const ReservationRenewed = defineEvent({
   type: 'reservation.renewed',
+  version: 1,
   shape: Type.Object(reservation),
   topics,
 });
 
 const ReservationReleased = defineEvent({
   type: 'reservation.released',
+  version: 1,
   shape: Type.Object({
     ...reservation,
     cause: OneOf(['requested', 'forced', 'session_ended', 'merged']),
@@ -35,12 +38,14 @@ export type ReleaseCause = EventOf<typeof ReservationReleased>['data']['cause'];
 
 const ReservationExpired = defineEvent({
   type: 'reservation.expired',
+  version: 1,
   shape: Type.Object(reservation),
   topics,
 });
 
 const ReservationTransferred = defineEvent({
   type: 'reservation.transferred',
+  version: 1,
   shape: Type.Object({ ...reservation, from: Type.String() }),
   topics,
 });

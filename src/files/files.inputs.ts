@@ -6,6 +6,7 @@ import {
   Wait,
   WriteInput,
 } from '../core/common.inputs.js';
+import type { Default } from '../core/defaults.js';
 import {
   cursor,
   flag,
@@ -48,13 +49,13 @@ export class ReserveInput extends AgentWriteInput {
   paths!: string[];
 
   @Exclusive()
-  exclusive = true;
+  exclusive: Default<boolean> = true;
 
   @Optional(lineOrBlank, 'What you are doing; a refused agent sees it.')
   reason?: string;
 
   @Ttl()
-  ttl_seconds = DEFAULT_TTL_SECONDS;
+  ttl_seconds: Default<number> = DEFAULT_TTL_SECONDS;
 
   @Wait('the paths are free')
   wait?: number;
@@ -74,7 +75,7 @@ export class ReservationsInput extends ProjectInput {
   after_id?: number;
 
   @PageSize()
-  limit = 200;
+  limit: Default<number> = 200;
 }
 
 export class ReleaseInput extends AgentWriteInput {
@@ -84,7 +85,7 @@ export class ReleaseInput extends AgentWriteInput {
 
 export class RenewInput extends ReleaseInput {
   @Ttl()
-  ttl_seconds = DEFAULT_TTL_SECONDS;
+  ttl_seconds: Default<number> = DEFAULT_TTL_SECONDS;
 }
 
 export class CheckInput extends WriteInput {
@@ -95,10 +96,10 @@ export class CheckInput extends WriteInput {
   paths!: string[];
 
   @Exclusive()
-  exclusive = true;
+  exclusive: Default<boolean> = true;
 
   @Optional(flag, 'The paths are plain files, not patterns.')
-  literal = false;
+  literal: Default<boolean> = false;
 }
 
 /** Everywhere else `to` is a list, so a list of one is taken here too. */
@@ -143,5 +144,5 @@ export class HistoryInput extends ProjectInput {
   until?: string;
 
   @Optional(integer(1, 5000), 'Most stretches to return, newest first, 1 to 5000.')
-  limit = 200;
+  limit: Default<number> = 200;
 }

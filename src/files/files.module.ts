@@ -1,30 +1,40 @@
 import { Module } from '@nestjs/common';
 import { ProjectsModule } from '../projects/projects.module.js';
-import { Projections } from '../store/projection.js';
+import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
+import { CheckService } from './conflicts/check.service.js';
 import { ExpiryScheduler } from './expiry/expiry.scheduler.js';
+import { FILE_CHECKS } from './files.checks.js';
+import { WaiterRecord } from './files.entities.js';
+import { RESERVATION_EVENTS } from './files.events.js';
 import { HandoffService } from './handoff/handoff.service.js';
+import { PathReader } from './patterns/path-reader.js';
 import { ReleasingService } from './releasing/releasing.service.js';
 import { reservationsProjection } from './reservations/reservations.projection.js';
 import { ReservationsService } from './reservations/reservations.service.js';
-import { PathReader } from './patterns/path-reader.js';
 import { ReservingService } from './reserving/reserving.service.js';
 import { WaiterLeases } from './waiting/waiter-leases.js';
+import { WaitersService } from './waiting/waiters.service.js';
 
-@Module({
-  imports: [StoreModule, ProjectsModule],
-  providers: [
+const feature = {
+  services: [
     ReservingService,
     ReleasingService,
     HandoffService,
     ReservationsService,
-    PathReader,
-    WaiterLeases,
-    ExpiryScheduler,
+    CheckService,
+    WaitersService,
   ],
+  events: RESERVATION_EVENTS,
+  projections: [reservationsProjection],
+  entities: [WaiterRecord],
+  checks: FILE_CHECKS,
+} satisfies Feature;
+
+@Module({
+  imports: [StoreModule, ProjectsModule],
+  providers: [...feature.services, PathReader, WaiterLeases, ExpiryScheduler],
 })
 export class FilesModule {
-  constructor(projections: Projections) {
-    projections.add(reservationsProjection);
-  }
+  static readonly feature = feature;
 }

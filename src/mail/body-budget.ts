@@ -21,7 +21,7 @@ export function pageOfNames<T>(
 
 export const recipientCount = ({ to, cc }: Addressees): number => to.length + cc.length;
 
-/** Makes a page of rows that were fetched with `limit + 1`, through `pageColumns`. */
+/** Makes a page of rows that were fetched with `limit + 1`, through `pageBody`. */
 export function pageOfMessages<T extends Addressees & { body_md: string }>(
   rows: T[],
   { limit, full }: { limit: number; full: boolean },

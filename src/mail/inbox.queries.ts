@@ -1,19 +1,29 @@
 import { nameKey } from '../core/text.js';
-import { Parameters, type Sql } from '../store/sql.js';
+import { and, empty, literal, ORDERS, replanned, select, sql } from '../store/sql.js';
+import type { Fragment, Queryable } from '../store/sql.js';
+import { tableOf } from '../store/tables.js';
 import { pageOfMessages } from './body-budget.js';
 import { rankOf } from './importance.js';
 import type { Counts, InboxAnswer } from './mail.answers.js';
+import { Delivery, Mailbox, MessageRecord } from './mail.entities.js';
 import type { InboxInput, InboxStatus } from './mail.inputs.js';
-import { HEADER_COLUMNS, messageById, NEEDS_ATTENTION, pageColumns } from './messages.queries.js';
+import { HEADER, messageById, NEEDS_ATTENTION, pageBody } from './message-columns.js';
 
 const ATTENTION_SIZE = 5;
 
+const box = tableOf(Mailbox);
+const delivery = tableOf(Delivery);
+const message = tableOf(MessageRecord, 'message');
+
+const COUNTS = select(box.total, box.unread, box.needs_ack);
+const RECEIPT = select(delivery.read_at, delivery.acked_at);
+
 /** Each matches the predicate of a partial index. */
-const STATUS_CONDITIONS: Record<InboxStatus, string> = {
-  all: '',
-  unread: 'AND read_at IS NULL',
-  needs_ack: 'AND needs_ack',
-  open: 'AND (read_at IS NULL OR needs_ack)',
+const STATUS_CONDITIONS: Record<InboxStatus, Fragment> = {
+  all: empty,
+  unread: sql`AND ${delivery.read_at} IS NULL`,
+  needs_ack: sql`AND ${delivery.needs_ack}`,
+  open: sql`AND (${delivery.read_at} IS NULL OR ${delivery.needs_ack})`,
 };
 
 /** Names are spelled as stored. */
@@ -31,100 +41,100 @@ export type InboxQuery = Pick<
 
 export const NO_MAIL: Counts = { total: 0, unread: 0, needs_ack: 0 };
 
-export async function readAllCounts(sql: Sql, projectId: number): Promise<Map<string, Counts>> {
-  const text =
-    'SELECT agent_name, total, unread, needs_ack FROM agent_mail.mailboxes WHERE project_id = $1';
-  const rows = await sql.rows<Counts & { agent_name: string }>({ text, values: [projectId] });
+export async function readAllCounts(
+  db: Queryable,
+  projectId: number,
+): Promise<Map<string, Counts>> {
+  const rows = await db.rows(
+    sql`SELECT ${select(box.agent_name)}, ${COUNTS} FROM ${box} WHERE ${box.project_id} = ${projectId}`,
+  );
   return new Map(rows.map(({ agent_name, ...counts }) => [agent_name, counts]));
 }
 
-export async function readCounts(sql: Sql, projectId: number, agentName: string): Promise<Counts> {
-  const text =
-    'SELECT total, unread, needs_ack FROM agent_mail.mailboxes WHERE project_id = $1 AND agent_name = $2';
-  const [counts] = await sql.rows<Counts>({ text, values: [projectId, agentName] });
+export async function readCounts(
+  db: Queryable,
+  projectId: number,
+  agentName: string,
+): Promise<Counts> {
+  const [counts] = await db.rows(sql`
+    SELECT ${COUNTS} FROM ${box}
+    WHERE ${box.project_id} = ${projectId} AND ${box.agent_name} = ${agentName}`);
   return counts ?? NO_MAIL;
 }
 
-function selectDeliveries(
-  parameters: Parameters,
-  projectId: number,
-  query: InboxQuery,
-  limit: number,
-): string {
-  const project = parameters.add(projectId);
-  const inThread =
-    query.thread_id &&
-    `AND message_id IN (
-    SELECT id FROM agent_mail.messages WHERE project_id = ${project} AND thread_key = ${parameters.add(nameKey(query.thread_id))})`;
-  return `
-    SELECT project_id, message_id, read_at, acked_at FROM agent_mail.deliveries
-    WHERE project_id = ${project} AND agent_name = ${parameters.add(query.agent_name)}
-      ${STATUS_CONDITIONS[query.status]} ${inThread ?? ''}
-      ${parameters.and('importance_rank >=', query.min_importance && rankOf(query.min_importance))}
-      ${parameters.and('sender_name =', query.from)}
-      ${parameters.and('message_id >', query.after_id)} ${parameters.and('message_id <', query.before_id)}
-    ORDER BY message_id ${orderOf(query)} LIMIT ${parameters.add(limit)}`;
-}
+const orderOf = ({ after_id }: InboxQuery): 'ASC' | 'DESC' =>
+  after_id === undefined ? 'DESC' : 'ASC';
 
-const orderOf = ({ after_id }: InboxQuery): string => (after_id === undefined ? 'DESC' : 'ASC');
+function selectDeliveries(projectId: number, query: InboxQuery, limit: number): Fragment {
+  const inThread = query.thread_id
+    ? sql`AND ${delivery.message_id} IN (
+        SELECT ${message.id} FROM ${message}
+        WHERE ${message.project_id} = ${projectId} AND ${message.thread_key} = ${nameKey(query.thread_id)})`
+    : empty;
+  return sql`
+    SELECT ${delivery.message_id}, ${RECEIPT} FROM ${delivery}
+    WHERE ${delivery.project_id} = ${projectId} AND ${delivery.agent_name} = ${query.agent_name}
+      ${STATUS_CONDITIONS[query.status]} ${inThread}
+      ${and(delivery.importance_rank, '>=', query.min_importance && rankOf(query.min_importance))}
+      ${and(delivery.sender_name, '=', query.from)}
+      ${and(delivery.message_id, '>', query.after_id)} ${and(delivery.message_id, '<', query.before_id)}
+    ORDER BY ${delivery.message_id} ${ORDERS[orderOf(query)]} LIMIT ${limit}`;
+}
 
 /** Whether at least `count` messages match. */
 export async function hasMatches(
-  sql: Sql,
+  db: Queryable,
   projectId: number,
   query: InboxQuery,
   count: number,
 ): Promise<boolean> {
-  const parameters = new Parameters();
-  const text = selectDeliveries(parameters, projectId, query, count);
-  return (await sql.rows({ text, values: parameters.values, replan: true })).length >= count;
+  return (await db.rows(replanned(selectDeliveries(projectId, query, count)))).length >= count;
 }
 
 function readPage(
-  sql: Sql,
+  db: Queryable,
   projectId: number,
   query: InboxQuery,
-): Promise<InboxAnswer['messages']> {
-  const parameters = new Parameters();
-  const text = `
-    SELECT ${pageColumns(query.full, orderOf(query))}, read_at, acked_at
-    FROM (${selectDeliveries(parameters, projectId, query, query.limit + 1)}) page,
-         ${messageById('page.project_id', 'page.message_id')}
-    ORDER BY message_id ${orderOf(query)}`;
-  return sql.rows({ text, values: parameters.values, replan: query.thread_id ? true : undefined });
+): Promise<Omit<InboxAnswer['messages'][number], 'body_truncated'>[]> {
+  const page = sql`
+    SELECT ${HEADER}, ${pageBody(query.full, orderOf(query))}, ${RECEIPT}
+    FROM (${selectDeliveries(projectId, query, query.limit + 1)}) page,
+         ${messageById(projectId, sql`page.${delivery.message_id}`)}
+    ORDER BY ${delivery.message_id} ${ORDERS[orderOf(query)]}`;
+  return db.rows(query.thread_id ? replanned(page) : page);
 }
 
 function readAttention(
-  sql: Sql,
+  db: Queryable,
   projectId: number,
   agentName: string,
   shownIds: number[],
 ): Promise<InboxAnswer['attention']> {
-  const mostImportantFirst = 'ORDER BY importance_rank DESC, message_id DESC';
-  const text = `
-    SELECT ${HEADER_COLUMNS}, read_at, acked_at FROM (
-      SELECT message_id, importance_rank, read_at, acked_at FROM agent_mail.deliveries
-      WHERE project_id = $1 AND agent_name = $2 AND ${NEEDS_ATTENTION} AND message_id <> ALL($3)
-      ${mostImportantFirst} LIMIT ${ATTENTION_SIZE}
-    ) page, ${messageById('$1', 'page.message_id')} ${mostImportantFirst}`;
-  return sql.rows({ text, values: [projectId, agentName, shownIds] });
+  const mostImportantFirst = sql`ORDER BY ${delivery.importance_rank} DESC, ${delivery.message_id} DESC`;
+  return db.rows(sql`
+    SELECT ${HEADER}, ${RECEIPT} FROM (
+      SELECT ${delivery.message_id}, ${delivery.importance_rank}, ${RECEIPT} FROM ${delivery}
+      WHERE ${delivery.project_id} = ${projectId} AND ${delivery.agent_name} = ${agentName}
+        AND ${NEEDS_ATTENTION} AND ${delivery.message_id} <> ALL(${shownIds})
+      ${mostImportantFirst} LIMIT ${literal(ATTENTION_SIZE)}
+    ) page, ${messageById(projectId, sql`page.${delivery.message_id}`)} ${mostImportantFirst}`);
 }
 
 export async function readInbox(
-  sql: Sql,
+  db: Queryable,
   projectId: number,
   query: InboxQuery,
 ): Promise<InboxAnswer> {
   const [rows, counts] = await Promise.all([
-    readPage(sql, projectId, query),
-    readCounts(sql, projectId, query.agent_name),
+    readPage(db, projectId, query),
+    readCounts(db, projectId, query.agent_name),
   ]);
   const { messages, has_more } = pageOfMessages(rows, query);
   const allShown = messages.length === counts.total || counts.unread + counts.needs_ack === 0;
   const attention = allShown
     ? []
     : await readAttention(
-        sql,
+        db,
         projectId,
         query.agent_name,
         messages.map(({ id }) => id),

@@ -1,15 +1,43 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Instant } from '../core/time.js';
-import { ProjectKey } from '../store/columns.js';
+import { IdColumn, ProjectKey, TimeColumn } from '../store/columns.js';
+import type { Importance } from './importance.js';
 
-/** One recipient's copy of a message. */
-export interface Delivery {
-  message_id: number;
-  agent_name: string;
-  needs_ack: boolean;
-  read_at: Instant | null;
-  acked_at: Instant | null;
+@Entity('messages')
+export class MessageRecord {
+  @ProjectKey() project_id!: number;
+  @IdColumn({ primary: true }) id!: number;
+  @Column('text') thread_key!: string;
+  @Column('text') thread_id!: string;
+  @IdColumn({ nullable: true }) reply_to!: number | null;
+  @Column('text') sender_name!: string;
+  @Column('text', { array: true }) to!: string[];
+  @Column('text', { array: true }) cc!: string[];
+  @Column('text') subject!: string;
+  @Column('text') body_md!: string;
+  @Column('text') importance!: Importance;
+  @Column('boolean') ack_required!: boolean;
+  @TimeColumn() created_at!: Instant;
 }
+
+/** One recipient's copy of a message, with what an inbox is filtered by. */
+@Entity('deliveries')
+export class Delivery {
+  @ProjectKey() project_id!: number;
+  @PrimaryColumn('text') agent_name!: string;
+  @IdColumn({ primary: true }) message_id!: number;
+  @Column('text') sender_name!: string;
+  @Column('text') thread_key!: string;
+  @Column('smallint') importance_rank!: number;
+  @Column('boolean') needs_ack!: boolean;
+  @TimeColumn({ nullable: true }) read_at!: Instant | null;
+  @TimeColumn({ nullable: true }) acked_at!: Instant | null;
+}
+
+export type DeliveryState = Pick<
+  Delivery,
+  'message_id' | 'agent_name' | 'needs_ack' | 'read_at' | 'acked_at'
+>;
 
 /** An inbox's counts, kept as mail moves because counting a large backlog is slow. */
 @Entity('mailboxes')
@@ -19,4 +47,13 @@ export class Mailbox {
   @Column('integer') total!: number;
   @Column('integer') unread!: number;
   @Column('integer') needs_ack!: number;
+}
+
+@Entity('search_pieces')
+export class SearchPiece {
+  @ProjectKey() project_id!: number;
+  @IdColumn({ primary: true }) message_id!: number;
+  /** 0 is a whole message; a long one is indexed as pieces 1, 2, 3 and so on. */
+  @PrimaryColumn('smallint') piece!: number;
+  @Column('tsvector') words!: string;
 }

@@ -9,6 +9,7 @@ export const ackTopic = (messageId: number): string => `ack ${messageId}`;
 
 export const MessageSent = defineEvent({
   type: 'message.sent',
+  version: 1,
   shape: Type.Omit(Message, ['created_at']),
   topics: ({ data }) => [...data.to, ...data.cc].map(inboxTopic),
 });
@@ -18,12 +19,15 @@ export type MessageSent = EventOf<typeof MessageSent> & { analysis?: Analysis };
 const receipt = { message_id: Id, agent_name: Type.String() };
 
 /** Recorded only the first time, as is `message.acked`: the mailbox counters rely on that. */
-export const MessageRead = defineEvent({ type: 'message.read', shape: Type.Object(receipt) });
+const MessageRead = defineEvent({ type: 'message.read', version: 1, shape: Type.Object(receipt) });
 
-export const MessageAcked = defineEvent({
+const MessageAcked = defineEvent({
   type: 'message.acked',
+  version: 1,
   shape: Type.Object({ ...receipt, was_owed: Type.Boolean() }),
   topics: ({ data }) => [ackTopic(data.message_id)],
 });
+
+export const MAIL_EVENTS = [MessageSent, MessageRead, MessageAcked];
 
 export type ReceiptEvent = EventOf<typeof MessageRead | typeof MessageAcked>;

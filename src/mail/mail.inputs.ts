@@ -7,6 +7,7 @@ import {
   Wait,
   WriteInput,
 } from '../core/common.inputs.js';
+import type { Default } from '../core/defaults.js';
 import {
   choice,
   cursor,
@@ -62,7 +63,7 @@ class LetterInput extends WriteInput {
   cc?: string[];
 
   @Optional(flag, 'Ask each agent in `to` to acknowledge.')
-  ack_required = false;
+  ack_required: Default<boolean> = false;
 }
 
 export class SendInput extends LetterInput {
@@ -73,16 +74,16 @@ export class SendInput extends LetterInput {
   subject!: string;
 
   @Optional(markdown, 'Markdown, up to 256 KiB.')
-  body_md = '';
+  body_md: Default<string> = '';
 
   @Optional(importance, 'How soon it needs attention.')
-  importance: Importance = 'normal';
+  importance: Default<Importance> = 'normal';
 
   @InThread()
   thread_id?: string;
 
   @Optional(flag, 'Refuse a recipient that has not started, instead of keeping the mail for it.')
-  strict = false;
+  strict: Default<boolean> = false;
 }
 
 export class ReplyInput extends LetterInput {
@@ -93,7 +94,7 @@ export class ReplyInput extends LetterInput {
   body_md!: string;
 
   @Optional(flag, "Also copy the message's other recipients.")
-  reply_all = false;
+  reply_all: Default<boolean> = false;
 
   @Optional(recipients, "Replaces the usual recipient, the message's sender.")
   to?: string[];
@@ -115,7 +116,7 @@ class MailPageInput extends ProjectInput {
   before_id?: number;
 
   @PageSize()
-  limit = 20;
+  limit: Default<number> = 20;
 }
 
 class MailboxInput extends MailPageInput {
@@ -123,10 +124,10 @@ class MailboxInput extends MailPageInput {
   agent_name!: string;
 
   @FullBodies()
-  full = false;
+  full: Default<boolean> = false;
 
   @Peek()
-  peek = false;
+  peek: Default<boolean> = false;
 }
 
 export class InboxInput extends MailboxInput {
@@ -152,17 +153,17 @@ export class InboxInput extends MailboxInput {
   wait?: number;
 
   @Optional(integer(1, LIMITS.idsPerCall), 'How many matching messages end the wait.')
-  min_count = 1;
+  min_count: Default<number> = 1;
 }
 
 export class OutboxInput extends MailboxInput {
   @Optional(flag, 'Only messages that someone has yet to acknowledge.')
-  awaiting_ack = false;
+  awaiting_ack: Default<boolean> = false;
 }
 
 export class RecentInput extends MailPageInput {
   @Optional(flag, 'Only messages that await an ack, or are high or urgent and unread.')
-  needs_attention = false;
+  needs_attention: Default<boolean> = false;
 
   @OnlyThread()
   thread_id?: string;
@@ -171,7 +172,7 @@ export class RecentInput extends MailPageInput {
   until?: string;
 
   @FullBodies()
-  full = false;
+  full: Default<boolean> = false;
 }
 
 export class MessageInput extends ProjectInput {
@@ -208,5 +209,5 @@ export class SearchInput extends MailPageInput {
     choice(['relevance', 'newest']),
     'Relevance ranks the newest 200 matches; `newest` with before_id reaches all.',
   )
-  sort: 'relevance' | 'newest' = 'relevance';
+  sort: Default<'relevance' | 'newest'> = 'relevance';
 }

@@ -1,6 +1,8 @@
 import { Module } from '@nestjs/common';
-import { Projections } from '../store/projection.js';
+import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
+import { MAIL_CHECKS } from './mail.checks.js';
+import { MAIL_EVENTS } from './mail.events.js';
 import { mailProjection } from './mail.projection.js';
 import { ReadingService } from './reading.service.js';
 import { ReceiptsService } from './receipts.service.js';
@@ -8,12 +10,14 @@ import { searchProjection } from './search/search.projection.js';
 import { SearchService } from './search/search.service.js';
 import { SendingService } from './sending.service.js';
 
-@Module({
-  imports: [StoreModule],
-  providers: [SendingService, ReceiptsService, ReadingService, SearchService],
-})
+const feature = {
+  services: [SendingService, ReceiptsService, ReadingService, SearchService],
+  events: MAIL_EVENTS,
+  projections: [mailProjection, searchProjection],
+  checks: MAIL_CHECKS,
+} satisfies Feature;
+
+@Module({ imports: [StoreModule], providers: feature.services })
 export class MailModule {
-  constructor(projections: Projections) {
-    projections.add(mailProjection, searchProjection);
-  }
+  static readonly feature = feature;
 }

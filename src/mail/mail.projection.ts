@@ -2,14 +2,15 @@ import { entry } from '../core/collections.js';
 import type { Logged } from '../core/events.js';
 import { nameKey } from '../core/text.js';
 import type { Projection } from '../store/projection.js';
-import { insertRows, type Statement } from '../store/sql.js';
+import { sql, type Statement } from '../store/sql.js';
+import { ADD, insertRows, recordset, type Table } from '../store/tables.js';
 import { rankOf } from './importance.js';
-import type { Delivery, Mailbox } from './mail.entities.js';
-import { MessageAcked, MessageRead, MessageSent, type ReceiptEvent } from './mail.events.js';
+import { Delivery, Mailbox, MessageRecord } from './mail.entities.js';
+import { MAIL_EVENTS, type MessageSent, type ReceiptEvent } from './mail.events.js';
 
 type MailEvent = Logged<MessageSent | ReceiptEvent>;
 
-function deliveriesOf(project_id: number, { data }: MessageSent): object[] {
+function deliveriesOf(project_id: number, { data }: MessageSent): Delivery[] {
   const thread_key = nameKey(data.thread_id);
   const importance_rank = rankOf(data.importance);
   return [...data.to, ...data.cc].map((agent_name, index) => ({
@@ -20,10 +21,16 @@ function deliveriesOf(project_id: number, { data }: MessageSent): object[] {
     thread_key,
     importance_rank,
     needs_ack: data.ack_required && index < data.to.length,
+    read_at: null,
+    acked_at: null,
   }));
 }
 
-function stampReceipts(projectId: number, events: MailEvent[]): Statement[] {
+function stampReceipts(
+  delivery: Table<Delivery>,
+  projectId: number,
+  events: MailEvent[],
+): Statement[] {
   const stamps = new Map<string, Partial<Delivery>>();
   for (const event of events) {
     if (event.type === 'message.sent') continue;
@@ -35,18 +42,19 @@ function stampReceipts(projectId: number, events: MailEvent[]): Statement[] {
     stamp[event.type === 'message.read' ? 'read_at' : 'acked_at'] = event.at;
   }
   if (stamps.size === 0) return [];
+  const { project_id, agent_name, message_id, read_at, acked_at, needs_ack } = delivery;
   // Found one by one through the key: a join could scan the project's deliveries instead.
-  const text = `
-    UPDATE agent_mail.deliveries stored
-    SET read_at = coalesce(stored.read_at, stamp.read_at),
-        acked_at = coalesce(stored.acked_at, stamp.acked_at),
-        needs_ack = stored.needs_ack AND stamp.acked_at IS NULL
-    FROM json_to_recordset($2) AS stamp (message_id bigint, agent_name text, read_at timestamptz, acked_at timestamptz)
+  const update = sql`
+    UPDATE ${delivery} stored
+    SET ${read_at} = coalesce(stored.${read_at}, stamp.${read_at}),
+        ${acked_at} = coalesce(stored.${acked_at}, stamp.${acked_at}),
+        ${needs_ack} = stored.${needs_ack} AND stamp.${acked_at} IS NULL
+    FROM ${recordset(delivery, [...stamps.values()])} stamp
     WHERE stored.ctid = (
-      SELECT ctid FROM agent_mail.deliveries
-      WHERE project_id = $1 AND agent_name = stamp.agent_name AND message_id = stamp.message_id
+      SELECT ctid FROM ${delivery}
+      WHERE ${project_id} = ${projectId} AND ${agent_name} = stamp.${agent_name} AND ${message_id} = stamp.${message_id}
     )`;
-  return [{ text, values: [projectId, JSON.stringify([...stamps.values()])] }];
+  return [update];
 }
 
 function countChanges(project_id: number, events: MailEvent[]): Mailbox[] {
@@ -74,33 +82,28 @@ function countChanges(project_id: number, events: MailEvent[]): Mailbox[] {
 
 export const mailProjection: Projection<MessageSent | ReceiptEvent> = {
   name: 'mail',
-  tables: ['messages', 'deliveries', 'mailboxes'],
-  numbered: 'messages',
-  handles: [MessageSent, MessageRead, MessageAcked],
-  apply(project_id, events) {
+  revision: 1,
+  tables: [MessageRecord, Delivery, Mailbox],
+  numbered: MessageRecord,
+  handles: MAIL_EVENTS,
+  apply(schema, project_id, events) {
     const sent = events.filter((event) => event.type === 'message.sent');
+    const messages = sent.map(({ data, at }): MessageRecord => ({
+      ...data,
+      project_id,
+      thread_key: nameKey(data.thread_id),
+      created_at: at,
+    }));
+    const deliveries = sent.flatMap((event) => deliveriesOf(project_id, event));
     return [
-      ...insertRows(
-        'messages',
-        sent.map(({ data, at }) => ({
-          ...data,
-          project_id,
-          thread_key: nameKey(data.thread_id),
-          created_at: at,
-        })),
-      ),
-      ...insertRows(
-        'deliveries',
-        sent.flatMap((event) => deliveriesOf(project_id, event)),
-      ),
-      ...stampReceipts(project_id, events),
-      ...insertRows(
-        'mailboxes',
-        countChanges(project_id, events),
-        `ON CONFLICT (project_id, agent_name) DO UPDATE
-         SET total = stored.total + excluded.total, unread = stored.unread + excluded.unread,
-             needs_ack = stored.needs_ack + excluded.needs_ack`,
-      ),
+      ...insertRows(schema.table(MessageRecord), messages),
+      ...insertRows(schema.table(Delivery), deliveries),
+      ...stampReceipts(schema.table(Delivery), project_id, events),
+      ...insertRows(schema.table(Mailbox), countChanges(project_id, events), {
+        total: ADD,
+        unread: ADD,
+        needs_ack: ADD,
+      }),
     ];
   },
 };

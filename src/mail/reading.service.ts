@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { findSpelling, spellingOf } from '../agents/roster.js';
 import { Operation, type ProjectCall } from '../core/operation.js';
 import { ChangeFeed } from '../store/change-feed.js';
 import { Database } from '../store/database.js';
-import type { Sql } from '../store/sql.js';
+import type { Queryable } from '../store/sql.js';
 import { pageOfMessages } from './body-budget.js';
 import { hasMatches, readInbox } from './inbox.queries.js';
 import { InboxAnswer, MessageAnswer, TrackedAnswer } from './mail.answers.js';
@@ -19,9 +18,6 @@ import {
 
 @Injectable()
 export class ReadingService {
-  /** A name's first spelling never changes, and inboxes are read more than anything else. */
-  private readonly spellings = new LRUCache<string, string>({ max: 10_000, ttl: 60_000 });
-
   constructor(
     private readonly database: Database,
     private readonly feed: ChangeFeed,
@@ -38,22 +34,22 @@ export class ReadingService {
     input: InboxInput,
     answer: InboxAnswer,
   })
-  async inbox(input: InboxInput, call: ProjectCall): Promise<InboxAnswer> {
+  async getInbox(input: InboxInput, call: ProjectCall): Promise<InboxAnswer> {
     const projectId = call.project.id;
-    const agent_name = await this.ownerOfInbox(projectId, input.agent_name);
     const waitsForUnread = input.wait !== undefined && input.after_id === undefined;
     const status = input.status ?? (waitsForUnread ? 'unread' : 'all');
+    const agent_name = await spellingOf(this.database, projectId, input.agent_name);
     // A wait may be for a sender that has not started yet, so only a plain read refuses one.
-    if (input.from && input.wait === undefined)
-      await spellingOf(this.database, projectId, input.from, 'from');
+    const spellSender = input.wait === undefined ? spellingOf : findSpelling;
 
-    const read = async (sql: Sql): Promise<{ answer: InboxAnswer; satisfied: boolean }> => {
-      const from = input.from && ((await findSpelling(sql, projectId, input.from)) ?? input.from);
+    const read = async (db: Queryable): Promise<{ answer: InboxAnswer; satisfied: boolean }> => {
+      const from =
+        input.from && ((await spellSender(db, projectId, input.from, 'from')) ?? input.from);
       const query = { ...input, agent_name, status, from };
-      const answer = await readInbox(sql, projectId, query);
+      const answer = await readInbox(db, projectId, query);
       const satisfied =
         answer.messages.length >= input.min_count ||
-        (answer.has_more && (await hasMatches(sql, projectId, query, input.min_count)));
+        (answer.has_more && (await hasMatches(db, projectId, query, input.min_count)));
       return { answer, satisfied };
     };
     return this.feed.waitFor(call, input.wait, { topics: [inboxTopic(agent_name)] }, () =>
@@ -72,7 +68,7 @@ export class ReadingService {
     input: MessageInput,
     answer: MessageAnswer,
   })
-  async message({ id, wait }: MessageInput, call: ProjectCall): Promise<MessageAnswer> {
+  async getMessage({ id, wait }: MessageInput, call: ProjectCall): Promise<MessageAnswer> {
     const message = await requireMessage(this.database, call.project.id, id, 'id');
     return this.feed.waitFor(call, wait, { topics: [ackTopic(id)] }, async () => {
       const { receipts } = (await withReceipts(this.database, call.project.id, [message]))[0]!;
@@ -92,7 +88,7 @@ export class ReadingService {
     input: OutboxInput,
     answer: TrackedAnswer,
   })
-  async outbox(input: OutboxInput, { project }: ProjectCall): Promise<TrackedAnswer> {
+  async getOutbox(input: OutboxInput, { project }: ProjectCall): Promise<TrackedAnswer> {
     const sender = await spellingOf(this.database, project.id, input.agent_name);
     return this.track(project.id, input, {
       sender,
@@ -108,20 +104,12 @@ export class ReadingService {
     input: RecentInput,
     answer: TrackedAnswer,
   })
-  recent(input: RecentInput, { project }: ProjectCall): Promise<TrackedAnswer> {
+  listMessages(input: RecentInput, { project }: ProjectCall): Promise<TrackedAnswer> {
     return this.track(project.id, input, {
       pending: input.needs_attention ? 'attention' : undefined,
       threadId: input.thread_id,
       until: input.until,
     });
-  }
-
-  private async ownerOfInbox(projectId: number, name: string): Promise<string> {
-    const key = `${projectId} ${name}`;
-    let spelling = this.spellings.get(key);
-    if (!spelling)
-      this.spellings.set(key, (spelling = await spellingOf(this.database, projectId, name)));
-    return spelling;
   }
 
   private async track(

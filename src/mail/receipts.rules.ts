@@ -1,13 +1,13 @@
 import type { Instant } from '../core/time.js';
 import type { Receipt } from './mail.answers.js';
-import type { Delivery } from './mail.entities.js';
+import type { DeliveryState } from './mail.entities.js';
 import type { ReceiptEvent } from './mail.events.js';
 
 export type Mark = 'read' | 'ack';
 
 /** Acking also marks read. A repeat records nothing, and keeps the first times. */
 export function markDelivery(
-  delivery: Delivery,
+  delivery: DeliveryState,
   mark: Mark,
   now: Instant,
 ): { events: ReceiptEvent[]; receipt: Receipt } {

@@ -25,7 +25,7 @@ export class ReceiptsService {
     input: ReceiptInput,
     answer: ReceiptsAnswer,
   })
-  acknowledge(input: ReceiptInput, call: ProjectCall): Promise<ReceiptsAnswer> {
+  ackMessage(input: ReceiptInput, call: ProjectCall): Promise<ReceiptsAnswer> {
     return this.mark('ack', input, call);
   }
 
@@ -38,7 +38,7 @@ export class ReceiptsService {
     input: ReceiptInput,
     answer: ReceiptsAnswer,
   })
-  read(input: ReceiptInput, call: ProjectCall): Promise<ReceiptsAnswer> {
+  markRead(input: ReceiptInput, call: ProjectCall): Promise<ReceiptsAnswer> {
     return this.mark('read', input, call);
   }
 
@@ -46,23 +46,21 @@ export class ReceiptsService {
     const ids = unique([input.message_id ?? [], input.message_ids ?? []].flat());
     const field = input.message_ids ? 'message_ids' : 'message_id';
     if (ids.length === 0)
-      throw invalidField(
-        field,
-        'message_id or message_ids is required.',
-        'Take ids from GET /api/mail/inbox.',
-      );
+      throw invalidField(field, 'message_id or message_ids is required.', {
+        action: 'find_message',
+      });
 
     return this.writer.write(call, async (tx) => {
       const agent_name = await actAs(tx, input.agent_name);
-      const sql = tx.reading(mailProjection);
+      const db = tx.reading(mailProjection);
       const deliveries = await findDeliveries(
-        sql,
+        db,
         tx.projectId,
         ids.map((message_id) => ({ message_id, agent_name })),
       );
       const undelivered = ids.find((id, index) => deliveries[index]?.message_id !== id);
       if (undelivered !== undefined) {
-        await requireMessage(sql, tx.projectId, undelivered, field);
+        await requireMessage(db, tx.projectId, undelivered, field);
         throw fieldProblem(
           'not_a_recipient',
           field,

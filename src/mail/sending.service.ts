@@ -31,7 +31,7 @@ export class SendingService {
     input: SendInput,
     answer: SentAnswer,
   })
-  send(input: SendInput, call: ProjectCall): Promise<SentAnswer> {
+  sendMessage(input: SendInput, call: ProjectCall): Promise<SentAnswer> {
     const { importance, ack_required } = input;
     const letter = prepareLetter(call.project.id, input.subject, input.body_md);
     return this.writer.write(
@@ -71,7 +71,7 @@ export class SendingService {
     input: ReplyInput,
     answer: SentAnswer,
   })
-  async reply(input: ReplyInput, call: ProjectCall): Promise<SentAnswer> {
+  async replyMessage(input: ReplyInput, call: ProjectCall): Promise<SentAnswer> {
     const projectId = call.project.id;
     // A message never changes, so it can be read before the project is locked.
     const { body_md, ...parent } = await requireMessage(

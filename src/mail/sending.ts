@@ -1,13 +1,16 @@
 import { findAgent, rosterOf, unknownAgent, type Roster } from '../agents/roster.js';
 import { SERVICE_NAME } from '../core/common.inputs.js';
+import { nearNames } from '../core/near-names.js';
+import { didYouMean } from '../core/next-step.js';
 import { fieldProblem } from '../core/problem.js';
 import type { Warning } from '../core/shapes.js';
-import { didYouMean, quote } from '../core/text.js';
+import { quote } from '../core/text.js';
 import type { Transaction } from '../store/transaction.js';
 import { distinctAddressees, expectation, type Addressees } from './addressing.rules.js';
 import { readCounts } from './inbox.queries.js';
 import type { Letter } from './letter.js';
 import type { Message } from './mail.answers.js';
+import { MessageRecord } from './mail.entities.js';
 import type { MessageSent } from './mail.events.js';
 import { EVERYONE } from './mail.inputs.js';
 import { mailProjection } from './mail.projection.js';
@@ -22,7 +25,7 @@ export type NewMessage = Pick<
   Partial<Pick<Message, 'cc' | 'thread_id' | 'reply_to' | 'ack_required'> & Letter>;
 
 /** Records a message. One with a caller's text comes from `prepareLetter`. */
-export function recordMessage(tx: Transaction, draft: NewMessage): Message {
+export function recordMessage(tx: Transaction, message: NewMessage): Message {
   const {
     sender_name,
     to,
@@ -32,9 +35,9 @@ export function recordMessage(tx: Transaction, draft: NewMessage): Message {
     importance,
     ack_required = false,
     reply_to = null,
-  } = draft;
-  const id = tx.nextId('messages');
-  const thread_id = draft.thread_id ?? `msg-${id}`;
+  } = message;
+  const id = tx.nextId(MessageRecord);
+  const thread_id = message.thread_id ?? `msg-${id}`;
   const data = {
     id,
     thread_id,
@@ -51,7 +54,7 @@ export function recordMessage(tx: Transaction, draft: NewMessage): Message {
     type: 'message.sent',
     agent_name: sender_name,
     data,
-    analysis: draft.analysis,
+    analysis: message.analysis,
   };
   tx.record([event]);
   return { ...data, created_at: tx.now };
@@ -80,23 +83,23 @@ export async function address(
   );
 
   const warnings: Warning[] = [];
+  const newcomers: string[] = [];
   for (const field of ['to', 'cc'] as const) {
     for (const [index, name] of addressees[field].entries()) {
       const agent = await findAgent(tx, name);
       addressees[field][index] = agent?.name ?? name;
-      if (agent && (agent.state !== 'expected' || agent.name === sender)) continue;
+      if (agent && agent.state !== 'expected') continue;
       if (strict) throw unknownAgent(field, name, await started());
-      if (!agent) tx.record([expectation(sender, name)]);
-      const near = didYouMean(
-        name,
-        (await started()).map((other) => other.name),
-      );
+      if (!agent) newcomers.push(name);
+      const known = (await started()).map((other) => other.name);
+      const near = didYouMean(nearNames(name, known));
       warnings.push({
         code: 'recipient_not_started',
         detail: `${quote(name)} has not started; the message is kept for it. ${near}`.trim(),
       });
     }
   }
+  tx.record(newcomers.map((name) => expectation(sender, name)));
   return { ...addressees, warnings };
 }
 
@@ -106,12 +109,12 @@ export async function spellThread(
   threadId: string | undefined,
 ): Promise<string | undefined> {
   if (threadId === undefined) return undefined;
-  const sql = tx.reading(mailProjection);
-  const existing = await findThreadSpelling(sql, tx.projectId, threadId);
+  const db = tx.reading(mailProjection);
+  const existing = await findThreadSpelling(db, tx.projectId, threadId);
   const messageId = /^msg-(\d+)$/i.exec(threadId)?.[1];
   if (existing || !messageId) return existing ?? threadId;
   const message = Number.isSafeInteger(Number(messageId))
-    ? await findMessage(sql, tx.projectId, Number(messageId))
+    ? await findMessage(db, tx.projectId, Number(messageId))
     : undefined;
   const near = message
     ? `Message ${message.id} is in the thread ${quote(message.thread_id)}. `

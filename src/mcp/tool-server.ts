@@ -5,8 +5,11 @@ import {
   type CallToolResult,
   type Tool,
 } from '@modelcontextprotocol/server';
+import { nearNames } from '../core/near-names.js';
+import { didYouMean, hintOf, type Wording } from '../core/next-step.js';
 import type { OperationSummary } from '../core/operation-summary.js';
-import { didYouMean, quote } from '../core/text.js';
+import type { ProblemBody } from '../core/problem.js';
+import { quote } from '../core/text.js';
 import { VERSION } from '../core/version.js';
 
 /** Claude Code and Codex give up on a call after a minute. */
@@ -17,11 +20,15 @@ const INSTRUCTIONS = `Other coding agents work in this repository. Unless a hook
 
 Keep one topic in one thread, with a subject that says what is needed. Use importance "urgent" only when you are blocked. Reading code needs no reservation.`;
 
-export interface ToolResult {
-  ok: boolean;
-  /** The route's answer, or its problem. */
-  body: object;
-}
+/** A model has tools, and no routes. */
+const TOOL_WORDING: Partial<Wording> = {
+  start_project: () => 'A project is created by its first start_session.',
+  start_agent: () => 'An agent joins with start_session; list_agents lists them.',
+  find_message: () => 'Take ids from get_inbox.',
+  find_thread: () => "Use a message's thread_id or id; search_messages finds messages.",
+};
+
+export type ToolResult = { answer: object } | { problem: ProblemBody };
 
 export type CallOperation = (
   operation: OperationSummary,
@@ -61,11 +68,15 @@ function inputOf(toolArguments: Record<string, unknown>): Record<string, unknown
     : input;
 }
 
-function resultOf({ ok, body }: ToolResult): CallToolResult {
+function resultOf(result: ToolResult): CallToolResult {
+  const isError = 'problem' in result;
+  const body = isError
+    ? { ...result.problem, hint: hintOf(result.problem, TOOL_WORDING) }
+    : result.answer;
   return {
     content: [{ type: 'text', text: JSON.stringify(body) }],
     structuredContent: body,
-    ...(!ok && { isError: true }),
+    ...(isError && { isError }),
   };
 }
 
@@ -84,10 +95,11 @@ export function createToolServer(operations: OperationSummary[], call: CallOpera
     const operation = tools.find(({ name }) => name === params.name);
     if (operation)
       return resultOf(await call(operation, inputOf(params.arguments ?? {}), context.mcpReq));
-    const hint = `${didYouMean(
+    const near = nearNames(
       params.name,
       tools.map(({ name }) => name),
-    )}tools/list has them all.`;
+    );
+    const hint = `${didYouMean(near)}tools/list has them all.`;
     throw new ProtocolError(
       ProtocolErrorCode.InvalidParams,
       `No tool is named ${quote(params.name)}. ${hint}`,

@@ -1,12 +1,16 @@
 import { Module } from '@nestjs/common';
-import { Projections } from '../store/projection.js';
+import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
+import { PROJECT_EVENTS } from './projects.events.js';
 import { projectsProjection } from './projects.projection.js';
 import { ProjectsService } from './projects.service.js';
 
+const feature = {
+  events: PROJECT_EVENTS,
+  projections: [projectsProjection],
+} satisfies Feature;
+
 @Module({ imports: [StoreModule], providers: [ProjectsService], exports: [ProjectsService] })
 export class ProjectsModule {
-  constructor(projections: Projections) {
-    projections.add(projectsProjection);
-  }
+  static readonly feature = feature;
 }

@@ -1,7 +1,7 @@
 import type { Projection } from '../store/projection.js';
-import { insertRows } from '../store/sql.js';
-import type { ProjectName, ProjectTitle } from './projects.entities.js';
-import { PathAdded, ProjectCreated, RepoTied, type ProjectEvent } from './projects.events.js';
+import { insertRows, REPLACE } from '../store/tables.js';
+import { ProjectName, ProjectTitle } from './projects.entities.js';
+import { PROJECT_EVENTS, type ProjectEvent } from './projects.events.js';
 
 function nameIn(event: ProjectEvent): Omit<ProjectName, 'project_id'> {
   if (event.type === 'project.created') return event.data;
@@ -12,9 +12,10 @@ function nameIn(event: ProjectEvent): Omit<ProjectName, 'project_id'> {
 
 export const projectsProjection: Projection<ProjectEvent> = {
   name: 'projects',
-  tables: ['project_names', 'project_titles'],
-  handles: [ProjectCreated, PathAdded, RepoTied],
-  apply(project_id, events) {
+  revision: 1,
+  tables: [ProjectName, ProjectTitle],
+  handles: PROJECT_EVENTS,
+  apply(schema, project_id, events) {
     const names = new Map<string, ProjectName>();
     let title: ProjectTitle | undefined;
     for (const event of events) {
@@ -23,12 +24,11 @@ export const projectsProjection: Projection<ProjectEvent> = {
       if (event.type !== 'project.path_added') title = { project_id, name, has_repo: is_repo };
     }
     return [
-      ...insertRows('project_names', [...names.values()], 'ON CONFLICT DO NOTHING'),
-      ...insertRows(
-        'project_titles',
-        title ? [title] : [],
-        'ON CONFLICT (project_id) DO UPDATE SET name = excluded.name, has_repo = excluded.has_repo',
-      ),
+      ...insertRows(schema.table(ProjectName), [...names.values()], {}),
+      ...insertRows(schema.table(ProjectTitle), title ? [title] : [], {
+        name: REPLACE,
+        has_repo: REPLACE,
+      }),
     ];
   },
 };

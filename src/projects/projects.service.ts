@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
+import { nearNames } from '../core/near-names.js';
 import type { Call, Principal, ProjectRef } from '../core/operation.js';
-import { Problem } from '../core/problem.js';
+import { fieldProblem } from '../core/problem.js';
 import { isFolder } from '../core/project-name.js';
-import { didYouMean, quote } from '../core/text.js';
+import { quote } from '../core/text.js';
 import { Database } from '../store/database.js';
 import { createProjectHead } from '../store/project-head.js';
-import type { Sql } from '../store/sql.js';
+import type { Queryable } from '../store/sql.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
 import { ProjectName } from './projects.entities.js';
@@ -38,10 +39,9 @@ export class ProjectsService {
     if (project) return { id: project.project_id, name: project.name };
 
     const known = (await this.namesOf(projectId)).map((row) => row.name);
-    const detail = `No project is named ${quote(name)}.`;
-    throw new Problem('unknown_project', detail, {
-      hint: `${didYouMean(name, known)}A project is created by its first POST /api/session/start.`,
-      errors: [{ field: 'project_path', detail }],
+    throw fieldProblem('unknown_project', 'project_path', `No project is named ${quote(name)}.`, {
+      action: 'start_project',
+      suggestions: nearNames(name, known),
     });
   }
 
@@ -65,26 +65,26 @@ export class ProjectsService {
     if (known.projectId !== undefined && known.events.length === 0) {
       return this.writer.submit(known.projectId, { bytes, retry, run: (tx) => run(tx, known) });
     }
-    return this.writer.submitAlone(async (sql) => {
-      await lockNames(sql);
-      const admission = await this.admit(sql, names, principal);
+    return this.writer.submitAlone(async (db) => {
+      await lockNames(db);
+      const admission = await this.admit(db, names, principal);
       const recordNamesAndRun = (tx: Transaction): Promise<T> => {
         tx.record(admission.events);
         return run(tx, admission);
       };
       return {
-        projectId: admission.projectId ?? (await createProjectHead(sql)),
+        projectId: admission.projectId ?? (await createProjectHead(db)),
         command: { retry, run: recordNamesAndRun },
       };
     });
   }
 
   private async admit(
-    sql: Sql,
+    db: Queryable,
     { project_path: path, repo }: ProjectNames,
     { projectId }: Principal,
   ): Promise<Admission> {
-    const reached = await findProjectsNamed(sql, [path, repo ?? path]);
+    const reached = await findProjectsNamed(db, [path, repo ?? path]);
     const given = {
       path,
       repo,
@@ -93,6 +93,6 @@ export class ProjectsService {
     };
     return projectId === undefined
       ? admit(given)
-      : admitToOwnProject(given, (await readTitle(sql, projectId))!);
+      : admitToOwnProject(given, (await readTitle(db, projectId))!);
   }
 }

@@ -29,7 +29,7 @@ export class DirectoryService {
     input: NoInput,
     answer: ProjectsAnswer,
   })
-  async projects(_input: NoInput, { principal }: Call): Promise<ProjectsAnswer> {
+  async listProjects(_input: NoInput, { principal }: Call): Promise<ProjectsAnswer> {
     return { projects: await listProjects(this.database, principal.projectId) };
   }
 
@@ -42,7 +42,7 @@ export class DirectoryService {
     input: AgentsInput,
     answer: AgentsAnswer,
   })
-  async agents(
+  async listAgents(
     { status, session_id, counts }: AgentsInput,
     { project }: ProjectCall,
   ): Promise<AgentsAnswer> {
@@ -73,14 +73,14 @@ export class DirectoryService {
     input: AgentInput,
     answer: AgentAnswer,
   })
-  async agent({ name }: AgentInput, { project }: ProjectCall): Promise<AgentAnswer> {
+  async getAgent({ name }: AgentInput, { project }: ProjectCall): Promise<AgentAnswer> {
     await this.presence.flush();
-    return this.database.withConnection(async (sql) => {
-      const agentName = await spellingOf(sql, project.id, name, 'name');
+    return this.database.withConnection(async (db) => {
+      const agentName = await spellingOf(db, project.id, name, 'name');
       const [[agent], counts, own] = await Promise.all([
-        listAgents(sql, project.id, { names: [agentName] }),
-        readCounts(sql, project.id, agentName),
-        listLiveReservations(sql, project.id, { agentName, limit: OWN_RESERVATIONS_READ }),
+        listAgents(db, project.id, { names: [agentName] }),
+        readCounts(db, project.id, agentName),
+        listLiveReservations(db, project.id, { agentName, limit: OWN_RESERVATIONS_READ }),
       ]);
       const { reservations, warnings } = ownReservationsInBrief(own);
       return withWarnings({ agent: agent!, counts, reservations }, warnings);

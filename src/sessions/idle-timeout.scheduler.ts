@@ -24,7 +24,7 @@ async function endSilentSessions(tx: Transaction): Promise<boolean> {
     const { reservations, has_more } = await endReservationsOf(tx, name, null);
     if (!has_more) tx.record([sessionEnd(name, 'idle_timeout')]);
     const paths = reservations.map(({ path }) => path);
-    if (paths.length > 0) recordNotice(tx, timeOutNotice(name, idle_timeout_seconds, paths));
+    if (paths.length > 0) recordNotice(tx, timeOutNotice(name, idle_timeout_seconds!, paths));
     if ((released += paths.length) >= RESERVATIONS_AT_ONCE) return true;
   }
   return false;

@@ -1,5 +1,6 @@
 import { AGENT_STATUSES, type Agent } from '../agents/agents.answers.js';
 import { agentName, AgentWriteInput, ProjectInput, WriteInput } from '../core/common.inputs.js';
+import type { Default } from '../core/defaults.js';
 import { choice, flag, identifier, integer, label, lineOrBlank } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
 import { LIMITS } from '../core/limits.js';
@@ -53,7 +54,7 @@ export class AgentsInput extends ProjectInput {
   session_id?: string;
 
   @Optional(flag, "Add the counts of each agent's inbox.")
-  counts = false;
+  counts: Default<boolean> = false;
 }
 
 export class AgentInput extends ProjectInput {

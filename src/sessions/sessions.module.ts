@@ -1,13 +1,20 @@
 import { Module } from '@nestjs/common';
 import { AgentsModule } from '../agents/agents.module.js';
 import { ProjectsModule } from '../projects/projects.module.js';
+import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { DirectoryService } from './directory.service.js';
 import { IdleTimeoutScheduler } from './idle-timeout.scheduler.js';
 import { SessionsService } from './sessions.service.js';
 
+const feature = {
+  services: [SessionsService, DirectoryService],
+} satisfies Feature;
+
 @Module({
   imports: [StoreModule, ProjectsModule, AgentsModule],
-  providers: [SessionsService, DirectoryService, IdleTimeoutScheduler],
+  providers: [...feature.services, IdleTimeoutScheduler],
 })
-export class SessionsModule {}
+export class SessionsModule {
+  static readonly feature = feature;
+}

@@ -64,7 +64,7 @@ export class SessionsService {
     input: StartInput,
     answer: StartAnswer,
   })
-  async start(input: StartInput, call: Call): Promise<StartAnswer> {
+  async startSession(input: StartInput, call: Call): Promise<StartAnswer> {
     await this.presence.flush();
     return this.projects.enter(input, call, async (tx, admission) => {
       const asked = await chooseName(tx, input);
@@ -142,7 +142,7 @@ export class SessionsService {
     input: AgentWriteInput,
     answer: EndAnswer,
   })
-  end(input: AgentWriteInput, call: ProjectCall): Promise<EndAnswer> {
+  endSession(input: AgentWriteInput, call: ProjectCall): Promise<EndAnswer> {
     return inSteps(this.writer, call, async (tx) => {
       const known = await requireAgent(tx, input.agent_name);
       const { reservations, has_more } = await endReservationsOf(tx, known.name, known.name);

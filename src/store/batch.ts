@@ -1,8 +1,9 @@
 import type { RetryKey } from '../core/operation.js';
 import { isUnavailable, Problem } from '../core/problem.js';
+import type { BatchTransaction } from './batch-transaction.js';
 import type { Statement } from './sql.js';
 import { StoredAnswers } from './stored-answers.js';
-import type { BatchTransaction, Transaction } from './transaction.js';
+import type { Transaction } from './transaction.js';
 
 /** Keeps the transaction's clock fresh, and its idle time far from the server's time-out. */
 const BATCH_MILLISECONDS = 250;
@@ -24,7 +25,6 @@ async function decide(
   stored: StoredAnswers,
 ): Promise<CommandResult> {
   const { retry } = command;
-  tx.hasFlushed = false;
   try {
     const first = retry && stored.find(retry);
     if (first) return { answer: first.answer };
@@ -33,8 +33,7 @@ async function decide(
     return { answer };
   } catch (error) {
     // Anything but a refusal may have aborted the transaction, so it fails the batch.
-    if (error instanceof Problem && !isUnavailable(error) && !tx.hasFlushed)
-      return { refusal: error };
+    if (error instanceof Problem && !isUnavailable(error)) return { refusal: error };
     throw error;
   }
 }

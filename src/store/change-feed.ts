@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { entry } from '../core/collections.js';
-import { topicsOf, type Logged } from '../core/events.js';
+import type { Logged } from '../core/events.js';
 import { Log } from '../core/log.js';
 import { Metrics } from '../core/metrics.js';
 import type { ProjectCall } from '../core/operation.js';
 import { isUnavailable } from '../core/problem.js';
+import { Catalogue } from './catalogue.js';
 import { Database } from './database.js';
-import { eventPages } from './event-log.js';
+import { EventLog } from './event-log.js';
 import { Notifications } from './notifications.js';
 import { readHeads, readLastSeq } from './project-head.js';
 import { ANY_EVENT, Subscription, type Interest } from './subscription.js';
@@ -23,15 +24,11 @@ class Watch {
   catchingUp = false;
   behind = false;
 
-  deliver(events: Logged[]): void {
-    for (const event of events) {
-      if (event.seq <= this.seq) continue;
-      this.seq = event.seq;
-      for (const topic of [ANY_EVENT, ...topicsOf(event)]) {
-        for (const subscription of this.byTopic.get(topic) ?? []) {
-          if (subscription.interest.concerns?.(event) ?? true) subscription.wake();
-        }
-      }
+  /** Wakes the topics' subscribers: those whom the event concerns, or without one all. */
+  wake(topics: string[], event?: Logged): void {
+    for (const topic of topics) {
+      for (const subscription of this.byTopic.get(topic) ?? [])
+        if (!event || (subscription.interest.concerns?.(event) ?? true)) subscription.wake();
     }
   }
 }
@@ -49,6 +46,8 @@ export class ChangeFeed {
 
   constructor(
     private readonly database: Database,
+    private readonly catalogue: Catalogue,
+    private readonly eventLog: EventLog,
     private readonly notifications: Notifications,
     private readonly log: Log,
     metrics: Metrics,
@@ -113,12 +112,12 @@ export class ChangeFeed {
     }
   }
 
-  /** Called with the events that this instance has just committed. */
+  /** Called with the events that this instance has just committed. It never throws. */
   committed(projectId: number, events: Logged[]): void {
     if (events.length === 0) return;
     this.notifications.announce(projectId);
     const watch = this.watches.get(projectId);
-    if (watch && events[0]!.seq === watch.seq + 1) watch.deliver(events);
+    if (watch && events[0]!.seq === watch.seq + 1) this.deliver(watch, events);
     else void this.catchUp(projectId);
   }
 
@@ -141,6 +140,19 @@ export class ChangeFeed {
     for (const subscription of this.subscriptions) subscription.wake();
   }
 
+  private deliver(watch: Watch, events: Logged[]): void {
+    for (const event of events) {
+      if (event.seq <= watch.seq) continue;
+      watch.seq = event.seq;
+      try {
+        watch.wake([ANY_EVENT, ...this.catalogue.events.topicsOf(event)], event);
+      } catch (error) {
+        this.log.failure('Choosing whom to wake failed', error);
+        watch.wake([...watch.byTopic.keys()]);
+      }
+    }
+  }
+
   private startWatch(projectId: number): Watch {
     const watch = new Watch();
     watch.started = readLastSeq(this.database, projectId).then((seq) => void (watch.seq = seq));
@@ -157,8 +169,10 @@ export class ChangeFeed {
       await watch.started;
       while (watch.behind) {
         watch.behind = false;
-        for await (const events of eventPages(this.database, projectId, { after: watch.seq }))
-          watch.deliver(events);
+        for await (const events of this.eventLog.pages(this.database, projectId, {
+          after: watch.seq,
+        }))
+          this.deliver(watch, events);
       }
     });
     watch.catchingUp = false;

@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import pg from 'pg';
 import { entry } from '../core/collections.js';
 import { classify } from './failures.js';
-import type { Sql, Statement } from './sql.js';
+import type { Queryable, Statement } from './sql.js';
 
 /**
  * An instance that freezes in mid-write loses its lock before the next one stops waiting. They are
@@ -30,13 +30,13 @@ export class PooledClient extends pg.Client {
 }
 
 /** One client, checked out of the pool. Statements sent without waiting are pipelined. */
-export class Connection implements Sql {
+export class Connection implements Queryable {
   constructor(
     private readonly client: PooledClient,
     private readonly link: Link,
   ) {}
 
-  async rows<Row extends object>({ text, values, replan }: Statement): Promise<Row[]> {
+  async rows<Row extends object>({ text, values, replan }: Statement<Row>): Promise<Row[]> {
     const prepared = this.link !== 'pooler' && values && !replan;
     const name = prepared
       ? entry(statementNames, text, () => `agent_mail_${statementNames.size}`)

@@ -1,15 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { SCHEMA_VERSION } from '../../migrations/index.js';
 import { LIMITS } from '../core/limits.js';
 import { Log } from '../core/log.js';
 import { isUnavailable, unavailable } from '../core/problem.js';
+import { Catalogue } from './catalogue.js';
 import { DatabaseStatus } from './database-status.js';
 import { Database } from './database.js';
 import { appendEvents } from './event-log.js';
 import { DatabaseFailure, hasCause, READ_ONLY } from './failures.js';
-import { SCHEMA_IS_NEWER, STORED_SCHEMA_VERSION } from './migrate.js';
+import { Rebuilds } from './replay/rebuilds.js';
+import { DATABASE_IS_NEWER, selectIsNewer } from './revisions.js';
+import { computed, sql } from './sql.js';
 
 /** On a full disk some writes still fit, so only this long without a refusal shows an end. */
 const QUIET_MS = 2000;
@@ -23,10 +25,12 @@ export class DatabaseCheck {
   constructor(
     private readonly database: Database,
     private readonly status: DatabaseStatus,
+    private readonly catalogue: Catalogue,
+    private readonly rebuilds: Rebuilds,
     private readonly log: Log,
   ) {}
 
-  /** Throws 503, with the cause, unless it answers, takes writes and has a schema that we know. */
+  /** Throws 503, with the cause, unless it answers, takes writes and holds what this release can use. */
   run(): Promise<void> {
     return (this.running ??= this.examine()
       .then(
@@ -49,15 +53,16 @@ export class DatabaseCheck {
   }
 
   private async examine(): Promise<void> {
-    const [server] = await this.database.rows<{ schema_version: number; is_read_only: boolean }>({
-      text: `SELECT ${STORED_SCHEMA_VERSION} AS schema_version,
-                    current_setting('transaction_read_only')::boolean AS is_read_only`,
-      values: [],
-    });
+    const isReadOnly = computed<{ is_read_only: boolean }>`
+      current_setting('transaction_read_only')::boolean AS is_read_only`;
+    const [server] = await this.database.rows(
+      sql`SELECT ${selectIsNewer(this.catalogue)}, ${isReadOnly}`,
+    );
     // From here on the database refuses every call, this one included.
-    this.database.schemaIsNewer = server!.schema_version > SCHEMA_VERSION;
-    if (this.database.schemaIsNewer) throw unavailable(SCHEMA_IS_NEWER);
+    this.database.isNewer = server!.is_newer;
+    if (this.database.isNewer) throw unavailable(DATABASE_IS_NEWER);
     if (server!.is_read_only) throw new DatabaseFailure(READ_ONLY);
+    this.rebuilds.requireEssentials();
 
     const { refusal } = this.status;
     if (!refusal || hasCause(refusal.failure, READ_ONLY)) return;
@@ -68,7 +73,13 @@ export class DatabaseCheck {
   /** Appends an event as large as the largest message, which cannot be compressed, and rolls back. */
   private async tryWriting(): Promise<void> {
     const data = { filler: randomBytes(LIMITS.bodyBytes).toString('base64') };
-    const trial = { seq: Date.now(), type: 'trial', at: new Date().toISOString(), data };
+    const trial = {
+      seq: Date.now(),
+      type: 'trial',
+      version: 1,
+      at: new Date().toISOString(),
+      data,
+    };
     await this.database.inTransaction((connection) =>
       connection.together(() => [
         connection.begin('write'),

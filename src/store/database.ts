@@ -7,13 +7,13 @@ import type { Connection } from './connection.js';
 import type { DatabaseStatus } from './database-status.js';
 import type { EmbeddedDatabase } from './embedded/embedded-database.js';
 import { classify, DatabaseFailure } from './failures.js';
-import { SCHEMA_IS_NEWER } from './migrate.js';
-import type { Sql, Statement } from './sql.js';
+import { DATABASE_IS_NEWER } from './revisions.js';
+import type { Queryable, Statement } from './sql.js';
 
 /** Either kind of database. Any failure of its own surfaces as 503, with the cause. */
-export class Database implements Sql, OnApplicationShutdown {
-  /** Set once a newer release has migrated it: this one could misread it. */
-  schemaIsNewer = false;
+export class Database implements Queryable, OnApplicationShutdown {
+  /** Set once a newer release has upgraded it: this one could misread it. */
+  isNewer = false;
   private readonly pool: ConnectionPool;
 
   constructor(
@@ -29,7 +29,7 @@ export class Database implements Sql, OnApplicationShutdown {
     return this.embedded ? 'embedded' : 'postgres';
   }
 
-  rows<Row extends object>(statement: Statement): Promise<Row[]> {
+  rows<Row extends object>(statement: Statement<Row>): Promise<Row[]> {
     return this.withConnection((connection) => connection.rows<Row>(statement));
   }
 
@@ -48,7 +48,7 @@ export class Database implements Sql, OnApplicationShutdown {
   async withConnection<T>(
     work: (connection: Connection, manager: EntityManager) => Promise<T>,
   ): Promise<T> {
-    if (this.schemaIsNewer) throw unavailable(SCHEMA_IS_NEWER);
+    if (this.isNewer) throw unavailable(DATABASE_IS_NEWER);
     try {
       return await this.pool.use((connection, { manager }) => work(connection, manager));
     } catch (error) {

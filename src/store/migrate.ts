@@ -1,11 +1,8 @@
 import { MigrationExecutor, type DataSource, type QueryRunner } from 'typeorm';
 import { SCHEMA_VERSION } from '../../migrations/index.js';
 import { StartupError } from '../core/problem.js';
-
-export const SCHEMA_IS_NEWER =
-  'The database was upgraded by a newer agent-mail: upgrade this instance too.';
-
-export const STORED_SCHEMA_VERSION = '(SELECT max(timestamp) FROM agent_mail.migrations)';
+import type { Catalogue } from './catalogue.js';
+import { DATABASE_IS_NEWER, recordRevisions } from './revisions.js';
 
 interface ServerFacts {
   version: number;
@@ -32,8 +29,8 @@ async function prepareServer(runner: QueryRunner): Promise<void> {
   if (!server.has_schema) await runner.query('CREATE SCHEMA agent_mail');
 }
 
-/** Brings the schema up to date. Instances that start together take turns. */
-export async function migrate(source: DataSource): Promise<void> {
+/** Brings the schema and the revisions up to date. Instances that start together take turns. */
+export async function migrate(source: DataSource, catalogue: Catalogue): Promise<void> {
   const runner = source.createQueryRunner();
   try {
     await runner.startTransaction('READ COMMITTED');
@@ -42,9 +39,13 @@ export async function migrate(source: DataSource): Promise<void> {
     await prepareServer(runner);
     await new MigrationExecutor(source, runner).executePendingMigrations();
     const [{ stored }] = await runner.manager.query<[{ stored: number }]>(
-      `SELECT ${STORED_SCHEMA_VERSION} AS stored`,
+      'SELECT max(timestamp) AS stored FROM agent_mail.migrations',
     );
-    if (stored > SCHEMA_VERSION) throw new StartupError(SCHEMA_IS_NEWER);
+    if (stored > SCHEMA_VERSION) throw new StartupError(DATABASE_IS_NEWER);
+    await recordRevisions(
+      { rows: ({ text, values }) => runner.manager.query(text, values) },
+      catalogue,
+    );
     await runner.commitTransaction();
   } finally {
     await runner.release();

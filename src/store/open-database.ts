@@ -1,9 +1,10 @@
 import pg from 'pg';
-import { AbstractLogger, DataSource, getMetadataArgsStorage } from 'typeorm';
+import { AbstractLogger, DataSource } from 'typeorm';
 import { MIGRATIONS } from '../../migrations/index.js';
 import type { Log } from '../core/log.js';
 import { StartupError } from '../core/problem.js';
 import type { Settings } from '../core/settings.js';
+import type { Catalogue } from './catalogue.js';
 import { PooledClient } from './connection.js';
 import type { DatabaseStatus } from './database-status.js';
 import { Database } from './database.js';
@@ -46,6 +47,7 @@ function explain(error: unknown, embedded: EmbeddedDatabase | undefined): Startu
 /** Connects to PostgreSQL, or opens the embedded database, and migrates it. */
 export async function openDatabase(
   { databaseUrl, dataDir }: Settings,
+  catalogue: Catalogue,
   status: DatabaseStatus,
   log: Log,
 ): Promise<Database> {
@@ -59,7 +61,7 @@ export async function openDatabase(
     type: 'postgres',
     driver: pg,
     schema: 'agent_mail',
-    entities: getMetadataArgsStorage().tables.map(({ target }) => target),
+    entities: catalogue.entities,
     migrations: MIGRATIONS,
     installExtensions: false,
     logger: new SilentLogger(),
@@ -69,7 +71,7 @@ export async function openDatabase(
   });
   try {
     await source.initialize();
-    await migrate(source);
+    await migrate(source, catalogue);
     return new Database(source, embedded, status, log);
   } catch (error) {
     if (source.isInitialized) await source.destroy();

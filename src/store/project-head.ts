@@ -1,36 +1,33 @@
-import { SCHEMA_VERSION } from '../../migrations/index.js';
 import { unavailable } from '../core/problem.js';
 import type { Instant } from '../core/time.js';
-import { SCHEMA_IS_NEWER, STORED_SCHEMA_VERSION } from './migrate.js';
-import type { Sql, Statement } from './sql.js';
+import type { Catalogue } from './catalogue.js';
+import { DATABASE_IS_NEWER, selectIsNewer } from './revisions.js';
+import { computed, select, sql, type Queryable, type Statement } from './sql.js';
+import { ProjectHead, type Counters } from './store.entities.js';
+import { tableOf } from './tables.js';
 
-/** Named numbers that change under the project's lock: the last ids, and read models' versions. */
-export type Counters = Record<string, number>;
-
-export interface ProjectHead {
-  id: number;
-  last_seq: number;
-  counters: Counters;
+export interface LockedProject extends Pick<ProjectHead, 'id' | 'last_seq' | 'counters'> {
   /** The database's clock, read after the lock was taken. */
   now: Instant;
 }
 
 export const COMMIT: Statement = { text: 'COMMIT' };
 
-export async function lockProject(sql: Sql, projectId: number): Promise<ProjectHead> {
+const head = tableOf(ProjectHead);
+const HEAD = select(head.id, head.last_seq, head.counters);
+
+export async function lockProject(
+  db: Queryable,
+  projectId: number,
+  catalogue: Catalogue,
+): Promise<LockedProject> {
   // The clock is read outside the CTE: inside, it would predate the wait for the lock.
-  const [head] = await sql.rows<ProjectHead & { schema_version: number }>({
-    text: `
-      WITH locked AS MATERIALIZED (
-        SELECT id, last_seq, counters FROM agent_mail.projects WHERE id = $1 FOR UPDATE
-      )
-      SELECT *, date_trunc('milliseconds', clock_timestamp()) AS now,
-             ${STORED_SCHEMA_VERSION} AS schema_version
-      FROM locked`,
-    values: [projectId],
-  });
-  if (head!.schema_version > SCHEMA_VERSION) throw unavailable(SCHEMA_IS_NEWER);
-  return head!;
+  const now = computed<{ now: Instant }>`date_trunc('milliseconds', clock_timestamp()) AS now`;
+  const [locked] = await db.rows(sql`
+    WITH locked AS MATERIALIZED (SELECT ${HEAD} FROM ${head} WHERE ${head.id} = ${projectId} FOR UPDATE)
+    SELECT ${HEAD}, ${now}, ${selectIsNewer(catalogue)} FROM locked`);
+  if (locked!.is_newer) throw unavailable(DATABASE_IS_NEWER);
+  return locked!;
 }
 
 export function advanceHead(
@@ -39,52 +36,47 @@ export function advanceHead(
   lastEventAt: Instant | null,
   counters: Counters,
 ): Statement {
-  return {
-    text: `
-      UPDATE agent_mail.projects
-      SET last_seq = $2, last_event_at = coalesce($3, last_event_at), counters = $4 WHERE id = $1`,
-    values: [projectId, lastSeq, lastEventAt, JSON.stringify(counters)],
-    touches: 'projects',
-  };
+  return sql`
+    UPDATE ${head}
+    SET ${head.last_seq} = ${lastSeq}, ${head.counters} = ${JSON.stringify(counters)},
+        ${head.last_event_at} = coalesce(${lastEventAt}, ${head.last_event_at})
+    WHERE ${head.id} = ${projectId}`;
 }
 
-export async function createProjectHead(sql: Sql): Promise<number> {
-  const [created] = await sql.rows<{ id: number }>({
-    text: 'INSERT INTO agent_mail.projects DEFAULT VALUES RETURNING id',
-  });
+export async function createProjectHead(db: Queryable): Promise<number> {
+  const [created] = await db.rows(
+    sql`INSERT INTO ${head} DEFAULT VALUES RETURNING ${select(head.id)}`,
+  );
   return created!.id;
 }
 
 export function readHeads(
-  sql: Sql,
+  db: Queryable,
   projectIds: number[],
-): Promise<{ id: number; last_seq: number }[]> {
-  return sql.rows({
-    text: 'SELECT id, last_seq FROM agent_mail.projects WHERE id = ANY($1)',
-    values: [projectIds],
-  });
+): Promise<Pick<ProjectHead, 'id' | 'last_seq'>[]> {
+  return db.rows(
+    sql`SELECT ${select(head.id, head.last_seq)} FROM ${head} WHERE ${head.id} = ANY(${projectIds})`,
+  );
 }
 
-export async function readClock(sql: Sql): Promise<Instant> {
-  return (await sql.rows<{ now: Instant }>({ text: 'SELECT statement_timestamp() AS now' }))[0]!
-    .now;
+export async function readClock(db: Queryable): Promise<Instant> {
+  const now = computed<{ now: Instant }>`statement_timestamp() AS now`;
+  return (await db.rows(sql`SELECT ${now}`))[0]!.now;
 }
 
-export async function readLastSeq(sql: Sql, projectId: number): Promise<number> {
-  return (await readHeads(sql, [projectId]))[0]!.last_seq;
+export async function readLastSeq(db: Queryable, projectId: number): Promise<number> {
+  return (await readHeads(db, [projectId]))[0]!.last_seq;
 }
 
 /**
  * Ends the session that holds a project's lock while stuck in the middle of a message to or from
  * a frozen instance. PostgreSQL's own time-outs do not fire in that state.
  */
-export async function evictStalledHolder(sql: Sql, projectId: number): Promise<void> {
-  await sql.rows({
-    text: `
-      SELECT pg_terminate_backend(holder.pid)
-      FROM agent_mail.projects project JOIN pg_stat_activity holder ON holder.backend_xid = project.xmax
-      WHERE project.id = $1 AND holder.application_name = 'agent-mail' AND holder.state = 'active'
-        AND holder.wait_event_type = 'Client' AND holder.query_start < now() - interval '5s'`,
-    values: [projectId],
-  });
+export async function evictStalledHolder(db: Queryable, projectId: number): Promise<void> {
+  const project = tableOf(ProjectHead, 'project');
+  await db.rows(sql`
+    SELECT pg_terminate_backend(holder.pid)
+    FROM ${project} JOIN pg_stat_activity holder ON holder.backend_xid = project.xmax
+    WHERE ${project.id} = ${projectId} AND holder.application_name = 'agent-mail' AND holder.state = 'active'
+      AND holder.wait_event_type = 'Client' AND holder.query_start < now() - interval '5s'`);
 }

@@ -1,34 +1,33 @@
-import { Injectable } from '@nestjs/common';
 import type { Logged, NewEvent } from '../core/events.js';
 import type { Statement } from './sql.js';
+import type { EntityClass, Schema } from './tables.js';
 
 /** Keeps read models in step with the log. It uses no clock, makes no ids and sends nothing. */
 export interface Projection<E extends NewEvent = NewEvent> {
   name: string;
+  /** Raise it when the same log would give other rows. Every project's are then rebuilt. */
+  revision: number;
+  /** Set if no other operation reads its tables, so that only these wait for a rebuild. */
+  onlyReadBy?: string[];
   /** The tables that it alone writes, each keyed by `project_id` first. */
-  tables: string[];
+  tables: EntityClass<{ project_id: number }>[];
   handles: { type: E['type'] }[];
-  /** The table whose `id` column a command fills with `nextId(table)`. */
-  numbered?: string;
+  /** The table whose `id` column a command fills with `nextId`. */
+  numbered?: EntityClass<{ project_id: number; id: number }>;
   /** Must give the same rows however the log is divided into calls. */
-  apply(projectId: number, events: Logged<E>[]): Statement[];
+  apply(schema: Schema, projectId: number, events: Logged<E>[]): Statement[];
 }
 
 export function handles(projection: Projection, event: NewEvent): boolean {
   return projection.handles.some(({ type }) => type === event.type);
 }
 
-export function project(projection: Projection, projectId: number, events: Logged[]): Statement[] {
+export function project(
+  projection: Projection,
+  schema: Schema,
+  projectId: number,
+  events: Logged[],
+): Statement[] {
   const relevant = events.filter((event) => handles(projection, event));
-  return relevant.length > 0 ? projection.apply(projectId, relevant) : [];
-}
-
-/** Each feature's module adds its projections here. */
-@Injectable()
-export class Projections {
-  readonly all: Projection[] = [];
-
-  add(...projections: Projection[]): void {
-    this.all.push(...projections);
-  }
+  return relevant.length > 0 ? projection.apply(schema, projectId, relevant) : [];
 }

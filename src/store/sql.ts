@@ -1,41 +1,89 @@
-export interface Statement {
+import { empty, join, raw, Sql as Fragment } from 'sql-template-tag';
+
+export { empty, Fragment, join };
+
+export interface Statement<Row extends object = object> {
   text: string;
   values?: unknown[];
   /** Plan it on every run, for a query whose best plan depends on its values. */
   replan?: true;
-  /** Set on a write that returns nothing and depends on no table but this one. */
-  touches?: string;
+  /** Never set: it carries the type of the rows. */
+  readonly row?: Row;
 }
 
 /** Something to run statements on: the pool, or one transaction. */
-export interface Sql {
-  rows<Row extends object>(statement: Statement): Promise<Row[]>;
+export interface Queryable {
+  rows<Row extends object>(statement: Statement<Row>): Promise<Row[]>;
 }
 
-/** Collects the values of a statement whose conditions vary, and numbers their placeholders. */
-export class Parameters {
-  readonly values: unknown[] = [];
+/** What a statement returns. One that is put into `sql` gives that statement's rows their type. */
+export class Selection<Row> extends Fragment {
+  declare readonly selects: Row;
+}
 
-  add(value: unknown): string {
-    return `$${this.values.push(value)}`;
-  }
+export class Column<Name extends string = string, Value = unknown> extends Fragment {
+  declare readonly holds: Record<Name, Value>;
 
-  /** `AND <condition> <placeholder>`, or nothing when the value is absent. */
-  and(condition: string, value: unknown): string {
-    return value === undefined ? '' : `AND ${condition} ${this.add(value)}`;
-  }
-
-  /** `AND <expression>` is one of the values, or nothing when the list is absent. */
-  andIn(expression: string, values: readonly unknown[] | undefined): string {
-    return values === undefined ? '' : `AND ${expression} = ANY(${this.add(values)})`;
+  /** The column under another name. */
+  as<Alias extends string>(alias: Alias): Column<Alias, Value> {
+    return new Column([`${this.text} AS "${alias}"`], []);
   }
 }
 
-/** Inserts rows, whose members are the table's columns, in one statement; none for no rows. */
-export function insertRows(table: string, rows: object[], onConflict = ''): Statement[] {
-  if (rows.length === 0) return [];
-  const text = `
-    INSERT INTO agent_mail.${table} AS stored
-    SELECT * FROM json_populate_recordset(NULL::agent_mail.${table}, $1) ${onConflict}`;
-  return [{ text, values: [JSON.stringify(rows)], touches: table }];
+/** Under this key a table has its own name, as its other members are its columns. */
+export const TABLE_NAME = Symbol('table name');
+
+const fragmentOf = (part: unknown): unknown =>
+  (part as { [TABLE_NAME]?: Fragment } | null | undefined)?.[TABLE_NAME] ?? part;
+
+type Selected<Parts> = Parts extends [infer First, ...infer Rest]
+  ? (First extends Selection<infer Row> ? Row : object) & Selected<Rest>
+  : object;
+
+/** A statement, or part of one. Tables, columns and fragments become text; all else, parameters. */
+export function sql<Parts extends unknown[]>(
+  strings: TemplateStringsArray,
+  ...parts: Parts
+): Fragment & Statement<Selected<Parts>> {
+  return new Fragment(strings, parts.map(fragmentOf));
+}
+
+type RowOf<Columns> = Columns extends [infer First extends Column, ...infer Rest]
+  ? First['holds'] & RowOf<Rest>
+  : object;
+
+export function select<Columns extends Column[]>(...columns: Columns): Selection<RowOf<Columns>> {
+  return new Selection([join(columns, ', ').text], []);
+}
+
+/** Selects what is no plain column, and says its type. */
+export function computed<Row>(strings: TemplateStringsArray, ...parts: unknown[]): Selection<Row> {
+  return new Selection(strings, parts.map(fragmentOf));
+}
+
+/** A value of our own in the text, where the planner can see it. Never a caller's. */
+export const literal = (value: number | string): Fragment =>
+  raw(typeof value === 'number' ? String(value) : `'${value}'`);
+
+const OPERATORS = {
+  '=': raw('='),
+  '<': raw('<'),
+  '<=': raw('<='),
+  '>': raw('>'),
+  '>=': raw('>='),
+};
+
+export const ORDERS = { ASC: raw('ASC'), DESC: raw('DESC') };
+
+/** One more condition, or nothing when the value is absent. */
+export function and(left: Fragment, operator: keyof typeof OPERATORS, value: unknown): Fragment {
+  return value === undefined ? empty : sql`AND ${left} ${OPERATORS[operator]} ${value}`;
+}
+
+export function andIn(left: Fragment, values: readonly unknown[] | undefined): Fragment {
+  return values === undefined ? empty : sql`AND ${left} = ANY(${values})`;
+}
+
+export function replanned<Row extends object>({ text, values }: Statement<Row>): Statement<Row> {
+  return { text, values, replan: true };
 }

@@ -1,31 +1,41 @@
 import { Module } from '@nestjs/common';
 import { Log } from '../core/log.js';
 import { Settings } from '../core/settings.js';
+import { Catalogue, type Feature } from './catalogue.js';
 import { ChangeFeed } from './change-feed.js';
 import { DatabaseCheck } from './database-check.js';
 import { DatabaseStatus } from './database-status.js';
 import { Database } from './database.js';
 import { UpkeepScheduler } from './embedded/upkeep.scheduler.js';
+import { EventLog } from './event-log.js';
 import { Notifications } from './notifications.js';
 import { openDatabase } from './open-database.js';
-import { Projections } from './projection.js';
-import { Replayer } from './replayer.js';
+import { RebuildScheduler } from './replay/rebuild.scheduler.js';
+import { Rebuilds } from './replay/rebuilds.js';
+import { Replayer } from './replay/replayer.js';
+import { EventRecord, ProjectHead, Rebuild, Revision, StoredAnswer } from './store.entities.js';
 import { StoredAnswersScheduler } from './stored-answers.scheduler.js';
 import { Writer } from './writer.js';
 
+const shared = [ChangeFeed, DatabaseCheck, DatabaseStatus, EventLog, Rebuilds, Replayer, Writer];
+
 @Module({
   providers: [
-    { provide: Database, useFactory: openDatabase, inject: [Settings, DatabaseStatus, Log] },
-    DatabaseCheck,
-    DatabaseStatus,
-    ChangeFeed,
+    {
+      provide: Database,
+      useFactory: openDatabase,
+      inject: [Settings, Catalogue, DatabaseStatus, Log],
+    },
+    ...shared,
     Notifications,
-    Projections,
-    Replayer,
+    RebuildScheduler,
     StoredAnswersScheduler,
     UpkeepScheduler,
-    Writer,
   ],
-  exports: [ChangeFeed, Database, DatabaseCheck, DatabaseStatus, Projections, Replayer, Writer],
+  exports: [Database, ...shared],
 })
-export class StoreModule {}
+export class StoreModule {
+  static readonly feature = {
+    entities: [ProjectHead, EventRecord, StoredAnswer, Revision, Rebuild],
+  } satisfies Feature;
+}

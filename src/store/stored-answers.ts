@@ -1,37 +1,35 @@
 import type { RetryKey } from '../core/operation.js';
 import { fieldProblem } from '../core/problem.js';
 import type { Instant } from '../core/time.js';
-import { insertRows, type Sql, type Statement } from './sql.js';
+import { literal, replanned, select, sql, type Queryable, type Statement } from './sql.js';
+import { StoredAnswer } from './store.entities.js';
+import { insertRows, REPLACE, tableOf } from './tables.js';
 
-const KEPT_FOR = `interval '24 hours'`;
+const KEPT_FOR = sql`interval '24 hours'`;
 const PRUNED_AT_ONCE = 5000;
 
-interface StoredAnswer {
-  key: string;
-  input_hash: string;
-  answer: unknown;
-}
+const answers = tableOf(StoredAnswer);
+
+type FirstAnswer = Pick<StoredAnswer, 'key' | 'input_hash' | 'answer'>;
 
 /** The first answers to a batch's idempotency keys. They commit with the commands' events. */
 export class StoredAnswers {
-  private readonly added: StoredAnswer[] = [];
+  private readonly added: FirstAnswer[] = [];
 
-  private constructor(private readonly known: Map<string, StoredAnswer>) {}
+  private constructor(private readonly known: Map<string, FirstAnswer>) {}
 
-  static async load(sql: Sql, projectId: number, keys: string[]): Promise<StoredAnswers> {
+  static async load(db: Queryable, projectId: number, keys: string[]): Promise<StoredAnswers> {
     if (keys.length === 0) return new StoredAnswers(new Map());
-    const rows = await sql.rows<StoredAnswer>({
-      text: `
-        SELECT stored.* FROM unnest($2::text[]) AS wanted (key), LATERAL (
-          SELECT key, input_hash, answer FROM agent_mail.stored_answers
-          WHERE project_id = $1 AND key = wanted.key AND stored_at > now() - ${KEPT_FOR} LIMIT 1
-        ) stored`,
-      values: [projectId, keys],
-    });
+    const rows = await db.rows(sql`
+      SELECT stored.* FROM unnest(${keys}::text[]) AS wanted, LATERAL (
+        SELECT ${select(answers.key, answers.input_hash, answers.answer)} FROM ${answers}
+        WHERE ${answers.project_id} = ${projectId} AND ${answers.key} = wanted
+          AND ${answers.stored_at} > now() - ${KEPT_FOR} LIMIT 1
+      ) stored`);
     return new StoredAnswers(new Map(rows.map((row) => [row.key, row])));
   }
 
-  find({ key, inputHash }: RetryKey): StoredAnswer | undefined {
+  find({ key, inputHash }: RetryKey): FirstAnswer | undefined {
     const stored = this.known.get(key);
     if (stored && stored.input_hash !== inputHash) {
       throw fieldProblem(
@@ -52,19 +50,18 @@ export class StoredAnswers {
 
   save(project_id: number, stored_at: Instant): Statement[] {
     return insertRows(
-      'stored_answers',
+      answers,
       this.added.map((stored) => ({ ...stored, project_id, stored_at })),
-      `ON CONFLICT (project_id, key) DO UPDATE
-       SET input_hash = excluded.input_hash, answer = excluded.answer, stored_at = excluded.stored_at`,
+      { input_hash: REPLACE, answer: REPLACE, stored_at: REPLACE },
     );
   }
 }
 
-export async function pruneStoredAnswers(sql: Sql): Promise<void> {
-  const text = `
-    DELETE FROM agent_mail.stored_answers WHERE ctid = ANY(ARRAY(
-      SELECT ctid FROM agent_mail.stored_answers WHERE stored_at <= now() - ${KEPT_FOR}
-      LIMIT ${PRUNED_AT_ONCE} FOR UPDATE SKIP LOCKED
-    )) RETURNING project_id`;
-  while ((await sql.rows({ text })).length === PRUNED_AT_ONCE);
+export async function pruneStoredAnswers(db: Queryable): Promise<void> {
+  const pruneSome = replanned(sql`
+    DELETE FROM ${answers} WHERE ctid = ANY(ARRAY(
+      SELECT ctid FROM ${answers} WHERE ${answers.stored_at} <= now() - ${KEPT_FOR}
+      LIMIT ${literal(PRUNED_AT_ONCE)} FOR UPDATE SKIP LOCKED
+    )) RETURNING ${answers.project_id}`);
+  while ((await db.rows(pruneSome)).length === PRUNED_AT_ONCE);
 }

@@ -1,23 +1,32 @@
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
+import type { Logged } from '../core/events.js';
 import { Metrics } from '../core/metrics.js';
 import type { ProjectCall } from '../core/operation.js';
 import { isUnavailable, unavailable } from '../core/problem.js';
+import { BatchTransaction, type Memory } from './batch-transaction.js';
 import { decideBatch, type Command, type CommandResult } from './batch.js';
+import { Catalogue } from './catalogue.js';
 import { ChangeFeed } from './change-feed.js';
 import type { Connection } from './connection.js';
 import { Database } from './database.js';
-import { evictStalledHolder, lockProject, type ProjectHead } from './project-head.js';
-import { Projections } from './projection.js';
-import type { Sql, Statement } from './sql.js';
-import { BatchTransaction, type Memory, type Transaction } from './transaction.js';
+import { evictStalledHolder, lockProject } from './project-head.js';
+import { Rebuilds } from './replay/rebuilds.js';
+import type { Queryable } from './sql.js';
+import type { Transaction } from './transaction.js';
 import { WriteQueue } from './write-queue.js';
 
 /** Fewer than the pool's connections, so that reads always find one. */
 const CONCURRENT_TRANSACTIONS = 6;
 /** Behind stalled transactions, later ones are refused instead of each timing out in turn. */
 const LONGEST_TURN_WAIT_MS = 7000;
+
+interface Committed {
+  projectId: number;
+  results: CommandResult[];
+  events: Logged[];
+}
 
 /**
  * The one write path. A project's commands queue here and commit in groups: whatever waits when
@@ -32,7 +41,8 @@ export class Writer implements BeforeApplicationShutdown {
 
   constructor(
     private readonly database: Database,
-    private readonly projections: Projections,
+    private readonly catalogue: Catalogue,
+    private readonly rebuilds: Rebuilds,
     private readonly feed: ChangeFeed,
     private readonly metrics: Metrics,
   ) {
@@ -68,19 +78,20 @@ export class Writer implements BeforeApplicationShutdown {
   }
 
   /** Runs a command by itself, after `plan` has found or created its project in the same transaction. */
-  submitAlone<T>(
-    plan: (sql: Sql) => Promise<{ projectId: number; command: Command<T> }>,
+  async submitAlone<T>(
+    plan: (db: Queryable) => Promise<{ projectId: number; command: Command<T> }>,
   ): Promise<T> {
-    return this.transact(async (connection) => {
+    const committed = await this.transact(async (connection) => {
       await connection.begin('write');
       const { projectId, command } = await plan(connection);
-      const tx = this.open(connection, await lockProject(connection, projectId), new Map());
+      const tx = await this.open(connection, projectId, new Map());
       const { results, saveAnswers } = await decideBatch(tx, [command]);
-      const result = results[0]!;
-      if ('refusal' in result) throw result.refusal;
-      await this.commit(tx, saveAnswers, 1);
-      return result.answer as T;
+      // A project that `plan` created must go with the refusal.
+      if ('refusal' in results[0]!) throw results[0].refusal;
+      return { projectId, results, events: await tx.commit(saveAnswers) };
     });
+    this.announce(committed);
+    return (committed.results[0] as { answer: T }).answer;
   }
 
   async beforeApplicationShutdown(): Promise<void> {
@@ -92,39 +103,39 @@ export class Writer implements BeforeApplicationShutdown {
     let most = Infinity;
     while (this.queue.waiting(projectId) > 0) {
       let tried = 0;
-      try {
-        const results = await this.commitBatch(projectId, () => {
-          const batch = this.queue.peekBatch(projectId, most);
-          tried = batch.length;
-          return batch.map(({ command }) => command);
-        });
-        this.queue.settle(projectId, results);
+      const committed = await this.commitBatch(projectId, () => {
+        const batch = this.queue.peekBatch(projectId, most);
+        tried = batch.length;
+        return batch.map(({ command }) => command);
+      }).catch((error: unknown) => this.failBatch(projectId, tried, error));
+
+      if (committed) {
+        this.queue.settle(projectId, committed.results);
+        this.announce(committed);
         most *= 2;
-      } catch (error) {
-        this.memories.delete(projectId);
-        if (isUnavailable(error) || tried === 0) {
-          // A lost connection may have committed, so nothing is run again.
-          this.queue.refuse(projectId, this.queue.waiting(projectId), error);
-          evictStalledHolder(this.database, projectId).catch(() => {});
-        } else if (tried === 1) {
-          this.queue.refuse(projectId, 1, error);
-        }
-        most = tried > 1 ? Math.ceil(tried / 2) : Infinity;
-      }
+      } else most = tried > 1 ? Math.ceil(tried / 2) : Infinity;
     }
     this.draining.delete(projectId);
   }
 
-  private commitBatch(projectId: number, takeCommands: () => Command[]): Promise<CommandResult[]> {
+  /** Commands that it does not refuse are run again. */
+  private failBatch(projectId: number, size: number, error: unknown): undefined {
+    this.memories.delete(projectId);
+    if (isUnavailable(error) || size === 0) {
+      // A lost connection may have committed, so nothing is run again.
+      this.queue.refuse(projectId, this.queue.waiting(projectId), error);
+      evictStalledHolder(this.database, projectId).catch(() => {});
+    } else if (size === 1) this.queue.refuse(projectId, 1, error);
+  }
+
+  private commitBatch(projectId: number, takeCommands: () => Command[]): Promise<Committed> {
     return this.transact(async (connection) => {
-      const [, head] = await connection.together(() => [
+      const [, tx] = await connection.together(() => [
         connection.begin('write'),
-        lockProject(connection, projectId),
+        this.open(connection, projectId, this.memoryOf(projectId)),
       ]);
-      const tx = this.open(connection, head, this.memoryOf(projectId));
       const { results, saveAnswers } = await decideBatch(tx, takeCommands());
-      await this.commit(tx, saveAnswers, results.length);
-      return results;
+      return { projectId, results, events: await tx.commit(saveAnswers) };
     });
   }
 
@@ -133,22 +144,27 @@ export class Writer implements BeforeApplicationShutdown {
     return this.inTurn(() => {
       if (performance.now() - queuedAt > LONGEST_TURN_WAIT_MS)
         throw unavailable('The database is not keeping up.');
+      this.rebuilds.requireEssentials();
       return this.database.inTransaction(work);
     });
   }
 
-  private open(connection: Connection, head: ProjectHead, memory: Memory): BatchTransaction {
-    return new BatchTransaction(connection, head, this.projections.all, memory);
+  private async open(
+    connection: Connection,
+    projectId: number,
+    memory: Memory,
+  ): Promise<BatchTransaction> {
+    const [head, projections] = await Promise.all([
+      lockProject(connection, projectId, this.catalogue),
+      this.rebuilds.projectionsInStep(connection, projectId),
+    ]);
+    return new BatchTransaction(connection, head, projections, this.catalogue.events, memory);
   }
 
-  private async commit(
-    tx: BatchTransaction,
-    saveAnswers: Statement[],
-    size: number,
-  ): Promise<void> {
-    await tx.commit(saveAnswers);
-    this.metrics.batchSize.observe(size);
-    this.feed.committed(tx.projectId, tx.events);
+  /** Never part of a batch's try: a fault here must not make committed commands run again. */
+  private announce({ projectId, results, events }: Committed): void {
+    this.metrics.batchSize.observe(results.length);
+    this.feed.committed(projectId, events);
   }
 
   private memoryOf(projectId: number): Memory {

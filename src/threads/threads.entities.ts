@@ -18,14 +18,15 @@ export class Thread {
   @TimeColumn() last_at!: Instant;
 }
 
-export interface ActionItem {
-  project_id: number;
-  thread_key: string;
+@Entity('action_items')
+export class ActionItem {
+  @ProjectKey() project_id!: number;
+  @PrimaryColumn('text') thread_key!: string;
   /** A digest of the text, by which a later tick finds the item. */
-  key: string;
-  text: string;
-  done: boolean;
+  @PrimaryColumn('text') key!: string;
+  @Column('text') text!: string;
+  @Column('boolean') done!: boolean;
   /** The message that raised it, and its place there. */
-  message_id: number;
-  position: number;
+  @IdColumn() message_id!: number;
+  @Column('integer') position!: number;
 }

@@ -1,4 +1,5 @@
 import { anyName, PageSize, ProjectInput } from '../core/common.inputs.js';
+import type { Default } from '../core/defaults.js';
 import { cursor, flag } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
 import { FullBodies, threadName } from '../mail/mail.inputs.js';
@@ -11,7 +12,7 @@ export class ThreadsInput extends ProjectInput {
   before_id?: number;
 
   @PageSize()
-  limit = 20;
+  limit: Default<number> = 20;
 }
 
 export class ThreadIdInput extends ProjectInput {
@@ -24,11 +25,11 @@ export class ThreadInput extends ThreadIdInput {
   after_id?: number;
 
   @PageSize()
-  limit = 50;
+  limit: Default<number> = 50;
 
   @FullBodies()
-  full = false;
+  full: Default<boolean> = false;
 
   @Optional(flag, "Add each message's receipts.")
-  receipts = false;
+  receipts: Default<boolean> = false;
 }

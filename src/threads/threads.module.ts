@@ -1,12 +1,15 @@
 import { Module } from '@nestjs/common';
-import { Projections } from '../store/projection.js';
+import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { threadsProjection } from './threads.projection.js';
 import { ThreadsService } from './threads.service.js';
 
-@Module({ imports: [StoreModule], providers: [ThreadsService] })
+const feature = {
+  services: [ThreadsService],
+  projections: [threadsProjection],
+} satisfies Feature;
+
+@Module({ imports: [StoreModule], providers: feature.services })
 export class ThreadsModule {
-  constructor(projections: Projections) {
-    projections.add(threadsProjection);
-  }
+  static readonly feature = feature;
 }

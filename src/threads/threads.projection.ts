@@ -4,21 +4,23 @@ import type { Logged } from '../core/events.js';
 import { cut, nameKey } from '../core/text.js';
 import { rankOf } from '../mail/importance.js';
 import { MessageSent } from '../mail/mail.events.js';
-import type { Projection } from '../store/projection.js';
-import { insertRows } from '../store/sql.js';
 import { tasksOf } from '../mail/markdown/outline.js';
-import type { ActionItem, Thread } from './threads.entities.js';
+import type { Projection } from '../store/projection.js';
+import { sql } from '../store/sql.js';
+import { ADD, insertRows, REPLACE, type Merge } from '../store/tables.js';
+import { ActionItem, Thread } from './threads.entities.js';
 
 const STORED_ITEM_CHARACTERS = 1000;
 
-const EXTEND_THREAD = `
-  ON CONFLICT (project_id, key) DO UPDATE
-  SET participants = stored.participants || ARRAY(
-        SELECT name FROM unnest(excluded.participants) AS name WHERE name <> ALL(stored.participants)),
-      owes_reply = stored.owes_reply || excluded.owes_reply,
-      importance_rank = greatest(stored.importance_rank, excluded.importance_rank),
-      message_count = stored.message_count + excluded.message_count,
-      last_message_id = excluded.last_message_id, last_at = excluded.last_at`;
+const EXTEND_THREAD: Partial<Record<keyof Thread, Merge>> = {
+  participants: (stored, given) =>
+    sql`${stored} || ARRAY(SELECT name FROM unnest(${given}) AS name WHERE name <> ALL(${stored}))`,
+  owes_reply: (stored, given) => sql`${stored} || ${given}`,
+  importance_rank: (stored, given) => sql`greatest(${stored}, ${given})`,
+  message_count: ADD,
+  last_message_id: REPLACE,
+  last_at: REPLACE,
+};
 
 function threadOf(project_id: number, key: string, events: Logged<MessageSent>[]): Thread {
   const [first, last] = [events[0]!, events.at(-1)!];
@@ -71,20 +73,22 @@ function actionItemsOf(
 
 export const threadsProjection: Projection<MessageSent> = {
   name: 'threads',
-  tables: ['threads', 'action_items'],
+  revision: 2,
+  onlyReadBy: ['list_threads', 'get_thread', 'get_thread_summary'],
+  tables: [Thread, ActionItem],
   handles: [MessageSent],
-  apply(projectId, events) {
+  apply(schema, projectId, events) {
     const byThread = [...groupBy(events, ({ data }) => nameKey(data.thread_id))];
     return [
       ...insertRows(
-        'threads',
+        schema.table(Thread),
         byThread.map(([key, sent]) => threadOf(projectId, key, sent)),
         EXTEND_THREAD,
       ),
       ...insertRows(
-        'action_items',
+        schema.table(ActionItem),
         byThread.flatMap(([key, sent]) => actionItemsOf(projectId, key, sent)),
-        'ON CONFLICT (project_id, thread_key, key) DO UPDATE SET done = excluded.done',
+        { done: REPLACE },
       ),
     ];
   },

@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { ArrayContains, LessThan, type FindOptionsWhere } from 'typeorm';
 import { spellingOfFilter } from '../agents/roster.js';
+import { nearNames } from '../core/near-names.js';
+import type { NextStep } from '../core/next-step.js';
 import { Operation, type ProjectCall } from '../core/operation.js';
 import { fieldProblem } from '../core/problem.js';
-import { didYouMean, nameKey, quote } from '../core/text.js';
+import { nameKey, quote } from '../core/text.js';
 import { pageOfMessages, pageOfNames } from '../mail/body-budget.js';
 import { findMessage, listMessages, withReceipts } from '../mail/messages.queries.js';
 import { Database } from '../store/database.js';
@@ -29,7 +31,7 @@ export class ThreadsService {
     input: ThreadsInput,
     answer: ThreadsAnswer,
   })
-  async list(
+  async listThreads(
     { agent_name, before_id, limit }: ThreadsInput,
     { project }: ProjectCall,
   ): Promise<ThreadsAnswer> {
@@ -55,7 +57,6 @@ export class ThreadsService {
     return { threads, has_more };
   }
 
-  // Declared before the thread's own route, whose id may contain slashes and would swallow this one.
   @Operation({
     name: 'get_thread_summary',
     route: 'GET /api/mail/thread/:id/summary',
@@ -66,21 +67,21 @@ export class ThreadsService {
     input: ThreadIdInput,
     answer: Summary,
   })
-  async summary({ id }: ThreadIdInput, { project }: ProjectCall): Promise<Summary> {
+  async getThreadSummary({ id }: ThreadIdInput, { project }: ProjectCall): Promise<Summary> {
     const thread = await this.require(project.id, id);
     const inThread = {
       threadId: thread.thread_id,
       beforeId: thread.last_message_id + 1,
       full: false,
     };
-    const [first, newest, actionItems, awaitingAck] = await this.database.withConnection((sql) =>
+    const [first, newest, actionItems, awaitingAck] = await this.database.withConnection((db) =>
       Promise.all([
         thread.message_count > MESSAGES_SUMMARISED
-          ? listMessages(sql, project.id, { ...inThread, order: 'ASC', limit: 1 })
+          ? listMessages(db, project.id, { ...inThread, order: 'ASC', limit: 1 })
           : [],
-        listMessages(sql, project.id, { ...inThread, order: 'DESC', limit: MESSAGES_SUMMARISED }),
-        readActionItems(sql, thread),
-        readAwaitedAcks(sql, thread),
+        listMessages(db, project.id, { ...inThread, order: 'DESC', limit: MESSAGES_SUMMARISED }),
+        readActionItems(db, thread),
+        readAwaitedAcks(db, thread),
       ]),
     );
     return summarise({
@@ -100,7 +101,7 @@ export class ThreadsService {
     input: ThreadInput,
     answer: ThreadAnswer,
   })
-  async read(
+  async getThread(
     { id, after_id, limit, full, receipts }: ThreadInput,
     { project }: ProjectCall,
   ): Promise<ThreadAnswer> {
@@ -142,12 +143,10 @@ export class ThreadsService {
     const recent = await this.latest({ project_id: projectId }, THREADS_SUGGESTED_FROM);
     // The route takes a last `/summary` for its own.
     const swallowed = await this.find(projectId, `${id}/summary`);
-    const hint = swallowed
+    const known = recent.map(({ thread_id }) => thread_id);
+    const advice: string | NextStep = swallowed
       ? `For the thread ${quote(swallowed.thread_id)}, write ${encodeURIComponent(swallowed.thread_id)} in the address.`
-      : `${didYouMean(
-          id,
-          recent.map(({ thread_id }) => thread_id),
-        )}Use a message's thread_id or id; GET /api/mail/threads lists threads.`;
-    throw fieldProblem('unknown_thread', 'id', `No thread is named ${quote(id)}.`, hint);
+      : { action: 'find_thread', suggestions: nearNames(id, known) };
+    throw fieldProblem('unknown_thread', 'id', `No thread is named ${quote(id)}.`, advice);
   }
 }

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { EVENT_TYPES } from '../../src/events/event-catalogue.js';
 import { readExport } from '../../src/events/export-reader.js';
 import { Database } from '../../src/store/database.js';
-import { Replayer } from '../../src/store/replayer.js';
+import { Replayer } from '../../src/store/replay/replayer.js';
+import { CATALOGUE } from '../support/catalogue.js';
 import { outcomeOf } from '../support/client.js';
 import { describeInProcess } from '../support/in-process.js';
 import { range } from '../support/processes.js';
@@ -68,14 +68,13 @@ describeInProcess('the log alone', (service) => {
   /** The export under names that no project has yet. */
   const renamed = (text = EXPORT) => text.replaceAll('shop', `shop${++copies}`);
   const lastCopy = () => service().in(`example.com/acme/shop${copies}`);
-  const projectCount = async () => (await service().get('projects')).projects.length;
+  const projectNames = async () =>
+    (await service().get('projects')).projects.map(({ name }) => name).sort();
 
-  it('restores a first-release export that holds every event type', async () => {
+  it('restores a first-release export', async () => {
     expect((await tryImport(EXPORT)).body).toEqual({ events: LINES.length - 1 });
     const project = service().in('c:\\shop');
-    expect(new Set((await project.events()).map(({ type }) => type))).toEqual(
-      new Set(EVENT_TYPES.map(({ type }) => type)),
-    );
+    expect(await project.events()).toMatchObject(EVENTS.map(({ version, ...event }) => event));
     expect((await project.tryGet('admin/export')).text).toBe(EXPORT);
     expect(await project.get('agents/api')).toMatchObject({
       agent: { status: 'ended', task_description: 'Login and logout' },
@@ -114,15 +113,20 @@ describeInProcess('the log alone', (service) => {
       EXPORT.replace('"version":1', '"version":{"toString":1}'),
       /version/,
     ],
+    [
+      'with a newer event',
+      extended({ ...firstOf('message.read'), version: 99 }),
+      /version 99.*newer/,
+    ],
     ['that is empty', '', /empty|header/],
     ...IMPOSSIBLE,
   ])('refuses a file %s, and stores nothing', async (_, text, why) => {
-    const before = await projectCount();
+    const before = await projectNames();
     expect((await tryImport(renamed(text))).body).toMatchObject({
       status: 400,
       detail: expect.stringMatching(why),
     });
-    expect(await projectCount()).toBe(before);
+    expect(await projectNames()).toEqual(before);
   });
 
   it('verifies no project that was imported with two holders of a file', async () => {
@@ -130,7 +134,7 @@ describeInProcess('the log alone', (service) => {
     // The first release let it in.
     await service()
       .app.get(Replayer)
-      .restore(readExport([Buffer.from(renamed(text))]), async () => {});
+      .restore(readExport([Buffer.from(renamed(text))], CATALOGUE.events), async () => {});
     expect(await lastCopy().post('admin/verify')).toMatchObject({
       ok: false,
       differences: [{ table: 'holds', example: expect.stringMatching(why) }],
@@ -165,28 +169,46 @@ describeInProcess('the log alone', (service) => {
       '[]',
       '{}',
     );
-    for (const [{ 0: old, index }, value] of fc.sample(
+    const cases = fc.sample(
       fc.tuple(fc.constantFrom(...values), damage),
-      Number(process.env.FUZZ_RUNS ?? 60),
-    )) {
-      const { status } = await tryImport(
+      Number(process.env.FUZZ_RUNS ?? 80),
+    );
+    let taken = 0;
+    for (const [{ 0: old, index }, value] of cases) {
+      const where = EXPORT.slice(Math.max(0, index - 60), index) + value.slice(0, 30);
+      const before = await projectNames();
+      const answer = await tryImport(
         renamed(EXPORT.slice(0, index) + value + EXPORT.slice(index + old.length)),
       );
-      const after =
-        status === 200
-          ? [
-              await lastCopy().tryPost('admin/verify'),
-              await lastCopy().tryPost('session/start', { agent_name: 'api' }),
-              await lastCopy().tryReserve('api', '.'),
-              await lastCopy().tryGet('mail/thread/1/summary'),
-            ]
-          : [];
-      const where = EXPORT.slice(index - 60, index) + value.slice(0, 30);
-      expect([
+      const added = (await projectNames()).filter((name) => !before.includes(name));
+      if (answer.status !== 200) {
+        expect([where, outcomeOf(answer), added]).toEqual([
+          where,
+          expect.stringMatching(/^400|project_mismatch/),
+          [],
+        ]);
+        continue;
+      }
+      taken++;
+      const project = service().in(added[0]);
+      const after = [
+        (await project.tryPost('admin/verify')).body,
+        outcomeOf(await project.tryPost('session/start', { agent_name: 'api' })),
+        outcomeOf(await project.tryReserve('api', 'new.txt')),
+        outcomeOf(await project.trySend('api', 'api')),
+        outcomeOf(await project.tryGet('mail/thread/2/summary')),
+      ];
+      expect([where, ...after]).toEqual([
         where,
-        [status, ...after.map((answer) => answer.status)].filter((code) => code >= 500),
-      ]).toEqual([where, []]);
+        { ok: true, differences: [] },
+        '200',
+        '200',
+        '200',
+        '200',
+      ]);
     }
+    // A changed subject is harmless and a changed seq is not, so both must come up.
+    expect([taken > cases.length / 10, taken < cases.length / 2]).toEqual([true, true]);
   });
 
   it.each([

@@ -1,10 +1,13 @@
 import { SchedulerRegistry } from '@nestjs/schedule';
+import fc from 'fast-check';
 import { Problem } from '../../src/core/problem.js';
 import { recordMessage, unreadCount } from '../../src/mail/sending.js';
 import { SendingService } from '../../src/mail/sending.service.js';
 import { ProjectsService } from '../../src/projects/projects.service.js';
+import { ChangeFeed } from '../../src/store/change-feed.js';
 import { Database } from '../../src/store/database.js';
 import { StoredAnswersScheduler } from '../../src/store/stored-answers.scheduler.js';
+import { ANY_EVENT } from '../../src/store/subscription.js';
 import { QUEUE_LIMITS } from '../../src/store/write-queue.js';
 import { Writer } from '../../src/store/writer.js';
 import { outcomeOf } from '../support/client.js';
@@ -35,7 +38,7 @@ describeInProcess('the write path', (service) => {
       ({ id, subject }) => `${id} ${subject}`,
     );
 
-  it('lets a command see its batch mates', async () => {
+  it('lets a command see its own events and those of its batch mates', async () => {
     const transactions = new Set();
     const counts = await Promise.all(
       range(3).map(() =>
@@ -46,7 +49,7 @@ describeInProcess('the write path', (service) => {
         }),
       ),
     );
-    expect([transactions.size, counts]).toEqual([1, [0, 1, 2]]);
+    expect([transactions.size, counts]).toEqual([1, [1, 2, 3]]);
   });
 
   it.each([
@@ -55,6 +58,10 @@ describeInProcess('the write path', (service) => {
     [
       'is refused after it has flushed',
       (tx) => tx.flush().then(() => Promise.reject(new Problem('forbidden', 'No.'))),
+    ],
+    [
+      'is refused after it has read its own events',
+      (tx) => unreadCount(tx, 'web').then(() => Promise.reject(new Problem('forbidden', 'No.'))),
     ],
     ['runs bad SQL', (tx) => tx.reading().rows({ text: 'SELECT 1 / 0' })],
     ['records what the database refuses', async (tx) => mail(tx, '\0')],
@@ -76,6 +83,49 @@ describeInProcess('the write path', (service) => {
     ]);
     expect(await delivered()).toEqual(['1 m0', '2 m1', '3 m3', '4 m4']);
     expect((await project.events()).map(({ seq }) => seq)).toEqual([1, 2, 3, 4, 5, 6, 7]);
+    expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
+  });
+
+  it('keeps exactly the commands that succeed, wherever they read, flush or fail', async () => {
+    const step = fc.constantFrom('mail', 'read', 'flush');
+    const command = fc.record({ steps: fc.array(step, { maxLength: 5 }), fails: fc.boolean() });
+    let kept = 0;
+    for (const batch of fc.sample(fc.array(command, { minLength: 2, maxLength: 6 }), 25)) {
+      const wrongCounts = [];
+      const runs = batch.map(({ steps, fails }) => {
+        const before = kept;
+        if (!fails) kept += steps.filter((each) => each === 'mail').length;
+        return submit(async (tx) => {
+          let count = before;
+          for (const each of steps) {
+            if (each === 'mail') mail(tx, `m${++count}`);
+            else if (each === 'flush') await tx.flush();
+            else if ((await unreadCount(tx, 'web')) !== count) wrongCounts.push(steps);
+          }
+          if (fails) throw new Problem('forbidden', 'No.');
+        });
+      });
+      const failed = (await Promise.allSettled(runs)).map(({ status }) => status === 'rejected');
+      expect([wrongCounts, failed]).toEqual([[], batch.map(({ fails }) => fails)]);
+    }
+    const sent = (await project.events('message.sent')).map(
+      ({ data }) => `${data.id} ${data.subject}`,
+    );
+    expect(sent).toEqual(range(kept).map((index) => `${index + 1} m${index + 1}`));
+    expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
+  });
+
+  it('runs no committed command again when waking a waiting call fails', async () => {
+    const concerns = () => {
+      throw new TypeError('A bug');
+    };
+    const call = { project: { id: projectId }, signal: new AbortController().signal };
+    const subscription = await service()
+      .app.get(ChangeFeed)
+      .subscribe(call, { topics: [ANY_EVENT], concerns });
+    await Promise.all(range(3).map((index) => submit(async (tx) => mail(tx, `m${index}`))));
+    subscription.close();
+    expect(await delivered()).toEqual(['1 m0', '2 m1', '3 m2']);
   });
 
   it("sheds writes past the queue's bound, and spares other projects", async () => {
@@ -104,7 +154,7 @@ describeInProcess('the write path', (service) => {
       ack_required: false,
     };
     const sends = Promise.allSettled(
-      range(18).map(() => service().app.get(SendingService).send(input, call)),
+      range(18).map(() => service().app.get(SendingService).sendMessage(input, call)),
     );
     expect(() => writer.requireRoom(projectId)).toThrow(/Too many writes/);
     await other.reserve('api', 'a.ts');

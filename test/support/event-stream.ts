@@ -1,3 +1,5 @@
+import { createParser } from 'eventsource-parser';
+
 /** Opens a project's event stream. `events` fills as they come; `ended` resolves when it closes. */
 export async function openStream({ url, path, token }, query = {}, headers = {}) {
   const hangUp = new AbortController();
@@ -9,16 +11,11 @@ export async function openStream({ url, path, token }, query = {}, headers = {})
     },
   );
   const events = [];
+  const parser = createParser({
+    onEvent: ({ id, data }) => events.push({ id: Number(id), ...JSON.parse(data) }),
+  });
   const read = async () => {
-    let rest = '';
-    for await (const text of response.body.pipeThrough(new TextDecoderStream())) {
-      const frames = (rest + text).split('\n\n');
-      rest = frames.pop();
-      for (const frame of frames) {
-        const data = /^data: (.*)$/m.exec(frame)?.[1];
-        if (data) events.push({ id: Number(/^id: (.*)$/m.exec(frame)[1]), ...JSON.parse(data) });
-      }
-    }
+    for await (const text of response.body.pipeThrough(new TextDecoderStream())) parser.feed(text);
   };
   return {
     events,

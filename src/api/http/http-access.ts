@@ -9,8 +9,6 @@ import { Settings } from '../../core/settings.js';
 /** Decides which HTTP requests get in, and as whom. */
 @Injectable()
 export class HttpAccess {
-  private lastGoodHost?: string;
-
   constructor(
     private readonly authenticator: Authenticator,
     private readonly settings: Settings,
@@ -22,8 +20,7 @@ export class HttpAccess {
     _response: Response,
     next: NextFunction,
   ): void => {
-    if (host !== this.lastGoodHost) requireKnownHost(host, this.settings);
-    this.lastGoodHost = host;
+    requireKnownHost(host, this.settings);
     requireOwnOrigin(origin, host, this.settings);
     next();
   };

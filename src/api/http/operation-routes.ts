@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { Express, Request, Response } from 'express';
-import { OPERATIONS, type OperationDefinition, type Principal } from '../../core/operation.js';
+import type { OperationDefinition, Principal } from '../../core/operation.js';
 import type { Problem } from '../../core/problem.js';
+import { Catalogue } from '../../store/catalogue.js';
 import { Dispatcher } from '../dispatcher.js';
 import { HttpAccess } from './http-access.js';
 import { RequestBodies } from './request-bodies.js';
@@ -10,18 +11,23 @@ import { sendJson, sendProblem, sendStream } from './responses.js';
 
 const ANYONE: Principal = { admin: false, readOnly: true };
 
-/** The HTTP front door: one route for each operation. */
+const fixedSegments = ({ path }: OperationDefinition): number =>
+  path.split('/').filter((segment) => !segment.startsWith(':')).length;
+
+/** Serves each operation on a route of its own. */
 @Injectable()
 export class OperationRoutes {
   constructor(
+    private readonly catalogue: Catalogue,
     private readonly dispatcher: Dispatcher,
     private readonly access: HttpAccess,
     private readonly bodies: RequestBodies,
   ) {}
 
   addTo(app: Express): void {
-    for (const operation of OPERATIONS) {
-      // A parameter is a wildcard because a thread's id may hold slashes.
+    // A parameter is a wildcard, as a thread's id may hold slashes. So the more exact route goes first.
+    const { operations } = this.catalogue;
+    for (const operation of operations.toSorted((a, b) => fixedSegments(b) - fixedSegments(a))) {
       const route = app.route(operation.path.replace('/:', '/*'));
       route[operation.method === 'GET' ? 'get' : 'post'](
         (request, response) => void this.handle(operation, request, response),

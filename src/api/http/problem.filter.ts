@@ -1,19 +1,19 @@
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { Log } from '../../core/log.js';
-import { OPERATIONS } from '../../core/operation.js';
+import { nearNames } from '../../core/near-names.js';
+import { didYouMean } from '../../core/next-step.js';
 import { Problem } from '../../core/problem.js';
-import { didYouMean, quote } from '../../core/text.js';
+import { quote } from '../../core/text.js';
+import { Catalogue } from '../../store/catalogue.js';
 import { HttpAccess } from './http-access.js';
 import { sendProblem } from './responses.js';
 
-function unknownRoute({ method, path }: Request): Problem {
+function unknownRoute({ method, path }: Request, { operations }: Catalogue): Problem {
   const tail = path.replace(/^\/api/, '').replace(/\/$/, '');
-  const otherMethod = OPERATIONS.find((operation) => operation.path === `/api${tail}`);
-  const near = didYouMean(
-    tail,
-    new Set(OPERATIONS.map((operation) => operation.path.replace(/^\/api/, ''))),
-  ).replaceAll('"/', '"/api/');
+  const otherMethod = operations.find((operation) => operation.path === `/api${tail}`);
+  const tails = new Set(operations.map((operation) => operation.path.replace(/^\/api/, '')));
+  const near = didYouMean(nearNames(tail, tails).map((known) => `/api${known}`));
   const hint = otherMethod
     ? `Use ${otherMethod.route}.`
     : `${near}GET /openapi.json lists every route.`;
@@ -24,6 +24,7 @@ function unknownRoute({ method, path }: Request): Problem {
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
   constructor(
+    private readonly catalogue: Catalogue,
     private readonly access: HttpAccess,
     private readonly log: Log,
   ) {}
@@ -41,7 +42,7 @@ export class ProblemFilter implements ExceptionFilter {
       error instanceof HttpException ? error.getStatus() : (error as { status?: number }).status;
     if (error instanceof Problem || !status || status >= 500) return error;
     await this.access.identify(request);
-    if (status === 404) return unknownRoute(request);
+    if (status === 404) return unknownRoute(request, this.catalogue);
     return new Problem(
       'invalid_request',
       `The address ${quote(request.path)} cannot be served as it was asked for.`,

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { PassThrough } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
+import readRawBody, { type RawBodyError } from 'raw-body';
 import { LIMITS } from '../../core/limits.js';
 import { Problem, unavailable } from '../../core/problem.js';
 
@@ -15,6 +16,8 @@ const tooLarge = (): Problem =>
   new Problem('too_large', `The request is over ${LIMITS.requestBytes} bytes.`, {
     hint: 'Put long text in a file in the repository, and send its path.',
   });
+
+const cutOff = (): Problem => new Problem('invalid_request', 'The request was cut off.');
 
 const tooSlow = (): Problem =>
   new Problem('request_timeout', 'The body of the request stopped arriving. Nothing was done.', {
@@ -37,30 +40,32 @@ export class RequestBodies {
   private keptBytes = 0;
 
   /** A whole body. It counts as kept until the call is answered. */
-  read(request: IncomingMessage, response: ServerResponse): Promise<Buffer> {
-    return new Promise((resolve, reject) => {
-      if (Number(request.headers['content-length']) > LIMITS.requestBytes) throw tooLarge();
-      if (request.destroyed) throw new Problem('invalid_request', 'The request was cut off.');
-      const chunks: Buffer[] = [];
-      const forget = (): void => {
-        this.keptBytes -= body.bytes;
-        body.bytes = chunks.length = 0;
-      };
-      const body = this.follow(request, SECONDS.whole, (reason) => {
-        forget();
-        reject(reason);
-      });
-      response.once('close', forget);
-      request.on('end', () => resolve(Buffer.concat(chunks.splice(0))));
-      request.on('data', (chunk: Buffer) => {
-        if (!this.arriving.has(body)) return;
-        chunks.push(chunk);
-        body.bytes += chunk.length;
-        this.keptBytes += chunk.length;
-        if (body.bytes > LIMITS.requestBytes) body.drop(tooLarge());
-        else if (this.keptBytes > KEPT_BYTES) this.makeRoom();
-      });
+  async read(request: IncomingMessage, response: ServerResponse): Promise<Buffer> {
+    const forget = (): void => {
+      this.keptBytes -= body.bytes;
+      body.bytes = 0;
+    };
+    const body = this.follow(request, SECONDS.whole, (reason) => {
+      forget();
+      // Makes the reader let go of what it has, and leaves the connection open for the answer.
+      request.emit('error', reason);
     });
+    response.once('close', forget);
+    request.on('data', ({ length }: Buffer) => {
+      if (!this.arriving.has(body)) return;
+      body.bytes += length;
+      this.keptBytes += length;
+      if (this.keptBytes > KEPT_BYTES) this.makeRoom();
+    });
+    try {
+      const length = request.headers['content-length'];
+      return await readRawBody(request, { length, limit: LIMITS.requestBytes });
+    } catch (error) {
+      body.drop(error as Error);
+      request.resume();
+      if (error instanceof Problem) throw error;
+      throw (error as RawBodyError).status === 413 ? tooLarge() : cutOff();
+    }
   }
 
   /** A body of any length, which may take any time as long as it keeps coming. */

@@ -1,7 +1,8 @@
 import type { Request } from 'express';
 import { entry } from '../../core/collections.js';
+import { decode } from '../../core/decode.js';
 import { hasField } from '../../core/input.js';
-import { decodeText, parseJson } from '../../core/json-text.js';
+import { parseJson, requireText } from '../../core/json-text.js';
 import type { OperationDefinition } from '../../core/operation.js';
 import { invalidField, Problem } from '../../core/problem.js';
 import { excerpt } from '../../core/text.js';
@@ -10,7 +11,7 @@ export type Fields = Record<string, unknown>;
 
 /** The body is JSON whatever its Content-Type says, as plain `curl -d` calls it a form. */
 export function parseBody(body: Buffer): Fields {
-  const text = decodeText(body);
+  const text = requireText(decode(body));
   const value = text.trim() === '' ? {} : parseJson(text, 'The body');
   if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value as Fields;
   throw new Problem('invalid_request', 'The body must be one JSON object.', {

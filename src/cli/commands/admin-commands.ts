@@ -1,5 +1,3 @@
-import type { NewTokenAnswer, RevokeAnswer } from '../../access/tokens.answers.js';
-import type { ReplayAnswer, VerifyAnswer } from '../../events/events.answers.js';
 import { eventsView, tokensView, verifyView } from '../output/project-views.js';
 import { counted, warn } from '../output/text.js';
 import type { RouteCommand } from './route-command.js';
@@ -19,7 +17,7 @@ export const LOG_COMMANDS: RouteCommand[] = [
     examples: ['agent-mail verify'],
     progress: 'Verifying',
     view: verifyView,
-    fails: ({ ok }: VerifyAnswer) => !ok,
+    fails: ({ ok }) => !ok,
   },
   {
     name: 'rebuild',
@@ -27,7 +25,7 @@ export const LOG_COMMANDS: RouteCommand[] = [
     summary: 'replace the read models with a replay of the log',
     examples: ['agent-mail rebuild'],
     progress: 'Rebuilding',
-    view: ({ events }: ReplayAnswer) => `Replayed ${counted(events, 'event')}.`,
+    view: ({ events }) => `Replayed ${counted(events, 'event')}.`,
   },
 ];
 
@@ -37,7 +35,7 @@ export const TOKEN_COMMANDS: RouteCommand[] = [
     operation: 'create_token',
     summary: 'make a token; --project binds it to one project',
     examples: ['agent-mail token create --project . --label "build server" --read-only'],
-    view({ id, token }: NewTokenAnswer) {
+    view: ({ id, token }) => {
       warn(`Token ${id} is shown only this once.`);
       return token;
     },
@@ -55,6 +53,6 @@ export const TOKEN_COMMANDS: RouteCommand[] = [
     summary: 'revoke a token',
     positional: ['id'],
     examples: ['agent-mail token revoke 3'],
-    view: ({ id }: RevokeAnswer) => `Revoked token ${id}.`,
+    view: ({ id }) => `Revoked token ${id}.`,
   },
 ];

@@ -1,4 +1,3 @@
-import type { EndAnswer, HeartbeatAnswer } from '../../sessions/sessions.answers.js';
 import { asides, releasedView } from '../output/file-views.js';
 import { agentsView, agentView, projectsView, startView } from '../output/project-views.js';
 import { paragraphs } from '../output/table.js';
@@ -17,15 +16,14 @@ export const AGENT_COMMANDS: RouteCommand[] = [
     operation: 'heartbeat',
     summary: 'show that you are there, and say what you are working on',
     examples: ['agent-mail heartbeat --task "Reviewing the API"'],
-    view: (answer: HeartbeatAnswer) =>
-      paragraphs(agentsView({ agents: [answer.agent] }), asides(answer)),
+    view: (answer) => paragraphs(agentsView({ agents: [answer.agent] }), asides(answer)),
   },
   {
     name: 'end',
     operation: 'end_session',
     summary: 'end your session and its reservations',
     examples: ['agent-mail end --as backend'],
-    view: (answer: EndAnswer) =>
+    view: (answer) =>
       paragraphs(
         `Ended ${answer.agent.agent_name}.`,
         answer.released.length > 0 && releasedView(answer),

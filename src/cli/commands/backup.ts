@@ -2,12 +2,12 @@ import { createReadStream, createWriteStream, renameSync, rmSync, statSync } fro
 import { Transform, type Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
-import type { ReplayAnswer } from '../../events/events.answers.js';
+import type { AnswerOf } from '../../api/contract.js';
 import { wrongUsage } from '../failure.js';
 import { withProgress } from '../output/progress.js';
 import { counted, escapeControls, print, printJson, stdout } from '../output/text.js';
 import { open, send, unreachable } from '../service/http.js';
-import { operationNamed } from '../service/operations.js';
+import { operationNamed } from '../service/known-operations.js';
 import { inProject } from '../workspace/project.js';
 import { contextFor, withExamples, type SharedFlags } from './context.js';
 
@@ -48,7 +48,7 @@ async function saveAs(file: string, download: Readable, counter: EventCounter): 
 async function exportProject(file: string, flags: SharedFlags): Promise<void> {
   const operation = operationNamed('export_project');
   const { endpoint, project } = await contextFor(operation, flags);
-  const download = await inProject(project!, operation, (names) =>
+  const download = await inProject(project!, operation.name, (names) =>
     open(endpoint, operation, names),
   );
   const counter = new EventCounter();
@@ -80,7 +80,7 @@ async function importProject(file: string, flags: SharedFlags): Promise<void> {
     `${upload.readableEnded ? 'Replaying' : 'Sent'} ${counted(upload.events, 'event')}`;
   const answer = await withProgress(
     status,
-    send<ReplayAnswer>(endpoint, operation, {}, { upload }),
+    send<AnswerOf<'import_project'>>(endpoint, operation, {}, { upload }),
   ).finally(() => source.destroy());
   if (flags.json) printJson(answer);
   else print(`Imported ${counted(answer.events, 'event')}.`);

@@ -1,13 +1,13 @@
 import { fstatSync } from 'node:fs';
 import { wrongUsage } from '../failure.js';
-import { decode, readBytes, readStdin } from '../read-text.js';
+import { readStdin, readStdinWithin, readTextFile } from '../read-text.js';
 
 /** Coding tools may give a command a stdin that they never write to or close. */
 const IDLE_STDIN_MS = 500;
 
 function readUnaskedStdin(): Promise<string> | string {
   if (process.stdin.isTTY) return '';
-  return readStdin(fstatSync(0).isSocket() ? IDLE_STDIN_MS : undefined);
+  return fstatSync(0).isSocket() ? readStdinWithin(IDLE_STDIN_MS) : readStdin();
 }
 
 /** A message's body: the argument, a file, or stdin, which `-` asks for outright. */
@@ -18,7 +18,7 @@ export async function readBody(argument?: string, file?: string): Promise<string
   const isAsked = (argument ?? file) === '-';
   const text =
     file !== undefined && !isAsked
-      ? await decode(readBytes(file), file)
+      ? readTextFile(file)
       : await (isAsked ? readStdin() : readUnaskedStdin());
   return text.replaceAll('\r\n', '\n') || undefined;
 }

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { OperationSummary } from '../../core/operation-summary.js';
-import type { AgentsAnswer } from '../../sessions/sessions.answers.js';
 import { variable } from '../environment.js';
 import { ignoreUnknownProject, wrongUsage } from '../failure.js';
-import { findEndpoint, type Endpoint } from '../service/endpoint.js';
-import { callOperation, operationNamed } from '../service/operations.js';
+import { findEndpoint } from '../service/endpoint.js';
+import { requires, takes } from '../service/known-operations.js';
+import { patientCalls, type Context } from '../service/patient-call.js';
 import { surroundingSessions } from '../workspace/identity.js';
-import { findProject, type Project } from '../workspace/project.js';
+import { findProject } from '../workspace/project.js';
 
 /** The flags that every client command takes, before or after its name. */
 export interface SharedFlags {
@@ -14,11 +14,6 @@ export interface SharedFlags {
   project?: string;
   as?: string;
   json?: boolean;
-}
-
-export interface Context {
-  endpoint: Endpoint;
-  project?: Project;
 }
 
 export function addSharedFlags(program: Command): Command {
@@ -33,13 +28,13 @@ export const withExamples = (command: Command, ...examples: string[]): Command =
   command.addHelpText('after', `\nExamples:\n${examples.map((line) => `  ${line}`).join('\n')}`);
 
 export async function contextFor(
-  { input }: OperationSummary,
+  operation: OperationSummary,
   flags: SharedFlags,
 ): Promise<Context> {
   const endpoint = findEndpoint(flags.url);
-  const isNeeded = input.required.includes('project_path');
+  const isNeeded = requires(operation, 'project_path');
   // Where a project is optional it narrows something, which only a flag should do.
-  if (!isNeeded && !(flags.project && 'project_path' in input.properties)) return { endpoint };
+  if (!isNeeded && !(flags.project && takes(operation, 'project_path'))) return { endpoint };
   const project = await findProject('.', flags.project);
   if (project) return { endpoint, project };
   throw wrongUsage(
@@ -57,9 +52,9 @@ export async function actingAgent(
   if (named !== undefined || !context.project) return named;
   const names = new Set<string>();
   for (const session_id of surroundingSessions(context.project)) {
-    const answer = await callOperation<AgentsAnswer>(context, operationNamed('list_agents'), {
-      session_id,
-    }).catch(ignoreUnknownProject);
+    const answer = await patientCalls(context)('list_agents', { session_id }).catch(
+      ignoreUnknownProject,
+    );
     for (const { agent_name } of answer?.agents ?? []) names.add(agent_name);
   }
   if (names.size <= 1) return [...names][0];

@@ -1,9 +1,10 @@
 import { Argument, InvalidArgumentError, Option } from 'commander';
+import type { FieldOf } from '../../api/contract.js';
 import type { FieldSchema } from '../../core/field-kinds.js';
 import { LIMITS } from '../../core/limits.js';
 
 /** Fields whose flag is not simply their name with hyphens. */
-const SHORT_NAMES: Record<string, string> = {
+const SHORT_NAMES: Partial<Record<FieldOf, string>> = {
   agent_name: 'agent',
   body_md: 'body',
   idle_timeout_seconds: 'idle-timeout',
@@ -14,9 +15,9 @@ const SHORT_NAMES: Record<string, string> = {
 
 const UNIT_SECONDS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400 };
 
-const nameOf = (field: string): string => SHORT_NAMES[field] ?? field.replaceAll('_', '-');
+const nameOf = (field: FieldOf): string => SHORT_NAMES[field] ?? field.replaceAll('_', '-');
 
-const isDuration = (field: string): boolean => field === 'wait' || field.endsWith('_seconds');
+const isDuration = (field: FieldOf): boolean => field === 'wait' || field.endsWith('_seconds');
 
 /** NFKC, for the full-width digits and commas of a Chinese keyboard. */
 const halfWidth = (text: string): string => text.normalize('NFKC').trim();
@@ -40,7 +41,7 @@ function parseChoice(text: string, choices: readonly string[]): string {
   return choice;
 }
 
-function parse(field: string, schema: FieldSchema, text: string, before?: unknown): unknown {
+function parse(field: FieldOf, schema: FieldSchema, text: string, before?: unknown): unknown {
   if (schema.type === 'array') {
     // A path may hold a comma; names, ids and types cannot.
     const items = field === 'paths' ? [text] : text.split(/[,，、\s]+/).filter(Boolean);
@@ -52,14 +53,14 @@ function parse(field: string, schema: FieldSchema, text: string, before?: unknow
   return schema.type === 'integer' ? parseInteger(text) : text;
 }
 
-function helpOf(field: string, schema: FieldSchema): string {
+function helpOf(field: FieldOf, schema: FieldSchema): string {
   const choices = schema.enum ? ` One of ${schema.enum.join(', ')}.` : '';
   const unit = isDuration(field) ? ' A span such as 5m works too.' : '';
   const longest = field === 'wait' ? ` Alone, it is the longest: ${LIMITS.waitSeconds}.` : '';
   return `${schema.description}${choices}${unit}${longest}`;
 }
 
-export function optionFor(field: string, schema: FieldSchema): Option {
+export function optionFor(field: FieldOf, schema: FieldSchema): Option {
   const flag = `--${nameOf(field)}`;
   if (schema.type === 'boolean') return new Option(flag, schema.description);
   const kind = isDuration(field) ? 'seconds' : schema.type === 'integer' ? 'n' : 'value';
@@ -69,7 +70,7 @@ export function optionFor(field: string, schema: FieldSchema): Option {
   );
 }
 
-export function argumentFor(field: string, schema: FieldSchema, isRequired: boolean): Argument {
+export function argumentFor(field: FieldOf, schema: FieldSchema, isRequired: boolean): Argument {
   const name = `${nameOf(field)}${schema.type === 'array' ? '...' : ''}`;
   const help =
     field === 'paths' ? 'Files, folders or globs, relative to this folder.' : schema.description;

@@ -1,4 +1,3 @@
-import type { CheckAnswer } from '../../files/files.answers.js';
 import * as views from '../output/file-views.js';
 import type { RouteCommand } from './route-command.js';
 
@@ -56,7 +55,7 @@ export const FILE_COMMANDS: RouteCommand[] = [
     omit: ['idempotency_key'],
     examples: ['agent-mail check src/app.ts'],
     view: views.checkView,
-    fails: ({ conflicts }: CheckAnswer) => conflicts.length > 0,
+    fails: ({ conflicts }) => conflicts.length > 0,
   },
   {
     name: 'force-release',

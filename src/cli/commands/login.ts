@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { print } from '../output/text.js';
 import { readStdin } from '../read-text.js';
 import { findEndpoint, LOGIN_FILE, readLogins, writeLogins } from '../service/endpoint.js';
-import { callOperation, operationNamed } from '../service/operations.js';
+import { patientCalls } from '../service/patient-call.js';
 import { withExamples, type SharedFlags } from './context.js';
 
 function askUnseen(question: string): Promise<string> {
@@ -25,7 +25,7 @@ async function login(flags: SharedFlags): Promise<void> {
   const { url } = findEndpoint(flags.url);
   const typed = await (process.stdin.isTTY ? askUnseen(`Token for ${url}: `) : readStdin());
   const token = typed.trim().replace(/^Bearer\s+/i, '') || undefined;
-  await callOperation({ endpoint: { url, token } }, operationNamed('list_projects'), {});
+  await patientCalls({ endpoint: { url, token } })('list_projects', {});
   writeLogins({ url, tokens: { ...readLogins().tokens, ...(token && { [url]: token }) } });
   print(`Logged in to ${url}. It is stored in ${LOGIN_FILE}.`);
 }

@@ -1,18 +1,13 @@
-import type { MessageAnswer, ReceiptsAnswer } from '../../mail/mail.answers.js';
+import type { ReceiptsAnswer } from '../../mail/mail.answers.js';
 import * as views from '../output/mail-views.js';
 import { paragraphs } from '../output/table.js';
-import { callOperation, operationNamed } from '../service/operations.js';
-import type { Context } from './context.js';
+import { patientCalls, type Context } from '../service/patient-call.js';
 import type { RouteCommand } from './route-command.js';
 
 async function showRead({ receipts }: ReceiptsAnswer, context: Context): Promise<string> {
   const shown: string[] = [];
-  for (const { message_id: id } of receipts) {
-    const answer = await callOperation<MessageAnswer>(context, operationNamed('get_message'), {
-      id,
-    });
-    shown.push(views.messageView(answer));
-  }
+  for (const { message_id: id } of receipts)
+    shown.push(views.messageView(await patientCalls(context)('get_message', { id })));
   return paragraphs(...shown);
 }
 

@@ -1,11 +1,13 @@
 import type { Command, Option } from 'commander';
-import type { OperationSummary } from '../../core/operation-summary.js';
+import type { AnswerOf, FieldOf, OperationName } from '../../api/contract.js';
+import { definedOf } from '../../core/collections.js';
 import type { Warning } from '../../core/shapes.js';
 import { EXIT, wrongUsage } from '../failure.js';
 import { withProgress } from '../output/progress.js';
 import { print, printJson, warn } from '../output/text.js';
-import type { Input } from '../service/http.js';
-import { callOperation, operationNamed } from '../service/operations.js';
+import { fieldsOf, operationNamed, requires, takes } from '../service/known-operations.js';
+import type { Input, KnownOperation } from '../service/known-operations.js';
+import { callOperation, type Context } from '../service/patient-call.js';
 import { withProjectPaths } from '../workspace/paths.js';
 import { readBody } from './body.js';
 import {
@@ -13,73 +15,74 @@ import {
   contextFor,
   currentSession,
   withExamples,
-  type Context,
   type SharedFlags,
 } from './context.js';
 import { argumentFor, optionFor } from './fields.js';
 
-/** A command that is one operation. Its flags and their help come from the operation's input. */
-export interface RouteCommand {
+interface CommandFor<Name extends OperationName> {
   name: string;
-  operation: string;
+  operation: Name;
   summary: string;
   /** The fields that are arguments, in order. The others are flags. */
-  positional?: string[];
+  positional?: FieldOf<Name>[];
   /** Fields that it does not offer. */
-  omit?: string[];
+  omit?: FieldOf<Name>[];
   examples: string[];
   /** What the progress line says, for work that may be long. */
   progress?: string;
-  view(answer: never, context: Context): string | Promise<string>;
+  view: (answer: AnswerOf<Name>, context: Context) => string | Promise<string>;
   /** Whether an answer, though no refusal, is a "no" to a script. */
-  fails?(answer: never): boolean;
+  fails?: (answer: AnswerOf<Name>) => boolean;
 }
 
-type Flags = SharedFlags & { bodyFile?: string; shared?: boolean } & Input;
+/** A command that is one operation. Its flags and their help come from the operation's input. */
+export type RouteCommand = { [Name in OperationName]: CommandFor<Name> }[OperationName];
+
+type Flags = SharedFlags & { bodyFile?: string; shared?: boolean } & Record<string, unknown>;
 
 interface Answer {
   warnings?: Warning[];
   timed_out?: boolean;
 }
 
-const FILLED_IN = ['project_path', 'exclusive'];
+const FILLED_IN: FieldOf[] = ['project_path', 'exclusive'];
 
 /** Adds a flag for each field, and gives them by field. */
 export function addFieldFlags(
   command: Command,
-  { input, actor }: OperationSummary,
-  except: string[] = [],
-): Map<string, Option> {
-  const options = new Map<string, Option>();
-  for (const [field, schema] of Object.entries(input.properties)) {
-    if (field === actor || [...FILLED_IN, ...except].includes(field)) continue;
-    const isRequired = input.required.includes(field) && field !== 'body_md';
+  operation: KnownOperation,
+  except: FieldOf[] = [],
+): Map<FieldOf, Option> {
+  const options = new Map<FieldOf, Option>();
+  for (const [field, schema] of fieldsOf(operation)) {
+    if (field === operation.actor || [...FILLED_IN, ...except].includes(field)) continue;
+    const isRequired = requires(operation, field) && field !== 'body_md';
     options.set(field, optionFor(field, schema).makeOptionMandatory(isRequired));
     command.addOption(options.get(field)!);
   }
-  if ('exclusive' in input.properties)
+  if (takes(operation, 'exclusive'))
     command.option('--shared', 'A shared reservation, which conflicts only with exclusive ones.');
-  if ('body_md' in input.properties)
+  if (takes(operation, 'body_md'))
     command.option('--body-file <file>', 'Take the body from a file; - is stdin.');
   return options;
 }
 
-export const valuesOf = (options: Map<string, Option>, flags: Input): Input =>
+export const valuesOf = (options: Map<FieldOf, Option>, flags: Record<string, unknown>): Input =>
   Object.fromEntries([...options].map(([field, option]) => [field, flags[option.attributeName()]]));
 
 /** Adds what the command line knows or reads: the agent, the body, paths from the root. */
 async function complete(
-  operation: OperationSummary,
+  operation: KnownOperation,
   context: Context,
   typed: Input,
   flags: Flags,
 ): Promise<Input> {
-  const { actor, input: schema } = operation;
+  const { actor } = operation;
   const input = context.project ? await withProjectPaths(context.project, '.', typed) : typed;
   if (flags.shared) input.exclusive = false;
-  if ('body_md' in schema.properties) {
+  if (takes(operation, 'body_md')) {
     input.body_md = await readBody(input.body_md as string | undefined, flags.bodyFile);
-    if (input.body_md === undefined && schema.required.includes('body_md'))
+    if (input.body_md === undefined && requires(operation, 'body_md'))
       throw wrongUsage('The body is missing.', 'Give it as an argument, --body-file or stdin.');
   }
   if (operation.name === 'start_session') {
@@ -89,13 +92,13 @@ async function complete(
   }
   if (actor) {
     input[actor] = await actingAgent(context, flags);
-    if (input[actor] === undefined && schema.required.includes(actor))
+    if (input[actor] === undefined && requires(operation, actor))
       throw wrongUsage(
         'No agent is named.',
         'Give --as <name> or set AGENT_MAIL_AGENT; `agent-mail start` makes one.',
       );
   }
-  return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined));
+  return definedOf(input);
 }
 
 async function run(spec: RouteCommand, typed: Input, flags: Flags): Promise<void> {
@@ -113,12 +116,13 @@ async function run(spec: RouteCommand, typed: Input, flags: Flags): Promise<void
 }
 
 export function addRouteCommand(parent: Command, spec: RouteCommand): void {
-  const { positional = [], omit = [] } = spec;
+  const { positional = [], omit = [] }: Partial<Record<'positional' | 'omit', FieldOf[]>> = spec;
   const operation = operationNamed(spec.operation);
-  const { properties, required } = operation.input;
+  const { properties } = operation.input;
   const command = parent.command(spec.name).description(spec.summary);
   for (const field of positional) {
-    const isRequired = field === 'message_ids' || (required.includes(field) && field !== 'body_md');
+    const isRequired =
+      field === 'message_ids' || (requires(operation, field) && field !== 'body_md');
     command.addArgument(argumentFor(field, properties[field]!, isRequired));
   }
   // A body that begins with a hyphen, as a list does, needs its flag.

@@ -1,7 +1,6 @@
 import { Argument, type Command } from 'commander';
 import { flagOf, SETTING_HELP, variableOf, type SettingName } from '../../core/setting-names.js';
-import { ADAPTERS } from '../hooks/adapters.js';
-import { CLIENT_NAMES, type ClientName } from '../init/client-names.js';
+import { CLIENT_NAMES, NAMES_WITH_HOOKS, type ClientName } from '../clients/clients.js';
 import { withExamples } from './context.js';
 
 function addServe(program: Command): void {
@@ -48,7 +47,7 @@ export function addWiredCommands(program: Command): void {
     .action(async () => (await import('../stdio-tools.js')).serveTools(program.opts()));
   withExamples(program.command('hook'), 'agent-mail hook claude < event.json')
     .description("answer one hook event, read from stdin, in a client's format")
-    .argument('<client>', Object.keys(ADAPTERS).join(', '))
+    .argument('<client>', NAMES_WITH_HOOKS.join(', '))
     .action(async (client: string) =>
       (await import('../hooks/run-hook.js')).runHook(client, program.opts()),
     );

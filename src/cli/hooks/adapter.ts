@@ -15,10 +15,8 @@ export interface HookEvent {
   tool: { name: string; input: Payload; result: unknown };
 }
 
-/** All that differs between coding tools. */
+/** How one coding client's hooks speak. */
 export interface Adapter {
-  /** What other agents see as the session's `program`. */
-  program: string;
   /** The tool's name for each moment that it has. */
   events: Partial<Record<Moment, string>>;
   editTools: string[];
@@ -68,3 +66,13 @@ export function readEvent({ events }: Adapter, payload: Payload): HookEvent | un
     },
   };
 }
+
+/** Two answers that several clients took over from Claude Code. */
+export const addContext = (
+  hookEventName: string | undefined,
+  additionalContext: string,
+): object => ({
+  hookSpecificOutput: { hookEventName, additionalContext },
+});
+
+export const showMessage = (systemMessage: string): object => ({ systemMessage });

@@ -1,15 +1,18 @@
 import { appendFileSync } from 'node:fs';
+import type { Caller } from '../../api/contract.js';
+import { isSameName } from '../../core/text.js';
 import type { InboxAnswer, MessageHeader } from '../../mail/mail.answers.js';
-import type { AgentAnswer, StartAnswer } from '../../sessions/sessions.answers.js';
+import type { InboxStatus } from '../../mail/mail.inputs.js';
+import type { StartAnswer } from '../../sessions/sessions.answers.js';
+import type { Client } from '../clients/client.js';
 import { variable } from '../environment.js';
 import { ignoreUnknownProject } from '../failure.js';
-import type { QuickCall } from '../service/quick-call.js';
 import { agentOfSession } from '../workspace/identity.js';
-import { isSameName, othersReservations } from '../workspace/others-reservations.js';
+import { othersReservations } from '../workspace/others-reservations.js';
 import { namesOfFile } from '../workspace/paths.js';
 import type { Project } from '../workspace/project.js';
 import { forgetOldSessions, type SessionNotes } from '../workspace/session-notes.js';
-import { textOf, type Adapter, type HookEvent } from './adapter.js';
+import { textOf, type HookEvent } from './adapter.js';
 import { briefing, denial, newMail, openMail } from './wording.js';
 
 /** Ends the session of a tool that crashed, which would otherwise be listed for ever. */
@@ -29,9 +32,9 @@ function nameUsedBy({ name, result }: HookEvent['tool']): string | undefined {
   return /"(?:agent":|reservations":\[)\{[^{}]*?"agent_name":"([^"]+)"/.exec(answer)?.[1];
 }
 
-/** Lets the guard and the command line know the session in Claude Code's shell. */
-function exportSessionId(id: string): void {
-  const file = variable('CLAUDE_ENV_FILE');
+/** Lets the guard and the command line know the session in the client's shell. */
+function exportSessionId({ variables: { shellScript } }: Client, id: string): void {
+  const file = shellScript && variable(shellScript);
   if (file)
     appendFileSync(file, `\nexport AGENT_MAIL_SESSION_ID='${id.replaceAll("'", "'\\''")}'\n`);
 }
@@ -39,15 +42,15 @@ function exportSessionId(id: string): void {
 /** What to do at each moment of a session. Each gives the text for the agent, if there is any. */
 export class HookSession {
   constructor(
-    private readonly adapter: Adapter,
+    private readonly client: Client,
     private readonly event: HookEvent,
     private readonly project: Project,
     private readonly notes: SessionNotes,
-    private readonly call: QuickCall,
+    private readonly call: Caller,
   ) {}
 
   start(): Promise<string> {
-    exportSessionId(this.event.sessionId);
+    exportSessionId(this.client, this.event.sessionId);
     forgetOldSessions();
     this.notes.claim(BRIEFED);
     return this.brief();
@@ -61,8 +64,9 @@ export class HookSession {
 
   async edit(): Promise<string | undefined> {
     const { tool, cwd, sessionId } = this.event;
-    if (!this.adapter.editTools.includes(tool.name)) return undefined;
-    const typed = this.adapter.editedPaths(tool.input);
+    const adapter = this.client.adapter!;
+    if (!adapter.editTools.includes(tool.name)) return undefined;
+    const typed = adapter.editedPaths(tool.input);
     const files = await Promise.all(typed.map((path) => namesOfFile(this.project, cwd, path)));
     const paths = files.flat().map((path) => `./${path}`);
     const conflicts = await othersReservations(this.call, paths, [sessionId]);
@@ -107,12 +111,12 @@ export class HookSession {
     return agentOfSession(this.call, this.event.sessionId);
   }
 
-  private inbox(agent_name: string, status: string): Promise<InboxAnswer> {
-    return this.call('GET', '/api/mail/inbox', { agent_name, status });
+  private inbox(agent_name: string, status: InboxStatus): Promise<InboxAnswer> {
+    return this.call('get_inbox', { agent_name, status });
   }
 
   private async endAgent(agent_name: string): Promise<void> {
-    await this.call('POST', '/api/session/end', { agent_name }).catch(ignoreUnknownProject);
+    await this.call('end_session', { agent_name }).catch(ignoreUnknownProject);
   }
 
   /** Those of the messages that no hook has announced before. */
@@ -122,15 +126,15 @@ export class HookSession {
 
   private remember(name: string): void {
     const names = [...new Set([...(this.notes.read()?.names ?? []), name])];
-    const { adapter, event, project } = this;
-    this.notes.write({ id: event.sessionId, program: adapter.program, project, names });
+    const { client, event, project } = this;
+    this.notes.write({ id: event.sessionId, program: client.program, project, names });
   }
 
   private async startAs(agent_name: string | undefined): Promise<StartAnswer> {
-    const answer = await this.call<StartAnswer>('POST', '/api/session/start', {
+    const answer = await this.call('start_session', {
       agent_name,
       session_id: this.event.sessionId,
-      program: this.adapter.program,
+      program: this.client.program,
       model: textOf(this.event.model),
       idle_timeout_seconds: IDLE_TIMEOUT_SECONDS,
     });
@@ -142,9 +146,7 @@ export class HookSession {
   private async rename(given: string | undefined, taken: string): Promise<void> {
     await this.startAs(taken);
     if (!given || isSameName(given, taken)) return;
-    const { reservations } = await this.call<AgentAnswer>('GET', '/api/agents/:name', {
-      name: given,
-    });
+    const { reservations } = await this.call('get_agent', { name: given });
     if (reservations.length === 0) await this.endAgent(given);
   }
 

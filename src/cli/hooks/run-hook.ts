@@ -1,5 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Client } from '../clients/client.js';
+import { CLIENTS, NAMES_WITH_HOOKS, type ClientName } from '../clients/clients.js';
 import type { SharedFlags } from '../commands/context.js';
 import { EXIT, messageOf } from '../failure.js';
 import { print, warn } from '../output/text.js';
@@ -8,28 +10,28 @@ import { findEndpoint } from '../service/endpoint.js';
 import { quickCalls } from '../service/quick-call.js';
 import { findProject, type Project } from '../workspace/project.js';
 import { SessionNotes } from '../workspace/session-notes.js';
-import { readEvent, type Adapter, type HookEvent, type Payload } from './adapter.js';
-import { ADAPTERS, type HookClient } from './adapters.js';
+import { readEvent, type HookEvent, type Payload } from './adapter.js';
 import { HookSession } from './hook-session.js';
 
-function hasCursorHooks({ root = '.' }: Project): boolean {
-  const file = join(root, '.cursor/hooks.json');
-  return existsSync(file) && readFileSync(file, 'utf8').includes(' hook cursor');
+/** Whether a client that came through another's hooks has its own here, which then do the work. */
+function hasOwnHooks({ root = '.' }: Project, name: ClientName): boolean {
+  const file = join(root, CLIENTS[name].borrows!.ownHooksFile);
+  return existsSync(file) && readFileSync(file, 'utf8').includes(` hook ${name}`);
 }
 
 async function respond(
-  adapter: Adapter,
+  client: Client,
   event: HookEvent,
-  isBorrowed: boolean,
+  borrower: ClientName | undefined,
   flags: SharedFlags,
 ): Promise<object | undefined> {
   const notes = new SessionNotes(event.sessionId);
   // A session stays in its project when the agent changes to a folder outside it.
   const project = notes.read()?.project ?? (await findProject(event.cwd, flags.project));
-  if (!project || (isBorrowed && hasCursorHooks(project))) return undefined;
+  if (!project || (borrower && hasOwnHooks(project, borrower))) return undefined;
   const call = quickCalls(findEndpoint(flags.url), project);
-  const text = await new HookSession(adapter, event, project, notes, call)[event.moment]();
-  return text === undefined ? undefined : adapter.answer(event.moment, text);
+  const text = await new HookSession(client, event, project, notes, call)[event.moment]();
+  return text === undefined ? undefined : client.adapter!.answer(event.moment, text);
 }
 
 async function readPayload(): Promise<Payload> {
@@ -42,28 +44,30 @@ async function readPayload(): Promise<Payload> {
 }
 
 /** Answers one event. It never exits 2, which the tools take as an order to block. */
-export async function runHook(client: string, flags: SharedFlags = {}): Promise<void> {
+export async function runHook(name: string, flags: SharedFlags = {}): Promise<void> {
   if (flags.as) process.env.AGENT_MAIL_AGENT = flags.as;
-  if (!Object.hasOwn(ADAPTERS, client)) {
-    warn(`No hook is named ${client}. There are ${Object.keys(ADAPTERS).join(', ')}.`);
+  if (!NAMES_WITH_HOOKS.includes(name as ClientName)) {
+    warn(`No hook is named ${name}. There are ${NAMES_WITH_HOOKS.join(', ')}.`);
     process.exitCode = EXIT.refused;
     return;
   }
-  let adapter = ADAPTERS[client as HookClient];
+  let client = CLIENTS[name as ClientName];
   let event: HookEvent | undefined;
   try {
     const payload = await readPayload();
-    // Cursor runs Claude Code's hooks as well as its own.
-    const isBorrowed = client === 'claude' && 'cursor_version' in payload;
-    if (isBorrowed) adapter = ADAPTERS.cursor;
-    event = readEvent(adapter, payload);
-    const answer = event && (await respond(adapter, event, isBorrowed, flags));
+    const borrower = NAMES_WITH_HOOKS.find((other) => {
+      const { borrows } = CLIENTS[other];
+      return borrows?.hooksOf === name && borrows.isSenderOf(payload);
+    });
+    if (borrower) client = CLIENTS[borrower];
+    event = readEvent(client.adapter!, payload);
+    const answer = event && (await respond(client, event, borrower, flags));
     if (answer) print(JSON.stringify(answer));
   } catch (error) {
     const warning = `${messageOf(error)} Going on without mail and reservations.`;
     warn(warning);
     // Most tools hide a hook's stderr, so the user is told once, at the start.
-    if (event?.moment === 'start' && adapter.notice)
-      print(JSON.stringify(adapter.notice(`agent-mail: ${warning}`)));
+    if (event?.moment === 'start' && client.adapter!.notice)
+      print(JSON.stringify(client.adapter!.notice(`agent-mail: ${warning}`)));
   }
 }

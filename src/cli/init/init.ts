@@ -1,25 +1,21 @@
 import { randomBytes } from 'node:crypto';
 import { basename, isAbsolute, join, relative } from 'node:path';
+import { CLIENT_NAMES, CLIENTS, type ClientName } from '../clients/clients.js';
 import type { SharedFlags } from '../commands/context.js';
 import { wrongUsage } from '../failure.js';
 import { print, printJson, warn } from '../output/text.js';
 import { findCheckout, type Checkout } from '../workspace/checkout.js';
 import { PROJECT_FILE, projectOf } from '../workspace/project.js';
 import { changeOf, type Change, type Edit } from './change.js';
-import { CLIENT_NAMES, type ClientName } from './client-names.js';
-import { CLIENTS, clientsInUse, wiredClients } from './clients.js';
 import { addGuard, removeGuard } from './guard-hook.js';
 import { findLauncher } from './launcher.js';
 import type { Part } from './part.js';
+import { clientsInUse, isSamePart, partsOf, wiredClients } from './wiring.js';
 
 interface InitFlags extends SharedFlags {
   dryRun?: boolean;
   remove?: boolean;
 }
-
-const partsOf = (clients: readonly ClientName[]): Part[] => [
-  ...new Set(clients.flatMap((name) => CLIENTS[name].parts)),
-];
 
 /** One change for each file, however many parts it holds. */
 function changesOf(
@@ -66,7 +62,7 @@ async function planAdding(
 function planRemoving(root: string, clients: readonly ClientName[]): Change[] {
   const staying = wiredClients(root).filter((name) => !clients.includes(name));
   const needed = partsOf(staying);
-  const parts = partsOf(clients).filter((part) => !needed.includes(part));
+  const parts = partsOf(clients).filter((part) => !needed.some((other) => isSamePart(part, other)));
   const changes = changesOf(root, parts, (part, path) => part.remove(path));
   if (staying.length > 0) return changes;
   return [...changes, ...changeOf(join(root, PROJECT_FILE), () => undefined), ...removeGuard(root)];
@@ -80,7 +76,7 @@ function chooseClients(root: string, named: ClientName[]): ClientName[] {
 function adviseOn(root: string, clients: ClientName[]): void {
   const steps = [
     'Commit these files, so that other worktrees and clones have them. Run `agent-mail init` in each clone for its guard.',
-    ...clients.map((name) => CLIENTS[name].nextStep),
+    ...clients.map((name) => CLIENTS[name].setupNote),
     'Keep `agent-mail serve` running. `agent-mail doctor` checks it all.',
   ];
   print(['\nNext:', ...steps.map((step) => `- ${step}`)].join('\n'));

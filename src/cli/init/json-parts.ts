@@ -1,10 +1,10 @@
 import type { JSONPath } from 'jsonc-parser';
+import { CLIENTS, type ClientName } from '../clients/clients.js';
 import type { Moment } from '../hooks/adapter.js';
-import { ADAPTERS, type HookClient } from '../hooks/adapters.js';
 import type { Edit } from './change.js';
 import { JsonDocument } from './json-document.js';
 import { isOwnCommand, isOwnServer, shellWord } from './launcher.js';
-import { SERVER_NAME, type Part } from './part.js';
+import { SERVER_NAME, type HookFormat, type Part } from './part.js';
 
 const HOOK_TIMEOUT_SECONDS = 10;
 /** Codex warns of a longer one. */
@@ -24,7 +24,7 @@ const editing =
   };
 
 /** An entry that the user wrote under our name, such as one over HTTP, is left alone. */
-export function mcpEntry(file: string, key: string, more: object = {}): Part {
+export function jsonEntry(file: string, key: string, more: object = {}): Part {
   const at = [key, SERVER_NAME];
   return {
     title: 'MCP entry',
@@ -46,18 +46,12 @@ export function mcpEntry(file: string, key: string, more: object = {}): Part {
   };
 }
 
-interface HookFormat {
-  /** Cursor lists handlers directly; the others put them in groups. */
-  isFlat?: boolean;
-  timeoutUnitsPerSecond?: number;
-}
-
 export function hooks(
+  client: ClientName,
   file: string,
-  client: HookClient,
   { isFlat = false, timeoutUnitsPerSecond = 1 }: HookFormat = {},
 ): Part {
-  const { events, editTools } = ADAPTERS[client];
+  const { events, editTools } = CLIENTS[client].adapter!;
   const subcommand = `hook ${client}`;
 
   function ownHandlers(document: JsonDocument, event: string): JSONPath[] {

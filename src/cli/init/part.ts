@@ -11,4 +11,18 @@ export interface Part {
   isIn(path: string, text: string | undefined): boolean;
 }
 
+export interface HookFormat {
+  /** Handlers are listed directly, and not in groups. */
+  isFlat?: boolean;
+  timeoutUnitsPerSecond?: number;
+}
+
+/** The kinds of part that a client can ask for. `more` goes into a new MCP entry. */
+export interface PartMakers {
+  jsonEntry(file: string, key: string, more?: object): Part;
+  tomlEntry(file: string, more: Record<string, string[]>): Part;
+  hooks(file: string, format?: HookFormat): Part;
+  skill(folder: string): Part;
+}
+
 export const SERVER_NAME = 'agent-mail';

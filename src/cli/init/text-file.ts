@@ -1,15 +1,16 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { decode, encodingOf, type Encoding } from '../../core/decode.js';
 import { EXIT, Failure } from '../failure.js';
 
 export const cannotEdit = (path: string, why: string): Failure =>
   new Failure(EXIT.refused, `${path} ${why}.`, 'Mend it and try again. No file was changed.');
 
-type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
+const BOM = '\ufeff';
 
-function encodingOf([first, second]: Buffer): Encoding {
-  if (first === 0xff && second === 0xfe) return 'utf-16le';
-  return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
+function encode(text: string, encoding: Encoding): Buffer {
+  const bytes = Buffer.from(text, encoding === 'utf-8' ? 'utf8' : 'utf16le');
+  return encoding === 'utf-16be' ? bytes.swap16() : bytes;
 }
 
 /** A file's text without its BOM. Saving keeps the encoding, the BOM, the mode and any link. */
@@ -23,19 +24,14 @@ export class TextFile {
     if (!existsSync(path)) return;
     const bytes = readFileSync(path);
     this.encoding = encodingOf(bytes);
-    try {
-      const whole = new TextDecoder(this.encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
-      this.bom = whole.startsWith('\ufeff') ? '\ufeff' : '';
-      this.text = whole.slice(this.bom.length);
-    } catch {
-      throw cannotEdit(path, 'is neither UTF-8 nor UTF-16 text');
-    }
+    this.bom = bytes.indexOf(encode(BOM, this.encoding)) === 0 ? BOM : '';
+    this.text = decode(bytes);
+    if (this.text === undefined) throw cannotEdit(path, 'is neither UTF-8 nor UTF-16 text');
   }
 
   save(text: string, mode?: number): void {
-    const bytes = Buffer.from(this.bom + text, this.encoding === 'utf-8' ? 'utf8' : 'utf16le');
     mkdirSync(dirname(this.path), { recursive: true });
-    writeFileSync(this.path, this.encoding === 'utf-16be' ? bytes.swap16() : bytes);
+    writeFileSync(this.path, encode(this.bom + text, this.encoding));
     if (mode) chmodSync(this.path, mode);
   }
 }

@@ -1,25 +1,17 @@
-import { isRefusal, type Failure } from '../failure.js';
+import type { Wording } from '../../core/next-step.js';
 
-/** The service's hints name routes and members of its answer, which a command line does not show. */
-const REWORDINGS: Record<string, string> = {
-  'POST /api/session/start': '`agent-mail start`',
-  'GET /api/agents': '`agent-mail agents`',
-  'GET /api/mail/inbox': '`agent-mail inbox`',
-  'GET /api/mail/threads': '`agent-mail threads`',
-  'GET /api/tokens': '`agent-mail token list`',
-  'GET /api/admin/export': '`agent-mail export`',
-  '; with curl use --data-binary, not -d': '',
-  'with wait (seconds)': 'with --wait',
-  'Correct the fields listed in errors and call again.': 'Add --help for usage and examples.',
+export const COMMAND_WORDING: Wording = {
+  start_project: () => 'A project is created by its first `agent-mail start`.',
+  start_agent: () => 'An agent joins with `agent-mail start`; `agent-mail agents` lists them.',
+  find_message: () => 'Take ids from `agent-mail inbox`.',
+  find_thread: () => "Use a message's thread or id; `agent-mail threads` lists threads.",
+  find_token: () => '`agent-mail token list` lists them.',
+  send_token: () => 'Run `agent-mail login`, or set AGENT_MAIL_TOKEN.',
+  ask_or_wait: ({ holder }) =>
+    `Work on something else, ask ${holder} to release or hand off, or repeat with --wait to queue.`,
+  correct_fields: () => 'Add --help for usage and examples.',
+  send_whole_export: () => 'Give the whole file that `agent-mail export` saved, unchanged.',
 };
-
-export function hintOf(failure: Failure): string | undefined {
-  if (isRefusal(failure, 'unauthorized')) return 'Run `agent-mail login`, or set AGENT_MAIL_TOKEN.';
-  return Object.entries(REWORDINGS).reduce(
-    (hint, [theirs, ours]) => hint?.replaceAll(theirs, ours),
-    failure.hint,
-  );
-}
 
 /** A Markdown list as a body, or a query such as -draft, is taken for a flag. */
 export function withHyphenHint(usageError: string): string {

@@ -1,7 +1,6 @@
 import type { TokensAnswer } from '../../access/tokens.answers.js';
 import type { Agent } from '../../agents/agents.answers.js';
-import type { Event } from '../../events/event-catalogue.js';
-import type { EventsAnswer, VerifyAnswer } from '../../events/events.answers.js';
+import type { Event, EventsAnswer, VerifyAnswer } from '../../events/events.answers.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { Counts, Message } from '../../mail/mail.answers.js';
 import type { AgentAnswer, ProjectsAnswer, StartAnswer } from '../../sessions/sessions.answers.js';

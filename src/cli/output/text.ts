@@ -1,3 +1,5 @@
+import { excerpt } from '../../core/text.js';
+
 /** Control characters, and the marks that reorder text or break a line unseen. */
 // eslint-disable-next-line no-control-regex
 const UNSAFE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
@@ -11,10 +13,7 @@ export const escapeControls = (text: string): string =>
 
 /** One line of at most `max` characters, with its controls escaped. */
 export function oneLine(text: string, max = Infinity): string {
-  const characters = [...escapeControls(text.replace(/\s*[\t\r\n]\s*/g, ' ').trim())];
-  return characters.length > max
-    ? `${characters.slice(0, max - 1).join('')}…`
-    : characters.join('');
+  return excerpt(escapeControls(text.replace(/\s*[\t\r\n]\s*/g, ' ').trim()), max);
 }
 
 /** Another agent's words, in quotes that they cannot close. */

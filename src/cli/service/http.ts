@@ -1,16 +1,11 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
+import { json } from 'node:stream/consumers';
 import type { ProblemBody } from '../../core/problem.js';
+import { addressOf, type HttpRoute } from '../../core/route.js';
 import { EXIT, Failure, Refusal, wrongUsage } from '../failure.js';
 import type { Endpoint } from './endpoint.js';
-
-export type Input = Record<string, unknown>;
-
-export interface HttpRoute {
-  method: 'GET' | 'POST';
-  /** With `:field` where a field of the input goes in the path. */
-  path: string;
-}
+import type { Input } from './known-operations.js';
 
 export interface Sending {
   /** How long the service may stay silent. Without it there is no limit. */
@@ -30,38 +25,21 @@ export function unreachable({ url }: Endpoint, cause: unknown): Failure {
   return Object.assign(failure, { cause });
 }
 
-function addressOf(base: string, { method, path }: HttpRoute, input: Input): string {
-  const rest = { ...input };
-  const filled = path.replace(/:(\w+)/g, (_, field: string) => {
-    const value = rest[field];
+/** An empty part, or dots, would make the address that of another route. */
+function requireParts({ path }: HttpRoute, input: Record<string, unknown>): void {
+  for (const [field] of path.matchAll(/(?<=:)\w+/g)) {
+    const value = input[field];
     if (!['string', 'number'].includes(typeof value) || /^\.{0,2}$/.test(String(value)))
       throw wrongUsage(`${field} is required.`);
-    delete rest[field];
-    return encodeURIComponent(String(value).toWellFormed());
-  });
-  if (method === 'POST') return base + filled;
-  const query = new URLSearchParams();
-  for (const [field, value] of Object.entries(rest)) {
-    for (const item of [value ?? []].flat())
-      query.append(field, typeof item === 'string' ? item : JSON.stringify(item));
   }
-  return `${base}${filled}?${query.toString()}`;
 }
 
-async function readJson(endpoint: Endpoint, response: IncomingMessage): Promise<unknown> {
-  const text = await new Promise<string>((resolve, reject) => {
-    let received = '';
-    response
-      .setEncoding('utf8')
-      .on('data', (chunk: string) => (received += chunk))
-      .on('end', () => resolve(received))
-      .on('error', (error) => reject(unreachable(endpoint, error)));
+function readJson(endpoint: Endpoint, response: IncomingMessage): Promise<unknown> {
+  return json(response).catch((error: unknown) => {
+    throw error instanceof SyntaxError
+      ? foreignAnswer(endpoint, response)
+      : unreachable(endpoint, error);
   });
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw foreignAnswer(endpoint, response);
-  }
 }
 
 const foreignAnswer = (endpoint: Endpoint, { statusCode }: IncomingMessage): Failure =>
@@ -77,7 +55,8 @@ export async function open(
   const { url, token } = endpoint;
   if (token && /[^ -~]/.test(token))
     throw wrongUsage('The token holds a character that no token has.', 'Copy it again.');
-  const address = addressOf(url, route, input);
+  requireParts(route, input);
+  const address = url + addressOf(route, input);
   const start = url.startsWith('https:') ? (await import('node:https')).request : httpRequest;
   const headers = {
     'content-type': upload ? 'application/x-ndjson' : 'application/json',

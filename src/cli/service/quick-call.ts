@@ -1,15 +1,11 @@
+import type { Caller } from '../../api/contract.js';
 import { variable } from '../environment.js';
 import { inProject, type Project } from '../workspace/project.js';
 import type { Endpoint } from './endpoint.js';
-import { send, type Input, type HttpRoute } from './http.js';
+import { send } from './http.js';
+import { operationNamed } from './known-operations.js';
 
 const DEFAULT_TIMEOUT_MS = 500;
-
-export type QuickCall = <Answer>(
-  method: HttpRoute['method'],
-  path: string,
-  input: Input,
-) => Promise<Answer>;
 
 /** Looking up `localhost` takes longer than the call, so its usual address goes first. */
 async function viaLoopback<T>(endpoint: Endpoint, call: (to: Endpoint) => Promise<T>): Promise<T> {
@@ -24,13 +20,13 @@ async function viaLoopback<T>(endpoint: Endpoint, call: (to: Endpoint) => Promis
 }
 
 /** Calls for hooks and the guard, which someone is waiting on: one try, and a short one. */
-export function quickCalls(endpoint: Endpoint, project: Project): QuickCall {
+export function quickCalls(endpoint: Endpoint, project: Project): Caller {
   const asked = Number(variable('AGENT_MAIL_HOOK_TIMEOUT_MS'));
   const timeoutMs = asked > 0 ? asked : DEFAULT_TIMEOUT_MS;
-  return (method, path, input) =>
-    inProject(project, { path }, (names) =>
+  return (name, input) =>
+    inProject(project, name, (names) =>
       viaLoopback(endpoint, (to) =>
-        send(to, { method, path }, { ...names, ...input }, { timeoutMs }),
+        send(to, operationNamed(name), { ...names, ...input }, { timeoutMs }),
       ),
     );
 }

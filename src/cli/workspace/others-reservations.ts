@@ -1,16 +1,13 @@
+import type { Caller } from '../../api/contract.js';
 import { LIMITS } from '../../core/limits.js';
-import type { CheckAnswer, Conflict } from '../../files/files.answers.js';
+import { isSameName } from '../../core/text.js';
+import type { Conflict } from '../../files/files.answers.js';
 import { variable } from '../environment.js';
 import { ignoreUnknownProject } from '../failure.js';
-import type { QuickCall } from '../service/quick-call.js';
 import { agentOfSession } from './identity.js';
 import { SessionNotes } from './session-notes.js';
 
-const folded = (name: string): string => name.toUpperCase().toLowerCase().normalize('NFC');
-
-export const isSameName = (one: string, other: string): boolean => folded(one) === folded(other);
-
-async function ownNames(call: QuickCall, sessionIds: string[]): Promise<string[]> {
+async function ownNames(call: Caller, sessionIds: string[]): Promise<string[]> {
   const names = [variable('AGENT_MAIL_AGENT')];
   for (const id of sessionIds) {
     names.push((await agentOfSession(call, id))?.agent_name);
@@ -21,7 +18,7 @@ async function ownNames(call: QuickCall, sessionIds: string[]): Promise<string[]
 
 /** The exclusive reservations on these files, but for those of AGENT_MAIL_AGENT and of these sessions. */
 export async function othersReservations(
-  call: QuickCall,
+  call: Caller,
   files: string[],
   sessionIds: string[],
 ): Promise<Conflict[]> {
@@ -29,7 +26,7 @@ export async function othersReservations(
   const paths = files.filter((file) => Buffer.byteLength(file) <= LIMITS.pathBytes);
   const conflicts: Conflict[] = [];
   for (let from = 0; from < paths.length; from += LIMITS.pathsPerCall) {
-    const answer = await call<CheckAnswer>('POST', '/api/files/check', {
+    const answer = await call('check_files', {
       paths: paths.slice(from, from + LIMITS.pathsPerCall),
       // Only an exclusive reservation conflicts with a shared one.
       exclusive: false,

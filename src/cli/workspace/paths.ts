@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import type { Input } from '../service/known-operations.js';
 import { findCheckout, realPath } from './checkout.js';
 import { projectOf, type Project } from './project.js';
 
@@ -60,14 +61,14 @@ async function patternOf(project: Project, cwd: string, typed: string): Promise<
 export async function withProjectPaths(
   project: Project,
   cwd: string,
-  input: Record<string, unknown>,
-): Promise<Record<string, unknown>> {
+  input: Input,
+): Promise<Input> {
   const convert = async (value: unknown): Promise<unknown> => {
     if (Array.isArray(value)) return Promise.all(value.map(convert));
     return typeof value === 'string' ? patternOf(project, cwd, value) : value;
   };
   const converted = { ...input };
-  for (const field of ['path', 'paths']) {
+  for (const field of ['path', 'paths'] as const) {
     if (field in input) converted[field] = await convert(input[field]);
   }
   return converted;

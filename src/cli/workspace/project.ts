@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
+import type { Contract, OperationName } from '../../api/contract.js';
 import { variable } from '../environment.js';
 import { isRefusal, wrongUsage } from '../failure.js';
-import { decode, readBytes } from '../read-text.js';
+import { readTextFile } from '../read-text.js';
 import { findCheckout, realPath, type Checkout } from './checkout.js';
 
 /** Committed by `init`, so that every clone agrees on the project, whatever its remote. */
@@ -20,11 +21,11 @@ export interface Project {
   isRepo?: boolean;
 }
 
-async function committedName({ root, mainRoot }: Checkout): Promise<string | undefined> {
+function committedName({ root, mainRoot }: Checkout): string | undefined {
   // A worktree's branch may be older than the file.
   const file = [root, mainRoot].map((folder) => join(folder, PROJECT_FILE)).find(existsSync);
   if (!file) return undefined;
-  const text = await decode(readBytes(file), file);
+  const text = readTextFile(file);
   try {
     const { repo } = JSON.parse(text) as { repo: string };
     if (repo.trim()) return repo;
@@ -36,7 +37,7 @@ async function committedName({ root, mainRoot }: Checkout): Promise<string | und
 
 export async function projectOf(checkout: Checkout, clones = 0): Promise<Project> {
   const { root, mainRoot } = checkout;
-  const committed = await committedName(checkout);
+  const committed = committedName(checkout);
   if (committed) return { name: committed, root, isRepo: true };
   const remote = (await import('./remote.js')).remoteOf(checkout);
   if (!remote) return { name: mainRoot, root };
@@ -62,11 +63,11 @@ export async function findProject(cwd: string, given?: string): Promise<Project 
 /** Makes a call with the fields that name the project. */
 export async function inProject<T>(
   { name, root, isRepo }: Project,
-  route: { path: string },
-  call: (names: { project_path: string; repo?: string }) => Promise<T>,
+  operation: OperationName,
+  call: (names: Pick<Contract['start_session']['input'], 'project_path' | 'repo'>) => Promise<T>,
 ): Promise<T> {
   if (!isRepo || !root) return call({ project_path: name });
-  if (route.path === '/api/session/start') return call({ project_path: root, repo: name });
+  if (operation === 'start_session') return call({ project_path: root, repo: name });
   try {
     return await call({ project_path: name });
   } catch (error) {

@@ -1,5 +1,9 @@
+import type { EventName } from '../../api/contract.js';
+
+type TopicOf<Name> = Name extends `${infer Start}.${string}` ? Start : never;
+
 /** The part of an event's type before the dot. */
-export type Topic = 'project' | 'session' | 'agent' | 'message' | 'reservation';
+export type Topic = TopicOf<EventName>;
 
 /** Called with no topic when anything may have changed. */
 type Listener = (topic?: Topic) => void;

@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import { createParser } from 'eventsource-parser';
-import { queryString } from '../route.js';
+import type { Contract } from '../../api/contract.js';
 import { asFailure, request, type CallFailure } from './api.js';
 import { announceChange, type Topic } from './changes.js';
 
@@ -23,9 +23,8 @@ async function readStream(project_path: string, stop: AbortSignal): Promise<void
   };
   try {
     expectMore();
-    const { body } = await request(`events/stream?${queryString({ project_path })}`, {
-      signal: AbortSignal.any([stop, silence.signal]),
-    });
+    const input: Contract['stream_events']['input'] = { project_path };
+    const { body } = await request('stream_events', input, AbortSignal.any([stop, silence.signal]));
     connection.value = 'live';
     // The stream begins at now, and reading the views again covers all before that. So catching
     // up costs the same however much was missed, where a replay would fetch every message.

@@ -1,7 +1,4 @@
 import type * as service from '../../core/common.inputs.js';
-import { nameKey } from '../../core/text.js';
 
 /** Spelled again because its module would bring the server's validators into the page. */
 export const SERVICE_NAME: typeof service.SERVICE_NAME = 'agent-mail';
-
-export const isSameName = (a: string, b: string): boolean => nameKey(a) === nameKey(b);

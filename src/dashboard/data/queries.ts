@@ -1,7 +1,7 @@
+import type { AnswerOf, Caller, Exactly, InputOf, OperationName } from '../../api/contract.js';
 import type { Reservation, ReservationsAnswer, WaitersAnswer } from '../../files/files.answers.js';
 import type { TrackedAnswer } from '../../mail/mail.answers.js';
 import type { AgentsAnswer, ProjectsAnswer } from '../../sessions/sessions.answers.js';
-import type { Get } from './api.js';
 import type { Topic } from './changes.js';
 import type { Query } from './use-query.js';
 
@@ -12,41 +12,40 @@ export type TrackedMessage = TrackedAnswer['messages'][number];
 /** A project may have 50,000 reservations; a view reads only so many. */
 export const MOST_RESERVATIONS = 2000;
 
-/** A query that is one GET. */
-export function getQuery<T>(route: string, input: object, topics?: Topic[]): Query<T> {
-  return { key: [route, input], load: (get) => get<T>(route, input), topics };
+/** A query that is one call. */
+export function queryOf<Name extends OperationName, Input extends InputOf<Name>>(
+  name: Name,
+  input: Exactly<Input, Name>,
+  topics?: Topic[],
+): Query<AnswerOf<Name>> {
+  return { key: [name, input], load: (call) => call<Name, Input>(name, input), topics };
 }
 
 export const projectsQuery: Query<ProjectsAnswer> = {
-  ...getQuery('projects', {}, ['project']),
+  ...queryOf('list_projects', {}, ['project']),
   isOutsideProjects: true,
 };
 
 /** Presence is not in the log, hence the timer. */
 export const agentsQuery: Query<AgentsAnswer> = {
-  ...getQuery('agents', { counts: true }, ['session', 'agent', 'message', 'reservation']),
+  ...queryOf('list_agents', { counts: true }, ['session', 'agent', 'message', 'reservation']),
   everyMs: 10_000,
 };
 
 /** Nor is the queue. */
 export const waitersQuery: Query<WaitersAnswer> = {
-  ...getQuery('files/waiters', {}, ['reservation', 'session']),
+  ...queryOf('list_waiters', {}, ['reservation', 'session']),
   everyMs: 3000,
 };
 
-export function messagesQuery(input: object): Query<TrackedAnswer> {
-  return getQuery('mail/messages', input, ['message']);
-}
-
-export function reservationsQuery(filter: {
-  agent_name?: string;
-  at?: string;
-}): Query<ReservationsAnswer> {
-  const load = async (get: Get): Promise<ReservationsAnswer> => {
+export function reservationsQuery(
+  filter: Pick<InputOf<'list_reservations'>, 'agent_name' | 'at'>,
+): Query<ReservationsAnswer> {
+  const load = async (call: Caller): Promise<ReservationsAnswer> => {
     const reservations: Reservation[] = [];
     for (;;) {
       const after_id = reservations.at(-1)?.id;
-      const page = await get<ReservationsAnswer>('files/reservations', { ...filter, after_id });
+      const page = await call('list_reservations', { ...filter, after_id });
       reservations.push(...page.reservations);
       if (!page.has_more || reservations.length >= MOST_RESERVATIONS)
         return { reservations, has_more: page.has_more };

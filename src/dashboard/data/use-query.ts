@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
+import type { Caller } from '../../api/contract.js';
 import { route } from '../route.js';
-import { asFailure, reader, type CallFailure, type Get } from './api.js';
+import { asFailure, callsIn, type CallFailure } from './api.js';
 import { onChange, type Topic } from './changes.js';
 import { coalesce } from './coalesce.js';
 
@@ -9,7 +10,7 @@ const RETRY_MS = 5000;
 export interface Query<T> {
   /** Says what is read: a query with the same key is the same query. */
   key: unknown[];
-  load: (get: Get) => Promise<T>;
+  load: (call: Caller) => Promise<T>;
   /** The events that can change the answer. Without this list it is read only once. */
   topics?: Topic[];
   /** For an answer that also changes with no event. */
@@ -33,11 +34,11 @@ export function useQuery<T>(query: Query<T>): Result<T> {
 
   useEffect(() => {
     const life = new AbortController();
-    const get = reader(project, life.signal);
+    const call = callsIn(project, life.signal);
     let timer: ReturnType<typeof setTimeout> | undefined;
     const refresh = coalesce(async () => {
       clearTimeout(timer);
-      const result = await query.load(get).then(
+      const result = await query.load(call).then(
         (data): Result<T> => ({ data }),
         (error): Result<T> => ({ failure: asFailure(error) }),
       );

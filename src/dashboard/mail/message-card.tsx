@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { cut } from '../../core/text.js';
-import type { MessageAnswer, Receipt } from '../../mail/mail.answers.js';
+import type { Receipt } from '../../mail/mail.answers.js';
 import { SERVICE_NAME } from '../data/names.js';
-import { getQuery, type TrackedMessage } from '../data/queries.js';
+import { queryOf, type TrackedMessage } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { Badge, ImportanceBadge } from '../parts/badge.js';
 import { AgentLink, Link } from '../parts/link.js';
@@ -22,10 +22,10 @@ function Body({ message }: { message: TrackedMessage }): VNode {
   const [isCut] = useState(message.body_truncated);
   const [firstSeen] = useState(message.body_md);
   const [showsAll, setShowsAll] = useState(false);
-  const whole = getQuery<MessageAnswer>(`mail/messages/${message.id}`, {});
+  const whole = queryOf('get_message', { id: message.id });
   const { data, failure } = useQuery({
     key: whole.key,
-    load: async (get) => (isCut ? (await whole.load(get)).message.body_md : firstSeen),
+    load: async (call) => (isCut ? (await whole.load(call)).message.body_md : firstSeen),
   });
   const body = data ?? firstSeen;
   const shown = showsAll ? body : cut(body, FIRST_CHARACTERS);

@@ -1,6 +1,6 @@
 import type { ComponentChild, VNode } from 'preact';
 import type { SearchAnswer } from '../../mail/mail.answers.js';
-import { getQuery } from '../data/queries.js';
+import { queryOf } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { ImportanceBadge } from '../parts/badge.js';
 import { Link } from '../parts/link.js';
@@ -8,7 +8,7 @@ import { Empty, Loaded, Panel } from '../parts/panel.js';
 import { Pager, Rows } from '../parts/rows.js';
 import { Ago } from '../parts/times.js';
 import { few } from '../parts/wording.js';
-import { route } from '../route.js';
+import { idOf, route } from '../route.js';
 
 /** A Latin word matches whole, so "in" is not marked inside "login"; Chinese matches anywhere. */
 function patternOf(word: string): string {
@@ -49,9 +49,9 @@ function Match({ message }: { message: SearchAnswer['messages'][number] }): VNod
 export function SearchView({ query }: { query: string }): VNode {
   const { before } = route.value;
   const sort = route.value.sort === 'newest' ? 'newest' : 'relevance';
-  const input = { query, sort, before_id: before, limit: 30 };
+  const input = { query, sort, before_id: idOf(before), limit: 30 } as const;
   // No event refreshes it: results must not reorder under the person's pointer.
-  const result = useQuery(getQuery<SearchAnswer>('mail/search', input, []));
+  const result = useQuery(queryOf('search_messages', input, []));
   const orders = (
     <nav class="choices" aria-label="Order">
       <Link to={{ search: query }} isCurrent={sort === 'relevance'}>

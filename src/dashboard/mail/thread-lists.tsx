@@ -1,16 +1,17 @@
 import type { VNode } from 'preact';
+import type { InputOf } from '../../api/contract.js';
 import type { ThreadsAnswer } from '../../threads/threads.answers.js';
-import { getQuery } from '../data/queries.js';
+import { queryOf } from '../data/queries.js';
 import { useQuery, type Query } from '../data/use-query.js';
 import { Link } from '../parts/link.js';
 import { Loaded, Panel } from '../parts/panel.js';
 import { Pager, Rows } from '../parts/rows.js';
 import { Ago } from '../parts/times.js';
 import { counted, few } from '../parts/wording.js';
-import { route } from '../route.js';
+import { idOf, route } from '../route.js';
 
-const threadsQuery = (input: object): Query<ThreadsAnswer> =>
-  getQuery('mail/threads', input, ['message']);
+const threadsQuery = (input: InputOf<'list_threads'>): Query<ThreadsAnswer> =>
+  queryOf('list_threads', input, ['message']);
 
 function ThreadRows({ threads }: ThreadsAnswer): VNode {
   return (
@@ -43,7 +44,9 @@ export function LatestThreads(): VNode {
 }
 
 export function PagedThreads({ agent_name }: { agent_name?: string }): VNode {
-  const result = useQuery(threadsQuery({ agent_name, before_id: route.value.before, limit: 50 }));
+  const result = useQuery(
+    threadsQuery({ agent_name, before_id: idOf(route.value.before), limit: 50 }),
+  );
   return (
     <Panel title="Threads">
       <Loaded result={result}>

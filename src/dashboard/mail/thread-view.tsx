@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import type { TrackedAnswer } from '../../mail/mail.answers.js';
 import type { Summary } from '../../threads/threads.answers.js';
-import { getQuery } from '../data/queries.js';
+import { queryOf } from '../data/queries.js';
 import { useQuery, type Query } from '../data/use-query.js';
 import { ImportanceBadge } from '../parts/badge.js';
 import { Link } from '../parts/link.js';
 import { Loaded, Panel } from '../parts/panel.js';
 import { Ago } from '../parts/times.js';
 import { counted } from '../parts/wording.js';
-import { route } from '../route.js';
+import { idOf, route } from '../route.js';
 import { ReplyForm, replyTo } from '../stepping-in/reply-form.js';
 import { MessageCard } from './message-card.js';
 import { ThreadSummary } from './thread-summary.js';
@@ -16,16 +16,16 @@ import { ThreadSummary } from './thread-summary.js';
 const PAGE_SIZE = 25;
 
 /** The newest page, unless the address asks for an earlier one or for a message on one. */
-function pageQuery(thread_id: string, before_id?: string, chosen?: number): Query<TrackedAnswer> {
+function pageQuery(thread_id: string, before_id?: number, chosen?: number): Query<TrackedAnswer> {
   const input = { thread_id, before_id, limit: PAGE_SIZE };
   return {
     key: [input, chosen],
     topics: ['message'],
     keepsLastAnswer: true,
-    load: async (get) => {
-      const page = await get<TrackedAnswer>('mail/messages', input);
+    load: async (call) => {
+      const page = await call('list_messages', input);
       if (!chosen || !page.has_more || chosen >= page.messages.at(-1)!.id) return page;
-      return get('mail/messages', { ...input, before_id: chosen + 1 });
+      return call('list_messages', { ...input, before_id: chosen + 1 });
     },
   };
 }
@@ -34,7 +34,7 @@ function Messages({ summary }: { summary: Summary }): VNode {
   const { thread_id: thread, subject, latest } = summary;
   const { before, message } = route.value;
   const chosen = Number(message) || undefined;
-  const result = useQuery(pageQuery(thread, before, chosen));
+  const result = useQuery(pageQuery(thread, idOf(before), chosen));
   return (
     <Loaded result={result}>
       {({ messages, has_more }) => (
@@ -59,8 +59,7 @@ function Messages({ summary }: { summary: Summary }): VNode {
 }
 
 export function ThreadView({ id }: { id: string }): VNode {
-  const summaryRoute = `mail/thread/${encodeURIComponent(id)}/summary`;
-  const result = useQuery(getQuery<Summary>(summaryRoute, {}, ['message']));
+  const result = useQuery(queryOf('get_thread_summary', { id }, ['message']));
   return (
     <Loaded result={result}>
       {(summary) => (

@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
-import { messagesQuery } from '../data/queries.js';
+import { queryOf } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { Loaded, Panel } from '../parts/panel.js';
 import { Pager, Rows } from '../parts/rows.js';
-import { route } from '../route.js';
+import { idOf, route } from '../route.js';
 import { MessageRow } from './message-row.js';
 
 export function UnansweredView(): VNode {
-  const input = { needs_attention: true, before_id: route.value.before, limit: 50 };
-  const result = useQuery(messagesQuery(input));
+  const input = { needs_attention: true, before_id: idOf(route.value.before), limit: 50 };
+  const result = useQuery(queryOf('list_messages', input, ['message']));
   return (
     <Panel title="Unanswered" note="awaiting an ack, or important and unread">
       <Loaded result={result}>

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
-import type { InboxAnswer } from '../../mail/mail.answers.js';
-import { isSameName } from '../data/names.js';
-import { getQuery } from '../data/queries.js';
+import { isSameName } from '../../core/text.js';
+import { queryOf } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { MessageRow } from '../mail/message-row.js';
 import { PagedThreads } from '../mail/thread-lists.js';
@@ -15,8 +14,8 @@ import { useWorkforce } from './use-workforce.js';
 
 function OpenMail({ agent_name }: { agent_name: string }): VNode {
   // Without `peek`, reading an inbox would make its agent look active.
-  const input = { agent_name, status: 'open', peek: true, limit: 30 };
-  const inbox = useQuery(getQuery<InboxAnswer>('mail/inbox', input, ['message']));
+  const input = { agent_name, status: 'open', peek: true, limit: 30 } as const;
+  const inbox = useQuery(queryOf('get_inbox', input, ['message']));
   const counts = inbox.data?.counts;
   return (
     <Panel

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Reservation } from '../../files/files.answers.js';
-import { messagesQuery, type ListedAgent, type ListedWaiter } from '../data/queries.js';
+import { queryOf, type ListedAgent, type ListedWaiter } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { MessageRow } from '../mail/message-row.js';
 import { Badge } from '../parts/badge.js';
@@ -75,7 +75,9 @@ function rowOf(concern: Concern): VNode {
 }
 
 export function AttentionPanel({ agents, reservations, waiters }: Workforce): VNode {
-  const mail = useQuery(messagesQuery({ needs_attention: true, limit: NEWEST_MESSAGES }));
+  const mail = useQuery(
+    queryOf('list_messages', { needs_attention: true, limit: NEWEST_MESSAGES }, ['message']),
+  );
   const concerns = concernsOf(
     mail.data?.messages ?? [],
     waiters.data?.waiters ?? [],

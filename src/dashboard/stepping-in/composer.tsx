@@ -1,11 +1,10 @@
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
-import type { SentAnswer } from '../../mail/mail.answers.js';
+import type { Caller } from '../../api/contract.js';
 import { Dialog } from '../parts/dialog.js';
 import { BLANK_DRAFT, draftIn, letterOf, reportSent, type Draft } from './draft.js';
 import { BodyFields, RecipientFields } from './letter-fields.js';
 import { SignedForm } from './signed-form.js';
-import type { Write } from './use-action.js';
 
 const isOpen = signal(false);
 const close = (): void => void (isOpen.value = false);
@@ -24,10 +23,10 @@ export function Composer(): VNode | null {
   if (!isOpen.value) return null;
   const kept = draftIn();
   const draft = kept.value ?? BLANK_DRAFT;
-  const send = async (write: Write, sender_name: string): Promise<void> => {
+  const send = async (write: Caller, sender_name: string): Promise<void> => {
     // Strict, so that a mistyped name is refused rather than kept for an agent that never comes.
     const input = { ...letterOf(draft), sender_name, subject: draft.subject, strict: true };
-    reportSent(await write<SentAnswer>('mail/send', input));
+    reportSent(await write('send_message', input));
     if (kept.value !== draft) return;
     kept.value = undefined;
     close();

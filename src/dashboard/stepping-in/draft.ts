@@ -1,4 +1,5 @@
 import type { Signal } from '@preact/signals';
+import type { InputOf } from '../../api/contract.js';
 import type { Importance } from '../../mail/importance.js';
 import type { SentAnswer } from '../../mail/mail.answers.js';
 import { stored } from '../data/stored.js';
@@ -33,7 +34,15 @@ export const draftIn = (thread = ''): Signal<Draft | undefined> =>
   stored(`draft ${thread} ${route.peek().project}`);
 
 /** The fields that sending and replying share. */
-export function letterOf({ to, isToAll, body_md, importance, ack_required }: Draft): object {
+export function letterOf({
+  to,
+  isToAll,
+  body_md,
+  importance,
+  ack_required,
+}: Draft): Required<
+  Pick<InputOf<'send_message'>, 'to' | 'body_md' | 'importance' | 'ack_required'>
+> {
   const names = to.split(/[\s,;，、；]+/).filter(Boolean);
   return { to: isToAll ? ['*'] : names, body_md, importance, ack_required };
 }

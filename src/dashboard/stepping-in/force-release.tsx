@@ -1,13 +1,13 @@
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
+import type { Caller } from '../../api/contract.js';
 import { LIMITS } from '../../core/limits.js';
-import type { ForceReleaseAnswer, Reservation } from '../../files/files.answers.js';
+import type { Reservation } from '../../files/files.answers.js';
 import { Dialog } from '../parts/dialog.js';
 import { notify } from '../parts/notice.js';
 import { counted, few } from '../parts/wording.js';
 import { route } from '../route.js';
 import { SignedForm } from './signed-form.js';
-import type { Write } from './use-action.js';
 
 /** Reservations of one agent. They are kept here because their row may vanish while the person types. */
 const chosen = signal<
@@ -42,9 +42,9 @@ export function ForceReleaseDialog(): VNode | null {
   // After Back to another project, these ids would name other reservations.
   if (project !== route.value.project) return null;
   const holder = reservations[0]!.agent_name;
-  const release = async (write: Write, agent_name: string): Promise<void> => {
+  const release = async (write: Caller, agent_name: string): Promise<void> => {
     const input = { agent_name, reason, reservation_ids: reservations.map(({ id }) => id) };
-    const { released } = await write<ForceReleaseAnswer>('files/force-release', input);
+    const { released } = await write('force_release_files', input);
     notify(
       released.length > 0
         ? `Released ${counted(released.length, 'reservation')}.`

@@ -1,8 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
 import type * as mail from '../../mail/importance.js';
-import type { AgentsAnswer } from '../../sessions/sessions.answers.js';
-import { getQuery } from '../data/queries.js';
+import { queryOf } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import type { Draft } from './draft.js';
 import { Checkbox } from './signed-form.js';
@@ -17,7 +16,7 @@ interface Props {
 
 export function RecipientFields({ draft, edit, children }: Props): VNode {
   const listId = useId();
-  const { data } = useQuery(getQuery<AgentsAnswer>('agents', {}));
+  const { data } = useQuery(queryOf('list_agents', {}));
   // A suggestion replaces the whole field, so it repeats the names before the last comma.
   const earlierNames = /^.*,\s*/.exec(draft.to)?.[0] ?? '';
   return (

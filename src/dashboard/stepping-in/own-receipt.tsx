@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { isSameName } from '../data/names.js';
+import { isSameName } from '../../core/text.js';
 import type { TrackedMessage } from '../data/queries.js';
 import { owesAck } from '../mail/message-row.js';
 import { FailureNote } from '../parts/panel.js';
@@ -19,7 +19,7 @@ export function OwnReceipt({ message }: { message: TrackedMessage }): VNode | nu
   const mark = (): void =>
     run(async (write, project) => {
       await joinAs(project, agent_name, false);
-      await write(isOwed ? 'mail/ack' : 'mail/read', { agent_name, message_id });
+      await write(isOwed ? 'ack_message' : 'mark_read', { agent_name, message_id });
     });
   return (
     <>

@@ -1,6 +1,5 @@
-import type { AgentsAnswer } from '../../sessions/sessions.answers.js';
-import { CallFailure, post, reader } from '../data/api.js';
-import { isSameName } from '../data/names.js';
+import { isSameName } from '../../core/text.js';
+import { CallFailure, callsIn } from '../data/api.js';
 import { stored } from '../data/stored.js';
 
 const PROGRAM = 'dashboard';
@@ -13,7 +12,8 @@ export const ownName = stored<string>('name', 'browser');
  * refused until the person claims it, since writing under it would pose as that agent.
  */
 export async function joinAs(project: string, name: string, isClaimed: boolean): Promise<void> {
-  const { agents } = await reader(project)<AgentsAnswer>('agents');
+  const call = callsIn(project);
+  const { agents } = await call('list_agents', {});
   const known = agents.find(({ agent_name }) => isSameName(agent_name, name));
   const claim = stored<string>(`claimed name ${project}`, 'browser');
   if (known && known.program !== PROGRAM && claim.value !== known.agent_name) {
@@ -26,8 +26,7 @@ export async function joinAs(project: string, name: string, isClaimed: boolean):
     claim.value = known.agent_name;
   }
   if (!known?.started_at) {
-    await post('session/start', {
-      project_path: project,
+    await call('start_session', {
       agent_name: name,
       program: PROGRAM,
       task_description: 'A person at the dashboard',

@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
-import type { MessageHeader, SentAnswer } from '../../mail/mail.answers.js';
-import { isSameName, SERVICE_NAME } from '../data/names.js';
+import type { Caller } from '../../api/contract.js';
+import type { MessageHeader } from '../../mail/mail.answers.js';
+import { isSameName } from '../../core/text.js';
+import { SERVICE_NAME } from '../data/names.js';
 import { Panel } from '../parts/panel.js';
 import { BLANK_DRAFT, draftIn, letterOf, reportSent, type Draft } from './draft.js';
 import { BodyFields, RecipientFields } from './letter-fields.js';
 import { ownName } from './person.js';
 import { Checkbox, SignedForm } from './signed-form.js';
-import type { Write } from './use-action.js';
 
 function answering({ id, sender_name, to, importance }: MessageHeader): Partial<Draft> {
   const goesToSender =
@@ -27,10 +28,10 @@ export function ReplyForm({ latest }: { latest: MessageHeader }): VNode {
   const edit = (change: Partial<Draft>): void => {
     kept.value = { ...(kept.value ?? draft), ...change };
   };
-  const send = async (write: Write, sender_name: string): Promise<void> => {
-    const { parentId: message_id, reply_all } = draft;
-    const input = { ...letterOf(draft), sender_name, message_id, reply_all };
-    reportSent(await write<SentAnswer>('mail/reply', input));
+  const send = async (write: Caller, sender_name: string): Promise<void> => {
+    const { parentId, reply_all } = draft;
+    const input = { ...letterOf(draft), sender_name, message_id: parentId!, reply_all };
+    reportSent(await write('reply_message', input));
     // What was typed while the reply was on its way is not thrown away.
     if (kept.value === draft) kept.value = undefined;
   };

@@ -1,14 +1,15 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Caller } from '../../api/contract.js';
 import { FailureNote } from '../parts/panel.js';
 import { joinAs, ownName } from './person.js';
-import { useAction, type Write } from './use-action.js';
+import { useAction } from './use-action.js';
 
 interface Props {
   label: string;
   submitLabel: string;
   isDestructive?: boolean;
-  act: (write: Write, name: string) => Promise<void>;
+  act: (write: Caller, name: string) => Promise<void>;
   /** The button beside the one that submits. */
   otherButton?: ComponentChildren;
   children: ComponentChildren;

@@ -1,29 +1,28 @@
 import { useRef, useState } from 'preact/hooks';
-import { asFailure, post, type CallFailure } from '../data/api.js';
+import type { Caller } from '../../api/contract.js';
+import { answerTo, asFailure, type CallFailure } from '../data/api.js';
 import { announceChange } from '../data/changes.js';
 import { stored } from '../data/stored.js';
 import { route } from '../route.js';
-
-export type Write = <Answer>(route: string, input: object) => Promise<Answer>;
 
 /** Not randomUUID, which a page served over plain HTTP lacks. */
 const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
 /** Trying again after a lost answer repeats the key, so the write happens once. */
-function writerIn(project_path: string): Write {
-  return async <Answer>(route: string, input: object) => {
-    const unsettled = stored<{ input: string; key: string }>(`unsettled ${route} ${project_path}`);
+function writerIn(project_path: string): Caller {
+  return async (name, input) => {
+    const unsettled = stored<{ input: string; key: string }>(`unsettled ${name} ${project_path}`);
     const text = JSON.stringify(input);
     if (unsettled.value?.input !== text) unsettled.value = { input: text, key: newKey() };
     const idempotency_key = unsettled.value.key;
-    const answer = await post<Answer>(route, { project_path, idempotency_key, ...input });
+    const answer = await answerTo(name, { project_path, idempotency_key, ...input });
     unsettled.value = undefined;
     return answer;
   };
 }
 
 export interface Action {
-  run: (work: (write: Write, project: string) => Promise<unknown>) => void;
+  run: (work: (write: Caller, project: string) => Promise<unknown>) => void;
   isBusy: boolean;
   failure?: CallFailure;
 }

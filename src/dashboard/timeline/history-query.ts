@@ -1,5 +1,5 @@
-import type { HistoryAnswer, Stretch } from '../../files/files.answers.js';
-import type { MessageHeader, TrackedAnswer } from '../../mail/mail.answers.js';
+import type { Stretch } from '../../files/files.answers.js';
+import type { MessageHeader } from '../../mail/mail.answers.js';
 import { now } from '../data/clock.js';
 import type { Query } from '../data/use-query.js';
 import { instant, type Period, type Span } from './period.js';
@@ -23,11 +23,11 @@ export function historyQuery(span: Span, until?: string): Query<History> {
     key: ['history', length, until],
     keepsLastAnswer: true,
     ...(!until && { topics: ['reservation', 'message'], everyMs: 10_000 }),
-    load: async (get) => {
+    load: async (call) => {
       // The service goes first, because it names the fault in a mistyped time.
-      const mail = await get<TrackedAnswer>('mail/messages', { until, limit: MOST_MARKS });
+      const mail = await call('list_messages', { until, limit: MOST_MARKS });
       const since = instant((until ? Date.parse(until) : now.peek()) - length);
-      const held = await get<HistoryAnswer>('files/history', {
+      const held = await call('get_reservation_history', {
         since,
         until,
         limit: MOST_STRETCHES,

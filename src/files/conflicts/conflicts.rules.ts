@@ -2,7 +2,7 @@ import { unique } from '../../core/collections.js';
 import { Problem } from '../../core/problem.js';
 import { excerpt, quote } from '../../core/text.js';
 import type { CheckAnswer, Conflict } from '../files.answers.js';
-import type { NearbyReservation } from '../reservations/reservations.queries.js';
+import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { commonPath, pathSharedWithHeld } from '../patterns/overlap.js';
 import { heldPattern, type Pattern } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
@@ -90,7 +90,7 @@ export function conflictProblem(answer: CheckAnswer): Problem {
   const more = answer.conflicts.length > 1 ? ' See conflicts for the rest.' : '';
   const detail = `${quote(path)} overlaps ${quote(held.path)}, which ${held.agent_name} holds until ${held.expires_at}${why}. Nothing was reserved.${more}`;
   return new Problem('reservation_conflict', detail, {
-    hint: `Work on something else, ask ${held.agent_name} to release or hand off, or repeat with wait (seconds) to queue.`,
+    next: { action: 'ask_or_wait', holder: held.agent_name },
     ...answer,
   });
 }

@@ -1,20 +1,20 @@
 import { listAgents } from '../../agents/agents.queries.js';
-import type { Sql } from '../../store/sql.js';
+import type { Queryable } from '../../store/sql.js';
 import { abridge, holdersIn, type FoundConflict } from './conflicts.rules.js';
 import type { CheckAnswer } from '../files.answers.js';
-import { withReasons } from '../reservations/reservations.queries.js';
+import { withReasons } from '../reservations/nearby.queries.js';
 
 /** Adds when each holder was last seen, which tells a refused agent whether to wait or to force. */
 export async function describeConflicts(
-  sql: Sql,
+  db: Queryable,
   projectId: number,
   found: FoundConflict[],
 ): Promise<CheckAnswer> {
   const { conflicts, truncated } = abridge(found);
   const [holders, reservations] = await Promise.all([
-    conflicts.length > 0 ? listAgents(sql, projectId, { names: holdersIn(conflicts) }) : [],
+    conflicts.length > 0 ? listAgents(db, projectId, { names: holdersIn(conflicts) }) : [],
     withReasons(
-      sql,
+      db,
       projectId,
       conflicts.map(({ reservation }) => reservation),
     ),

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../core/limits.js';
 import { quote } from '../../core/text.js';
-import type { Sql } from '../../store/sql.js';
+import type { Queryable } from '../../store/sql.js';
 import { mayConflict } from './conflicts.rules.js';
 import { listOpenAnchors, type AnchoredReservation } from '../reservations/reservations.queries.js';
 import { agree } from '../patterns/anchors.js';
@@ -21,8 +21,11 @@ const describe = ({ id, agent_name, path }: AnchoredReservation): string =>
   `${quote(agent_name)} holds ${quote(path)} (reservation ${id})`;
 
 /** Two reservations of a project that no calls could have left open together, if there are any. */
-export async function findStoredConflict(sql: Sql, projectId: number): Promise<string | undefined> {
-  const reservations = await listOpenAnchors(sql, projectId, MOST_OPEN + 1);
+export async function findStoredConflict(
+  db: Queryable,
+  projectId: number,
+): Promise<string | undefined> {
+  const reservations = await listOpenAnchors(db, projectId, MOST_OPEN + 1);
   if (reservations.length > MOST_OPEN) return `more than ${MOST_OPEN} reservations are open`;
   // In the order of prefixes, a reservation can overlap only the earlier ones whose prefix begins its own.
   const enclosing: AnchoredReservation[] = [];
@@ -35,7 +38,7 @@ export async function findStoredConflict(sql: Sql, projectId: number): Promise<s
     enclosing.push(reservation);
     if (performance.now() < sliceEnd) continue;
     // Gives other calls a turn, and keeps the transaction from timing out as idle.
-    await sql.rows({ text: 'SELECT' });
+    await db.rows({ text: 'SELECT' });
     sliceEnd = performance.now() + SLICE_MS;
   }
   return undefined;

@@ -25,7 +25,8 @@ import {
   wholeReservations,
 } from '../reservations/reservations.js';
 import { reservationsProjection } from '../reservations/reservations.projection.js';
-import { listLivePaths, type NearbyReservation } from '../reservations/reservations.queries.js';
+import type { NearbyReservation } from '../reservations/nearby.queries.js';
+import { listLivePaths } from '../reservations/reservations.queries.js';
 import {
   extendListing,
   NOTHING_LISTED,

@@ -7,7 +7,7 @@ import { conflictsOf, type FoundConflict } from '../conflicts/conflicts.rules.js
 import type { CheckAnswer, NotHeld, Reservation } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
 import type { HandoffInput } from '../files.inputs.js';
-import type { NearbyReservation } from '../reservations/reservations.queries.js';
+import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { storedPattern } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
 import { release } from '../releasing/releasing.rules.js';

@@ -29,7 +29,7 @@ export class HandoffService {
     input: HandoffInput,
     answer: HandoffAnswer,
   })
-  async handOff(input: HandoffInput, call: ProjectCall): Promise<HandoffAnswer> {
+  async handoffFiles(input: HandoffInput, call: ProjectCall): Promise<HandoffAnswer> {
     const patterns = input.paths && (await this.paths.read(input.paths, call));
     // The message lists the reservations, which are certain only under the lock. If it turns out other
     // than expected, it is prepared anew, outside the lock again.

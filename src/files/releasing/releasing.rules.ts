@@ -4,7 +4,7 @@ import { pathList, pathsInBrief, type Notice } from '../../mail/notices.rules.js
 import type { Decision } from '../expiry/expiry.rules.js';
 import type { NotHeld, Reservation } from '../files.answers.js';
 import type { ReservationEvent, ReleaseCause } from '../files.events.js';
-import type { NearbyReservation } from '../reservations/reservations.queries.js';
+import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { pathSharedWithHeld } from '../patterns/overlap.js';
 import { heldPattern, type Pattern } from '../patterns/pattern.js';
 import type { WorkBudget } from '../patterns/work-budget.js';

@@ -33,7 +33,7 @@ export class ReleasingService {
     input: ReleaseInput,
     answer: ReleaseAnswer,
   })
-  async release(input: ReleaseInput, call: ProjectCall): Promise<ReleaseAnswer> {
+  async releaseFiles(input: ReleaseInput, call: ProjectCall): Promise<ReleaseAnswer> {
     const patterns = input.paths && (await this.paths.read(input.paths, call));
     return inSteps(this.writer, call, async (tx, afterId) => {
       const agentName = await actAs(tx, input.agent_name);
@@ -57,7 +57,7 @@ export class ReleasingService {
     input: RenewInput,
     answer: RenewAnswer,
   })
-  async renew(input: RenewInput, call: ProjectCall): Promise<RenewAnswer> {
+  async renewFiles(input: RenewInput, call: ProjectCall): Promise<RenewAnswer> {
     const patterns = input.paths && (await this.paths.read(input.paths, call));
     return inSteps(this.writer, call, async (tx, afterId) => {
       const { reservations, not_held, has_more } = await selectOwnReservations(
@@ -87,7 +87,7 @@ export class ReleasingService {
     input: ForceReleaseInput,
     answer: ForceReleaseAnswer,
   })
-  forceRelease(input: ForceReleaseInput, call: ProjectCall): Promise<ForceReleaseAnswer> {
+  forceReleaseFiles(input: ForceReleaseInput, call: ProjectCall): Promise<ForceReleaseAnswer> {
     return this.writer.write(call, async (tx) => {
       const by = await actAs(tx, input.agent_name);
       const released = await liveReservations(tx, { ids: input.reservation_ids });

@@ -1,15 +1,25 @@
 import type { Logged } from '../../core/events.js';
 import type { Projection } from '../../store/projection.js';
-import { insertRows, type Statement } from '../../store/sql.js';
+import { sql, type Statement } from '../../store/sql.js';
+import { ADD, insertRows, recordset, type Table } from '../../store/tables.js';
+import { ReservationCount, StretchRecord } from '../files.entities.js';
 import { RESERVATION_EVENTS, type ReservationEvent } from '../files.events.js';
 import { storedPattern } from '../patterns/pattern.js';
 
-const ENDS_THE_RESERVATION: ReservationEvent['type'][] = [
-  'reservation.released',
-  'reservation.expired',
-];
+type Ending = Pick<StretchRecord, 'id' | 'ended_at' | 'ended_by'>;
 
-function stretchFrom(project_id: number, { data, seq, at }: Logged<ReservationEvent>): object {
+const ENDED_BY: Record<ReservationEvent['type'], Ending['ended_by']> = {
+  'reservation.granted': null,
+  'reservation.renewed': 'renewed',
+  'reservation.transferred': 'transferred',
+  'reservation.released': 'released',
+  'reservation.expired': 'expired',
+};
+
+function stretchFrom(
+  project_id: number,
+  { data, seq, at }: Logged<ReservationEvent>,
+): StretchRecord {
   const { key, prefix, suffix } = storedPattern(data.reservation.path);
   return {
     ...data.reservation,
@@ -19,51 +29,57 @@ function stretchFrom(project_id: number, { data, seq, at }: Logged<ReservationEv
     suffix,
     from_seq: seq,
     from_at: at,
+    ended_at: null,
+    ended_by: null,
   };
 }
 
-function endStoredStretches(projectId: number, endings: object[]): Statement[] {
+function endStoredStretches(
+  stretch: Table<StretchRecord>,
+  projectId: number,
+  endings: Ending[],
+): Statement[] {
   if (endings.length === 0) return [];
+  const { project_id, id, from_seq, ended_at, ended_by } = stretch;
   // Found one by one through the key: a join could scan the project's reservations instead.
-  const text = `
-    UPDATE agent_mail.holds stored SET ended_at = ending.ended_at, ended_by = ending.ended_by
-    FROM json_to_recordset($2) AS ending (id bigint, ended_at timestamptz, ended_by text)
+  const update = sql`
+    UPDATE ${stretch} stored SET ${ended_at} = ending.${ended_at}, ${ended_by} = ending.${ended_by}
+    FROM ${recordset(stretch, endings)} ending
     WHERE stored.ctid = (
-      SELECT ctid FROM agent_mail.holds WHERE project_id = $1 AND id = ending.id
-      ORDER BY from_seq DESC LIMIT 1
+      SELECT ctid FROM ${stretch} WHERE ${project_id} = ${projectId} AND ${id} = ending.${id}
+      ORDER BY ${from_seq} DESC LIMIT 1
     )`;
-  return [{ text, values: [projectId, JSON.stringify(endings)] }];
+  return [update];
 }
 
-/** Every event but a grant ends the reservation's present stretch; those that keep the reservation begin one. */
+/** Every event but a grant ends a stretch, and every event but a release or an expiry begins one. */
 export const reservationsProjection: Projection<ReservationEvent> = {
-  name: 'holds',
-  tables: ['holds', 'hold_counts'],
-  numbered: 'holds',
+  name: 'reservations',
+  revision: 1,
+  tables: [StretchRecord, ReservationCount],
+  numbered: StretchRecord,
   handles: RESERVATION_EVENTS,
-  apply(project_id, events) {
-    const begun: object[] = [];
-    const latest = new Map<number, object>();
-    const endings: object[] = [];
+  apply(schema, project_id, events) {
+    const begun: StretchRecord[] = [];
+    const latest = new Map<number, StretchRecord>();
+    const endings: Ending[] = [];
     let open = 0;
     for (const event of events) {
       const { id } = event.data.reservation;
-      const ending = { id, ended_at: event.at, ended_by: event.type.replace('reservation.', '') };
-      if (event.type === 'reservation.granted') open++;
+      const ended_by = ENDED_BY[event.type];
+      const ending = { id, ended_at: event.at, ended_by };
+      if (!ended_by) open++;
       else if (latest.has(id)) Object.assign(latest.get(id)!, ending);
       else endings.push(ending);
 
-      if (ENDS_THE_RESERVATION.includes(event.type)) open--;
+      if (ended_by === 'released' || ended_by === 'expired') open--;
       else latest.set(id, begun[begun.push(stretchFrom(project_id, event)) - 1]!);
     }
+    const stretches = schema.table(StretchRecord);
     return [
-      ...endStoredStretches(project_id, endings),
-      ...insertRows('holds', begun),
-      ...insertRows(
-        'hold_counts',
-        [{ project_id, open }],
-        'ON CONFLICT (project_id) DO UPDATE SET open = stored.open + excluded.open',
-      ),
+      ...endStoredStretches(stretches, project_id, endings),
+      ...insertRows(stretches, begun),
+      ...insertRows(schema.table(ReservationCount), [{ project_id, open }], { open: ADD }),
     ];
   },
 };

@@ -1,46 +1,27 @@
 import { Injectable } from '@nestjs/common';
-import { agentsProjection } from '../../agents/agents.projection.js';
 import { spellingOfFilter } from '../../agents/roster.js';
-import { paginate, unique } from '../../core/collections.js';
-import { ProjectInput } from '../../core/common.inputs.js';
+import { paginate } from '../../core/collections.js';
 import { Operation, type ProjectCall } from '../../core/operation.js';
-import { isUnavailable } from '../../core/problem.js';
 import { Database } from '../../store/database.js';
 import { readClock } from '../../store/project-head.js';
-import type { Sql } from '../../store/sql.js';
-import { Writer } from '../../store/writer.js';
-import { describeConflicts } from '../conflicts/describe-conflicts.js';
-import { conflictsOf } from '../conflicts/conflicts.rules.js';
-import {
-  CheckAnswer,
-  HistoryAnswer,
-  ReservationsAnswer,
-  WaitersAnswer,
-  type Reservation,
-} from '../files.answers.js';
-import { CheckInput, HistoryInput, ReservationsInput } from '../files.inputs.js';
+import { HistoryAnswer, ReservationsAnswer, type Reservation } from '../files.answers.js';
+import { HistoryInput, ReservationsInput } from '../files.inputs.js';
+import { pathSharedWithHeld } from '../patterns/overlap.js';
+import { PathReader } from '../patterns/path-reader.js';
+import { heldPattern, type Pattern } from '../patterns/pattern.js';
+import { WorkBudget } from '../patterns/work-budget.js';
+import { findNearbyReservations, withReasons, type NearbyReservation } from './nearby.queries.js';
 import { RESERVATIONS_AT_ONCE } from './reservations.js';
-import { reservationsProjection } from './reservations.projection.js';
 import {
-  findNearbyReservations,
   listLiveReservations,
   listStretches,
-  withReasons,
-  type NearbyReservation,
   type ReservationFilter,
 } from './reservations.queries.js';
-import { PathReader } from '../patterns/path-reader.js';
-import { pathSharedWithHeld } from '../patterns/overlap.js';
-import { heldPattern, type Pattern } from '../patterns/pattern.js';
-import { ifAffordable, WorkBudget } from '../patterns/work-budget.js';
-import { claimOf } from '../reserving/reserve-attempt.js';
-import { listWaiters } from '../waiting/waiters.queries.js';
 
 @Injectable()
 export class ReservationsService {
   constructor(
     private readonly database: Database,
-    private readonly writer: Writer,
     private readonly paths: PathReader,
   ) {}
 
@@ -54,7 +35,7 @@ export class ReservationsService {
     input: ReservationsInput,
     answer: ReservationsAnswer,
   })
-  async list(
+  async listReservations(
     { agent_name, path, at, after_id, limit }: ReservationsInput,
     call: ProjectCall,
   ): Promise<ReservationsAnswer> {
@@ -71,78 +52,6 @@ export class ReservationsService {
   }
 
   @Operation({
-    name: 'check_files',
-    route: 'POST /api/files/check',
-    description: 'Ask which reservations a reserve would conflict with. It changes nothing.',
-    access: 'read',
-    actor: 'agent_name',
-    input: CheckInput,
-    answer: CheckAnswer,
-  })
-  async check(
-    { agent_name, paths, exclusive, literal }: CheckInput,
-    call: ProjectCall,
-  ): Promise<CheckAnswer> {
-    const projectId = call.project.id;
-    const patterns = await this.paths.read(paths, call, { literal });
-    const check = async (sql: Sql): Promise<CheckAnswer> => {
-      const claim = {
-        agent_name: await spellingOfFilter(sql, projectId, agent_name, 'agent_name'),
-        exclusive,
-        patterns,
-      };
-      return describeConflicts(
-        sql,
-        projectId,
-        conflictsOf(claim, await findNearbyReservations(sql, projectId, patterns, 'live')),
-      );
-    };
-    // Only storing the answer for an idempotency key needs the project's lock.
-    if (!call.retry || call.principal.readOnly) return check(this.database);
-    return this.writer
-      .write(call, (tx) => check(tx.reading(agentsProjection, reservationsProjection)))
-      .catch((error: unknown) => {
-        // It is a read, and goes on while the database refuses writes.
-        if (isUnavailable(error)) return check(this.database);
-        throw error;
-      });
-  }
-
-  @Operation({
-    name: 'list_waiters',
-    route: 'GET /api/files/waiters',
-    description:
-      'List the reserves that are waiting, oldest first, and the reservations that block each.',
-    access: 'read',
-    input: ProjectInput,
-    answer: WaitersAnswer,
-  })
-  async waiters(_input: ProjectInput, { project }: ProjectCall): Promise<WaitersAnswer> {
-    const inLine = await listWaiters(this.database, project.id, {});
-    const patterns = inLine.flatMap((waiter) => claimOf(waiter).patterns);
-    const reservations =
-      inLine.length > 0
-        ? await findNearbyReservations(this.database, project.id, patterns, 'live')
-        : [];
-    const budget = new WorkBudget();
-    const waiters: WaitersAnswer['waiters'] = [];
-    for (const waiter of inLine) {
-      const { id, ...shown } = waiter;
-      const conflicts = await ifAffordable(() =>
-        conflictsOf(claimOf(waiter), reservations, budget),
-      );
-      const blockers = unique((conflicts ?? []).map(({ reservation }) => reservation));
-      const blocked_by = blockers.map(({ id: reservation_id, agent_name, path }) => ({
-        reservation_id,
-        agent_name,
-        path,
-      }));
-      waiters.push({ ...shown, blocked_by });
-    }
-    return { waiters };
-  }
-
-  @Operation({
     name: 'get_reservation_history',
     route: 'GET /api/files/history',
     description:
@@ -151,7 +60,10 @@ export class ReservationsService {
     input: HistoryInput,
     answer: HistoryAnswer,
   })
-  async history(input: HistoryInput, { project }: ProjectCall): Promise<HistoryAnswer> {
+  async getReservationHistory(
+    input: HistoryInput,
+    { project }: ProjectCall,
+  ): Promise<HistoryAnswer> {
     const { page, has_more } = paginate(
       await listStretches(this.database, project.id, input, input.limit + 1),
       input.limit,

@@ -5,13 +5,11 @@ import type { Transaction } from '../../store/transaction.js';
 import { expire, isLive, type Decision } from '../expiry/expiry.rules.js';
 import type { NotHeld, Reservation } from '../files.answers.js';
 import { reservationsProjection } from './reservations.projection.js';
+import { findNearbyReservations, withReasons, type NearbyReservation } from './nearby.queries.js';
 import {
   findExpiredReservations,
   findLapsedReservations,
-  findNearbyReservations,
   listLiveReservations,
-  withReasons,
-  type NearbyReservation,
   type ReservationFilter,
 } from './reservations.queries.js';
 import type { Pattern } from '../patterns/pattern.js';

@@ -6,24 +6,20 @@ import { unreadCount } from '../../mail/sending.js';
 import type { Transaction } from '../../store/transaction.js';
 import { describeConflicts } from '../conflicts/describe-conflicts.js';
 import {
-  claimsConflict,
   conflictsOf,
   conflictProblem,
   holdersIn,
-  type Claim,
   type FoundConflict,
 } from '../conflicts/conflicts.rules.js';
 import { breakCycle, deadlock, findCycle } from '../waiting/deadlock.rules.js';
 import type { CheckAnswer, ReserveAnswer } from '../files.answers.js';
 import { reservationsNear, logExpiry } from '../reservations/reservations.js';
 import { reservationsProjection } from '../reservations/reservations.projection.js';
-import {
-  countOpenReservations,
-  listLivePaths,
-  type NearbyReservation,
-} from '../reservations/reservations.queries.js';
+import type { NearbyReservation } from '../reservations/nearby.queries.js';
+import { countOpenReservations, listLivePaths } from '../reservations/reservations.queries.js';
+import { StretchRecord, WaiterRecord, type WaiterRefusal } from '../files.entities.js';
+import { claimOf, mustGiveWay, rivalsInLine } from '../waiting/next-in-line.rules.js';
 import { requireAffordable } from './intricacy.rules.js';
-import { storedPattern } from '../patterns/pattern.js';
 import { ifAffordable, WorkBudget } from '../patterns/work-budget.js';
 import { grant, reservationsIn, type ReserveRequest } from './reserving.rules.js';
 import {
@@ -33,7 +29,6 @@ import {
   listWaiters,
   refuseWaiters,
   removeWaiter,
-  type WaiterRefusal,
   type Waiter,
 } from '../waiting/waiters.queries.js';
 
@@ -46,12 +41,6 @@ export interface NotYet {
   /** Its place in line, if it took one. */
   waiterId?: number;
 }
-
-export const claimOf = ({ agent_name, exclusive, paths }: Waiter): Claim => ({
-  agent_name,
-  exclusive,
-  patterns: paths.map((path) => storedPattern(path)),
-});
 
 /**
  * One try at a reserve, with the project locked. Only a waiter's own call grants it anything, so
@@ -101,42 +90,37 @@ export class ReserveAttempt {
     mayWait: boolean,
   ): Promise<ReserveAnswer | NotYet> {
     const { tx, request, waiterId } = this;
-    const [older, openCount, unread] = await Promise.all([
+    // Logged first, so that the counts leave out what has lapsed and take in its notice.
+    await logExpiry(tx, lapsed);
+    const [older, liveCount, unread] = await Promise.all([
       listWaiters(tx.reading(), tx.projectId, { before: waiterId }),
       countOpenReservations(tx.reading(reservationsProjection), tx.projectId),
       unreadCount(tx, request.agent_name),
     ]);
     if (await ifAffordable(() => this.isBehind(older)))
       return { waiterId: mayWait ? this.takePlace().id : waiterId, retryInMs: GIVE_WAY_MS };
-    await logExpiry(tx, lapsed);
-    const events = grant(request, {
-      nearby,
-      liveCount: openCount - lapsed.length,
-      now: tx.now,
-      nextId: () => tx.nextId('holds'),
-    });
+    const nextId = (): number => tx.nextId(StretchRecord);
+    const events = grant(request, { nearby, liveCount, now: tx.now, nextId });
     tx.record(events);
     if (waiterId !== undefined) tx.effect(removeWaiter({ project_id: tx.projectId, id: waiterId }));
-    const noticeOfOwnExpiry = lapsed.some(({ agent_name }) => agent_name === request.agent_name);
-    return { reservations: reservationsIn(events), unread: unread + Number(noticeOfOwnExpiry) };
+    return { reservations: reservationsIn(events), unread };
   }
 
-  /** A waiter blocks nobody until all its paths are free. */
   private async isBehind(older: Waiter[]): Promise<boolean> {
-    for (const waiter of older) {
-      const isAhead =
-        claimsConflict(this.request, claimOf(waiter), this.lineBudget) &&
-        (await this.conflictsOf(waiter)).length === 0;
-      if (isAhead) return true;
-    }
-    return false;
+    const rivals = rivalsInLine(this.request, older, this.lineBudget);
+    if (rivals.length === 0) return false;
+    const { live } = await reservationsNear(
+      this.tx,
+      rivals.flatMap(({ patterns }) => patterns),
+    );
+    return mustGiveWay(rivals, live, this.lineBudget);
   }
 
   private takePlace(): Waiter {
     const { tx } = this;
     const { agent_name, exclusive, reason = null, patterns } = this.request;
     const waiter = {
-      id: this.waiterId ?? tx.nextId('waiters'),
+      id: this.waiterId ?? tx.nextId(WaiterRecord),
       agent_name,
       exclusive,
       reason,

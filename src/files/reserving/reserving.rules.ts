@@ -4,7 +4,7 @@ import { addSeconds, type Instant } from '../../core/time.js';
 import type { Claim } from '../conflicts/conflicts.rules.js';
 import type { Reservation } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
-import type { NearbyReservation } from '../reservations/reservations.queries.js';
+import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { storedPattern } from '../patterns/pattern.js';
 
 export interface ReserveRequest extends Claim {

@@ -60,7 +60,7 @@ export class ReservingService {
     input: ReserveInput,
     answer: ReserveAnswer,
   })
-  async reserve(input: ReserveInput, call: ProjectCall): Promise<ReserveAnswer> {
+  async reserveFiles(input: ReserveInput, call: ProjectCall): Promise<ReserveAnswer> {
     const request = { ...input, patterns: await this.paths.read(input.paths, call) };
     const outcome = input.wait ? undefined : await this.attempt(request, call, false);
     return outcome && isGranted(outcome)

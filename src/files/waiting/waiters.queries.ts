@@ -1,95 +1,81 @@
 import type { Instant } from '../../core/time.js';
-import { insertRows, Parameters, type Sql, type Statement } from '../../store/sql.js';
+import { and, andIn, computed, literal, select, sql } from '../../store/sql.js';
+import type { Fragment, Queryable, Statement } from '../../store/sql.js';
+import { insertRows, tableOf } from '../../store/tables.js';
+import { WaiterRecord, type WaiterRefusal } from '../files.entities.js';
 
 /** A waiter counts for this long after its instance last renewed its lease. */
 export const LEASE_SECONDS = 5;
 
-/** Why a waiter must leave, as decided by another command. */
-export type WaiterRefusal = { cause: 'session_ended' } | { cause: 'deadlock'; agents: string[] };
+export type Waiter = Omit<WaiterRecord, 'project_id' | 'alive_until' | 'refusal'>;
+export type WaiterKey = Pick<WaiterRecord, 'project_id' | 'id'>;
 
-export interface Waiter {
-  /** Rises with time, so the lowest is the oldest. */
-  id: number;
-  agent_name: string;
-  paths: string[];
-  exclusive: boolean;
-  reason: string | null;
-  since: Instant;
-}
+const waiter = tableOf(WaiterRecord);
 
-export interface WaiterKey {
-  project_id: number;
-  id: number;
-}
+const withKey = ({ project_id, id }: WaiterKey): Fragment =>
+  sql`${waiter.project_id} = ${project_id} AND ${waiter.id} = ${id}`;
 
 /** Those still in line, oldest first. */
 export function listWaiters(
-  sql: Sql,
+  db: Queryable,
   projectId: number,
   { before, agents }: { before?: number; agents?: string[] },
 ): Promise<Waiter[]> {
-  const parameters = new Parameters();
-  const text = `
-    SELECT id, agent_name, paths, exclusive, reason, since FROM agent_mail.waiters
-    WHERE project_id = ${parameters.add(projectId)} AND refusal IS NULL AND alive_until > statement_timestamp()
-      ${parameters.and('id <', before)} ${parameters.andIn('agent_name', agents)}
-    ORDER BY id`;
-  return sql.rows({ text, values: parameters.values });
+  const { id, agent_name, paths, exclusive, reason, since } = waiter;
+  return db.rows(sql`
+    SELECT ${select(id, agent_name, paths, exclusive, reason, since)} FROM ${waiter}
+    WHERE ${waiter.project_id} = ${projectId} AND ${waiter.refusal} IS NULL
+      AND ${waiter.alive_until} > statement_timestamp() ${and(id, '<', before)} ${andIn(agent_name, agents)}
+    ORDER BY ${id}`);
 }
 
 export async function findRefusal(
-  sql: Sql,
-  { project_id, id }: WaiterKey,
+  db: Queryable,
+  key: WaiterKey,
 ): Promise<WaiterRefusal | undefined> {
-  const text = 'SELECT refusal FROM agent_mail.waiters WHERE project_id = $1 AND id = $2';
-  return (
-    (await sql.rows<{ refusal: WaiterRefusal | null }>({ text, values: [project_id, id] }))[0]
-      ?.refusal ?? undefined
+  const [row] = await db.rows(
+    sql`SELECT ${select(waiter.refusal)} FROM ${waiter} WHERE ${withKey(key)}`,
   );
+  return row?.refusal ?? undefined;
 }
 
-export function addWaiter(project_id: number, waiter: Waiter, alive_until: Instant): Statement[] {
-  return insertRows('waiters', [{ ...waiter, project_id, alive_until }], 'ON CONFLICT DO NOTHING');
+export function addWaiter(project_id: number, added: Waiter, alive_until: Instant): Statement[] {
+  return insertRows(waiter, [{ ...added, project_id, alive_until, refusal: null }], {});
 }
 
-export function removeWaiter({ project_id, id }: WaiterKey): Statement {
-  return {
-    text: 'DELETE FROM agent_mail.waiters WHERE project_id = $1 AND id = $2',
-    values: [project_id, id],
-  };
+export function removeWaiter(key: WaiterKey): Statement {
+  return sql`DELETE FROM ${waiter} WHERE ${withKey(key)}`;
 }
 
 export function refuseWaiters(
   projectId: number,
-  which: { id: number } | { agent_name: string },
+  { id, agent_name }: Partial<Pick<Waiter, 'id' | 'agent_name'>>,
   refusal: WaiterRefusal,
 ): Statement {
-  const [column, value] = 'id' in which ? ['id', which.id] : ['agent_name', which.agent_name];
-  return {
-    text: `UPDATE agent_mail.waiters SET refusal = $3 WHERE project_id = $1 AND ${column} = $2`,
-    values: [projectId, value, JSON.stringify(refusal)],
-  };
+  return sql`
+    UPDATE ${waiter} SET ${waiter.refusal} = ${JSON.stringify(refusal)}
+    WHERE ${waiter.project_id} = ${projectId} ${and(waiter.id, '=', id)} ${and(waiter.agent_name, '=', agent_name)}`;
 }
 
 /** Extends these waiters' leases. A row that a command has locked is left for the next time. */
 export function renewLeases(
-  sql: Sql,
-  waiters: WaiterKey[],
+  db: Queryable,
+  keys: WaiterKey[],
 ): Promise<(WaiterKey & { refused: boolean })[]> {
-  return sql.rows({
-    text: `
-      UPDATE agent_mail.waiters SET alive_until = statement_timestamp() + interval '${LEASE_SECONDS} seconds'
-      WHERE ctid = ANY(ARRAY(
-        SELECT ctid FROM agent_mail.waiters
-        WHERE (project_id, id) IN (SELECT * FROM unnest($1::integer[], $2::bigint[])) FOR UPDATE SKIP LOCKED
-      )) RETURNING project_id, id, refusal IS NOT NULL AS refused`,
-    values: [waiters.map(({ project_id }) => project_id), waiters.map(({ id }) => id)],
-  });
+  const key = select(waiter.project_id, waiter.id);
+  const [projectIds, ids] = [keys.map(({ project_id }) => project_id), keys.map(({ id }) => id)];
+  return db.rows(sql`
+    UPDATE ${waiter}
+    SET ${waiter.alive_until} = statement_timestamp() + ${literal(LEASE_SECONDS)} * interval '1 second'
+    WHERE ctid = ANY(ARRAY(
+      SELECT ctid FROM ${waiter}
+      WHERE (${key}) IN (SELECT * FROM unnest(${projectIds}::integer[], ${ids}::bigint[])) FOR UPDATE SKIP LOCKED
+    )) RETURNING ${key}, ${computed<{ refused: boolean }>`${waiter.refusal} IS NOT NULL AS refused`}`);
 }
 
 /** Removes what dead instances left, once no wait could still be running. */
-export async function pruneWaiters(sql: Sql): Promise<void> {
-  await sql.rows({
-    text: `DELETE FROM agent_mail.waiters WHERE alive_until < now() - interval '10 minutes'`,
-  });
+export async function pruneWaiters(db: Queryable): Promise<void> {
+  await db.rows(
+    sql`DELETE FROM ${waiter} WHERE ${waiter.alive_until} < now() - interval '10 minutes'`,
+  );
 }

@@ -1,13 +1,16 @@
 import type { Projection } from '../../store/projection.js';
-import { insertRows } from '../../store/sql.js';
+import { insertRows } from '../../store/tables.js';
+import { SearchPiece } from '../mail.entities.js';
 import { MessageSent } from '../mail.events.js';
 import { searchPieces } from './pieces.js';
 
 export const searchProjection: Projection<MessageSent> = {
   name: 'search',
-  tables: ['search_pieces'],
+  revision: 2,
+  onlyReadBy: ['search_messages'],
+  tables: [SearchPiece],
   handles: [MessageSent],
-  apply(project_id, events) {
+  apply(schema, project_id, events) {
     const rows = events.flatMap(({ data, analysis }) => {
       const pieces = analysis?.pieces ?? searchPieces(project_id, data);
       return pieces.map((words, index) => ({
@@ -17,6 +20,6 @@ export const searchProjection: Projection<MessageSent> = {
         words,
       }));
     });
-    return insertRows('search_pieces', rows);
+    return insertRows(schema.table(SearchPiece), rows);
   },
 };

@@ -27,7 +27,7 @@ export class SearchService {
     input: SearchInput,
     answer: SearchAnswer,
   })
-  async search(input: SearchInput, { project }: ProjectCall): Promise<SearchAnswer> {
+  async searchMessages(input: SearchInput, { project }: ProjectCall): Promise<SearchAnswer> {
     const { database } = this;
     const filter = {
       ...input,

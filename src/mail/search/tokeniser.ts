@@ -1,4 +1,4 @@
-import { stemmer } from 'stemmer';
+import { stem as stemEnglish } from 'porter2';
 import { unique } from '../../core/collections.js';
 import { cut, nameKey, normalise } from '../../core/text.js';
 
@@ -32,8 +32,9 @@ export type Run = { text: string; index: number } & (
   { word: Word } | { word?: undefined; characters: string[] }
 );
 
+/** Snowball English. Its version is pinned: other stems need a new revision of the index. */
 export function stem(word: string): string {
-  return /^[a-z]{3,}$/.test(word) ? stemmer(word) : word;
+  return /^[a-z]{3,}$/.test(word) ? stemEnglish(word) : word;
 }
 
 const isAscii = (text: string): boolean => /^\w*$/.test(text);

@@ -5,9 +5,6 @@ import { cannotEdit, lineBreakOf } from './text-file.js';
 
 const HEADER = `[mcp_servers.${SERVER_NAME}]`;
 
-/** Codex passes a server only the variables that its entry names. */
-const FORWARDED = ['URL', 'TOKEN', 'AGENT', 'PROJECT'].map((name) => `AGENT_MAIL_${name}`);
-
 function entryIn(path: string, text = '', fault = 'is not valid TOML'): unknown {
   try {
     return (parse(text).mcp_servers as Record<string, unknown> | undefined)?.[SERVER_NAME];
@@ -28,9 +25,9 @@ function editTables(text: string, change: (table: string) => string): string {
 }
 
 /** The file is edited as text, since a TOML writer would drop its comments. */
-export const codexEntry: Part = {
+export const tomlEntry = (file: string, more: Record<string, string[]>): Part => ({
   title: 'MCP entry',
-  file: '.codex/config.toml',
+  file,
   add:
     (path, { words: [program, ...rest] }) =>
     (text = '') => {
@@ -39,7 +36,8 @@ export const codexEntry: Part = {
       const entry = entryIn(path, text);
       if (entry && !isOwnServer(entry)) return text;
       const gap = text === '' ? [] : text.endsWith('\n') ? [''] : ['', ''];
-      const lines = [...gap, HEADER, command, args, `env_vars = ${listOf(FORWARDED)}`, ''];
+      const others = Object.entries(more).map(([key, words]) => `${key} = ${listOf(words)}`);
+      const lines = [...gap, HEADER, command, args, ...others, ''];
       const edited = entry
         ? editTables(text, (table) =>
             table.replace(/^command = ".*"/m, () => command).replace(/^args = \[.*\]/m, () => args),
@@ -56,4 +54,4 @@ export const codexEntry: Part = {
     return edited.trim() ? edited : undefined;
   },
   isIn: (path, text) => entryIn(path, text) !== undefined,
-};
+});

@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Type, type Static } from '@sinclair/typebox';
-import { NoInput } from '../core/common.inputs.js';
-import { Operation } from '../core/operation.js';
-import { unavailable } from '../core/problem.js';
-import { Answer, OneOf } from '../core/shapes.js';
-import { VERSION } from '../core/version.js';
-import { DatabaseCheck } from '../store/database-check.js';
-import { Database } from '../store/database.js';
+import { NoInput } from '../../core/common.inputs.js';
+import { Operation } from '../../core/operation.js';
+import { unavailable } from '../../core/problem.js';
+import { Answer, OneOf, withWarnings } from '../../core/shapes.js';
+import { VERSION } from '../../core/version.js';
+import { DatabaseCheck } from '../../store/database-check.js';
+import { Database } from '../../store/database.js';
+import { describeProgress, Rebuilds } from '../../store/replay/rebuilds.js';
 
 const PATIENCE_MS = 3000;
 
@@ -27,6 +28,7 @@ export class HealthService {
   constructor(
     private readonly database: Database,
     private readonly check: DatabaseCheck,
+    private readonly rebuilds: Rebuilds,
   ) {}
 
   @Operation({
@@ -38,7 +40,7 @@ export class HealthService {
     input: NoInput,
     answer: Health,
   })
-  async health(): Promise<Static<typeof Health>> {
+  async getHealth(): Promise<Static<typeof Health>> {
     await new Promise<void>((resolve, reject) => {
       const timer = setTimeout(() => reject(unavailable(SILENCE[this.database.kind])), PATIENCE_MS);
       void this.check
@@ -46,6 +48,10 @@ export class HealthService {
         .then(resolve, reject)
         .finally(() => clearTimeout(timer));
     });
-    return { status: 'ok', service: 'agent-mail', version: VERSION, database: this.database.kind };
+    const { pending } = this.rebuilds;
+    return withWarnings(
+      { status: 'ok', service: 'agent-mail', version: VERSION, database: this.database.kind },
+      pending.length > 0 ? [{ code: 'rebuilding', detail: describeProgress(pending) }] : [],
+    );
   }
 }

@@ -1,26 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { OperationSummary } from '../../core/operation-summary.js';
-import { PACKAGE_ROOT } from '../../core/version.js';
+import type { Caller } from '../../api/contract.js';
 import { isRefusal, isUnreachable, Refusal } from '../failure.js';
 import { inProject, type Project } from '../workspace/project.js';
 import type { Endpoint } from './endpoint.js';
-import { send, type Input } from './http.js';
+import { send } from './http.js';
+import { operationNamed, takes, type Input, type KnownOperation } from './known-operations.js';
 
 const RETRY_PAUSES_MS = [100, 400, 1000];
 const LONGEST_PAUSE_MS = 10_000;
 const PATIENCE_SECONDS = 30;
 
-export const OPERATIONS = JSON.parse(
-  readFileSync(join(PACKAGE_ROOT, 'dist/operations.json'), 'utf8'),
-) as OperationSummary[];
-
-export function operationNamed(name: string): OperationSummary {
-  const operation = OPERATIONS.find((candidate) => candidate.name === name);
-  if (!operation) throw new Error(`The build has no operation named ${name}.`);
-  return operation;
+export interface Context {
+  endpoint: Endpoint;
+  project?: Project;
 }
 
 async function withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal): Promise<T> {
@@ -39,14 +32,14 @@ async function withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal): 
 
 /** Calls an operation, and repeats it after a passing fault where a repeat can do no harm. */
 export function callOperation<Answer>(
-  { endpoint, project }: { endpoint: Endpoint; project?: Project },
-  operation: OperationSummary,
+  { endpoint, project }: Context,
+  operation: KnownOperation,
   given: Input,
   signal?: AbortSignal,
 ): Promise<Answer> {
-  const { access, input: schema } = operation;
-  const isKeyed = access === 'write' && 'idempotency_key' in schema.properties;
-  const input = isKeyed
+  const { access } = operation;
+  const isKeyed = access === 'write' && takes(operation, 'idempotency_key');
+  const input: Input = isKeyed
     ? { ...given, idempotency_key: given.idempotency_key ?? randomUUID() }
     : given;
   const waitSeconds = Math.max(0, Number(given.wait) || 0);
@@ -54,6 +47,12 @@ export function callOperation<Answer>(
   const sendWith = (names: Input): Promise<Answer> =>
     send(endpoint, operation, { ...names, ...input }, { timeoutMs, signal });
   const attempt = (): Promise<Answer> =>
-    project ? inProject(project, operation, sendWith) : sendWith({});
+    project ? inProject(project, operation.name, sendWith) : sendWith({});
   return isKeyed || access === 'read' ? withRetries(attempt, signal) : attempt();
 }
+
+/** Calls for commands, which wait out a slow or restarting service. */
+export const patientCalls =
+  (context: Context): Caller =>
+  (name, input) =>
+    callOperation(context, operationNamed(name), input);

@@ -1,3 +1,0 @@
-export const CLIENT_NAMES = ['claude', 'codex', 'gemini', 'cursor', 'vscode'] as const;
-
-export type ClientName = (typeof CLIENT_NAMES)[number];

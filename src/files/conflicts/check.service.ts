@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import { agentsProjection } from '../../agents/agents.projection.js';
+import { spellingOfFilter } from '../../agents/roster.js';
+import { Operation, type ProjectCall } from '../../core/operation.js';
+import { isUnavailable } from '../../core/problem.js';
+import { Database } from '../../store/database.js';
+import type { Queryable } from '../../store/sql.js';
+import { Writer } from '../../store/writer.js';
+import { CheckAnswer } from '../files.answers.js';
+import { CheckInput } from '../files.inputs.js';
+import { PathReader } from '../patterns/path-reader.js';
+import { findNearbyReservations } from '../reservations/nearby.queries.js';
+import { reservationsProjection } from '../reservations/reservations.projection.js';
+import { conflictsOf } from './conflicts.rules.js';
+import { describeConflicts } from './describe-conflicts.js';
+
+@Injectable()
+export class CheckService {
+  constructor(
+    private readonly database: Database,
+    private readonly writer: Writer,
+    private readonly paths: PathReader,
+  ) {}
+
+  @Operation({
+    name: 'check_files',
+    route: 'POST /api/files/check',
+    description: 'Ask which reservations a reserve would conflict with. It changes nothing.',
+    access: 'read',
+    actor: 'agent_name',
+    input: CheckInput,
+    answer: CheckAnswer,
+  })
+  async checkFiles(
+    { agent_name, paths, exclusive, literal }: CheckInput,
+    call: ProjectCall,
+  ): Promise<CheckAnswer> {
+    const projectId = call.project.id;
+    const patterns = await this.paths.read(paths, call, { literal });
+    const check = async (db: Queryable): Promise<CheckAnswer> => {
+      const claim = {
+        agent_name: await spellingOfFilter(db, projectId, agent_name, 'agent_name'),
+        exclusive,
+        patterns,
+      };
+      return describeConflicts(
+        db,
+        projectId,
+        conflictsOf(claim, await findNearbyReservations(db, projectId, patterns, 'live')),
+      );
+    };
+    // Only storing the answer for an idempotency key needs the project's lock.
+    if (!call.retry || call.principal.readOnly) return check(this.database);
+    return this.writer
+      .write(call, (tx) => check(tx.reading(agentsProjection, reservationsProjection)))
+      .catch((error: unknown) => {
+        // It is a read, and goes on while the database refuses writes.
+        if (isUnavailable(error)) return check(this.database);
+        throw error;
+      });
+  }
+}

@@ -1,0 +1,49 @@
+import { Column, Entity } from 'typeorm';
+import type { Instant } from '../core/time.js';
+import { IdColumn, ProjectKey, TimeColumn } from '../store/columns.js';
+import type { Stretch } from './files.answers.js';
+
+/** A stretch of time in which a reservation stayed the same. */
+@Entity('holds')
+export class StretchRecord {
+  @ProjectKey() project_id!: number;
+  @IdColumn({ primary: true }) id!: number;
+  @IdColumn({ primary: true }) from_seq!: number;
+  @Column('text') agent_name!: string;
+  @Column('text') path!: string;
+  @Column('text') path_key!: string;
+  @Column('text') prefix!: string;
+  @Column('text') suffix!: string;
+  @Column('boolean') exclusive!: boolean;
+  @Column('text', { nullable: true }) reason!: string | null;
+  @TimeColumn() created_at!: Instant;
+  @TimeColumn() expires_at!: Instant;
+  @TimeColumn() from_at!: Instant;
+  /** Set together with `ended_by`. */
+  @TimeColumn({ nullable: true }) ended_at!: Instant | null;
+  @Column('text', { nullable: true }) ended_by!: Stretch['ended_by'];
+}
+
+@Entity('hold_counts')
+export class ReservationCount {
+  @ProjectKey() project_id!: number;
+  /** How many have no end in the log. */
+  @Column('integer') open!: number;
+}
+
+/** Why a waiter must leave, as decided by another command. */
+export type WaiterRefusal = { cause: 'session_ended' } | { cause: 'deadlock'; agents: string[] };
+
+@Entity('waiters')
+export class WaiterRecord {
+  @ProjectKey() project_id!: number;
+  /** Rises with time, so the lowest is the oldest. */
+  @IdColumn({ primary: true }) id!: number;
+  @Column('text') agent_name!: string;
+  @Column('text', { array: true }) paths!: string[];
+  @Column('boolean') exclusive!: boolean;
+  @Column('text', { nullable: true }) reason!: string | null;
+  @TimeColumn() since!: Instant;
+  @TimeColumn() alive_until!: Instant;
+  @Column('json', { nullable: true }) refusal!: WaiterRefusal | null;
+}

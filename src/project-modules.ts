@@ -1,0 +1,16 @@
+import { AgentsModule } from './agents/agents.module.js';
+import { FilesModule } from './files/files.module.js';
+import { MailModule } from './mail/mail.module.js';
+import { ProjectsModule } from './projects/projects.module.js';
+import { SessionsModule } from './sessions/sessions.module.js';
+import { ThreadsModule } from './threads/threads.module.js';
+
+/** The modules that keep a project's state. A new feature's module goes here. */
+export const PROJECT_MODULES = [
+  ProjectsModule,
+  AgentsModule,
+  SessionsModule,
+  MailModule,
+  ThreadsModule,
+  FilesModule,
+] as const;

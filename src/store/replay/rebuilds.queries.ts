@@ -1,0 +1,49 @@
+import { and, join, literal, replanned, select, sql } from '../sql.js';
+import type { Queryable, Statement } from '../sql.js';
+import { ProjectHead, Rebuild } from '../store.entities.js';
+import { keyOf, REAL_TABLES, selectAll, tableOf, type EntityClass } from '../tables.js';
+
+const DELETED_AT_ONCE = 1000;
+
+const rebuild = tableOf(Rebuild);
+
+/** The rebuilds of one project or of all, the shortest log first. */
+export function listRebuilds(
+  db: Queryable,
+  projectId?: number,
+): Promise<(Rebuild & Pick<ProjectHead, 'last_seq'>)[]> {
+  const head = tableOf(ProjectHead, 'head');
+  return db.rows(sql`
+    SELECT ${selectAll(rebuild)}, ${select(head.last_seq)}
+    FROM ${rebuild} JOIN ${head} ON ${head.id} = ${rebuild.project_id}
+    WHERE true ${and(rebuild.project_id, '=', projectId)} ORDER BY ${head.last_seq}`);
+}
+
+/** Notes how far a rebuild has come, or that it is done. */
+export function saveProgress(
+  { project_id, projection }: Rebuild,
+  through: number | 'done',
+): Statement {
+  const which = sql`${rebuild.project_id} = ${project_id} AND ${rebuild.projection} = ${projection}`;
+  return through === 'done'
+    ? sql`DELETE FROM ${rebuild} WHERE ${which}`
+    : sql`UPDATE ${rebuild} SET ${rebuild.through_seq} = ${through} WHERE ${which}`;
+}
+
+/** Deletes some of a project's rows. Returns whether more may be left. */
+export async function deleteSomeRows(
+  db: Queryable,
+  projectId: number,
+  entity: EntityClass<{ project_id: number }>,
+): Promise<boolean> {
+  const table = REAL_TABLES.table(entity);
+  // In the key's order, so that each step finds its rows by the index and not past the dead ones.
+  const deleted = await db.rows(
+    replanned(sql`
+      DELETE FROM ${table} WHERE ctid = ANY(ARRAY(
+        SELECT ctid FROM ${table} WHERE ${table.project_id} = ${projectId}
+        ORDER BY ${join(keyOf(table))} LIMIT ${literal(DELETED_AT_ONCE)}
+      )) RETURNING ${table.project_id}`),
+  );
+  return deleted.length === DELETED_AT_ONCE;
+}
