@@ -1,4 +1,4 @@
-/** Each folder of the service may import only those before it. */
+/** Each part of the service may import only those before it. */
 const LAYERS = [
   'core',
   'store',
@@ -8,6 +8,7 @@ const LAYERS = [
   'threads',
   'files',
   'sessions',
+  'project-modules.ts',
   'events',
   'access',
   'mcp',
@@ -18,8 +19,8 @@ const LAYERS = [
 const oneWay = LAYERS.map((layer, index) => ({
   name: `${layer}-imports-one-way`,
   severity: 'error',
-  from: { path: `^src/${layer}/` },
-  to: { path: `^src/(${[...LAYERS.slice(index + 1), 'dashboard'].join('|')})/` },
+  from: { path: `^src/${layer}(/|$)` },
+  to: { path: `^src/(${[...LAYERS.slice(index + 1), 'dashboard'].join('|')})(/|$)` },
 }));
 
 export default {

@@ -32,7 +32,7 @@ function largePast(): Past {
   for (const n of range(MESSAGES)) {
     past.at(50 * (1 - n / MESSAGES));
     if (n % (MESSAGES / RESERVATIONS) === 0)
-      past.reservation(agent(n / 100), `src/module-${n}.ts`, 'Rework', 180);
+      past.reserve(agent(n / 100), `src/module-${n}.ts`, 'Rework', 180);
     past.send(agent(n), [agent(n + 1)], `Change ${n}`, {
       thread_id: n % 10 === 0 ? 'long' : `topic-${Math.floor(n / 10)}`,
       body_md: bodyOf(n),

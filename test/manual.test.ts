@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { ACTIONS } from '../src/core/next-step.js';
 import { PROBLEMS } from '../src/core/problem.js';
 import { SETTING_HELP, variableOf } from '../src/core/setting-names.js';
 import { CATALOGUE } from './support/catalogue.js';
@@ -38,8 +39,9 @@ describe('the manual', () => {
     expect(namesInRow('docs/events.md', type)).toEqual(Object.keys(shape.properties).sort());
   });
 
-  it('lists every error and every setting', () => {
+  it('lists every error, next step and setting', () => {
     for (const code of Object.keys(PROBLEMS)) expect(read('docs/api.md')).toContain(`\`${code}\``);
+    for (const action of ACTIONS) expect(read('docs/api.md')).toContain(`\`${action}\``);
     for (const name of Object.keys(SETTING_HELP))
       expect(read('docs/running.md')).toContain(variableOf(name));
   });

@@ -70,7 +70,7 @@ export class Past {
     });
   }
 
-  reservation(
+  reserve(
     agent_name: string,
     path: string,
     reason: string,

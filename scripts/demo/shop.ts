@@ -59,16 +59,14 @@ function lastHour(): Past {
   past.at(55).ack(plan, 'backend');
   past.ack(plan, 'frontend');
   past.read(plan, 'reviewer');
-  const schema = past.at(54).reservation('backend', 'db/schema.sql', 'Add the intents table');
-  const guide = past.at(52).reservation('docs', 'docs/api/refunds.md', 'Describe partial refunds');
-  const summary = past
-    .at(50)
-    .reservation('frontend', 'web/checkout/summary.tsx', 'Show tax per line');
-  past.at(47).reservation('search', 'src/search/', 'Trigram index and ranking', 120);
+  const schema = past.at(54).reserve('backend', 'db/schema.sql', 'Add the intents table');
+  const guide = past.at(52).reserve('docs', 'docs/api/refunds.md', 'Describe partial refunds');
+  const summary = past.at(50).reserve('frontend', 'web/checkout/summary.tsx', 'Show tax per line');
+  past.at(47).reserve('search', 'src/search/', 'Trigram index and ranking', 120);
   past.at(41).release(schema);
-  past.reservation('backend', 'src/checkout/**', 'Payment intents API', 75);
-  past.at(38).reservation('migrations', 'db/schema.sql', 'Add payment_intent_id', 60);
-  past.reservation('migrations', 'db/migrations/', 'Backfill in batches', 60);
+  past.reserve('backend', 'src/checkout/**', 'Payment intents API', 75);
+  past.at(38).reserve('migrations', 'db/schema.sql', 'Add payment_intent_id', 60);
+  past.reserve('migrations', 'db/migrations/', 'Backfill in batches', 60);
   const docs = past.at(33).send('docs', ['reviewer'], 'Refunds guide is ready for review');
   past.release(guide);
   past.end('docs');
@@ -76,21 +74,21 @@ function lastHour(): Past {
   // An import carries no presence: an agent was last seen when it last started.
   past.at(27).start(...AGENTS[3]);
   past.send('migrations', ['coordinator'], 'Backfill is at 60%, no errors so far');
-  past.at(26).reservation('localisation', 'locales/zh-CN/', '翻译结账页文案', 60);
+  past.at(26).reserve('localisation', 'locales/zh-CN/', '翻译结账页文案', 60);
   past.at(24).release(summary);
-  past.reservation('frontend', 'web/checkout/card-form.tsx', 'Confirm the intent', 70);
-  past.at(21).reservation('reviewer', 'src/refunds/', 'Reading for review', 45, false);
-  past.at(19).reservation('tests', 'test/e2e/refunds.spec.ts', 'Partial refund cases', 60);
+  past.reserve('frontend', 'web/checkout/card-form.tsx', 'Confirm the intent', 70);
+  past.at(21).reserve('reviewer', 'src/refunds/', 'Reading for review', 45, false);
+  past.at(19).reserve('tests', 'test/e2e/refunds.spec.ts', 'Partial refund cases', 60);
   const route = past.at(16).reply(plan, 'backend', CHECKOUT_ANSWER, { cc: ['frontend'] });
   past.at(15).read(route, 'frontend');
   past.read(route, 'coordinator');
-  past.at(14).reservation('security', 'src/webhooks/*.ts', 'Constant-time comparison', 40);
+  past.at(14).reserve('security', 'src/webhooks/*.ts', 'Constant-time comparison', 40);
   past.at(12).send('localisation', ['reviewer'], '结账页中文文案请审阅', {
     body_md: LOCALE_REPORT,
     ack_required: true,
   });
   past.at(9).send('search', ['reviewer'], 'Typo tolerance: results on the test catalogue');
-  past.at(8).reservation('release', 'CHANGELOG.md', 'Notes for 2.8.0', 30);
+  past.at(8).reserve('release', 'CHANGELOG.md', 'Notes for 2.8.0', 30);
   past
     .at(6)
     .reply(

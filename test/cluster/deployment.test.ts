@@ -76,14 +76,18 @@ describeOnPostgres('deployment', () => {
     expect([await refused.exited, refused.output]).toEqual([1, expect.stringMatching(remedy)]);
   });
 
-  it('a newer schema is refused, while running and at start', async () => {
+  it.each([
+    [
+      'schema',
+      `INSERT INTO agent_mail.migrations (timestamp, name) VALUES (9999999999999, 'Later')`,
+    ],
+    ['projection', `UPDATE agent_mail.revisions SET revision = revision + 1 WHERE name = 'mail'`],
+    ['type of event', `INSERT INTO agent_mail.revisions VALUES ('later.happened', 1)`],
+  ])('a newer %s is refused, while running and at start', async (_, upgrade) => {
     const DATABASE_URL = await postgres.createDatabase();
     const service = await startService({ DATABASE_URL });
     const project = await service.newProject('api');
-    await query(
-      DATABASE_URL,
-      `INSERT INTO agent_mail.migrations (timestamp, name) VALUES (9999999999999, 'Later')`,
-    );
+    await query(DATABASE_URL, upgrade);
     expect((await project.tryReserve('api', 'a.ts')).body).toMatchObject({
       status: 503,
       detail: expect.stringMatching(/upgrade/),

@@ -68,7 +68,7 @@ describeDashboard('watching a project', (suite) => {
     const past = new Past('/projects/idle', 30);
     past.start('backend', 'API');
     past.start('reviewer', 'Review');
-    past.reservation('backend', 'src/api/', 'Routes');
+    past.reserve('backend', 'src/api/', 'Routes');
     past.send('reviewer', ['backend'], 'Rename the route', { ack_required: true });
     const project = await past.importInto(suite.service);
     const state = async () => [
@@ -189,10 +189,10 @@ describeDashboard('watching a project', (suite) => {
     const past = new Past('/projects/history', 55);
     past.start('backend', 'API');
     past.start('frontend', 'Pages');
-    const first = past.at(50).reservation('backend', 'schema.sql', 'First');
+    const first = past.at(50).reserve('backend', 'schema.sql', 'First');
     past.at(40).send('backend', ['frontend'], 'Nearly done');
     past.at(30).release(first);
-    past.at(20).reservation('frontend', 'schema.sql', 'Second');
+    past.at(20).reserve('frontend', 'schema.sql', 'Second');
     for (const n of range(200)) past.at(10).send('frontend', ['backend'], `Later ${n}`);
     const page = await suite.open(await past.importInto(suite.service), { view: 'timeline' });
     await expectTexts(page.locator('.track .bar'), ['First', 'Second']);

@@ -143,6 +143,21 @@ describeOnBothDatabases('input', (service) => {
     },
   );
 
+  it.each(['$value', '$property $target $constraint1', "$& $' $$"])(
+    'quotes %s as it was sent',
+    async (importance) => {
+      const { body } = await project.trySend('api', 'web', { importance });
+      expect(body.detail).toContain(`not "${importance}"`);
+    },
+  );
+
+  it('gives advice that depends on the client as data too', async () => {
+    expect((await project.trySend('apj', 'web')).body).toMatchObject({
+      hint: expect.stringMatching(/^Did you mean "api"\? .*POST \/api\/session\/start/),
+      next: { action: 'start_agent', suggestions: ['api'] },
+    });
+  });
+
   it('refuses a request over 2 MiB', async () => {
     expect(outcomeOf(await sendRaw(JSON.stringify(mail()) + ' '.repeat(2 ** 21)))).toBe(
       '413 too_large',
