@@ -68,14 +68,14 @@ describe('reserving', () => {
   const facts = { nearby: [], liveCount: 0, now: NOON, nextId: () => 7 };
 
   it('given nothing, a path is granted until its TTL', () => {
-    const reservation = reservation(7, 'api', 'a.ts', {
+    const granted = reservation(7, 'api', 'a.ts', {
       exclusive: false,
       reason: 'new',
       created_at: NOON,
       expires_at: at('12:10'),
     });
     expect(grant({ ...request, patterns: patterns('a.ts') }, facts)).toEqual([
-      { type: 'reservation.granted', agent_name: 'api', data: { reservation } },
+      { type: 'reservation.granted', agent_name: 'api', data: { reservation: granted } },
     ]);
   });
 
