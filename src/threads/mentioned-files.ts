@@ -2,7 +2,7 @@ const LONGEST_PATH = 300;
 
 /** Without a folder, only a familiar extension tells a file from `example.com` or `user.name`. */
 const FAMILIAR_FILE =
-  /^[\p{L}\p{N}_*.-]+\.(?:[cm]?[jt]sx?|json|ya?ml|toml|mdx?|txt|py|rb|go|rs|java|kt|swift|cs|cpp|hpp|[ch]|php|db|sh|s?css|html|vue|svelte|xml|lock|proto|tf|ini|csv)$|^(?:Makefile|Dockerfile|\.env|\.gitignore)$/u;
+  /^[\p{L}\p{N}_*.-]+\.(?:[cm]?[jt]sx?|json|ya?ml|toml|mdx?|txt|py|rb|go|rs|java|kt|swift|cs|cpp|hpp|[ch]|php|sql|sh|s?css|html|vue|svelte|xml|lock|proto|tf|ini|csv)$|^(?:Makefile|Dockerfile|\.env|\.gitignore)$/u;
 const PRODUCT_NAME = /^(?:node|next|nest|vue|nuxt|express|react)\.js$/i;
 const FAMILIAR_FOLDER =
   /^(?:\.{1,2}\/|(?:src|lib|app|apps|docs?|tests?|packages|scripts|bin|cmd|pkg|internal)\/)/;

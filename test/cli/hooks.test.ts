@@ -116,7 +116,7 @@ test("a subagent's reservations count as its session's, and mail waits for the m
   expect(await session.afterTool()).toContain(`new mail for ${session.name}`);
 });
 
-test('parallel hooks announce a message once; a flood stays short and escapeControls', async () => {
+test('parallel hooks announce a message once; a flood stays short and harmless', async () => {
   const { project, session } = await scene('claude', { AGENT_MAIL_AGENT: 'named' });
   await session.start();
   await project.send('peer', ['named']);

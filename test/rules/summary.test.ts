@@ -43,6 +43,13 @@ describe('a summary', () => {
     expect(summaryOf([prose]).files_mentioned).toEqual(['./build', 'src/登录.ts']);
   });
 
+  it('given names without a folder, takes those with a familiar extension for files', () => {
+    expect(summaryOf(['Run schema.sql, then seed.sh, on this.db.']).files_mentioned).toEqual([
+      'schema.sql',
+      'seed.sh',
+    ]);
+  });
+
   it('given too much, drops points and finished items before open ones', () => {
     const actionItems = Array.from({ length: 60 }, (_, id) => ({
       text: `${id} ${'item '.repeat(30)}`,
