@@ -11,8 +11,8 @@ const DEFINITION = Symbol('definition');
 interface Definition {
   columns: Map<string, ColumnOptions>;
   key: Fragment[];
-  /** The two halves of an INSERT, around its rows. */
-  insert: [Fragment, Fragment];
+  /** An INSERT, up to the FROM that gives its rows. */
+  insert: Fragment;
 }
 
 /** An entity's table for use in SQL, with a member for each column. */
@@ -39,22 +39,23 @@ function define(entity: EntityClass, fullName: Fragment): Definition {
   return {
     columns,
     key: [...columns].filter(([, { primary }]) => primary).map(([name]) => quoted(name)),
-    insert: [sql`INSERT INTO ${fullName} AS stored (${join(names)})`, sql`SELECT ${join(values)}`],
+    insert: sql`INSERT INTO ${fullName} AS stored (${join(names)}) SELECT ${join(values)}`,
   };
 }
 
 /** Where tables are: the real ones, or the temporary copies that a replay fills. */
 export class Schema {
-  private readonly tables = new Map<EntityClass, unknown>();
+  private readonly tables = new Map<EntityClass, Map<string | undefined, unknown>>();
 
   constructor(private readonly name: string) {}
 
-  table<Row extends object>(entity: EntityClass<Row>): Table<Row> {
-    return entry(this.tables, entity, () => this.aliased(entity)) as Table<Row>;
+  /** With an alias, for a join, its columns carry that. */
+  table<Row extends object>(entity: EntityClass<Row>, alias?: string): Table<Row> {
+    const byAlias = entry(this.tables, entity, () => new Map<string | undefined, unknown>());
+    return entry(byAlias, alias, () => this.build(entity, alias)) as Table<Row>;
   }
 
-  /** For a join: its columns carry the alias. */
-  aliased<Row extends object>(entity: EntityClass<Row>, alias?: string): Table<Row> {
+  private build<Row extends object>(entity: EntityClass<Row>, alias?: string): Table<Row> {
     const fullName = raw(`${this.name}.${nameOfTable(entity)}`);
     const definition = define(entity, fullName);
     const columns = [...definition.columns.keys()].map((name) => [
@@ -72,7 +73,7 @@ export class Schema {
 export const REAL_TABLES = new Schema('agent_mail');
 
 export const tableOf = <Row extends object>(entity: EntityClass<Row>, alias?: string): Table<Row> =>
-  REAL_TABLES.aliased(entity, alias);
+  REAL_TABLES.table(entity, alias);
 
 export const keyOf = (table: Table<object>): Fragment[] => table[DEFINITION].key;
 
@@ -113,6 +114,6 @@ export function insertRows<Row extends object>(
 ): Statement[] {
   if (rows.length === 0) return [];
   const { insert } = table[DEFINITION];
-  const source = sql`${insert[0]} ${insert[1]} FROM ${recordset(table, rows as object[])}`;
+  const source = sql`${insert} FROM ${recordset(table, rows as object[])}`;
   return [merges ? sql`${source} ${onConflict(table, merges)}` : source];
 }

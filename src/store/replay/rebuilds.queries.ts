@@ -1,7 +1,7 @@
 import { and, join, literal, replanned, select, sql } from '../sql.js';
 import type { Queryable, Statement } from '../sql.js';
 import { ProjectHead, Rebuild } from '../store.entities.js';
-import { keyOf, REAL_TABLES, selectAll, tableOf, type EntityClass } from '../tables.js';
+import { keyOf, selectAll, tableOf, type EntityClass } from '../tables.js';
 
 const DELETED_AT_ONCE = 1000;
 
@@ -36,7 +36,7 @@ export async function deleteSomeRows(
   projectId: number,
   entity: EntityClass<{ project_id: number }>,
 ): Promise<boolean> {
-  const table = REAL_TABLES.table(entity);
+  const table = tableOf(entity);
   // In the key's order, so that each step finds its rows by the index and not past the dead ones.
   const deleted = await db.rows(
     replanned(sql`

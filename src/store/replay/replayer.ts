@@ -15,7 +15,7 @@ import {
 import { project, type Projection } from '../projection.js';
 import { computed, replanned, sql, type Queryable, type Statement } from '../sql.js';
 import type { Counters } from '../store.entities.js';
-import { nameOfTable, REAL_TABLES, type Schema } from '../tables.js';
+import { nameOfTable, REAL_TABLES, tableOf, type Schema } from '../tables.js';
 import { Rebuilds } from './rebuilds.js';
 import { SCRATCH_TABLES, ScratchTable, type Difference } from './scratch-tables.js';
 
@@ -205,7 +205,7 @@ async function readLastId(
   projectId: number,
   entity: NonNullable<Projection['numbered']>,
 ): Promise<number> {
-  const table = REAL_TABLES.table(entity);
+  const table = tableOf(entity);
   const lastId = computed<{ last_id: number }>`coalesce(max(${table.id}), 0) AS last_id`;
   const [row] = await db.rows(
     sql`SELECT ${lastId} FROM ${table} WHERE ${table.project_id} = ${projectId}`,

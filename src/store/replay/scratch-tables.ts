@@ -1,7 +1,7 @@
 import { missingPrivilege } from '../failures.js';
 import { computed, join, literal, replanned, sql, type Fragment } from '../sql.js';
 import type { Queryable, Statement } from '../sql.js';
-import { keyOf, nameOfTable, REAL_TABLES, Schema } from '../tables.js';
+import { keyOf, nameOfTable, Schema, tableOf } from '../tables.js';
 import type { EntityClass, Table } from '../tables.js';
 
 export interface Difference {
@@ -33,7 +33,7 @@ export class ScratchTable {
     projectId: number,
     private readonly entity: EntityClass<ReadModel>,
   ) {
-    this.real = REAL_TABLES.table(entity);
+    this.real = tableOf(entity);
     this.copy = SCRATCH_TABLES.table(entity);
     this.key = join(keyOf(this.real), ', ');
     this.inProject = sql`${this.real.project_id} = ${projectId}`;
