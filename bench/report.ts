@@ -1,7 +1,7 @@
 const rows = [];
 
 const rounded = (number) =>
-  number >= 100 ? Math.round(number).toLocaleString('en') : number.toPrecision(2);
+  Math.round(number) >= 100 ? Math.round(number).toLocaleString('en') : number.toPrecision(2);
 
 export const progress = (text) => console.error(`${new Date().toTimeString().slice(0, 8)} ${text}`);
 
