@@ -1,8 +1,13 @@
 import { CreateSchema1798156800000 } from './1798156800000-create-schema.js';
 import { AddRevisions1798243200000 } from './1798243200000-add-revisions.js';
+import { IndexReservations1798329600000 } from './1798329600000-index-reservations.js';
 
 /** Oldest first. A released migration is never edited: add another. */
-export const MIGRATIONS = [CreateSchema1798156800000, AddRevisions1798243200000];
+export const MIGRATIONS = [
+  CreateSchema1798156800000,
+  AddRevisions1798243200000,
+  IndexReservations1798329600000,
+];
 
 /** TypeORM records each migration under the timestamp that ends its class name. */
 export const SCHEMA_VERSION = Number(MIGRATIONS.at(-1)!.name.slice(-13));

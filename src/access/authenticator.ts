@@ -2,15 +2,19 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { LRUCache } from 'lru-cache';
-import { IsNull } from 'typeorm';
+import { Log } from '../core/log.js';
 import type { Principal } from '../core/operation.js';
 import { Problem } from '../core/problem.js';
 import { Settings } from '../core/settings.js';
 import { Database } from '../store/database.js';
-import { Token } from './tokens.entities.js';
+import type { Token } from './tokens.entities.js';
+import { findValidTokens } from './tokens.queries.js';
 
 /** With the interval below, short enough that a revocation holds everywhere within a second. */
-const TRUSTED_FOR_MS = 500;
+const TRUSTED_FOR_MS = 700;
+const REREAD_EVERY_MS = 250;
+/** A token that was used this recently is read ahead, so that its calls need not wait for that. */
+const READ_AHEAD_FOR_MS = 3_600_000;
 
 const ADMIN: Principal = { admin: true, readOnly: false };
 
@@ -23,15 +27,19 @@ const unauthorized = (detail: string): Problem =>
 
 @Injectable()
 export class Authenticator {
-  private readonly recent = new LRUCache<string, Promise<Token | null>>({
+  private readonly recent = new LRUCache<string, Promise<Token | undefined>>({
     max: 10_000,
     ttl: TRUSTED_FOR_MS,
   });
+  private readonly inUse = new LRUCache<string, true>({ max: 1000, ttl: READ_AHEAD_FOR_MS });
+  private revocations = 0;
+  private isReadingAhead = false;
   private readonly longCalls = new Map<AbortController, string | undefined>();
   private readonly adminHash?: Buffer;
 
   constructor(
     private readonly database: Database,
+    private readonly log: Log,
     { adminToken }: Settings,
   ) {
     if (adminToken) this.adminHash = Buffer.from(hashOf(adminToken));
@@ -46,6 +54,7 @@ export class Authenticator {
     if (timingSafeEqual(Buffer.from(hash), this.adminHash)) return ADMIN;
     const token = await this.find(hash);
     if (!token) throw unauthorized('The token is unknown or was revoked.');
+    this.inUse.set(hash, true);
     return {
       admin: false,
       readOnly: token.read_only,
@@ -62,10 +71,11 @@ export class Authenticator {
   }
 
   forget(): void {
+    this.revocations++;
     this.recent.clear();
   }
 
-  @Interval(400)
+  @Interval(REREAD_EVERY_MS)
   recheckLongCalls(): void {
     for (const [call, authorization] of this.longCalls) {
       this.identify(authorization).catch((error: unknown) => {
@@ -74,13 +84,25 @@ export class Authenticator {
     }
   }
 
-  private find(hash: string): Promise<Token | null> {
+  @Interval(REREAD_EVERY_MS)
+  async readAhead(): Promise<void> {
+    const hashes = [...this.inUse.keys()];
+    if (hashes.length === 0 || this.isReadingAhead) return;
+    this.isReadingAhead = true;
+    const [start, { revocations }] = [performance.now(), this];
+    await this.log.background('Reading tokens', async () => {
+      const tokens = await findValidTokens(this.database, hashes);
+      // An answer is as old as its question, and may predate a revocation on this instance.
+      if (revocations !== this.revocations) return;
+      for (const token of tokens) this.recent.set(token.hash, Promise.resolve(token), { start });
+    });
+    this.isReadingAhead = false;
+  }
+
+  private find(hash: string): Promise<Token | undefined> {
     let token = this.recent.get(hash);
     if (!token)
-      this.recent.set(
-        hash,
-        (token = this.database.orm((orm) => orm.findOneBy(Token, { hash, revoked_at: IsNull() }))),
-      );
+      this.recent.set(hash, (token = findValidTokens(this.database, [hash]).then(([row]) => row)));
     return token;
   }
 }

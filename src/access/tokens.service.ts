@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
-import { Operation, type Call, type ProjectRef } from '../core/operation.js';
+import { Operation } from '../core/operation.js';
+import type { Call, ProjectRef } from '../store/call.js';
 import { invalidField, Problem } from '../core/problem.js';
 import { Settings } from '../core/settings.js';
 import { Database } from '../store/database.js';

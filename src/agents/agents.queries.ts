@@ -1,7 +1,8 @@
+import { SERVICE_NAME } from '../core/common.inputs.js';
 import { nameKey } from '../core/text.js';
 import { and, andIn, computed, literal, select, sql } from '../store/sql.js';
 import type { Fragment, Queryable } from '../store/sql.js';
-import { selectAll, tableOf } from '../store/tables.js';
+import { tableOf } from '../store/tables.js';
 import type { Agent } from './agents.answers.js';
 import { AgentRecord, AgentSession, PresenceRecord } from './agents.entities.js';
 
@@ -19,19 +20,39 @@ const STATUS = sql`
        WHEN ${LAST_ACTIVE} > statement_timestamp() - interval '10 minutes' THEN 'active'
        ELSE 'idle' END`;
 
-export function isAgentOf(projectId: number, name: Fragment): Fragment {
-  return sql`EXISTS (SELECT FROM ${agent} WHERE ${agent.project_id} = ${projectId} AND ${agent.name} = ${name})`;
+/** Whether `agent` is the one that another table names. The collation is that of the index. */
+export function isNamed(projectId: number, name: Fragment): Fragment {
+  return sql`${agent.project_id} = ${projectId} AND ${agent.name} = ${name} COLLATE "C"`;
 }
 
-export async function findAgentRecord(
+export function isAgentOf(projectId: number, name: Fragment): Fragment {
+  return sql`EXISTS (SELECT FROM ${agent} WHERE ${isNamed(projectId, name)})`;
+}
+
+export function lastActiveOf(projectId: number, name: Fragment): Fragment {
+  return sql`(SELECT ${LAST_ACTIVE} FROM ${WITH_PRESENCE} WHERE ${isNamed(projectId, name)} LIMIT 1)`;
+}
+
+/** An agent's name as stored, or the SQL that finds it. */
+export type Spelling = string | Fragment;
+
+export function spelledBy(projectId: number, key: Fragment): Fragment {
+  return sql`(SELECT ${agent.name} FROM ${agent} WHERE ${agent.project_id} = ${projectId} AND ${agent.key} = ${key})`;
+}
+
+/** A name as first spelled, or NULL. A query that uses this need not wait for `spellingOf`. */
+export function spelled(projectId: number, name: string): Fragment {
+  const key = nameKey(name);
+  return key === SERVICE_NAME ? literal(SERVICE_NAME) : spelledBy(projectId, sql`${key}`);
+}
+
+export async function findSpelling(
   db: Queryable,
   projectId: number,
   name: string,
-): Promise<AgentRecord | undefined> {
-  const [found] = await db.rows(sql`
-    SELECT ${selectAll(agent)} FROM ${agent}
-    WHERE ${agent.project_id} = ${projectId} AND ${agent.key} = ${nameKey(name)}`);
-  return found;
+): Promise<string | undefined> {
+  const spelling = computed<{ name: string | null }>`${spelled(projectId, name)} AS name`;
+  return (await db.rows(sql`SELECT ${spelling}`))[0]!.name ?? undefined;
 }
 
 export function listRoster(
@@ -43,21 +64,11 @@ export function listRoster(
     WHERE ${agent.project_id} = ${projectId} ORDER BY ${agent.key}`);
 }
 
-const session = tableOf(AgentSession);
-
-export async function findAgentOfSession(
-  db: Queryable,
-  projectId: number,
-  sessionId: string,
-): Promise<string | undefined> {
-  const [found] = await db.rows(sql`
-    SELECT ${select(session.agent_name)} FROM ${session}
-    WHERE ${session.project_id} = ${projectId} AND ${session.session_id} = ${sessionId}`);
-  return found?.agent_name;
-}
+const session = tableOf(AgentSession, 'session');
 
 export interface AgentFilter {
-  names?: string[];
+  name?: string;
+  sessionId?: string;
   statuses?: Agent['status'][];
 }
 
@@ -65,15 +76,20 @@ export interface AgentFilter {
 export function listAgents(
   db: Queryable,
   projectId: number,
-  { names, statuses }: AgentFilter,
+  { name, sessionId, statuses }: AgentFilter,
 ): Promise<Agent[]> {
+  const ofSession =
+    sessionId &&
+    sql`(
+      SELECT ${session.agent_name} FROM ${session}
+      WHERE ${session.project_id} = ${projectId} AND ${session.session_id} = ${sessionId}) COLLATE "C"`;
   return db.rows(sql`
     SELECT ${select(agent.name.as('agent_name'), agent.program, agent.model, agent.task_description)},
            ${computed<Pick<Agent, 'status'>>`${STATUS} AS status`}, ${select(agent.started_at)},
            ${computed<Pick<Agent, 'last_active_at'>>`${LAST_ACTIVE} AS last_active_at`}
     FROM ${WITH_PRESENCE}
     WHERE ${agent.project_id} = ${projectId}
-      ${andIn(agent.key, names?.map(nameKey))} ${andIn(STATUS, statuses)}
+      ${and(agent.key, '=', name && nameKey(name))} ${and(agent.name, '=', ofSession)} ${andIn(STATUS, statuses)}
     ORDER BY last_active_at DESC NULLS LAST, ${agent.key}`);
 }
 
@@ -98,13 +114,14 @@ export interface Sighting {
 
 const presence = tableOf(PresenceRecord);
 
-export async function savePresence(db: Queryable, sightings: Sighting[]): Promise<void> {
+/** The sightings are asked for as the statement is sent, which may be after a wait for a connection. */
+export async function savePresence(db: Queryable, sightings: () => Sighting[]): Promise<void> {
   const key = sql`${presence.project_id}, ${presence.agent_key}`;
   // Rows are taken in one order, so that two instances cannot deadlock.
   await db.rows(sql`
     INSERT INTO ${presence} AS stored (${key}, ${presence.seen_at})
     SELECT sighting.project_id, sighting.agent_key, statement_timestamp() - milliseconds_ago * interval '1 millisecond'
-    FROM json_to_recordset(${JSON.stringify(sightings)})
+    FROM json_to_recordset(${{ toPostgres: () => JSON.stringify(sightings()) }})
       AS sighting (project_id integer, agent_key text, milliseconds_ago float8)
     WHERE EXISTS (SELECT FROM ${agent} WHERE ${agent.project_id} = sighting.project_id AND ${agent.key} = sighting.agent_key)
     ORDER BY 1, 2

@@ -38,19 +38,30 @@ export class Presence implements BeforeApplicationShutdown {
     }
   }
 
-  /** Saves what it can. What the database does not take is kept for the next time. */
-  async flush(): Promise<void> {
-    await this.saving;
-    if (this.unsaved.size > 0)
-      this.saving ??= this.log
-        .background('Saving presence', () => this.save())
-        .finally(() => (this.saving = undefined));
-    await this.saving;
+  /**
+   * Saves what it can, of one project or of all; the rest is kept for the next time. A read of the
+   * database that is begun right after it, without waiting, sees what it saved.
+   */
+  flush(projectId?: number): Promise<void> {
+    return this.log.background('Saving presence', async () => {
+      const seen = [...this.unsaved].filter(
+        ([, { project_id }]) => project_id === (projectId ?? project_id),
+      );
+      if (seen.length === 0) return;
+      await savePresence(this.database, () =>
+        seen.map(([, { at, ...caller }]) => ({
+          ...caller,
+          milliseconds_ago: performance.now() - at,
+        })),
+      );
+      for (const [key, sighting] of seen)
+        if (this.unsaved.get(key) === sighting) this.unsaved.delete(key);
+    });
   }
 
   @Interval(250)
-  async tick(): Promise<void> {
-    if (!this.saving) await this.flush();
+  tick(): void {
+    this.saving ??= this.flush().finally(() => (this.saving = undefined));
   }
 
   @Interval(1000)
@@ -68,18 +79,5 @@ export class Presence implements BeforeApplicationShutdown {
       agent_key,
       at: performance.now(),
     });
-  }
-
-  private async save(): Promise<void> {
-    const seen = [...this.unsaved];
-    await this.database.withConnection((connection) => {
-      const now = performance.now();
-      return savePresence(
-        connection,
-        seen.map(([, { at, ...caller }]) => ({ ...caller, milliseconds_ago: now - at })),
-      );
-    });
-    for (const [key, sighting] of seen)
-      if (this.unsaved.get(key) === sighting) this.unsaved.delete(key);
   }
 }

@@ -1,13 +1,12 @@
-import { SERVICE_NAME } from '../core/common.inputs.js';
 import { nearNames } from '../core/near-names.js';
 import { fieldProblem, type Problem } from '../core/problem.js';
-import { nameKey, quote } from '../core/text.js';
+import { quote } from '../core/text.js';
 import type { Queryable } from '../store/sql.js';
 import type { Transaction } from '../store/transaction.js';
 import type { AgentRecord } from './agents.entities.js';
 import type { AgentEvent } from './agents.events.js';
-import { agentsProjection } from './agents.projection.js';
-import { findAgentRecord, listRoster } from './agents.queries.js';
+import { agentNamed, ROSTER } from './agents.lookups.js';
+import { findSpelling, listRoster } from './agents.queries.js';
 
 export type Roster = Pick<AgentRecord, 'name' | 'state'>[];
 
@@ -24,23 +23,13 @@ export function unknownAgent(field: string, name: string, roster: Roster): Probl
   );
 }
 
-export function findAgent(tx: Transaction, name: string): Promise<AgentRecord | undefined> {
-  return tx.remember(agentsProjection, `agent ${nameKey(name)}`, (db) =>
-    findAgentRecord(db, tx.projectId, name),
-  );
-}
-
-export function rosterOf(tx: Transaction): Promise<Roster> {
-  return tx.remember(agentsProjection, 'roster', (db) => listRoster(db, tx.projectId));
-}
-
 export async function requireAgent(
   tx: Transaction,
   name: string,
   field = 'agent_name',
 ): Promise<AgentRecord> {
-  const agent = await findAgent(tx, name);
-  if (!agent) throw unknownAgent(field, name, await rosterOf(tx));
+  const agent = await tx.find(agentNamed(name));
+  if (!agent) throw unknownAgent(field, name, await tx.find(ROSTER));
   return agent;
 }
 
@@ -56,16 +45,6 @@ export async function actAs(tx: Transaction, name: string, field = 'agent_name')
   const agent = await requireAgent(tx, name, field);
   tx.record(activation(agent));
   return agent.name;
-}
-
-export async function findSpelling(
-  db: Queryable,
-  projectId: number,
-  name: string,
-): Promise<string | undefined> {
-  return nameKey(name) === SERVICE_NAME
-    ? SERVICE_NAME
-    : (await findAgentRecord(db, projectId, name))?.name;
 }
 
 /** For a read: an agent's name as first spelled, or 404. */

@@ -8,21 +8,18 @@ import {
   requireStillAuthorized,
 } from '../access/permissions.rules.js';
 import { RateLimiter } from '../access/rate-limiter.js';
+import { agentNamed } from '../agents/agents.lookups.js';
 import { Presence } from '../agents/presence.js';
 import { entry } from '../core/collections.js';
 import { parseInput } from '../core/input.js';
 import { Log } from '../core/log.js';
 import { Metrics } from '../core/metrics.js';
-import type {
-  Call,
-  OperationDefinition,
-  Principal,
-  ProjectRef,
-  RetryKey,
-} from '../core/operation.js';
+import type { OperationDefinition, Principal } from '../core/operation.js';
+import type { Call, RetryKey } from '../store/call.js';
 import { Problem } from '../core/problem.js';
 import { nameKey } from '../core/text.js';
 import { ProjectsService } from '../projects/projects.service.js';
+import { Memory, type Confirming } from '../store/assumptions.js';
 import { Rebuilds } from '../store/replay/rebuilds.js';
 import { Writer } from '../store/writer.js';
 
@@ -61,6 +58,12 @@ function retryKeyOf(
   };
 }
 
+/** A call must not wait or stream in the wrong project, and an admin's may write without the lock. */
+function confirmingOf({ access, streams }: OperationDefinition, { wait }: CommonInput): Confirming {
+  if (access === 'write') return 'with the lock';
+  return access === 'admin' || streams || wait ? 'beforehand' : 'with its reads';
+}
+
 /** The path that HTTP and MCP share: access, validation, the project, limits and retries. */
 @Injectable()
 export class Dispatcher {
@@ -69,6 +72,7 @@ export class Dispatcher {
   constructor(
     private readonly modules: ModuleRef,
     private readonly projects: ProjectsService,
+    private readonly memory: Memory,
     private readonly presence: Presence,
     private readonly rateLimiter: RateLimiter,
     private readonly rebuilds: Rebuilds,
@@ -91,36 +95,33 @@ export class Dispatcher {
     requireOwnName(operation, principal, actor);
 
     if (operation.access !== 'public') await this.rebuilds.untilEssentialsDone();
-    let project: ProjectRef | undefined;
-    if (input.project_path !== undefined && !operation.findsProject)
-      project = await this.projects.resolve(input.project_path, principal);
-    if (project) await this.rebuilds.untilDone(project.id, operation.name);
-    const actorKey = nameKey(actor ?? '');
-    if (operation.access === 'write') {
-      this.rateLimiter.spend(`${project?.id ?? input.project_path} ${actorKey}`);
-      if (project) this.writer.requireRoom(project.id);
-    }
-
-    const retry = retryKeyOf(operation, input, actorKey, principal);
-    const call = {
-      principal,
-      bytes,
-      upload,
-      project,
-      retry,
-      get signal() {
-        return incoming.signal();
-      },
-    };
-    const owner = entry(this.owners, operation.owner, () =>
-      this.modules.get(operation.owner, { strict: false }),
-    );
-    const handle = (): Promise<unknown> => operation.handler.call(owner, input, call);
-    const isPresent = project && actor && countsAsPresence(principal, actor, input.peek ?? false);
-    const answer = await (isPresent ? this.presence.during(project!.id, actor, handle) : handle());
-    // A read whose token was revoked while it waited gets nothing.
-    if (input.wait && operation.method === 'GET') requireStillAuthorized(call.signal);
-    return answer;
+    return this.memory.assuming(confirmingOf(operation, input), async (assumptions) => {
+      const project =
+        input.project_path === undefined || operation.findsProject
+          ? undefined
+          : await this.projects.resolve(input.project_path, principal, assumptions);
+      if (project) await this.rebuilds.untilDone(project.id, operation.name);
+      const actorKey = nameKey(actor ?? '');
+      if (operation.access === 'write') {
+        this.rateLimiter.spend(`${project?.id ?? input.project_path} ${actorKey}`);
+        if (project) this.writer.requireRoom(project.id);
+      }
+      const call = {
+        principal,
+        bytes,
+        upload,
+        project,
+        assumptions,
+        needs: actor ? [agentNamed(actor)] : [],
+        retry: retryKeyOf(operation, input, actorKey, principal),
+        get signal() {
+          return incoming.signal();
+        },
+      };
+      const isPresent = project && actor && countsAsPresence(principal, actor, input.peek ?? false);
+      const handle = (): Promise<unknown> => this.handle(operation, input, call);
+      return isPresent ? this.presence.during(project.id, actor, handle) : handle();
+    });
   }
 
   /** Runs a whole call and counts it. Whatever goes wrong is thrown as a Problem. */
@@ -147,5 +148,19 @@ export class Dispatcher {
         problem ? 'Refused' : 'Answered',
       );
     }
+  }
+
+  private async handle(
+    operation: OperationDefinition,
+    input: CommonInput,
+    call: Call,
+  ): Promise<unknown> {
+    const owner = entry(this.owners, operation.owner, () =>
+      this.modules.get(operation.owner, { strict: false }),
+    );
+    const answer = await operation.handler.call(owner, input, call as never);
+    // A read whose token was revoked while it waited gets nothing.
+    if (input.wait && operation.method === 'GET') requireStillAuthorized(call.signal);
+    return answer;
   }
 }

@@ -12,32 +12,6 @@ export interface Principal {
   agentName?: string;
 }
 
-export interface ProjectRef {
-  id: number;
-  name: string;
-}
-
-/** Identifies a write across its retries. */
-export interface RetryKey {
-  key: string;
-  inputHash: string;
-}
-
-export interface Call {
-  principal: Principal;
-  /** Aborts when the caller hangs up or its token is revoked. */
-  readonly signal: AbortSignal;
-  /** The size of the request, which bounds the write queue. */
-  bytes: number;
-  retry?: RetryKey;
-  /** The request's bytes, for an operation that takes an upload. */
-  upload?: AsyncIterable<Buffer>;
-}
-
-export interface ProjectCall extends Call {
-  project: ProjectRef;
-}
-
 /** A provider with methods that are operations. */
 export type ServiceClass = new (...args: never[]) => object;
 
@@ -68,7 +42,7 @@ export interface OperationDefinition extends Described<Record<string, unknown>> 
   /** The media type of an answer that is streamed as text. */
   streams?: string;
   owner: ServiceClass;
-  handler: (input: object, call: Call) => Promise<unknown>;
+  handler: (input: object, call: never) => Promise<unknown>;
 }
 
 type Output = { answer: TSchema } | { streams: string };
@@ -82,7 +56,7 @@ type CamelCase<Name> = Name extends `${infer Word}_${infer Rest}`
   : Name;
 
 /** The clients' contract takes an operation's name from its method, so the two must agree. */
-type Handles<Name, I, A> = <H extends (input: I, call: ProjectCall) => Promise<A>>(
+type Handles<Name, I, A> = <H extends (input: I, call: never) => Promise<A>>(
   prototype: object,
   method: CamelCase<Name>,
   descriptor: TypedPropertyDescriptor<H>,

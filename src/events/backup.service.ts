@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { NoInput, ProjectInput } from '../core/common.inputs.js';
-import { Operation, type Call, type ProjectCall, type ProjectRef } from '../core/operation.js';
+import { Operation } from '../core/operation.js';
+import type { Call, ProjectCall, ProjectRef } from '../store/call.js';
 import { Problem } from '../core/problem.js';
 import { quote } from '../core/text.js';
 import { PathError } from '../files/patterns/spelling.js';
-import { findProjectsNamed, lockNames, readTitle } from '../projects/projects.queries.js';
+import { lockNames, readTitles } from '../projects/projects.queries.js';
 import { Catalogue } from '../store/catalogue.js';
 import { Database } from '../store/database.js';
 import { storedPages } from '../store/event-log.js';
@@ -20,12 +21,9 @@ import { withSpooled } from './upload-spool.js';
 const JSON_LINES = 'application/x-ndjson';
 
 async function requireUnusedName(db: Queryable, projectId: number): Promise<void> {
-  await lockNames(db);
-  const { name } = (await readTitle(db, projectId))!;
-  const other = (await findProjectsNamed(db, [name])).find(
-    ({ project_id }) => project_id !== projectId,
-  );
-  if (!other) return;
+  const { name } = (await readTitles(db, [String(projectId)]))[0]!;
+  const [reached = []] = await lockNames(db, [name]);
+  if (reached.every(({ project_id }) => project_id === projectId)) return;
   throw new Problem(
     'project_mismatch',
     `${quote(name)} already names a project here. Nothing was imported.`,

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Logged } from '../core/events.js';
-import { Operation, type ProjectCall } from '../core/operation.js';
+import { Operation } from '../core/operation.js';
+import type { ProjectCall } from '../store/call.js';
 import { isUnavailable } from '../core/problem.js';
 import { ChangeFeed, OUTAGE_RETRY_MS } from '../store/change-feed.js';
 import { Database } from '../store/database.js';
@@ -17,7 +18,9 @@ const interestIn = (types: string[] | undefined): Interest => ({
   concerns: ({ type }) => types?.includes(type) ?? true,
 });
 
-const frameOf = (event: Logged): string => `id: ${event.seq}\ndata: ${JSON.stringify(event)}\n\n`;
+/** An event that this instance has just committed may carry more than the log keeps. */
+const frameOf = ({ seq, type, at, agent_name, data }: Logged): string =>
+  `id: ${seq}\ndata: ${JSON.stringify({ seq, type, at, agent_name, data })}\n\n`;
 
 @Injectable()
 export class EventsService {
@@ -63,36 +66,40 @@ export class EventsService {
     return this.follow(call, after ?? (await readLastSeq(this.database, call.project.id)), type);
   }
 
-  /** Reads from the log only as fast as the reader takes frames, so nothing piles up here. */
+  /**
+   * A stream that keeps up is handed its events by the feed. Any other reads them from the log, only
+   * as fast as its reader takes frames, so nothing piles up here.
+   */
   private async *follow(
     call: ProjectCall,
     after: number,
     types: string[] | undefined,
   ): AsyncGenerator<string> {
-    const subscription = await this.feed.subscribe(call, interestIn(types));
+    const subscription = this.feed.subscribe(call, interestIn(types));
+    const isOver = (): boolean => call.signal.aborted || this.feed.closing;
     try {
       yield `retry: 1000\n: following after ${after}\n\n`;
-      while (!call.signal.aborted && !this.feed.closing) {
-        let pause = KEEP_ALIVE_MS;
-        let isQuiet = true;
+      for (let news: Logged[] | undefined; !isOver();) {
+        let [isQuiet, hasFailed] = [true, false];
         try {
-          const through = await readLastSeq(this.database, call.project.id);
-          for await (const events of this.eventLog.pages(this.database, call.project.id, {
-            after,
-            through,
-            types,
-          })) {
-            if (call.signal.aborted || this.feed.closing) return;
+          const through = news ? after : await readLastSeq(this.database, call.project.id);
+          const pages = news
+            ? [news.filter(({ seq }) => seq > after)]
+            : this.eventLog.pages(this.database, call.project.id, { after, through, types });
+          for await (const events of pages) {
+            if (isOver()) return;
+            if (events.length === 0) continue;
             yield events.map(frameOf).join('');
             [after, isQuiet] = [events.at(-1)!.seq, false];
           }
           after = Math.max(after, through);
         } catch (error) {
           if (!isUnavailable(error)) throw error;
-          pause = OUTAGE_RETRY_MS;
+          hasFailed = true;
         }
         if (isQuiet) yield ': keep-alive\n\n';
-        await subscription.sleep(pause);
+        news = await subscription.sleep(hasFailed ? OUTAGE_RETRY_MS : KEEP_ALIVE_MS);
+        if (hasFailed) news = undefined;
       }
     } finally {
       subscription.close();

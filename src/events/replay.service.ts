@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { ProjectInput } from '../core/common.inputs.js';
-import { Operation, type ProjectCall } from '../core/operation.js';
+import { Operation } from '../core/operation.js';
+import type { ProjectCall } from '../store/call.js';
 import { Replayer } from '../store/replay/replayer.js';
 import { ReplayAnswer, VerifyAnswer } from './events.answers.js';
 

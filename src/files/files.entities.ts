@@ -14,6 +14,8 @@ export class StretchRecord {
   @Column('text') path_key!: string;
   @Column('text') prefix!: string;
   @Column('text') suffix!: string;
+  /** Empty once it has ended. */
+  @Column('text') landmarks!: string;
   @Column('boolean') exclusive!: boolean;
   @Column('text', { nullable: true }) reason!: string | null;
   @TimeColumn() created_at!: Instant;

@@ -1,5 +1,4 @@
 import { Module } from '@nestjs/common';
-import { ProjectsModule } from '../projects/projects.module.js';
 import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { CheckService } from './conflicts/check.service.js';
@@ -8,11 +7,11 @@ import { FILE_CHECKS } from './files.checks.js';
 import { WaiterRecord } from './files.entities.js';
 import { RESERVATION_EVENTS } from './files.events.js';
 import { HandoffService } from './handoff/handoff.service.js';
-import { PathReader } from './patterns/path-reader.js';
 import { ReleasingService } from './releasing/releasing.service.js';
 import { reservationsProjection } from './reservations/reservations.projection.js';
 import { ReservationsService } from './reservations/reservations.service.js';
 import { ReservingService } from './reserving/reserving.service.js';
+import { Turns } from './waiting/turns.js';
 import { WaiterLeases } from './waiting/waiter-leases.js';
 import { WaitersService } from './waiting/waiters.service.js';
 
@@ -32,8 +31,8 @@ const feature = {
 } satisfies Feature;
 
 @Module({
-  imports: [StoreModule, ProjectsModule],
-  providers: [...feature.services, PathReader, WaiterLeases, ExpiryScheduler],
+  imports: [StoreModule],
+  providers: [...feature.services, Turns, WaiterLeases, ExpiryScheduler],
 })
 export class FilesModule {
   static readonly feature = feature;

@@ -61,6 +61,14 @@ export function replyAddressees(
   return { to, cc: [...(asked.cc ?? []), ...rest] };
 }
 
+/** Whom a reply can go to, before it is known how the replier's name is spelled. */
+export function possibleAddressees(parent: MessageHeader, asked: Partial<Addressees>): Addressees {
+  return {
+    to: [...(asked.to ?? []), parent.sender_name, ...parent.to],
+    cc: [...(asked.cc ?? []), ...parent.cc],
+  };
+}
+
 export function replySubject(parentSubject: string): string {
   return excerpt(`Re: ${parentSubject.replace(/^\s*(re:\s*)+/i, '')}`, LIMITS.lineCharacters);
 }

@@ -1,5 +1,7 @@
+import type { Spelling } from '../agents/agents.queries.js';
 import { nameKey } from '../core/text.js';
-import { and, empty, literal, ORDERS, replanned, select, sql } from '../store/sql.js';
+import { together } from '../core/together.js';
+import { and, empty, ORDERS, replanned, select, sql } from '../store/sql.js';
 import type { Fragment, Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import { pageOfMessages } from './body-budget.js';
@@ -26,18 +28,10 @@ const STATUS_CONDITIONS: Record<InboxStatus, Fragment> = {
   open: sql`AND (${delivery.read_at} IS NULL OR ${delivery.needs_ack})`,
 };
 
-/** Names are spelled as stored. */
 export type InboxQuery = Pick<
   InboxInput,
-  | 'agent_name'
-  | 'limit'
-  | 'full'
-  | 'min_importance'
-  | 'from'
-  | 'thread_id'
-  | 'after_id'
-  | 'before_id'
-> & { status: InboxStatus };
+  'limit' | 'full' | 'min_importance' | 'thread_id' | 'after_id' | 'before_id'
+> & { agent_name: Spelling; from?: Spelling; status: InboxStatus };
 
 export const NO_MAIL: Counts = { total: 0, unread: 0, needs_ack: 0 };
 
@@ -54,7 +48,7 @@ export async function readAllCounts(
 export async function readCounts(
   db: Queryable,
   projectId: number,
-  agentName: string,
+  agentName: Spelling,
 ): Promise<Counts> {
   const [counts] = await db.rows(sql`
     SELECT ${COUNTS} FROM ${box}
@@ -104,19 +98,18 @@ function readPage(
   return db.rows(query.thread_id ? replanned(page) : page);
 }
 
+/** Enough to fill the list, even if the page shows some of them already. */
 function readAttention(
   db: Queryable,
   projectId: number,
-  agentName: string,
-  shownIds: number[],
+  { agent_name, limit }: InboxQuery,
 ): Promise<InboxAnswer['attention']> {
   const mostImportantFirst = sql`ORDER BY ${delivery.importance_rank} DESC, ${delivery.message_id} DESC`;
   return db.rows(sql`
     SELECT ${HEADER}, ${RECEIPT} FROM (
       SELECT ${delivery.message_id}, ${delivery.importance_rank}, ${RECEIPT} FROM ${delivery}
-      WHERE ${delivery.project_id} = ${projectId} AND ${delivery.agent_name} = ${agentName}
-        AND ${NEEDS_ATTENTION} AND ${delivery.message_id} <> ALL(${shownIds})
-      ${mostImportantFirst} LIMIT ${literal(ATTENTION_SIZE)}
+      WHERE ${delivery.project_id} = ${projectId} AND ${delivery.agent_name} = ${agent_name} AND ${NEEDS_ATTENTION}
+      ${mostImportantFirst} LIMIT ${limit + ATTENTION_SIZE}
     ) page, ${messageById(projectId, sql`page.${delivery.message_id}`)} ${mostImportantFirst}`);
 }
 
@@ -125,19 +118,13 @@ export async function readInbox(
   projectId: number,
   query: InboxQuery,
 ): Promise<InboxAnswer> {
-  const [rows, counts] = await Promise.all([
+  const [rows, counts, pressing] = await together([
     readPage(db, projectId, query),
     readCounts(db, projectId, query.agent_name),
+    readAttention(db, projectId, query),
   ]);
   const { messages, has_more } = pageOfMessages(rows, query);
-  const allShown = messages.length === counts.total || counts.unread + counts.needs_ack === 0;
-  const attention = allShown
-    ? []
-    : await readAttention(
-        db,
-        projectId,
-        query.agent_name,
-        messages.map(({ id }) => id),
-      );
+  const shown = new Set(messages.map(({ id }) => id));
+  const attention = pressing.filter(({ id }) => !shown.has(id)).slice(0, ATTENTION_SIZE);
   return { messages, has_more, counts, attention };
 }

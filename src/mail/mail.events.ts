@@ -1,10 +1,11 @@
 import { Type } from '@sinclair/typebox';
 import { defineEvent, type EventOf } from '../core/events.js';
 import { Id } from '../core/shapes.js';
+import { nameKey } from '../core/text.js';
 import type { Analysis } from './letter.js';
 import { Message } from './mail.answers.js';
 
-export const inboxTopic = (agentName: string): string => `inbox ${agentName}`;
+export const inboxTopic = (agentName: string): string => `inbox ${nameKey(agentName)}`;
 export const ackTopic = (messageId: number): string => `ack ${messageId}`;
 
 export const MessageSent = defineEvent({

@@ -44,19 +44,6 @@ export async function requireMessage(
   });
 }
 
-/** A thread's id as first spelled, if it has any message. */
-export async function findThreadSpelling(
-  db: Queryable,
-  projectId: number,
-  threadId: string,
-): Promise<string | undefined> {
-  const [first] = await db.rows(sql`
-    SELECT ${select(message.thread_id)} FROM ${message}
-    WHERE ${message.project_id} = ${projectId} AND ${message.thread_key} = ${nameKey(threadId)}
-    ORDER BY ${message.thread_key}, ${message.id} LIMIT 1`);
-  return first?.thread_id;
-}
-
 /** Those of the wanted copies that exist, in the order asked for. */
 export function findDeliveries(
   db: Queryable,

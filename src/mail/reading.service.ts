@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { findSpelling, spellingOf } from '../agents/roster.js';
-import { Operation, type ProjectCall } from '../core/operation.js';
+import { spelled } from '../agents/agents.queries.js';
+import { spellingOf, spellingOfFilter } from '../agents/roster.js';
+import { Operation } from '../core/operation.js';
+import type { ProjectCall } from '../store/call.js';
+import { together } from '../core/together.js';
 import { ChangeFeed } from '../store/change-feed.js';
 import { Database } from '../store/database.js';
-import type { Queryable } from '../store/sql.js';
 import { pageOfMessages } from './body-budget.js';
 import { hasMatches, readInbox } from './inbox.queries.js';
 import { InboxAnswer, MessageAnswer, TrackedAnswer } from './mail.answers.js';
@@ -38,23 +40,27 @@ export class ReadingService {
     const projectId = call.project.id;
     const waitsForUnread = input.wait !== undefined && input.after_id === undefined;
     const status = input.status ?? (waitsForUnread ? 'unread' : 'all');
-    const agent_name = await spellingOf(this.database, projectId, input.agent_name);
+    const query = {
+      ...input,
+      status,
+      agent_name: spelled(projectId, input.agent_name),
+      from: input.from && spelled(projectId, input.from),
+    };
     // A wait may be for a sender that has not started yet, so only a plain read refuses one.
-    const spellSender = input.wait === undefined ? spellingOf : findSpelling;
-
-    const read = async (db: Queryable): Promise<{ answer: InboxAnswer; satisfied: boolean }> => {
-      const from =
-        input.from && ((await spellSender(db, projectId, input.from, 'from')) ?? input.from);
-      const query = { ...input, agent_name, status, from };
-      const answer = await readInbox(db, projectId, query);
+    const knownSender = input.wait === undefined ? input.from : undefined;
+    const { database } = this;
+    const interest = { topics: [inboxTopic(input.agent_name)] };
+    return this.feed.waitFor(call, input.wait, interest, async () => {
+      const [, , answer] = await together([
+        spellingOf(database, projectId, input.agent_name),
+        spellingOfFilter(database, projectId, knownSender, 'from'),
+        readInbox(database, projectId, query),
+      ]);
       const satisfied =
         answer.messages.length >= input.min_count ||
-        (answer.has_more && (await hasMatches(db, projectId, query, input.min_count)));
+        (answer.has_more && (await hasMatches(database, projectId, query, input.min_count)));
       return { answer, satisfied };
-    };
-    return this.feed.waitFor(call, input.wait, { topics: [inboxTopic(agent_name)] }, () =>
-      this.database.withConnection(read),
-    );
+    });
   }
 
   @Operation({

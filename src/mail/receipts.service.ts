@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { actAs } from '../agents/roster.js';
 import { unique } from '../core/collections.js';
-import { Operation, type ProjectCall } from '../core/operation.js';
+import { Operation } from '../core/operation.js';
+import type { ProjectCall } from '../store/call.js';
 import { fieldProblem, invalidField } from '../core/problem.js';
 import { Writer } from '../store/writer.js';
 import { ReceiptsAnswer } from './mail.answers.js';

@@ -1,16 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { actAs } from '../agents/roster.js';
-import { Operation, type ProjectCall } from '../core/operation.js';
+import { Operation } from '../core/operation.js';
+import type { ProjectCall } from '../store/call.js';
 import { withWarnings } from '../core/shapes.js';
 import { Database } from '../store/database.js';
 import { Writer } from '../store/writer.js';
-import { replyAddressees, replySubject } from './addressing.rules.js';
+import { possibleAddressees, replyAddressees, replySubject } from './addressing.rules.js';
 import { analysisBytes, prepareLetter } from './letter.js';
 import { SentAnswer } from './mail.answers.js';
 import { ReplyInput, SendInput } from './mail.inputs.js';
-import { mailProjection } from './mail.projection.js';
-import { findDeliveries, requireMessage } from './messages.queries.js';
-import { address, recordMessage, spellThread } from './sending.js';
+import { deliveryOf } from './mail.lookups.js';
+import { requireMessage } from './messages.queries.js';
+import { address, addressNeeds, recordMessage, spellThread, threadNeeds } from './sending.js';
 import { markDelivery } from './receipts.rules.js';
 
 @Injectable()
@@ -34,16 +35,13 @@ export class SendingService {
   sendMessage(input: SendInput, call: ProjectCall): Promise<SentAnswer> {
     const { importance, ack_required } = input;
     const letter = prepareLetter(call.project.id, input.subject, input.body_md);
+    const given = { to: input.to, cc: input.cc ?? [] };
+    const needs = [...addressNeeds(given), ...threadNeeds(input.thread_id)];
     return this.writer.write(
       call,
       async (tx) => {
         const sender_name = await actAs(tx, input.sender_name, 'sender_name');
-        const { to, cc, warnings } = await address(
-          tx,
-          sender_name,
-          { to: input.to, cc: input.cc ?? [] },
-          input.strict,
-        );
+        const { to, cc, warnings } = await address(tx, sender_name, given, input.strict);
         const thread_id = await spellThread(tx, input.thread_id);
         const message = recordMessage(tx, {
           ...letter,
@@ -56,7 +54,7 @@ export class SendingService {
         });
         return withWarnings({ message }, warnings);
       },
-      analysisBytes(letter),
+      { needs, bytes: analysisBytes(letter) },
     );
   }
 
@@ -81,13 +79,13 @@ export class SendingService {
       'message_id',
     );
     const letter = prepareLetter(projectId, replySubject(parent.subject), input.body_md);
+    const ownCopy = deliveryOf({ message_id: parent.id, agent_name: input.sender_name });
+    const needs = [ownCopy, ...addressNeeds(possibleAddressees(parent, input))];
     return this.writer.write(
       call,
       async (tx) => {
         const sender_name = await actAs(tx, input.sender_name, 'sender_name');
-        const [delivery] = await findDeliveries(tx.reading(mailProjection), tx.projectId, [
-          { message_id: parent.id, agent_name: sender_name },
-        ]);
+        const delivery = await tx.find(ownCopy);
         if (delivery) tx.record(markDelivery(delivery, 'read', tx.now).events);
 
         const { to, cc, warnings } = await address(
@@ -108,7 +106,7 @@ export class SendingService {
         });
         return withWarnings({ message }, warnings);
       },
-      analysisBytes(letter),
+      { needs, bytes: analysisBytes(letter) },
     );
   }
 }

@@ -1,10 +1,12 @@
-import { findAgent, rosterOf, unknownAgent, type Roster } from '../agents/roster.js';
+import { agentNamed, ROSTER } from '../agents/agents.lookups.js';
+import { unknownAgent, type Roster } from '../agents/roster.js';
 import { SERVICE_NAME } from '../core/common.inputs.js';
 import { nearNames } from '../core/near-names.js';
 import { didYouMean } from '../core/next-step.js';
 import { fieldProblem } from '../core/problem.js';
 import type { Warning } from '../core/shapes.js';
 import { quote } from '../core/text.js';
+import type { Wanted } from '../store/lookups.js';
 import type { Transaction } from '../store/transaction.js';
 import { distinctAddressees, expectation, type Addressees } from './addressing.rules.js';
 import { readCounts } from './inbox.queries.js';
@@ -13,8 +15,9 @@ import type { Message } from './mail.answers.js';
 import { MessageRecord } from './mail.entities.js';
 import type { MessageSent } from './mail.events.js';
 import { EVERYONE } from './mail.inputs.js';
+import { threadNamed } from './mail.lookups.js';
 import { mailProjection } from './mail.projection.js';
-import { findMessage, findThreadSpelling } from './messages.queries.js';
+import { findMessage } from './messages.queries.js';
 import type { Notice } from './notices.rules.js';
 
 /** A message before it has an id. Names are spelled as stored. */
@@ -64,6 +67,15 @@ export function recordNotice(tx: Transaction, { to, ...notice }: Notice): void {
   recordMessage(tx, { ...notice, sender_name: SERVICE_NAME, to: [to] });
 }
 
+const wantsEveryone = ({ to, cc }: Addressees): boolean =>
+  to.includes(EVERYONE) || cc.includes(EVERYONE);
+
+/** What `address` looks up. */
+export function addressNeeds(given: Addressees): Wanted[] {
+  const names = [...given.to, ...given.cc].filter((name) => name !== EVERYONE);
+  return [...names.map(agentNamed), ...(wantsEveryone(given) ? [ROSTER] : [])];
+}
+
 /** Spells the recipients as stored. A name that has not started is kept, unless `strict`. */
 export async function address(
   tx: Transaction,
@@ -71,22 +83,21 @@ export async function address(
   given: Addressees,
   strict: boolean,
 ): Promise<Addressees & { warnings: Warning[] }> {
-  const wantsEveryone = given.to.includes(EVERYONE) || given.cc.includes(EVERYONE);
   const started = async (): Promise<Roster> =>
-    (await rosterOf(tx)).filter(({ state }) => state !== 'expected');
-  const running = wantsEveryone
-    ? (await started()).filter(({ name, state }) => state === 'started' && name !== sender)
-    : [];
-  const addressees = distinctAddressees(
-    given,
-    running.map(({ name }) => name),
+    (await tx.find(ROSTER)).filter(({ state }) => state !== 'expected');
+  const running = new Set(
+    (wantsEveryone(given) ? await started() : [])
+      .filter(({ name, state }) => state === 'started' && name !== sender)
+      .map(({ name }) => name),
   );
+  const addressees = distinctAddressees(given, [...running]);
 
   const warnings: Warning[] = [];
   const newcomers: string[] = [];
   for (const field of ['to', 'cc'] as const) {
     for (const [index, name] of addressees[field].entries()) {
-      const agent = await findAgent(tx, name);
+      if (running.has(name)) continue;
+      const agent = await tx.find(agentNamed(name));
       addressees[field][index] = agent?.name ?? name;
       if (agent && agent.state !== 'expected') continue;
       if (strict) throw unknownAgent(field, name, await started());
@@ -103,18 +114,21 @@ export async function address(
   return { ...addressees, warnings };
 }
 
+/** What `spellThread` looks up. */
+export const threadNeeds = (threadId: string | undefined): Wanted[] =>
+  threadId === undefined ? [] : [threadNamed(threadId)];
+
 /** A given thread's id as first spelled. Only the service begins threads named `msg-<n>`. */
 export async function spellThread(
   tx: Transaction,
   threadId: string | undefined,
 ): Promise<string | undefined> {
   if (threadId === undefined) return undefined;
-  const db = tx.reading(mailProjection);
-  const existing = await findThreadSpelling(db, tx.projectId, threadId);
+  const existing = await tx.find(threadNamed(threadId));
   const messageId = /^msg-(\d+)$/i.exec(threadId)?.[1];
   if (existing || !messageId) return existing ?? threadId;
   const message = Number.isSafeInteger(Number(messageId))
-    ? await findMessage(db, tx.projectId, Number(messageId))
+    ? await findMessage(tx.reading(mailProjection), tx.projectId, Number(messageId))
     : undefined;
   const near = message
     ? `Message ${message.id} is in the thread ${quote(message.thread_id)}. `

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
+import { Entrance } from './entrance.js';
 import { PROJECT_EVENTS } from './projects.events.js';
 import { projectsProjection } from './projects.projection.js';
 import { ProjectsService } from './projects.service.js';
@@ -10,7 +11,9 @@ const feature = {
   projections: [projectsProjection],
 } satisfies Feature;
 
-@Module({ imports: [StoreModule], providers: [ProjectsService], exports: [ProjectsService] })
+const providers = [ProjectsService, Entrance];
+
+@Module({ imports: [StoreModule], providers, exports: providers })
 export class ProjectsModule {
   static readonly feature = feature;
 }

@@ -1,31 +1,61 @@
-import { select, sql, type Queryable } from '../store/sql.js';
+import { groupBy } from '../core/collections.js';
+import { isFolder } from '../core/project-name.js';
+import { together } from '../core/together.js';
+import { defineLookup, inOrderOf } from '../store/lookups.js';
+import { anyOf, select, sql, type Queryable } from '../store/sql.js';
 import { selectAll, tableOf } from '../store/tables.js';
 import { ProjectName, ProjectTitle } from './projects.entities.js';
+import { projectsProjection } from './projects.projection.js';
 
 const title = tableOf(ProjectTitle, 'title');
 const named = tableOf(ProjectName, 'named');
 const TITLE = selectAll(title);
 
-export function findProjectsNamed(
-  db: Queryable,
-  names: string[],
-): Promise<(ProjectTitle & { reached_by: string })[]> {
-  // Given an array, PostgreSQL would plan for its length on every call.
-  return db.rows(sql`
+/** For each name, the projects that it reaches, if it reaches any. */
+type Reached = ProjectTitle[] | undefined;
+
+export async function findProjectsNamed(db: Queryable, names: string[]): Promise<Reached[]> {
+  const rows = await db.rows(sql`
     SELECT ${TITLE}, ${select(named.name.as('reached_by'))}
     FROM ${named} JOIN ${title} ON ${title.project_id} = ${named.project_id}
-    WHERE ${named.name} = ANY(ARRAY(SELECT json_array_elements_text(${JSON.stringify(names)})))`);
+    WHERE ${named.name} = ${anyOf(names)} ORDER BY ${title.project_id}`);
+  const byName = groupBy(rows, ({ reached_by }) => reached_by);
+  return names.map((name) => byName.get(name));
 }
 
-export async function readTitle(
+/** Names span projects, so whoever gives one locks it until its transaction ends, and then reads. */
+export async function lockNames(db: Queryable, names: string[]): Promise<Reached[]> {
+  // In one order, so that two transactions cannot deadlock.
+  const locking = db.rows(sql`
+    SELECT pg_advisory_xact_lock(hashtext('agent_mail.project_names'), hashtext(name))
+    FROM unnest(${names.toSorted()}::text[]) AS name`);
+  return (await together([locking, findProjectsNamed(db, names)]))[1];
+}
+
+export async function readTitles(
   db: Queryable,
-  projectId: number,
-): Promise<ProjectTitle | undefined> {
-  const query = sql`SELECT ${TITLE} FROM ${title} WHERE ${title.project_id} = ${projectId}`;
-  return (await db.rows(query))[0];
+  ids: string[],
+): Promise<(ProjectTitle | undefined)[]> {
+  const rows = await db.rows(
+    sql`SELECT ${TITLE} FROM ${title} WHERE ${title.project_id} = ANY(${ids})`,
+  );
+  return inOrderOf(ids, rows, ({ project_id }) => String(project_id));
 }
 
-/** Names span projects, so whoever changes one takes this lock until its transaction ends. */
-export async function lockNames(db: Queryable): Promise<void> {
-  await db.rows({ text: `SELECT pg_advisory_xact_lock(hashtext('agent_mail.project_names'))` });
+async function readFolders(db: Queryable, ids: string[]): Promise<string[][]> {
+  const rows = await db.rows(sql`
+    SELECT ${select(named.project_id, named.name)} FROM ${named}
+    WHERE ${named.project_id} = ANY(${ids}) ORDER BY ${named.name}`);
+  const byId = groupBy(rows, ({ project_id }) => String(project_id));
+  return ids.map((id) => (byId.get(id) ?? []).map(({ name }) => name).filter(isFolder));
 }
+
+const projection = projectsProjection;
+
+export const projectsNamed = defineLookup({ projection, load: findProjectsNamed });
+/** For a transaction that may give this name to a project. */
+export const lockedProjectsNamed = defineLookup({ projection, load: lockNames });
+export const titleOf = defineLookup({ projection, load: readTitles }, (id: number) => String(id));
+export const foldersOf = defineLookup({ projection, load: readFolders }, (id: number) =>
+  String(id),
+);

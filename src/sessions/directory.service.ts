@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { findAgentOfSession, listAgents } from '../agents/agents.queries.js';
+import { listAgents, spelled } from '../agents/agents.queries.js';
 import { Presence } from '../agents/presence.js';
 import { spellingOf } from '../agents/roster.js';
 import { NoInput } from '../core/common.inputs.js';
-import { Operation, type Call, type ProjectCall } from '../core/operation.js';
+import { Operation } from '../core/operation.js';
+import type { Call, ProjectCall } from '../store/call.js';
 import { withWarnings } from '../core/shapes.js';
+import { together } from '../core/together.js';
 import { listLiveReservations } from '../files/reservations/reservations.queries.js';
 import { NO_MAIL, readAllCounts, readCounts } from '../mail/inbox.queries.js';
 import { Database } from '../store/database.js';
@@ -46,17 +48,13 @@ export class DirectoryService {
     { status, session_id, counts }: AgentsInput,
     { project }: ProjectCall,
   ): Promise<AgentsAnswer> {
-    await this.presence.flush();
-    const names =
-      session_id === undefined
-        ? undefined
-        : [(await findAgentOfSession(this.database, project.id, session_id)) ?? []].flat();
-    const agents = await listAgents(this.database, project.id, {
-      names,
-      statuses: status && [status],
-    });
-    if (!counts) return { agents };
-    const mailboxes = await readAllCounts(this.database, project.id);
+    const filter = { sessionId: session_id, statuses: status && [status] };
+    const [, agents, mailboxes] = await together([
+      this.presence.flush(project.id),
+      listAgents(this.database, project.id, filter),
+      counts ? readAllCounts(this.database, project.id) : undefined,
+    ]);
+    if (!mailboxes) return { agents };
     return {
       agents: agents.map((agent) => ({
         ...agent,
@@ -74,16 +72,16 @@ export class DirectoryService {
     answer: AgentAnswer,
   })
   async getAgent({ name }: AgentInput, { project }: ProjectCall): Promise<AgentAnswer> {
-    await this.presence.flush();
-    return this.database.withConnection(async (db) => {
-      const agentName = await spellingOf(db, project.id, name, 'name');
-      const [[agent], counts, own] = await Promise.all([
-        listAgents(db, project.id, { names: [agentName] }),
-        readCounts(db, project.id, agentName),
-        listLiveReservations(db, project.id, { agentName, limit: OWN_RESERVATIONS_READ }),
-      ]);
-      const { reservations, warnings } = ownReservationsInBrief(own);
-      return withWarnings({ agent: agent!, counts, reservations }, warnings);
-    });
+    const { database } = this;
+    const agentName = spelled(project.id, name);
+    const [, , [agent], counts, own] = await together([
+      this.presence.flush(project.id),
+      spellingOf(database, project.id, name, 'name'),
+      listAgents(database, project.id, { name }),
+      readCounts(database, project.id, agentName),
+      listLiveReservations(database, project.id, { agentName, limit: OWN_RESERVATIONS_READ }),
+    ]);
+    const { reservations, warnings } = ownReservationsInBrief(own);
+    return withWarnings({ agent: agent!, counts, reservations }, warnings);
   }
 }

@@ -3,9 +3,14 @@ import { Interval } from '@nestjs/schedule';
 import { agentsProjection } from '../agents/agents.projection.js';
 import { findSilentAgents } from '../agents/agents.queries.js';
 import { Presence } from '../agents/presence.js';
-import { unique } from '../core/collections.js';
+import { groupBy } from '../core/collections.js';
 import { Log } from '../core/log.js';
-import { endReservationsOf, RESERVATIONS_AT_ONCE } from '../files/reservations/reservations.js';
+import { together } from '../core/together.js';
+import { release } from '../files/releasing/releasing.rules.js';
+import { RESERVATIONS_AT_ONCE } from '../files/reservations/reservations.js';
+import { reservationsProjection } from '../files/reservations/reservations.projection.js';
+import { listReservationsOf } from '../files/reservations/reservations.queries.js';
+import { refuseWaiters } from '../files/waiting/waiters.queries.js';
 import { recordNotice } from '../mail/sending.js';
 import { DatabaseStatus } from '../store/database-status.js';
 import { Database } from '../store/database.js';
@@ -16,18 +21,34 @@ import { sessionEnd, timeOutNotice } from './sessions.rules.js';
 /** After a start or an outage, agents get this long to be heard: the silence was ours. */
 const GRACE_MS = 5000;
 
-/** Returns whether it stopped early, at an agent with more reservations than one transaction should end. */
-async function endSilentSessions(tx: Transaction): Promise<boolean> {
-  const silent = await findSilentAgents(tx.reading(agentsProjection), tx.projectId);
-  let released = 0;
-  for (const { name, idle_timeout_seconds } of silent) {
-    const { reservations, has_more } = await endReservationsOf(tx, name, null);
-    if (!has_more) tx.record([sessionEnd(name, 'idle_timeout')]);
+/**
+ * Ends those of the suspects that are still silent. Returns those that are left for another
+ * transaction, because this one has ended as many reservations as it should.
+ */
+async function endSilentSessions(tx: Transaction, suspects: string[]): Promise<string[]> {
+  const [silent, rows] = await together([
+    findSilentAgents(tx.reading(agentsProjection), tx.projectId),
+    listReservationsOf(tx.reading(reservationsProjection), tx.projectId, {
+      agentNames: suspects,
+      now: tx.now,
+      limit: RESERVATIONS_AT_ONCE + 1,
+    }),
+  ]);
+  const timeOuts = new Map(silent.map((agent) => [agent.name, agent.idle_timeout_seconds!]));
+  const held = groupBy(rows.slice(0, RESERVATIONS_AT_ONCE), ({ agent_name }) => agent_name);
+  const firstLeft = rows[RESERVATIONS_AT_ONCE]?.agent_name;
+  const left = new Set(firstLeft ? suspects.slice(suspects.indexOf(firstLeft)) : []);
+
+  const ending = suspects.filter((name) => timeOuts.has(name));
+  for (const name of ending) {
+    const reservations = held.get(name) ?? [];
+    tx.record(release(reservations, null, 'session_ended'));
+    if (!left.has(name)) tx.record([sessionEnd(name, 'idle_timeout')]);
     const paths = reservations.map(({ path }) => path);
-    if (paths.length > 0) recordNotice(tx, timeOutNotice(name, idle_timeout_seconds!, paths));
-    if ((released += paths.length) >= RESERVATIONS_AT_ONCE) return true;
+    if (paths.length > 0) recordNotice(tx, timeOutNotice(name, timeOuts.get(name)!, paths));
   }
-  return false;
+  tx.effect(refuseWaiters(tx.projectId, { agents: ending }, { cause: 'session_ended' }));
+  return ending.filter((name) => left.has(name));
 }
 
 @Injectable()
@@ -47,13 +68,14 @@ export class IdleTimeoutScheduler {
     if (this.sweeping || performance.now() - this.status.workingSince < GRACE_MS) return;
     this.sweeping = true;
     await this.log.background('Ending silent sessions', async () => {
-      await this.presence.flush();
-      const projectIds = unique(
-        (await findSilentAgents(this.database)).map(({ project_id }) => project_id),
-      );
-      await Promise.all(
-        projectIds.map(async (projectId) => {
-          while (await this.writer.submit(projectId, { run: endSilentSessions }));
+      const [, silent] = await together([this.presence.flush(), findSilentAgents(this.database)]);
+      const byProject = [...groupBy(silent, ({ project_id }) => project_id)];
+      await together(
+        byProject.map(async ([projectId, agents]) => {
+          for (let left = agents.map(({ name }) => name); left.length > 0;)
+            left = await this.writer.submit(projectId, {
+              run: (tx) => endSilentSessions(tx, left),
+            });
         }),
       );
     });

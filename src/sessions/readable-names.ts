@@ -10,16 +10,18 @@ const THINGS =
   );
 
 const TRIES_WITHOUT_NUMBER = 10;
+const TRIES_IN_A_ROUND = 16;
 
 const pick = (words: string[]): string => words[randomInt(words.length)]!;
 
-/** Endless candidates such as `QuietHeron`. In a crowded project they gain a number. */
-export function* readableNames(): Generator<string, never> {
-  for (let tries = 0; ; tries++) {
-    yield (
-      pick(QUALITIES) +
-      pick(THINGS) +
-      (tries < TRIES_WITHOUT_NUMBER ? '' : randomInt(2, tries ** 2))
-    );
-  }
+/**
+ * Candidates such as `QuietHeron`, the plainest first. For a crowded project, the later ones and
+ * those of later rounds gain a number.
+ */
+export function readableNames(round = 0): string[] {
+  return Array.from({ length: TRIES_IN_A_ROUND }, (_, index) => {
+    const tries = round * TRIES_IN_A_ROUND + index;
+    const number = tries < TRIES_WITHOUT_NUMBER ? '' : randomInt(2, tries ** 2);
+    return pick(QUALITIES) + pick(THINGS) + number;
+  });
 }

@@ -1,19 +1,22 @@
 import { Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/agents.answers.js';
+import { agentNamed, agentOfSession } from '../agents/agents.lookups.js';
 import { agentsProjection } from '../agents/agents.projection.js';
-import { findAgentOfSession, listAgents } from '../agents/agents.queries.js';
+import { listAgents } from '../agents/agents.queries.js';
 import { Presence } from '../agents/presence.js';
-import { activation, findAgent, requireAgent } from '../agents/roster.js';
+import { activation, requireAgent } from '../agents/roster.js';
 import { AgentWriteInput } from '../core/common.inputs.js';
-import { Operation, type Call, type ProjectCall } from '../core/operation.js';
+import { Operation } from '../core/operation.js';
+import type { Call, ProjectCall } from '../store/call.js';
 import { withWarnings } from '../core/shapes.js';
+import { together } from '../core/together.js';
 import { endReservationsOf, liveReservations } from '../files/reservations/reservations.js';
 import { inSteps } from '../files/releasing/steps.js';
 import { readInbox } from '../mail/inbox.queries.js';
 import { InboxInput } from '../mail/mail.inputs.js';
 import { mailProjection } from '../mail/mail.projection.js';
 import { unreadCount } from '../mail/sending.js';
-import { ProjectsService } from '../projects/projects.service.js';
+import { Entrance } from '../projects/entrance.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
 import { OWN_RESERVATIONS_READ, ownReservationsInBrief } from './own-reservations.rules.js';
@@ -29,26 +32,19 @@ import {
   taskChange,
 } from './sessions.rules.js';
 
-async function chooseName(
-  tx: Transaction,
-  { agent_name, session_id }: StartInput,
-): Promise<string> {
-  const known =
-    agent_name ??
-    (session_id &&
-      (await findAgentOfSession(tx.reading(agentsProjection), tx.projectId, session_id)));
-  if (known) return known;
-  for (const names = readableNames(); ;) {
-    const name = names.next().value;
-    if (!(await findAgent(tx, name))) return name;
-  }
+async function freeName(tx: Transaction, candidates: string[], round = 0): Promise<string> {
+  const taken = await tx.findAll(candidates.map(agentNamed));
+  return (
+    candidates.find((_name, index) => !taken[index]) ??
+    freeName(tx, readableNames(round + 1), round + 1)
+  );
 }
 
 @Injectable()
 export class SessionsService {
   constructor(
     private readonly writer: Writer,
-    private readonly projects: ProjectsService,
+    private readonly entrance: Entrance,
     private readonly presence: Presence,
   ) {}
 
@@ -65,20 +61,17 @@ export class SessionsService {
     answer: StartAnswer,
   })
   async startSession(input: StartInput, call: Call): Promise<StartAnswer> {
-    await this.presence.flush();
-    return this.projects.enter(input, call, async (tx, admission) => {
-      const asked = await chooseName(tx, input);
-      if (call.principal.agentName && input.session_id) {
-        const owner = await findAgentOfSession(
-          tx.reading(agentsProjection),
-          tx.projectId,
-          input.session_id,
-        );
-        requireOwnSession(owner, asked);
-      }
-      const known = await findAgent(tx, asked);
-      const name = known?.name ?? asked;
-      const [running, inbox, own] = await Promise.all([
+    // Not waited for: it has the round trip of the lock to arrive in.
+    void this.presence.flush();
+    const candidates = input.agent_name ? [] : readableNames();
+    const session = input.session_id === undefined ? undefined : agentOfSession(input.session_id);
+    const needs = [...candidates.map(agentNamed), ...(session ? [session] : [])];
+    return this.entrance.enter(input, call, needs, async (tx, admission) => {
+      const owner = session && (await tx.find(session));
+      const known = input.agent_name ? await tx.find(agentNamed(input.agent_name)) : owner;
+      const name = known?.name ?? input.agent_name ?? (await freeName(tx, candidates));
+      if (call.principal.agentName) requireOwnSession(owner?.name, input.agent_name!);
+      const [running, inbox, own] = await together([
         listAgents(tx.reading(agentsProjection), tx.projectId, { statuses: ['active', 'idle'] }),
         readInbox(tx.reading(mailProjection), tx.projectId, {
           ...new InboxInput(),
@@ -145,7 +138,7 @@ export class SessionsService {
   endSession(input: AgentWriteInput, call: ProjectCall): Promise<EndAnswer> {
     return inSteps(this.writer, call, async (tx) => {
       const known = await requireAgent(tx, input.agent_name);
-      const { reservations, has_more } = await endReservationsOf(tx, known.name, known.name);
+      const { reservations, has_more } = await endReservationsOf(tx, known.name);
       if (!has_more && known.state !== 'ended') tx.record([sessionEnd(known.name, 'requested')]);
       const agent: Agent = {
         ...activeAgent(known.name, known, {}, tx.now),

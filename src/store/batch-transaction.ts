@@ -1,22 +1,15 @@
 import type { EventTypes, Logged, NewEvent } from '../core/events.js';
 import type { Instant } from '../core/time.js';
+import { together } from '../core/together.js';
 import type { Connection } from './connection.js';
+import type { Lookups, Wanted } from './lookups.js';
 import { PendingWrites } from './pending-writes.js';
 import { advanceHead, COMMIT, type LockedProject } from './project-head.js';
-import { handles, type Projection } from './projection.js';
+import type { Projection } from './projection.js';
 import type { Queryable, Statement } from './sql.js';
 import type { Counters } from './store.entities.js';
 import { nameOfTable, type EntityClass } from './tables.js';
 import type { Transaction } from './transaction.js';
-
-/** Remembered reads of one project. Keys include the count of the projection's changes. */
-export interface Memory {
-  get(key: string): { value: unknown } | undefined;
-  set(key: string, entry: { value: unknown }): unknown;
-}
-
-/** The counter that rises whenever a projection's rows change. */
-export const changesOf = (projection: Projection): string => `${projection.name}.version`;
 
 /** The transaction that a batch of commands shares, each seeing what was done before it. */
 export class BatchTransaction implements Transaction {
@@ -25,15 +18,13 @@ export class BatchTransaction implements Transaction {
   private readonly pending: PendingWrites;
   private lastSeq: number;
   private counters: Counters;
-  /** The projections that the present command has changed. */
-  private readonly changed = new Set<Projection>();
 
   constructor(
     private readonly connection: Connection,
     private readonly head: LockedProject,
-    private readonly projections: Projection[],
+    projections: Projection[],
     eventTypes: EventTypes,
-    private readonly memory: Memory,
+    private readonly lookups: Lookups,
   ) {
     this.projectId = head.id;
     this.now = head.now;
@@ -43,14 +34,16 @@ export class BatchTransaction implements Transaction {
   }
 
   nextId(table: EntityClass): number {
-    return this.count(nameOfTable(table));
+    const counter = nameOfTable(table);
+    this.counters = { ...this.counters, [counter]: (this.counters[counter] ?? 0) + 1 };
+    return this.counters[counter]!;
   }
 
   record(events: NewEvent[]): void {
-    for (const event of events)
+    for (const event of events) {
       this.pending.addEvent({ seq: ++this.lastSeq, at: this.now, ...event });
-    for (const projection of this.projections)
-      if (events.some((event) => handles(projection, event))) this.changed.add(projection);
+      this.lookups.forgetChangedBy(event);
+    }
   }
 
   effect(...statements: Statement[]): void {
@@ -60,28 +53,18 @@ export class BatchTransaction implements Transaction {
   reading(...projections: Projection[]): Queryable {
     return {
       rows: async <Row extends object>(query: Statement<Row>) => {
-        const results = await this.connection.pipeline([
-          ...this.pending.takeFor(projections),
-          query,
-        ]);
-        return results.at(-1) as Row[];
+        const writes = this.pending.takeFor(projections).map((each) => this.connection.rows(each));
+        return (await together([together(writes), this.connection.rows(query)]))[1];
       },
     };
   }
 
-  async remember<T>(
-    projection: Projection,
-    key: string,
-    load: (db: Queryable) => Promise<T>,
-  ): Promise<T> {
-    // What the present command has changed may yet be undone, so nothing of it is kept.
-    if (this.changed.has(projection)) return load(this.reading(projection));
-    const counted = `${projection.name} ${this.counters[changesOf(projection)]} ${key}`;
-    const known = this.memory.get(counted);
-    if (known) return known.value as T;
-    const value = await load(this.reading(projection));
-    this.memory.set(counted, { value });
-    return value;
+  async find<Value>(wanted: Wanted<Value>): Promise<Value> {
+    return (await this.findAll([wanted]))[0]!;
+  }
+
+  findAll<Value>(wanted: Wanted<Value>[]): Promise<Value[]> {
+    return this.lookups.findAll(wanted, (projection) => this.reading(projection));
   }
 
   async flush(): Promise<void> {
@@ -94,14 +77,13 @@ export class BatchTransaction implements Transaction {
     try {
       const answer = await command(this);
       this.pending.keepCommand();
-      for (const projection of this.changed) this.count(changesOf(projection));
       return answer;
     } catch (error) {
       this.pending.undoCommand();
+      // They may have seen the events that are now undone.
+      if (this.lastSeq > lastSeq) this.lookups.forgetAll();
       [this.counters, this.lastSeq] = [counters, lastSeq];
       throw error;
-    } finally {
-      this.changed.clear();
     }
   }
 
@@ -119,10 +101,5 @@ export class BatchTransaction implements Transaction {
       );
     await this.connection.pipeline([...statements, ...more, COMMIT]);
     return events;
-  }
-
-  private count(counter: string): number {
-    this.counters = { ...this.counters, [counter]: (this.counters[counter] ?? 0) + 1 };
-    return this.counters[counter]!;
   }
 }

@@ -1,21 +1,11 @@
-import type { RetryKey } from '../core/operation.js';
 import { isUnavailable, Problem } from '../core/problem.js';
 import type { BatchTransaction } from './batch-transaction.js';
+import type { Command } from './command.js';
 import type { Statement } from './sql.js';
-import { StoredAnswers } from './stored-answers.js';
-import type { Transaction } from './transaction.js';
+import type { StoredAnswers } from './stored-answers.js';
 
 /** Keeps the transaction's clock fresh, and its idle time far from the server's time-out. */
 const BATCH_MILLISECONDS = 250;
-
-export interface Command<T = unknown> {
-  /** Reads and records through the transaction only. It may run again if its batch fails. */
-  run(tx: Transaction): Promise<T>;
-  bytes?: number;
-  retry?: RetryKey;
-  /** Whether this answer is the one to repeat for the retry key; by default every answer is. */
-  isFinal?(answer: T): boolean;
-}
 
 export type CommandResult = { answer: unknown } | { refusal: Error };
 
@@ -26,6 +16,7 @@ async function decide(
 ): Promise<CommandResult> {
   const { retry } = command;
   try {
+    await command.assumptions?.confirm(tx);
     const first = retry && stored.find(retry);
     if (first) return { answer: first.answer };
     const answer = await tx.attempt((scoped) => command.run(scoped));
@@ -47,9 +38,8 @@ export interface DecidedBatch {
 export async function decideBatch(
   tx: BatchTransaction,
   commands: Command[],
+  stored: StoredAnswers,
 ): Promise<DecidedBatch> {
-  const keys = commands.flatMap(({ retry }) => retry?.key ?? []);
-  const stored = await StoredAnswers.load(tx.reading(), tx.projectId, keys);
   const deadline = performance.now() + BATCH_MILLISECONDS;
   const results: CommandResult[] = [];
   for (const command of commands) {

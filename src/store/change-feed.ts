@@ -4,7 +4,7 @@ import { entry } from '../core/collections.js';
 import type { Logged } from '../core/events.js';
 import { Log } from '../core/log.js';
 import { Metrics } from '../core/metrics.js';
-import type { ProjectCall } from '../core/operation.js';
+import type { ProjectCall } from './call.js';
 import { isUnavailable } from '../core/problem.js';
 import { Catalogue } from './catalogue.js';
 import { Database } from './database.js';
@@ -18,18 +18,20 @@ export const OUTAGE_RETRY_MS = 500;
 /** This instance's view of one project that has waiting calls. */
 class Watch {
   readonly byTopic = new Map<string, Set<Subscription>>();
-  /** The last event whose subscribers were woken; unknown until `started` resolves. */
-  seq = Infinity;
-  started!: Promise<void>;
+  /** The last event whose subscribers were woken; unknown at first. */
+  seq?: number;
   catchingUp = false;
   behind = false;
 
-  /** Wakes the topics' subscribers: those whom the event concerns, or without one all. */
-  wake(topics: string[], event?: Logged): void {
+  wakeFor(event: Logged, topics: string[]): void {
     for (const topic of topics) {
       for (const subscription of this.byTopic.get(topic) ?? [])
-        if (!event || (subscription.interest.concerns?.(event) ?? true)) subscription.wake();
+        if (subscription.interest.concerns?.(event) ?? true) subscription.wakeFor(event);
     }
+  }
+
+  wakeAll(): void {
+    for (const subscribers of this.byTopic.values()) for (const each of subscribers) each.wake();
   }
 }
 
@@ -61,8 +63,8 @@ export class ChangeFeed {
   }
 
   /** Subscribe, then read, then sleep: in that order no commit can be missed. */
-  async subscribe({ project, signal }: ProjectCall, interest: Interest): Promise<Subscription> {
-    const watch = entry(this.watches, project.id, () => this.startWatch(project.id));
+  subscribe({ project, signal }: ProjectCall, interest: Interest): Subscription {
+    const watch = entry(this.watches, project.id, () => new Watch());
     const subscription = new Subscription(interest, signal, () => {
       this.subscriptions.delete(subscription);
       for (const topic of interest.topics) {
@@ -74,11 +76,7 @@ export class ChangeFeed {
     this.subscriptions.add(subscription);
     for (const topic of interest.topics)
       entry(watch.byTopic, topic, () => new Set()).add(subscription);
-    await watch.started.catch((error: unknown) => {
-      this.watches.delete(project.id);
-      subscription.close();
-      throw error;
-    });
+    if (watch.seq === undefined && !watch.catchingUp) void this.catchUp(project.id);
     return subscription;
   }
 
@@ -92,7 +90,7 @@ export class ChangeFeed {
     if (seconds === undefined) return (await read()).answer;
     const deadline = performance.now() + seconds * 1000;
     const over = (): boolean => performance.now() >= deadline || this.closing;
-    const subscription = await this.subscribe(call, interest);
+    const subscription = this.subscribe(call, interest);
     try {
       let latest = await read();
       for (let outage = false; !latest.satisfied && !over();) {
@@ -117,7 +115,7 @@ export class ChangeFeed {
     if (events.length === 0) return;
     this.notifications.announce(projectId);
     const watch = this.watches.get(projectId);
-    if (watch && events[0]!.seq === watch.seq + 1) this.deliver(watch, events);
+    if (watch?.seq === events[0]!.seq - 1) this.deliver(watch, events);
     else void this.catchUp(projectId);
   }
 
@@ -130,7 +128,7 @@ export class ChangeFeed {
     if (this.watches.size === 0) return;
     await this.log.background('Polling for changes', async () => {
       for (const { id, last_seq } of await readHeads(this.database, [...this.watches.keys()])) {
-        if (last_seq > (this.watches.get(id)?.seq ?? Infinity)) void this.catchUp(id);
+        if (last_seq > (this.watches.get(id)?.seq ?? -1)) void this.catchUp(id);
       }
     });
   }
@@ -142,21 +140,15 @@ export class ChangeFeed {
 
   private deliver(watch: Watch, events: Logged[]): void {
     for (const event of events) {
-      if (event.seq <= watch.seq) continue;
+      if (event.seq <= watch.seq!) continue;
       watch.seq = event.seq;
       try {
-        watch.wake([ANY_EVENT, ...this.catalogue.events.topicsOf(event)], event);
+        watch.wakeFor(event, [ANY_EVENT, ...this.catalogue.events.topicsOf(event)]);
       } catch (error) {
         this.log.failure('Choosing whom to wake failed', error);
-        watch.wake([...watch.byTopic.keys()]);
+        watch.wakeAll();
       }
     }
-  }
-
-  private startWatch(projectId: number): Watch {
-    const watch = new Watch();
-    watch.started = readLastSeq(this.database, projectId).then((seq) => void (watch.seq = seq));
-    return watch;
   }
 
   private async catchUp(projectId: number): Promise<void> {
@@ -166,9 +158,14 @@ export class ChangeFeed {
     if (watch.catchingUp) return;
     watch.catchingUp = true;
     await this.log.background('Following the log', async () => {
-      await watch.started;
       while (watch.behind) {
         watch.behind = false;
+        if (watch.seq === undefined) {
+          watch.seq = await readLastSeq(this.database, projectId);
+          // What they have read so far may be older than this.
+          watch.wakeAll();
+          continue;
+        }
         for await (const events of this.eventLog.pages(this.database, projectId, {
           after: watch.seq,
         }))

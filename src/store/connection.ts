@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import pg from 'pg';
 import { entry } from '../core/collections.js';
+import { together } from '../core/together.js';
 import { classify } from './failures.js';
 import type { Queryable, Statement } from './sql.js';
 
@@ -29,23 +30,21 @@ export class PooledClient extends pg.Client {
   }
 }
 
-/** One client, checked out of the pool. Statements sent without waiting are pipelined. */
+/** One client, checked out of the pool. No statement waits for the answer to the one before. */
 export class Connection implements Queryable {
   constructor(
     private readonly client: PooledClient,
     private readonly link: Link,
   ) {}
 
-  async rows<Row extends object>({ text, values, replan }: Statement<Row>): Promise<Row[]> {
-    const prepared = this.link !== 'pooler' && values && !replan;
-    const name = prepared
-      ? entry(statementNames, text, () => `agent_mail_${statementNames.size}`)
-      : undefined;
-    try {
-      return (await this.client.query<Row>({ name, text, values })).rows;
-    } catch (error) {
-      throw classify(error instanceof pg.DatabaseError ? error : (this.client.brokenBy ?? error));
+  /** It leaves in one packet with all that is asked before the caller has to wait. */
+  rows<Row extends object>(statement: Statement<Row>): Promise<Row[]> {
+    const { socket } = this;
+    if (!socket.writableCorked) {
+      socket.cork();
+      queueMicrotask(() => process.nextTick(() => socket.uncork()));
     }
+    return this.send(statement);
   }
 
   /** Begins a transaction that writes. */
@@ -61,20 +60,12 @@ export class Connection implements Queryable {
     });
   }
 
-  /** Sends the statements that `start` begins in one packet, and waits for them all. */
-  together<T extends Promise<unknown>[] | []>(
-    start: () => T,
-  ): Promise<{ [K in keyof T]: Awaited<T[K]> }> {
-    this.socket.cork();
-    try {
-      return Promise.all(start());
-    } finally {
-      this.socket.uncork();
-    }
-  }
-
+  /** Sends these at once, so that the database works while the caller does. */
   pipeline(statements: Statement[]): Promise<object[][]> {
-    return this.together(() => statements.map((statement) => this.rows(statement)));
+    this.socket.cork();
+    const results = statements.map((statement) => this.send(statement));
+    this.socket.uncork();
+    return together(results);
   }
 
   /** Drops the connection if the server stays silent this long; 0 waits for ever. */
@@ -85,5 +76,17 @@ export class Connection implements Queryable {
 
   get socket(): Socket {
     return this.client.connection.stream as Socket;
+  }
+
+  private async send<Row extends object>({ text, values, replan }: Statement<Row>): Promise<Row[]> {
+    const prepared = this.link !== 'pooler' && values && !replan;
+    const name = prepared
+      ? entry(statementNames, text, () => `agent_mail_${statementNames.size}`)
+      : undefined;
+    try {
+      return (await this.client.query<Row>({ name, text, values })).rows;
+    } catch (error) {
+      throw classify(error instanceof pg.DatabaseError ? error : (this.client.brokenBy ?? error));
+    }
   }
 }

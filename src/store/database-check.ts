@@ -4,18 +4,19 @@ import { Interval } from '@nestjs/schedule';
 import { LIMITS } from '../core/limits.js';
 import { Log } from '../core/log.js';
 import { isUnavailable, unavailable } from '../core/problem.js';
+import { together } from '../core/together.js';
 import { Catalogue } from './catalogue.js';
 import { DatabaseStatus } from './database-status.js';
 import { Database } from './database.js';
 import { appendEvents } from './event-log.js';
 import { DatabaseFailure, hasCause, READ_ONLY } from './failures.js';
+import { NO_PROJECT } from './project-head.js';
 import { Rebuilds } from './replay/rebuilds.js';
 import { DATABASE_IS_NEWER, selectIsNewer } from './revisions.js';
 import { computed, sql } from './sql.js';
 
 /** On a full disk some writes still fit, so only this long without a refusal shows an end. */
 const QUIET_MS = 2000;
-const NO_PROJECT = 0;
 
 /** Finds out whether the database can do the service's work, for health and once a second. */
 @Injectable()
@@ -81,7 +82,7 @@ export class DatabaseCheck {
       data,
     };
     await this.database.inTransaction((connection) =>
-      connection.together(() => [
+      together([
         connection.begin('write'),
         connection.rows(appendEvents(NO_PROJECT, [{ ...trial, agent_name: null }])),
         connection.rows({ text: 'ROLLBACK' }),

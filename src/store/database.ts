@@ -8,6 +8,7 @@ import type { DatabaseStatus } from './database-status.js';
 import type { EmbeddedDatabase } from './embedded/embedded-database.js';
 import { classify, DatabaseFailure } from './failures.js';
 import { DATABASE_IS_NEWER } from './revisions.js';
+import { SharedConnection } from './shared-connection.js';
 import type { Queryable, Statement } from './sql.js';
 
 /** Either kind of database. Any failure of its own surfaces as 503, with the cause. */
@@ -15,6 +16,7 @@ export class Database implements Queryable, OnApplicationShutdown {
   /** Set once a newer release has upgraded it: this one could misread it. */
   isNewer = false;
   private readonly pool: ConnectionPool;
+  private shared?: SharedConnection;
 
   constructor(
     private readonly source: DataSource,
@@ -29,8 +31,18 @@ export class Database implements Queryable, OnApplicationShutdown {
     return this.embedded ? 'embedded' : 'postgres';
   }
 
-  rows<Row extends object>(statement: Statement<Row>): Promise<Row[]> {
-    return this.withConnection((connection) => connection.rows<Row>(statement));
+  /**
+   * A statement by itself. Those asked in one turn run in order on one connection, in one round
+   * trip. One that may wait for a lock belongs in `withConnection`, where it holds up no others.
+   */
+  async rows<Row extends object>(statement: Statement<Row>): Promise<Row[]> {
+    if (!this.shared || !this.mayJoin(this.shared))
+      this.shared = new SharedConnection((work) => this.withConnection(work));
+    try {
+      return await this.shared.rows(statement);
+    } catch (error) {
+      throw this.reported(error);
+    }
   }
 
   /** Ordinary reads and writes of entities. */
@@ -52,8 +64,7 @@ export class Database implements Queryable, OnApplicationShutdown {
     try {
       return await this.pool.use((connection, { manager }) => work(connection, manager));
     } catch (error) {
-      if (error instanceof DatabaseFailure && error.reach !== 'call') this.status.report(error);
-      throw error;
+      throw this.reported(error);
     }
   }
 
@@ -76,5 +87,16 @@ export class Database implements Queryable, OnApplicationShutdown {
   async onApplicationShutdown(): Promise<void> {
     await this.source.destroy();
     await this.embedded?.close();
+  }
+
+  /** With no connection free, going behind other statements beats waiting, unless others wait. */
+  private mayJoin({ isInUse, isGathering, isConnected, isYoung }: SharedConnection): boolean {
+    if (!isInUse || isGathering) return isInUse;
+    return this.pool.isBusy && (!isConnected || (isYoung && !this.pool.hasQueue));
+  }
+
+  private reported(error: unknown): unknown {
+    if (error instanceof DatabaseFailure && error.reach !== 'call') this.status.report(error);
+    return error;
   }
 }

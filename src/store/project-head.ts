@@ -11,6 +11,9 @@ export interface LockedProject extends Pick<ProjectHead, 'id' | 'last_seq' | 'co
   now: Instant;
 }
 
+/** An id that no project has. */
+export const NO_PROJECT = 0;
+
 export const COMMIT: Statement = { text: 'COMMIT' };
 
 const head = tableOf(ProjectHead);

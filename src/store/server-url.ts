@@ -72,6 +72,8 @@ export function serverOptions(url: string): pg.ClientConfig {
     application_name: 'agent-mail',
     connectionTimeoutMillis: 4000,
     keepAlive: true,
+    // Routers forget a connection that stays silent for minutes.
+    keepAliveInitialDelayMillis: 15_000,
   };
 }
 

@@ -84,6 +84,10 @@ export function andIn(left: Fragment, values: readonly unknown[] | undefined): F
   return values === undefined ? empty : sql`AND ${left} = ANY(${values})`;
 }
 
+/** Follows `=`. Given an array itself, PostgreSQL would plan for its length on every call. */
+export const anyOf = (texts: string[]): Fragment =>
+  sql`ANY(ARRAY(SELECT json_array_elements_text(${JSON.stringify(texts)})))`;
+
 export function replanned<Row extends object>({ text, values }: Statement<Row>): Statement<Row> {
   return { text, values, replan: true };
 }

@@ -3,7 +3,7 @@ import type { Default } from '../core/defaults.js';
 import type { Instant } from '../core/time.js';
 import { IdColumn, IdentityKey, ProjectKey, TimeColumn } from './columns.js';
 
-/** Named numbers that change under the project's lock: the last ids, and counts of changes. */
+/** Named numbers that change under the project's lock: the last id of each table. */
 export type Counters = Record<string, number>;
 
 /** The head of a project's log. Its row lock makes the project's writes take turns. */

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { Log } from '../core/log.js';
 import { Settings } from '../core/settings.js';
+import { Memory } from './assumptions.js';
 import { Catalogue, type Feature } from './catalogue.js';
 import { ChangeFeed } from './change-feed.js';
 import { DatabaseCheck } from './database-check.js';
@@ -17,7 +18,16 @@ import { EventRecord, ProjectHead, Rebuild, Revision, StoredAnswer } from './sto
 import { StoredAnswersScheduler } from './stored-answers.scheduler.js';
 import { Writer } from './writer.js';
 
-const shared = [ChangeFeed, DatabaseCheck, DatabaseStatus, EventLog, Rebuilds, Replayer, Writer];
+const shared = [
+  ChangeFeed,
+  DatabaseCheck,
+  DatabaseStatus,
+  EventLog,
+  Memory,
+  Rebuilds,
+  Replayer,
+  Writer,
+];
 
 @Module({
   providers: [

@@ -1,4 +1,4 @@
-import type { RetryKey } from '../core/operation.js';
+import type { RetryKey } from './call.js';
 import { fieldProblem } from '../core/problem.js';
 import type { Instant } from '../core/time.js';
 import { literal, replanned, select, sql, type Queryable, type Statement } from './sql.js';

@@ -12,6 +12,8 @@ export interface Interest {
 /** A waiting call's alarm. A wake-up that comes while the call is reading is kept for its next sleep. */
 export class Subscription {
   private woken = false;
+  /** The events of the present sleep, unless it was also woken without one. */
+  private news?: Logged[];
   private endSleep?: () => void;
 
   constructor(
@@ -23,13 +25,22 @@ export class Subscription {
   }
 
   readonly wake = (): void => {
-    this.woken = true;
-    this.endSleep?.();
+    this.news = undefined;
+    this.ring();
   };
 
-  /** Resolves when woken, or after the given time. */
-  async sleep(milliseconds: number): Promise<void> {
+  wakeFor(event: Logged): void {
+    this.news?.push(event);
+    this.ring();
+  }
+
+  /**
+   * Resolves when woken, or after the given time. It gives all the events of interest since the last
+   * sleep, or nothing if they must be read: none are kept for a call that is busy.
+   */
+  async sleep(milliseconds: number): Promise<Logged[] | undefined> {
     if (!this.woken && !this.signal.aborted) {
+      this.news = [];
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
         this.endSleep = resolve;
@@ -37,11 +48,18 @@ export class Subscription {
       });
       clearTimeout(timer);
     }
-    this.woken = false;
+    const { news } = this;
+    [this.woken, this.news] = [false, undefined];
+    return news;
   }
 
   close(): void {
     this.signal.removeEventListener('abort', this.wake);
     this.onClose();
+  }
+
+  private ring(): void {
+    this.woken = true;
+    this.endSleep?.();
   }
 }

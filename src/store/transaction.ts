@@ -1,5 +1,6 @@
 import type { NewEvent } from '../core/events.js';
 import type { Instant } from '../core/time.js';
+import type { Wanted } from './lookups.js';
 import type { Projection } from './projection.js';
 import type { Queryable, Statement } from './sql.js';
 import type { EntityClass } from './tables.js';
@@ -15,8 +16,9 @@ export interface Transaction {
   effect(...statements: Statement[]): void;
   /** Reads that see all effects so far, and all events so far in these projections. */
   reading(...projections: Projection[]): Queryable;
-  /** A read that is reused, also by later transactions, until the projection changes. */
-  remember<T>(projection: Projection, key: string, load: (db: Queryable) => Promise<T>): Promise<T>;
+  /** Costs no round trip if the command listed it in `needs`, or the batch has looked it up. */
+  find<Value>(wanted: Wanted<Value>): Promise<Value>;
+  findAll<Value>(wanted: Wanted<Value>[]): Promise<Value[]>;
   /** Writes what was recorded so far and forgets it, for a command too large for memory. */
   flush(): Promise<void>;
 }

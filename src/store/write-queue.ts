@@ -1,6 +1,7 @@
 import { entry } from '../core/collections.js';
 import { unavailable } from '../core/problem.js';
-import type { Command, CommandResult } from './batch.js';
+import type { CommandResult } from './batch.js';
+import type { Command } from './command.js';
 
 const MiB = 1024 * 1024;
 

@@ -1,19 +1,21 @@
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { Logged } from '../core/events.js';
 import { Metrics } from '../core/metrics.js';
-import type { ProjectCall } from '../core/operation.js';
+import type { ProjectCall } from './call.js';
 import { isUnavailable, unavailable } from '../core/problem.js';
-import { BatchTransaction, type Memory } from './batch-transaction.js';
-import { decideBatch, type Command, type CommandResult } from './batch.js';
+import { together } from '../core/together.js';
+import { BatchTransaction } from './batch-transaction.js';
+import { decideBatch, type CommandResult, type DecidedBatch } from './batch.js';
+import { commandOf, needsOf, type Command, type CommandOptions } from './command.js';
 import { Catalogue } from './catalogue.js';
 import { ChangeFeed } from './change-feed.js';
 import type { Connection } from './connection.js';
 import { Database } from './database.js';
-import { evictStalledHolder, lockProject } from './project-head.js';
+import { Lookups } from './lookups.js';
+import { createProjectHead, evictStalledHolder, lockProject } from './project-head.js';
 import { Rebuilds } from './replay/rebuilds.js';
-import type { Queryable } from './sql.js';
+import { StoredAnswers } from './stored-answers.js';
 import type { Transaction } from './transaction.js';
 import { WriteQueue } from './write-queue.js';
 
@@ -30,14 +32,13 @@ interface Committed {
 
 /**
  * The one write path. A project's commands queue here and commit in groups: whatever waits when
- * the project's lock is won shares a transaction, and nobody is answered before it commits.
+ * the project's lock is asked for shares a transaction, and nobody is answered before it commits.
  */
 @Injectable()
 export class Writer implements BeforeApplicationShutdown {
   private readonly queue = new WriteQueue();
   private readonly draining = new Map<number, Promise<void>>();
   private readonly inTurn = pLimit(CONCURRENT_TRANSACTIONS);
-  private readonly memories = new LRUCache<number, Memory>({ max: 100 });
 
   constructor(
     private readonly database: Database,
@@ -58,16 +59,13 @@ export class Writer implements BeforeApplicationShutdown {
     this.queue.requireRoom(projectId);
   }
 
-  /**
-   * Runs a caller's command, at most once for its idempotency key. `preparedBytes` is the memory
-   * that `run` keeps beyond the request itself.
-   */
+  /** Runs a caller's command, at most once for its idempotency key. */
   write<T>(
-    { project, bytes, retry }: ProjectCall,
+    call: ProjectCall,
     run: (tx: Transaction) => Promise<T>,
-    preparedBytes = 0,
+    more: CommandOptions<T> = {},
   ): Promise<T> {
-    return this.submit(project.id, { run, bytes: bytes + preparedBytes, retry });
+    return this.submit(call.project.id, commandOf(call, run, more));
   }
 
   submit<T>(projectId: number, command: Command<T>): Promise<T> {
@@ -77,16 +75,15 @@ export class Writer implements BeforeApplicationShutdown {
     return answer;
   }
 
-  /** Runs a command by itself, after `plan` has found or created its project in the same transaction. */
-  async submitAlone<T>(
-    plan: (db: Queryable) => Promise<{ projectId: number; command: Command<T> }>,
-  ): Promise<T> {
+  /** Runs a command by itself, in a project that is created for it. */
+  async submitToNewProject<T>(command: Command<T>): Promise<T> {
     const committed = await this.transact(async (connection) => {
-      await connection.begin('write');
-      const { projectId, command } = await plan(connection);
-      const tx = await this.open(connection, projectId, new Map());
-      const { results, saveAnswers } = await decideBatch(tx, [command]);
-      // A project that `plan` created must go with the refusal.
+      const [, projectId] = await together([
+        connection.begin('write'),
+        createProjectHead(connection),
+      ]);
+      const { tx, results, saveAnswers } = await this.decide(connection, projectId, [command]);
+      // The project must go with the refusal.
       if ('refusal' in results[0]!) throw results[0].refusal;
       return { projectId, results, events: await tx.commit(saveAnswers) };
     });
@@ -120,7 +117,6 @@ export class Writer implements BeforeApplicationShutdown {
 
   /** Commands that it does not refuse are run again. */
   private failBatch(projectId: number, size: number, error: unknown): undefined {
-    this.memories.delete(projectId);
     if (isUnavailable(error) || size === 0) {
       // A lost connection may have committed, so nothing is run again.
       this.queue.refuse(projectId, this.queue.waiting(projectId), error);
@@ -130,11 +126,10 @@ export class Writer implements BeforeApplicationShutdown {
 
   private commitBatch(projectId: number, takeCommands: () => Command[]): Promise<Committed> {
     return this.transact(async (connection) => {
-      const [, tx] = await connection.together(() => [
+      const [, { tx, results, saveAnswers }] = await together([
         connection.begin('write'),
-        this.open(connection, projectId, this.memoryOf(projectId)),
+        this.decide(connection, projectId, takeCommands()),
       ]);
-      const { results, saveAnswers } = await decideBatch(tx, takeCommands());
       return { projectId, results, events: await tx.commit(saveAnswers) };
     });
   }
@@ -149,28 +144,27 @@ export class Writer implements BeforeApplicationShutdown {
     });
   }
 
-  private async open(
+  /** The reads follow the lock in one round trip, so they see what its last holder wrote. */
+  private async decide(
     connection: Connection,
     projectId: number,
-    memory: Memory,
-  ): Promise<BatchTransaction> {
-    const [head, projections] = await Promise.all([
+    commands: Command[],
+  ): Promise<DecidedBatch & { tx: BatchTransaction }> {
+    const lookups = new Lookups(projectId);
+    const keys = commands.flatMap(({ retry }) => retry?.key ?? []);
+    const [head, projections, stored] = await together([
       lockProject(connection, projectId, this.catalogue),
       this.rebuilds.projectionsInStep(connection, projectId),
+      StoredAnswers.load(connection, projectId, keys),
+      lookups.findAll(commands.flatMap(needsOf), () => connection),
     ]);
-    return new BatchTransaction(connection, head, projections, this.catalogue.events, memory);
+    const tx = new BatchTransaction(connection, head, projections, this.catalogue.events, lookups);
+    return { tx, ...(await decideBatch(tx, commands, stored)) };
   }
 
   /** Never part of a batch's try: a fault here must not make committed commands run again. */
   private announce({ projectId, results, events }: Committed): void {
     this.metrics.batchSize.observe(results.length);
     this.feed.committed(projectId, events);
-  }
-
-  private memoryOf(projectId: number): Memory {
-    const memory =
-      this.memories.get(projectId) ?? new LRUCache<string, { value: unknown }>({ max: 1000 });
-    this.memories.set(projectId, memory);
-    return memory;
   }
 }

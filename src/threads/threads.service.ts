@@ -3,9 +3,11 @@ import { ArrayContains, LessThan, type FindOptionsWhere } from 'typeorm';
 import { spellingOfFilter } from '../agents/roster.js';
 import { nearNames } from '../core/near-names.js';
 import type { NextStep } from '../core/next-step.js';
-import { Operation, type ProjectCall } from '../core/operation.js';
+import { Operation } from '../core/operation.js';
+import type { ProjectCall } from '../store/call.js';
 import { fieldProblem } from '../core/problem.js';
 import { nameKey, quote } from '../core/text.js';
+import { together } from '../core/together.js';
 import { pageOfMessages, pageOfNames } from '../mail/body-budget.js';
 import { findMessage, listMessages, withReceipts } from '../mail/messages.queries.js';
 import { Database } from '../store/database.js';
@@ -69,21 +71,20 @@ export class ThreadsService {
   })
   async getThreadSummary({ id }: ThreadIdInput, { project }: ProjectCall): Promise<Summary> {
     const thread = await this.require(project.id, id);
+    const db = this.database;
     const inThread = {
       threadId: thread.thread_id,
       beforeId: thread.last_message_id + 1,
       full: false,
     };
-    const [first, newest, actionItems, awaitingAck] = await this.database.withConnection((db) =>
-      Promise.all([
-        thread.message_count > MESSAGES_SUMMARISED
-          ? listMessages(db, project.id, { ...inThread, order: 'ASC', limit: 1 })
-          : [],
-        listMessages(db, project.id, { ...inThread, order: 'DESC', limit: MESSAGES_SUMMARISED }),
-        readActionItems(db, thread),
-        readAwaitedAcks(db, thread),
-      ]),
-    );
+    const [first, newest, actionItems, awaitingAck] = await together([
+      thread.message_count > MESSAGES_SUMMARISED
+        ? listMessages(db, project.id, { ...inThread, order: 'ASC', limit: 1 })
+        : [],
+      listMessages(db, project.id, { ...inThread, order: 'DESC', limit: MESSAGES_SUMMARISED }),
+      readActionItems(db, thread),
+      readAwaitedAcks(db, thread),
+    ]);
     return summarise({
       thread,
       messages: [...first, ...newest.reverse()],

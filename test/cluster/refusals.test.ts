@@ -63,7 +63,7 @@ describeOnPostgres('a server that refuses work', () => {
     await service.program.stop();
   });
 
-  it.each([1, 5])('calls queue for %i connections', async (limit) => {
+  it.each([1, 3])('calls queue for %i connections', async (limit) => {
     const url = await postgres.createDatabase();
     const user = `tight${limit}`;
     await query(

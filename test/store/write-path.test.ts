@@ -4,6 +4,7 @@ import { Problem } from '../../src/core/problem.js';
 import { recordMessage, unreadCount } from '../../src/mail/sending.js';
 import { SendingService } from '../../src/mail/sending.service.js';
 import { ProjectsService } from '../../src/projects/projects.service.js';
+import { Memory } from '../../src/store/assumptions.js';
 import { ChangeFeed } from '../../src/store/change-feed.js';
 import { Database } from '../../src/store/database.js';
 import { StoredAnswersScheduler } from '../../src/store/stored-answers.scheduler.js';
@@ -20,7 +21,8 @@ describeInProcess('the write path', (service) => {
   let submit;
   beforeEach(async () => {
     project = await service().newProject('api', 'web');
-    const { id } = await service().app.get(ProjectsService).resolve(project.path, { admin: true });
+    const { app } = service();
+    const { id } = await app.get(ProjectsService).resolve(project.path, {}, app.get(Memory));
     projectId = id;
     submit = (run) => service().app.get(Writer).submit(id, { run });
   });
@@ -120,7 +122,7 @@ describeInProcess('the write path', (service) => {
       throw new TypeError('A bug');
     };
     const call = { project: { id: projectId }, signal: new AbortController().signal };
-    const subscription = await service()
+    const subscription = service()
       .app.get(ChangeFeed)
       .subscribe(call, { topics: [ANY_EVENT], concerns });
     await Promise.all(range(3).map((index) => submit(async (tx) => mail(tx, `m${index}`))));
@@ -144,7 +146,7 @@ describeInProcess('the write path', (service) => {
     const other = await service().newProject('api');
     const writer = service().app.get(Writer);
     // The bodies come to under a tenth of the limit.
-    const call = { project: { id: projectId }, bytes: 0, principal: {} };
+    const call = { project: { id: projectId }, bytes: 0, principal: {}, needs: [] };
     const input = {
       sender_name: 'api',
       to: ['web'],

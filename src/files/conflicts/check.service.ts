@@ -1,14 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { agentsProjection } from '../../agents/agents.projection.js';
 import { spellingOfFilter } from '../../agents/roster.js';
-import { Operation, type ProjectCall } from '../../core/operation.js';
+import { Operation } from '../../core/operation.js';
+import type { ProjectCall } from '../../store/call.js';
 import { isUnavailable } from '../../core/problem.js';
+import { together } from '../../core/together.js';
 import { Database } from '../../store/database.js';
 import type { Queryable } from '../../store/sql.js';
 import { Writer } from '../../store/writer.js';
 import { CheckAnswer } from '../files.answers.js';
 import { CheckInput } from '../files.inputs.js';
-import { PathReader } from '../patterns/path-reader.js';
+import { readPaths } from '../patterns/path-reader.js';
 import { findNearbyReservations } from '../reservations/nearby.queries.js';
 import { reservationsProjection } from '../reservations/reservations.projection.js';
 import { conflictsOf } from './conflicts.rules.js';
@@ -19,7 +21,6 @@ export class CheckService {
   constructor(
     private readonly database: Database,
     private readonly writer: Writer,
-    private readonly paths: PathReader,
   ) {}
 
   @Operation({
@@ -36,18 +37,14 @@ export class CheckService {
     call: ProjectCall,
   ): Promise<CheckAnswer> {
     const projectId = call.project.id;
-    const patterns = await this.paths.read(paths, call, { literal });
+    const patterns = await readPaths(paths, call, { literal });
     const check = async (db: Queryable): Promise<CheckAnswer> => {
-      const claim = {
-        agent_name: await spellingOfFilter(db, projectId, agent_name, 'agent_name'),
-        exclusive,
-        patterns,
-      };
-      return describeConflicts(
-        db,
-        projectId,
-        conflictsOf(claim, await findNearbyReservations(db, projectId, patterns, 'live')),
-      );
+      const [spelling, nearby] = await together([
+        spellingOfFilter(db, projectId, agent_name, 'agent_name'),
+        findNearbyReservations(db, projectId, patterns, 'live'),
+      ]);
+      const claim = { agent_name: spelling, exclusive, patterns };
+      return describeConflicts(db, projectId, conflictsOf(claim, nearby));
     };
     // Only storing the answer for an idempotency key needs the project's lock.
     if (!call.retry || call.principal.readOnly) return check(this.database);

@@ -1,6 +1,5 @@
-import { listAgents } from '../../agents/agents.queries.js';
 import type { Queryable } from '../../store/sql.js';
-import { abridge, holdersIn, type FoundConflict } from './conflicts.rules.js';
+import { abridge, type FoundConflict } from './conflicts.rules.js';
 import type { CheckAnswer } from '../files.answers.js';
 import { withReasons } from '../reservations/nearby.queries.js';
 
@@ -11,22 +10,16 @@ export async function describeConflicts(
   found: FoundConflict[],
 ): Promise<CheckAnswer> {
   const { conflicts, truncated } = abridge(found);
-  const [holders, reservations] = await Promise.all([
-    conflicts.length > 0 ? listAgents(db, projectId, { names: holdersIn(conflicts) }) : [],
-    withReasons(
-      db,
-      projectId,
-      conflicts.map(({ reservation }) => reservation),
-    ),
-  ]);
-  const lastSeen = new Map(
-    holders.map(({ agent_name, last_active_at }) => [agent_name, last_active_at]),
+  const reservations = await withReasons(
+    db,
+    projectId,
+    conflicts.map(({ reservation }) => reservation),
   );
   return {
     conflicts: conflicts.map((conflict, index) => ({
       ...conflict,
       reservation: reservations[index]!,
-      holder_last_active_at: lastSeen.get(conflict.reservation.agent_name) ?? null,
+      holder_last_active_at: conflict.reservation.holder_last_active_at ?? null,
     })),
     ...(truncated && { truncated }),
   };

@@ -1,4 +1,3 @@
-import { agentsProjection } from '../../agents/agents.projection.js';
 import { actAs, requireAgent } from '../../agents/roster.js';
 import { fieldProblem, invalidField } from '../../core/problem.js';
 import { withWarnings } from '../../core/shapes.js';
@@ -89,7 +88,7 @@ class Mover {
     const conflicts = conflictsAfterHandoff(given, this.receiver, live);
     if (conflicts.length > 0)
       throw keptOverlap(
-        await describeConflicts(tx.reading(agentsProjection), tx.projectId, conflicts),
+        await describeConflicts(tx.reading(reservationsProjection), tx.projectId, conflicts),
       );
     await logExpiry(tx, lapsed);
     await this.move(given, live);

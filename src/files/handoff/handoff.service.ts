@@ -1,22 +1,22 @@
 import { Injectable } from '@nestjs/common';
-import { Operation, type ProjectCall } from '../../core/operation.js';
+import { agentNamed } from '../../agents/agents.lookups.js';
+import { Operation } from '../../core/operation.js';
+import type { ProjectCall } from '../../store/call.js';
 import { analysisBytes, prepareLetter } from '../../mail/letter.js';
+import { threadNeeds } from '../../mail/sending.js';
 import { Writer } from '../../store/writer.js';
 import { HandoffAnswer } from '../files.answers.js';
 import { HandoffInput } from '../files.inputs.js';
 import { handOff, isDone, type Unprepared } from './handoff-attempt.js';
 import { handoffBody } from './handoff.rules.js';
-import { PathReader } from '../patterns/path-reader.js';
+import { readPaths } from '../patterns/path-reader.js';
 
 /** Reservations that keep changing must not put a handoff off for ever. */
 const MOST_TRIES = 3;
 
 @Injectable()
 export class HandoffService {
-  constructor(
-    private readonly writer: Writer,
-    private readonly paths: PathReader,
-  ) {}
+  constructor(private readonly writer: Writer) {}
 
   @Operation({
     name: 'handoff_files',
@@ -30,7 +30,7 @@ export class HandoffService {
     answer: HandoffAnswer,
   })
   async handoffFiles(input: HandoffInput, call: ProjectCall): Promise<HandoffAnswer> {
-    const patterns = input.paths && (await this.paths.read(input.paths, call));
+    const patterns = input.paths && (await readPaths(input.paths, call));
     // The message lists the reservations, which are certain only under the lock. If it turns out other
     // than expected, it is prepared anew, outside the lock again.
     let body_md =
@@ -39,14 +39,14 @@ export class HandoffService {
         input,
         patterns.map(({ path }) => path),
       );
+    const needs = [agentNamed(input.to), ...threadNeeds(input.thread_id)];
     for (let tries = 1; ; tries++) {
       const letter = body_md ? prepareLetter(call.project.id, input.subject, body_md) : undefined;
-      const outcome: HandoffAnswer | Unprepared = await this.writer.submit(call.project.id, {
-        bytes: call.bytes + (letter ? analysisBytes(letter) : 0),
-        retry: call.retry,
-        isFinal: isDone,
-        run: (tx) => handOff(tx, { input, patterns, letter, isLastTry: tries === MOST_TRIES }),
-      });
+      const outcome: HandoffAnswer | Unprepared = await this.writer.write(
+        call,
+        (tx) => handOff(tx, { input, patterns, letter, isLastTry: tries === MOST_TRIES }),
+        { needs, bytes: letter ? analysisBytes(letter) : 0, isFinal: isDone },
+      );
       if (isDone(outcome)) return outcome;
       ({ body_md } = outcome);
     }

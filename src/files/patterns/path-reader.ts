@@ -1,39 +1,32 @@
-import { Injectable } from '@nestjs/common';
-import type { ProjectCall } from '../../core/operation.js';
+import type { ProjectCall } from '../../store/call.js';
 import { invalidField } from '../../core/problem.js';
 import { quote } from '../../core/text.js';
-import { ProjectsService } from '../../projects/projects.service.js';
+import { foldersOf } from '../../projects/projects.queries.js';
 import { parsePattern, type Pattern } from './pattern.js';
 import { isAbsolute, PathError } from './spelling.js';
 import { WorkBudget } from './work-budget.js';
 
-/** Turns a call's paths into patterns, before its project is locked. */
-@Injectable()
-export class PathReader {
-  constructor(private readonly projects: ProjectsService) {}
-
-  /** Each path once, however often and however it was spelled. */
-  async read(
-    paths: string[],
-    { project }: ProjectCall,
-    { field = 'paths', literal = false } = {},
-  ): Promise<Pattern[]> {
-    const folders = paths.some(isAbsolute) ? await this.projects.foldersOf(project.id) : [];
-    const budget = new WorkBudget();
-    const patterns = new Map<string, Pattern>();
-    for (const path of paths) {
-      try {
-        const pattern = parsePattern(path, { folders, literal, budget });
-        if (!patterns.has(pattern.key)) patterns.set(pattern.key, pattern);
-      } catch (error) {
-        if (!(error instanceof PathError)) throw error;
-        throw invalidField(
-          field,
-          `The path ${quote(path)} ${error.message}.`,
-          "Give paths relative to the project's root, such as src/auth/ or src/**/*.ts.",
-        );
-      }
+/** Turns a call's paths into patterns, before its project is locked: each once, however it was spelled. */
+export async function readPaths(
+  paths: string[],
+  { project, assumptions }: ProjectCall,
+  { field = 'paths', literal = false } = {},
+): Promise<Pattern[]> {
+  const folders = paths.some(isAbsolute) ? await assumptions.find(foldersOf(project.id)) : [];
+  const budget = new WorkBudget();
+  const patterns = new Map<string, Pattern>();
+  for (const path of paths) {
+    try {
+      const pattern = parsePattern(path, { folders, literal, budget });
+      if (!patterns.has(pattern.key)) patterns.set(pattern.key, pattern);
+    } catch (error) {
+      if (!(error instanceof PathError)) throw error;
+      throw invalidField(
+        field,
+        `The path ${quote(path)} ${error.message}.`,
+        "Give paths relative to the project's root, such as src/auth/ or src/**/*.ts.",
+      );
     }
-    return [...patterns.values()];
   }
+  return [...patterns.values()];
 }

@@ -5,6 +5,7 @@ import { LIMITS } from '../../core/limits.js';
 import { anchorsOf, type Anchors } from './anchors.js';
 import { expandBraces } from './braces.js';
 import { intricacyOf, isPlain } from './intricacy.js';
+import { landmarksOf } from './landmarks.js';
 import { fold } from './letter-case.js';
 import { alternativeOf, type Alternative } from './alternative.js';
 import { withoutNeedlessEscapes } from './segment.js';
@@ -27,6 +28,7 @@ export interface Pattern extends Anchors {
   key: string;
   /** One for each way to expand its braces. */
   alternatives: Alternative[];
+  landmarks: string;
   isPlain: boolean;
   intricacy: number;
   /** How many names its alternatives have, which is what parsing and keeping it costs. */
@@ -83,6 +85,7 @@ export function parsePattern(
     path,
     key: keyOf(resolved),
     alternatives,
+    landmarks: landmarksOf(alternatives),
     isPlain: isPlain(alternatives),
     intricacy: intricacyOf(alternatives),
     size,

@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { actAs } from '../../agents/roster.js';
-import { Operation, type ProjectCall } from '../../core/operation.js';
+import { Operation } from '../../core/operation.js';
+import type { ProjectCall } from '../../store/call.js';
+import { together } from '../../core/together.js';
 import { unreadCount } from '../../mail/sending.js';
 import { Writer } from '../../store/writer.js';
 import { ForceReleaseAnswer, ReleaseAnswer, RenewAnswer } from '../files.answers.js';
@@ -10,17 +12,14 @@ import {
   liveReservations,
   selectOwnReservations,
 } from '../reservations/reservations.js';
-import { PathReader } from '../patterns/path-reader.js';
+import { readPaths } from '../patterns/path-reader.js';
 import { forceRelease, release } from './releasing.rules.js';
 import { reservationsIn, renew } from '../reserving/reserving.rules.js';
 import { inSteps } from './steps.js';
 
 @Injectable()
 export class ReleasingService {
-  constructor(
-    private readonly writer: Writer,
-    private readonly paths: PathReader,
-  ) {}
+  constructor(private readonly writer: Writer) {}
 
   @Operation({
     name: 'release_files',
@@ -34,10 +33,10 @@ export class ReleasingService {
     answer: ReleaseAnswer,
   })
   async releaseFiles(input: ReleaseInput, call: ProjectCall): Promise<ReleaseAnswer> {
-    const patterns = input.paths && (await this.paths.read(input.paths, call));
+    const patterns = input.paths && (await readPaths(input.paths, call));
     return inSteps(this.writer, call, async (tx, afterId) => {
       const agentName = await actAs(tx, input.agent_name);
-      const [{ reservations, not_held, has_more }, unread] = await Promise.all([
+      const [{ reservations, not_held, has_more }, unread] = await together([
         selectOwnReservations(tx, agentName, patterns, afterId),
         unreadCount(tx, agentName),
       ]);
@@ -58,7 +57,7 @@ export class ReleasingService {
     answer: RenewAnswer,
   })
   async renewFiles(input: RenewInput, call: ProjectCall): Promise<RenewAnswer> {
-    const patterns = input.paths && (await this.paths.read(input.paths, call));
+    const patterns = input.paths && (await readPaths(input.paths, call));
     return inSteps(this.writer, call, async (tx, afterId) => {
       const { reservations, not_held, has_more } = await selectOwnReservations(
         tx,

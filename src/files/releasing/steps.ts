@@ -1,4 +1,4 @@
-import type { ProjectCall } from '../../core/operation.js';
+import type { ProjectCall } from '../../store/call.js';
 import { withWarnings } from '../../core/shapes.js';
 import type { Transaction } from '../../store/transaction.js';
 import type { Writer } from '../../store/writer.js';
@@ -25,24 +25,23 @@ class Progress {
  */
 export async function inSteps<Answer extends object>(
   writer: Writer,
-  { project, bytes, retry }: ProjectCall,
+  call: ProjectCall,
   step: (tx: Transaction, afterId: number) => Promise<ReservationsStep<Answer>>,
 ): Promise<Answer> {
   let outcome: Answer | Progress = new Progress(NOTHING_LISTED, 0);
   while (outcome instanceof Progress) {
     const before: Progress = outcome;
-    outcome = await writer.submit<Answer | Progress>(project.id, {
-      bytes,
-      retry,
-      isFinal: (result) => !(result instanceof Progress),
-      run: async (tx) => {
+    outcome = await writer.write<Answer | Progress>(
+      call,
+      async (tx) => {
         const taken = await step(tx, before.afterId);
         const listing = extendListing(before.listing, taken.reservations);
         return taken.has_more
           ? new Progress(listing, taken.reservations.at(-1)!.id)
           : withWarnings(taken.answer(listing.reservations), warningsOf(listing));
       },
-    });
+      { isFinal: (result) => !(result instanceof Progress) },
+    );
   }
   return outcome;
 }

@@ -1,19 +1,25 @@
+import { lastActiveOf } from '../../agents/agents.queries.js';
 import { unique } from '../../core/collections.js';
 import { computed, empty, literal, select, sql } from '../../store/sql.js';
 import type { Fragment, Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
-import type { Reservation } from '../files.answers.js';
+import type { Conflict, Reservation } from '../files.answers.js';
 import { StretchRecord } from '../files.entities.js';
-import { AFTER_ALL, startsOf, type Anchors } from '../patterns/anchors.js';
+import { AFTER_ALL, startsOf } from '../patterns/anchors.js';
+import { possibleLandmarks, type PossibleLandmarks } from '../patterns/landmarks.js';
+import type { Pattern } from '../patterns/pattern.js';
 
 /** A search for overlaps can find every reservation of a project, so it reads only this much of reasons. */
 const REASON_BYTES = 1024 * 1024;
+/** Trying more would take longer than comparing every reservation of a full project. */
+const MOST_LANDMARKS = 50_000;
 
 /** A reservation whose reason may not have been read: `withReasons` makes it whole. */
-export type NearbyReservation = Omit<Reservation, 'reason'> & Partial<Reservation>;
+export type NearbyReservation = Omit<Reservation, 'reason'> &
+  Partial<Reservation & Pick<Conflict, 'holder_last_active_at'>>;
 
 const stretch = tableOf(StretchRecord);
-const { project_id, id, from_seq, prefix, suffix, reason, expires_at } = stretch;
+const { project_id, id, from_seq, prefix, suffix, landmarks, reason, expires_at } = stretch;
 
 const BEFORE_REASON = select(id, stretch.agent_name, stretch.path, stretch.exclusive);
 const TIMES = select(stretch.created_at, expires_at);
@@ -25,63 +31,97 @@ const beginsWithStart = (column: Fragment): Fragment =>
 const widest = (anchors: string[]): string[] =>
   anchors.sort().filter((anchor, index) => index === 0 || !anchor.startsWith(anchors[index - 1]!));
 
-function selectByAnchors(projectId: number, wanted: Anchors[]): Fragment {
+/** Only the index meant has the condition's way to write `project_id`, and OFFSET 0 makes each value a probe of it. */
+const forEach = (starts: string[], condition: Fragment): Fragment => sql`
+  SELECT found.* FROM json_array_elements_text(${JSON.stringify(starts)}) AS start, LATERAL (
+    SELECT ${BEFORE_REASON}, ${TIMES}, ${from_seq}, octet_length(${reason}) AS reason_bytes FROM ${stretch}
+    WHERE ${condition} OFFSET 0
+  ) found`;
+
+/** The landmarks that an overlapping reservation can have; nothing if any, or too many to try. */
+function landmarksNear(wanted: Pattern[]): PossibleLandmarks | undefined {
+  const [whole, starts] = [new Set<string>(), new Set<string>()];
+  for (const alternative of wanted.flatMap(({ alternatives }) => alternatives)) {
+    const possible = possibleLandmarks(alternative);
+    if (!possible || whole.size + starts.size > MOST_LANDMARKS) return undefined;
+    for (const each of possible.whole) whole.add(each);
+    for (const each of possible.starts) starts.add(each);
+  }
+  return { whole: [...whole], starts: widest([...starts]) };
+}
+
+function selectCandidates(projectId: number, wanted: Pattern[]): Fragment {
   const prefixes = widest(unique(wanted.map((anchors) => anchors.prefix)));
   const suffixes = widest(unique(wanted.map((anchors) => anchors.suffix)));
   const shorterPrefixes = unique(wanted.flatMap((anchors) => startsOf(anchors.prefix))).slice(1);
   const shorterSuffixes = unique(wanted.flatMap((anchors) => startsOf(anchors.suffix)));
   const suffixAgrees = sql`(${suffix} = ANY(${shorterSuffixes}) OR ${suffix} ^@ ANY(${suffixes}))`;
-  // Only the index of anchors has the "+ 0", and OFFSET 0 makes each value a probe of it.
-  const forEach = (starts: string[], condition: Fragment): Fragment => sql`
-    SELECT found.* FROM unnest(${starts}::text[]) AS start, LATERAL (
-      SELECT ${BEFORE_REASON}, ${TIMES}, ${from_seq}, octet_length(${reason}) AS reason_bytes FROM ${stretch}
-      WHERE ${project_id} + 0 = ${projectId} AND ${stretch.ended_at} IS NULL AND ${condition} OFFSET 0
-    ) found`;
+  const byAnchors = (which: Fragment): Fragment => {
+    const open = sql`${project_id} + 0 = ${projectId} AND ${stretch.ended_at} IS NULL AND (${landmarks} <> '') = ${which}`;
+    return sql`
+      ${forEach(prefixes, sql`${open} AND ${beginsWithStart(prefix)} AND ${suffixAgrees}`)}
+      UNION ${forEach(shorterPrefixes, sql`${open} AND ${prefix} = start AND ${suffixAgrees}`)}
+      UNION ${forEach(suffixes, sql`${open} AND ${prefix} = '' AND ${beginsWithStart(suffix)}`)}
+      UNION ${forEach(shorterSuffixes, sql`${open} AND ${prefix} = '' AND ${suffix} = start`)}`;
+  };
+  const possible = landmarksNear(wanted);
+  if (!possible) return byAnchors(sql`ANY('{false,true}')`);
+  const marked = sql`${project_id} / 1 = ${projectId} AND ${landmarks} <> ''`;
   return sql`
-    ${forEach(prefixes, sql`${beginsWithStart(prefix)} AND ${suffixAgrees}`)}
-    UNION ${forEach(shorterPrefixes, sql`${prefix} = start AND ${suffixAgrees}`)}
-    UNION ${forEach(suffixes, sql`${prefix} = '' AND ${beginsWithStart(suffix)}`)}
-    UNION ${forEach(shorterSuffixes, sql`${prefix} = '' AND ${suffix} = start`)}`;
+    ${byAnchors(sql`ANY('{false}')`)}
+    UNION ${forEach(possible.whole, sql`${marked} AND ${landmarks} = start AND ${suffixAgrees}`)}
+    UNION ${forEach(possible.starts, sql`${marked} AND ${beginsWithStart(landmarks)} AND ${suffixAgrees}`)}`;
 }
 
 /**
- * The open reservations whose anchors agree with any of these, by id. Only they can overlap, and the
- * index finds them however many others there are.
+ * The open reservations whose anchors and landmarks agree with any of these, by id. Only they can
+ * overlap, and the indexes find them however many others there are.
  */
 export async function findNearbyReservations(
   db: Queryable,
   projectId: number,
-  wanted: Anchors[],
+  wanted: Pattern[],
   only: 'open' | 'live' = 'open',
 ): Promise<NearbyReservation[]> {
+  const lastActive = computed<Pick<Conflict, 'holder_last_active_at'>>`
+    ${lastActiveOf(projectId, sql`nearby.${stretch.agent_name}`)} AS holder_last_active_at`;
   const someReasons = computed<Pick<Reservation, 'reason'> & { has_reason: boolean }>`
     CASE WHEN reason_bytes IS NOT NULL AND sum(reason_bytes) OVER (ORDER BY ${id}) <= ${literal(REASON_BYTES)} THEN (
       SELECT ${reason} FROM ${stretch}
       WHERE ${project_id} = ${projectId} AND ${id} = nearby.${id} AND ${from_seq} = nearby.${from_seq}
     ) END AS ${reason}, reason_bytes IS NOT NULL AS has_reason`;
   const rows = await db.rows(sql`
-    SELECT ${BEFORE_REASON}, ${someReasons}, ${TIMES} FROM (${selectByAnchors(projectId, wanted)}) nearby
+    SELECT ${BEFORE_REASON}, ${someReasons}, ${TIMES}, ${lastActive} FROM (${selectCandidates(projectId, wanted)}) nearby
     ${only === 'live' ? sql`WHERE ${expires_at} > statement_timestamp()` : empty} ORDER BY ${id}`);
   return rows.map(({ has_reason, ...row }) =>
     has_reason && row.reason === null ? { ...row, reason: undefined } : row,
   );
 }
 
-const isWhole = (reservation: NearbyReservation): reservation is Reservation =>
-  reservation.reason !== undefined;
+const isWhole = ({ reason }: NearbyReservation): boolean => reason !== undefined;
 
-/** Reads the reasons that are missing, which is seldom any. */
-export async function withReasons(
+function readReasons(
   db: Queryable,
   projectId: number,
-  reservations: NearbyReservation[],
-): Promise<Reservation[]> {
-  if (reservations.every(isWhole)) return reservations;
-  const ids = reservations.map((reservation) => reservation.id);
-  const rows = await db.rows(sql`
+  ids: number[],
+): Promise<Pick<Reservation, 'reason'>[]> {
+  return db.rows(sql`
     SELECT latest.* FROM unnest(${ids}::bigint[]) WITH ORDINALITY AS wanted (wanted_id, position), LATERAL (
       SELECT ${select(reason)} FROM ${stretch} WHERE ${project_id} = ${projectId} AND ${id} = wanted_id
       ORDER BY ${from_seq} DESC LIMIT 1
     ) latest ORDER BY position`);
-  return reservations.map((reservation, index) => ({ ...reservation, ...rows[index]! }));
+}
+
+/** Makes them plain reservations. It reads the reasons that are missing, which is seldom any. */
+export async function withReasons(
+  db: Queryable,
+  projectId: number,
+  nearby: NearbyReservation[],
+): Promise<Reservation[]> {
+  const ids = nearby.map((reservation) => reservation.id);
+  const read = nearby.every(isWhole) ? nearby : await readReasons(db, projectId, ids);
+  return nearby.map(({ holder_last_active_at, ...reservation }, index) => ({
+    ...reservation,
+    reason: read[index]!.reason ?? null,
+  }));
 }

@@ -20,13 +20,14 @@ function stretchFrom(
   project_id: number,
   { data, seq, at }: Logged<ReservationEvent>,
 ): StretchRecord {
-  const { key, prefix, suffix } = storedPattern(data.reservation.path);
+  const { key, prefix, suffix, landmarks } = storedPattern(data.reservation.path);
   return {
     ...data.reservation,
     project_id,
     path_key: key,
     prefix,
     suffix,
+    landmarks,
     from_seq: seq,
     from_at: at,
     ended_at: null,
@@ -43,7 +44,7 @@ function endStoredStretches(
   const { project_id, id, from_seq, ended_at, ended_by } = stretch;
   // Found one by one through the key: a join could scan the project's reservations instead.
   const update = sql`
-    UPDATE ${stretch} stored SET ${ended_at} = ending.${ended_at}, ${ended_by} = ending.${ended_by}
+    UPDATE ${stretch} stored SET ${ended_at} = ending.${ended_at}, ${ended_by} = ending.${ended_by}, ${stretch.landmarks} = ''
     FROM ${recordset(stretch, endings)} ending
     WHERE stored.ctid = (
       SELECT ctid FROM ${stretch} WHERE ${project_id} = ${projectId} AND ${id} = ending.${id}
@@ -69,7 +70,7 @@ export const reservationsProjection: Projection<ReservationEvent> = {
       const ended_by = ENDED_BY[event.type];
       const ending = { id, ended_at: event.at, ended_by };
       if (!ended_by) open++;
-      else if (latest.has(id)) Object.assign(latest.get(id)!, ending);
+      else if (latest.has(id)) Object.assign(latest.get(id)!, ending, { landmarks: '' });
       else endings.push(ending);
 
       if (ended_by === 'released' || ended_by === 'expired') open--;

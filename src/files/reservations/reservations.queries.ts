@@ -1,27 +1,17 @@
+import type { Spelling } from '../../agents/agents.queries.js';
 import type { Instant } from '../../core/time.js';
-import { and, andIn, computed, replanned, select, sql, type Queryable } from '../../store/sql.js';
+import { and, andIn, replanned, select, sql, type Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
-import type { Reservation, Stretch } from '../files.answers.js';
+import type { Reservation } from '../files.answers.js';
 import { ReservationCount, StretchRecord } from '../files.entities.js';
-import type { HistoryInput } from '../files.inputs.js';
 import type { Anchors } from '../patterns/anchors.js';
+import { RESERVATION, stretchesBetween } from './history.queries.js';
 
 const stretch = tableOf(StretchRecord);
-const { project_id, id, agent_name, path, exclusive, expires_at, from_at, ended_by } = stretch;
-
-const RESERVATION = select(
-  id,
-  agent_name,
-  path,
-  exclusive,
-  stretch.reason,
-  stretch.created_at,
-  expires_at,
-);
+const { project_id, id, agent_name, path, exclusive, expires_at, ended_by } = stretch;
 
 /** An open reservation has no end in the log. It is live until it expires, and lapsed after that. */
 const OPEN = sql`${ended_by} IS NULL`;
-const UNTIL = sql`least(${stretch.ended_at}, ${expires_at})`;
 
 /** The live reservations' paths: one agent's, or everyone's that have a wildcard or braces. */
 export function listLivePaths(
@@ -56,7 +46,7 @@ export function listOpenAnchors(
 }
 
 export interface ReservationFilter {
-  agentName?: string;
+  agentName?: Spelling;
   ids?: number[];
   afterId?: number;
   limit?: number;
@@ -71,16 +61,30 @@ export function listLiveReservations(
   projectId: number,
   { agentName, ids, afterId, limit, now, asOf }: ReservationFilter,
 ): Promise<Reservation[]> {
-  const isLive = asOf
-    ? sql`${from_at} <= ${asOf} AND ${UNTIL} > ${asOf}`
-    : sql`${OPEN} AND ${expires_at} > ${now ?? sql`statement_timestamp()`}`;
+  const live = asOf
+    ? sql`(${stretchesBetween(projectId, asOf, asOf)}) past WHERE true`
+    : sql`${stretch} WHERE ${project_id} = ${projectId} AND ${OPEN}
+        AND ${expires_at} > ${now ?? sql`statement_timestamp()`}`;
   return db.rows(
     replanned(sql`
-      SELECT ${RESERVATION} FROM ${stretch}
-      WHERE ${project_id} = ${projectId} AND ${isLive}
+      SELECT ${RESERVATION} FROM ${live}
         ${and(agent_name, '=', agentName)} ${andIn(id, ids)} ${and(id, '>', afterId)}
       ORDER BY ${id} LIMIT ${limit ?? null}`),
   );
+}
+
+/** The live reservations of each of these agents in turn. */
+export function listReservationsOf(
+  db: Queryable,
+  projectId: number,
+  { agentNames, now, limit }: { agentNames: string[]; now: Instant; limit: number },
+): Promise<Reservation[]> {
+  return db.rows(sql`
+    SELECT ${RESERVATION} FROM unnest(${agentNames}::text[]) WITH ORDINALITY AS wanted (name, place), LATERAL (
+      SELECT * FROM ${stretch}
+      WHERE ${project_id} = ${projectId} AND ${OPEN} AND ${agent_name} = wanted.name AND ${expires_at} > ${now}
+      ORDER BY ${id} LIMIT ${limit}
+    ) held ORDER BY place, ${id} LIMIT ${limit}`);
 }
 
 export function findLapsedReservations(
@@ -129,19 +133,4 @@ export function findExpiredReservations(
         AND ${stretch.ended_at} IS NOT NULL
       ORDER BY ${stretch.from_seq} DESC LIMIT 1
     ) past WHERE ${ended_by} = 'expired'`);
-}
-
-export function listStretches(
-  db: Queryable,
-  projectId: number,
-  { since, until }: HistoryInput,
-  limit: number,
-): Promise<Stretch[]> {
-  const end = computed<Pick<Stretch, 'until'>>`${UNTIL} AS until`;
-  return db.rows(
-    replanned(sql`
-      SELECT ${RESERVATION}, ${select(from_at.as('from'))}, ${end}, ${select(ended_by)} FROM ${stretch}
-      WHERE ${project_id} = ${projectId} ${and(UNTIL, '>', since)} ${and(from_at, '<=', until)}
-      ORDER BY ${id} DESC, ${stretch.from_seq} DESC LIMIT ${limit}`),
-  );
 }

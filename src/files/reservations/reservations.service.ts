@@ -1,29 +1,36 @@
 import { Injectable } from '@nestjs/common';
+import { spelled } from '../../agents/agents.queries.js';
 import { spellingOfFilter } from '../../agents/roster.js';
 import { paginate } from '../../core/collections.js';
-import { Operation, type ProjectCall } from '../../core/operation.js';
+import { Operation } from '../../core/operation.js';
+import type { ProjectCall } from '../../store/call.js';
+import { isSameName } from '../../core/text.js';
+import { together } from '../../core/together.js';
 import { Database } from '../../store/database.js';
 import { readClock } from '../../store/project-head.js';
 import { HistoryAnswer, ReservationsAnswer, type Reservation } from '../files.answers.js';
 import { HistoryInput, ReservationsInput } from '../files.inputs.js';
 import { pathSharedWithHeld } from '../patterns/overlap.js';
-import { PathReader } from '../patterns/path-reader.js';
+import { readPaths } from '../patterns/path-reader.js';
 import { heldPattern, type Pattern } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
+import { listStretches } from './history.queries.js';
 import { findNearbyReservations, withReasons, type NearbyReservation } from './nearby.queries.js';
 import { RESERVATIONS_AT_ONCE } from './reservations.js';
-import {
-  listLiveReservations,
-  listStretches,
-  type ReservationFilter,
-} from './reservations.queries.js';
+import { listLiveReservations, type ReservationFilter } from './reservations.queries.js';
+
+const filterOf = (
+  projectId: number,
+  { agent_name, after_id, at }: ReservationsInput,
+): ReservationFilter => ({
+  agentName: agent_name && spelled(projectId, agent_name),
+  afterId: after_id,
+  asOf: at,
+});
 
 @Injectable()
 export class ReservationsService {
-  constructor(
-    private readonly database: Database,
-    private readonly paths: PathReader,
-  ) {}
+  constructor(private readonly database: Database) {}
 
   @Operation({
     name: 'list_reservations',
@@ -35,18 +42,18 @@ export class ReservationsService {
     input: ReservationsInput,
     answer: ReservationsAnswer,
   })
-  async listReservations(
-    { agent_name, path, at, after_id, limit }: ReservationsInput,
-    call: ProjectCall,
-  ): Promise<ReservationsAnswer> {
+  async listReservations(input: ReservationsInput, call: ProjectCall): Promise<ReservationsAnswer> {
     const projectId = call.project.id;
-    const agentName = await spellingOfFilter(this.database, projectId, agent_name, 'agent_name');
-    const filter = { agentName, afterId: after_id, asOf: at };
-    const [pattern] =
-      path === undefined ? [] : await this.paths.read([path], call, { field: 'path' });
-    const reservations = pattern
-      ? await this.overlapping(projectId, pattern, filter, limit + 1)
-      : await listLiveReservations(this.database, projectId, { ...filter, limit: limit + 1 });
+    const { agent_name, path, limit } = input;
+    const [, reservations] = await together([
+      spellingOfFilter(this.database, projectId, agent_name, 'agent_name'),
+      path === undefined
+        ? listLiveReservations(this.database, projectId, {
+            ...filterOf(projectId, input),
+            limit: limit + 1,
+          })
+        : this.overlapping(call, path, input, limit + 1),
+    ]);
     const { page, has_more } = paginate(reservations, limit);
     return { reservations: page, has_more };
   }
@@ -64,22 +71,25 @@ export class ReservationsService {
     input: HistoryInput,
     { project }: ProjectCall,
   ): Promise<HistoryAnswer> {
-    const { page, has_more } = paginate(
-      await listStretches(this.database, project.id, input, input.limit + 1),
-      input.limit,
-    );
-    return { stretches: page, has_more, now: await readClock(this.database) };
+    const [stretches, now] = await together([
+      listStretches(this.database, project.id, input, input.limit + 1),
+      readClock(this.database),
+    ]);
+    const { page, has_more } = paginate(stretches, input.limit);
+    return { stretches: page, has_more, now };
   }
 
   private async overlapping(
-    projectId: number,
-    pattern: Pattern,
-    filter: ReservationFilter,
+    call: ProjectCall,
+    path: string,
+    input: ReservationsInput,
     limit: number,
   ): Promise<Reservation[]> {
+    const projectId = call.project.id;
+    const pattern = (await readPaths([path], call, { field: 'path' }))[0]!;
     const budget = new WorkBudget();
     const found: NearbyReservation[] = [];
-    for await (const reservations of this.candidates(projectId, pattern, filter)) {
+    for await (const reservations of this.candidates(projectId, pattern, input)) {
       for (const reservation of reservations) {
         if (found.length === limit) break;
         const held = heldPattern(reservation.path, pattern, budget);
@@ -94,18 +104,18 @@ export class ReservationsService {
   private async *candidates(
     projectId: number,
     pattern: Pattern,
-    filter: ReservationFilter,
+    input: ReservationsInput,
   ): AsyncGenerator<NearbyReservation[], void, void> {
-    const { agentName, afterId = 0, asOf } = filter;
-    if (!asOf) {
+    const { agent_name: holder, after_id: afterId = 0 } = input;
+    if (!input.at) {
       const nearby = await findNearbyReservations(this.database, projectId, [pattern], 'live');
       return yield nearby.filter(
-        ({ id, agent_name }) => id > afterId && agent_name === (agentName ?? agent_name),
+        ({ id, agent_name }) => id > afterId && isSameName(agent_name, holder ?? agent_name),
       );
     }
     for (let after: number | undefined = afterId; after !== undefined;) {
       const page = await listLiveReservations(this.database, projectId, {
-        ...filter,
+        ...filterOf(projectId, input),
         afterId: after,
         limit: RESERVATIONS_AT_ONCE,
       });

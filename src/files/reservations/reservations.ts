@@ -1,5 +1,6 @@
 import { paginate } from '../../core/collections.js';
 import { LIMITS } from '../../core/limits.js';
+import { together } from '../../core/together.js';
 import { recordNotice } from '../../mail/sending.js';
 import type { Transaction } from '../../store/transaction.js';
 import { expire, isLive, type Decision } from '../expiry/expiry.rules.js';
@@ -102,16 +103,18 @@ export async function selectOwnReservations(
     const { page, has_more } = paginate(rows, RESERVATIONS_AT_ONCE);
     return { reservations: page, not_held: [], has_more };
   }
-  const { live, lapsed } = await reservationsNear(tx, patterns);
+  const [{ live, lapsed }, past] = await together([
+    reservationsNear(tx, patterns),
+    findExpiredReservations(
+      tx.reading(reservationsProjection),
+      tx.projectId,
+      agentName,
+      patterns.map(({ key }) => key),
+    ),
+  ]);
   const { named, unmatched } = reservationsNamed(patterns, agentName, live);
   const reservations = await wholeReservations(tx, named);
   if (unmatched.length === 0) return { reservations, not_held: [], has_more: false };
-  const past = await findExpiredReservations(
-    tx.reading(reservationsProjection),
-    tx.projectId,
-    agentName,
-    unmatched.map(({ key }) => key),
-  );
   return {
     reservations,
     has_more: false,
@@ -127,10 +130,9 @@ export async function selectOwnReservations(
 export async function endReservationsOf(
   tx: Transaction,
   agentName: string,
-  by: string | null,
 ): Promise<OwnReservations> {
   const own = await selectOwnReservations(tx, agentName, undefined);
-  tx.record(release(own.reservations, by, 'session_ended'));
-  tx.effect(refuseWaiters(tx.projectId, { agent_name: agentName }, { cause: 'session_ended' }));
+  tx.record(release(own.reservations, agentName, 'session_ended'));
+  tx.effect(refuseWaiters(tx.projectId, { agents: [agentName] }, { cause: 'session_ended' }));
   return own;
 }

@@ -1,39 +1,30 @@
-import { agentsProjection } from '../../agents/agents.projection.js';
 import { actAs } from '../../agents/roster.js';
 import { Problem } from '../../core/problem.js';
-import { addSeconds, millisecondsBetween } from '../../core/time.js';
+import { addSeconds } from '../../core/time.js';
+import { together } from '../../core/together.js';
 import { unreadCount } from '../../mail/sending.js';
 import type { Transaction } from '../../store/transaction.js';
 import { describeConflicts } from '../conflicts/describe-conflicts.js';
-import {
-  conflictsOf,
-  conflictProblem,
-  holdersIn,
-  type FoundConflict,
-} from '../conflicts/conflicts.rules.js';
-import { breakCycle, deadlock, findCycle } from '../waiting/deadlock.rules.js';
+import { conflictsOf, conflictProblem, type FoundConflict } from '../conflicts/conflicts.rules.js';
+import { breakCycle, deadlock } from '../waiting/deadlock.rules.js';
 import type { CheckAnswer, ReserveAnswer } from '../files.answers.js';
 import { reservationsNear, logExpiry } from '../reservations/reservations.js';
 import { reservationsProjection } from '../reservations/reservations.projection.js';
-import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { countOpenReservations, listLivePaths } from '../reservations/reservations.queries.js';
 import { StretchRecord, WaiterRecord, type WaiterRefusal } from '../files.entities.js';
-import { claimOf, mustGiveWay, rivalsInLine } from '../waiting/next-in-line.rules.js';
+import { Line } from '../waiting/line.js';
+import { GIVE_WAY_MS, untilFirstExpiry } from '../waiting/next-in-line.rules.js';
 import { requireAffordable } from './intricacy.rules.js';
-import { ifAffordable, WorkBudget } from '../patterns/work-budget.js';
+import { ifAffordable } from '../patterns/work-budget.js';
 import { grant, reservationsIn, type ReserveRequest } from './reserving.rules.js';
 import {
   addWaiter,
   findRefusal,
   LEASE_SECONDS,
-  listWaiters,
+  readLine,
   refuseWaiters,
   removeWaiter,
-  type Waiter,
 } from '../waiting/waiters.queries.js';
-
-/** An older waiter's instance usually claims its paths within milliseconds. */
-const GIVE_WAY_MS = 100;
 
 /** Not granted yet: try again when woken, or after this long. */
 export interface NotYet {
@@ -47,9 +38,6 @@ export interface NotYet {
  * one that hung up or whose instance died is left holding nothing.
  */
 export class ReserveAttempt {
-  /** For the patterns of those in line. If it runs out, turns go unchecked, but nobody is refused. */
-  private readonly lineBudget = new WorkBudget();
-
   constructor(
     private readonly tx: Transaction,
     private request: ReserveRequest,
@@ -60,7 +48,7 @@ export class ReserveAttempt {
     const { tx, waiterId } = this;
     this.request = { ...this.request, agent_name: await actAs(tx, this.request.agent_name) };
     const { agent_name, patterns } = this.request;
-    const [{ live, lapsed }, globs, refusal] = await Promise.all([
+    const [{ live, lapsed }, globs, refusal, waiters, counts] = await together([
       reservationsNear(tx, patterns),
       patterns.some(({ intricacy }) => intricacy > 0)
         ? listLivePaths(tx.reading(reservationsProjection), tx.projectId, tx.now, 'globs')
@@ -68,55 +56,48 @@ export class ReserveAttempt {
       waiterId === undefined
         ? undefined
         : findRefusal(tx.reading(), { project_id: tx.projectId, id: waiterId }),
+      readLine(tx.reading(), tx.projectId),
+      this.readCounts(),
     ]);
     requireAffordable(agent_name, patterns, globs);
     const conflicts = conflictsOf(this.request, live);
     if (refusal?.cause === 'session_ended' || (refusal && conflicts.length > 0))
       throw await this.refused(refusal, conflicts);
-    if (conflicts.length === 0) return this.grantInTurn(live, lapsed, mayWait);
-    if (!mayWait) throw conflictProblem(await this.describe(conflicts));
+    if (conflicts.length > 0 && !mayWait) throw conflictProblem(await this.describe(conflicts));
 
-    const waiter = this.takePlace();
-    await ifAffordable(() => this.breakDeadlock(waiter, conflicts));
-    const soonest = Math.min(
-      ...conflicts.map(({ reservation }) => millisecondsBetween(tx.now, reservation.expires_at)),
+    // If others' patterns are too costly to compare, turns go unchecked, but nobody is refused.
+    const line = new Line(
+      waiters,
+      { patterns, live },
+      async (others) => (await reservationsNear(tx, others)).live,
     );
-    return { waiterId: waiter.id, retryInMs: soonest };
-  }
+    if (conflicts.length > 0) {
+      const id = this.takePlace();
+      await ifAffordable(() => this.breakDeadlock(line, id, conflicts));
+      return { waiterId: id, retryInMs: untilFirstExpiry(conflicts, tx.now) };
+    }
+    if (await ifAffordable(() => line.isBehind({ ...this.request, id: waiterId ?? Infinity })))
+      return { waiterId: mayWait ? this.takePlace() : waiterId, retryInMs: GIVE_WAY_MS };
 
-  private async grantInTurn(
-    nearby: NearbyReservation[],
-    lapsed: NearbyReservation[],
-    mayWait: boolean,
-  ): Promise<ReserveAnswer | NotYet> {
-    const { tx, request, waiterId } = this;
-    // Logged first, so that the counts leave out what has lapsed and take in its notice.
     await logExpiry(tx, lapsed);
-    const [older, liveCount, unread] = await Promise.all([
-      listWaiters(tx.reading(), tx.projectId, { before: waiterId }),
-      countOpenReservations(tx.reading(reservationsProjection), tx.projectId),
-      unreadCount(tx, request.agent_name),
-    ]);
-    if (await ifAffordable(() => this.isBehind(older)))
-      return { waiterId: mayWait ? this.takePlace().id : waiterId, retryInMs: GIVE_WAY_MS };
+    // The counts must leave out what has lapsed, and take in its notice.
+    const [liveCount, unread] = lapsed.length > 0 ? await this.readCounts() : counts;
     const nextId = (): number => tx.nextId(StretchRecord);
-    const events = grant(request, { nearby, liveCount, now: tx.now, nextId });
+    const events = grant(this.request, { nearby: live, liveCount, now: tx.now, nextId });
     tx.record(events);
     if (waiterId !== undefined) tx.effect(removeWaiter({ project_id: tx.projectId, id: waiterId }));
     return { reservations: reservationsIn(events), unread };
   }
 
-  private async isBehind(older: Waiter[]): Promise<boolean> {
-    const rivals = rivalsInLine(this.request, older, this.lineBudget);
-    if (rivals.length === 0) return false;
-    const { live } = await reservationsNear(
-      this.tx,
-      rivals.flatMap(({ patterns }) => patterns),
-    );
-    return mustGiveWay(rivals, live, this.lineBudget);
+  private readCounts(): Promise<[open: number, unread: number]> {
+    const { tx } = this;
+    return together([
+      countOpenReservations(tx.reading(reservationsProjection), tx.projectId),
+      unreadCount(tx, this.request.agent_name),
+    ]);
   }
 
-  private takePlace(): Waiter {
+  private takePlace(): number {
     const { tx } = this;
     const { agent_name, exclusive, reason = null, patterns } = this.request;
     const waiter = {
@@ -128,36 +109,21 @@ export class ReserveAttempt {
       since: tx.now,
     };
     tx.effect(...addWaiter(tx.projectId, waiter, addSeconds(tx.now, LEASE_SECONDS)));
-    return waiter;
+    return waiter.id;
   }
 
-  /** Runs at every try, so a cycle that a later grant or handoff closes is found too. */
-  private async breakDeadlock(own: Waiter, ownConflicts: FoundConflict[]): Promise<void> {
-    const { tx } = this;
-    const cycle = await findCycle(own, async (waiter) => {
-      const agents = holdersIn(waiter === own ? ownConflicts : await this.conflictsOf(waiter));
-      return agents.includes(own.agent_name)
-        ? [own]
-        : listWaiters(tx.reading(), tx.projectId, { agents });
-    });
+  /** Runs at every try, so a cycle that a later grant or handoff closes is broken too. */
+  private async breakDeadlock(line: Line, id: number, conflicts: FoundConflict[]): Promise<void> {
+    const cycle = await line.cycleThrough({ ...this.request, id });
     if (!cycle) return;
     const { victimId, agents } = breakCycle(cycle);
     const refusal: WaiterRefusal = { cause: 'deadlock', agents };
-    if (victimId === own.id) throw await this.refused(refusal, ownConflicts);
-    tx.effect(refuseWaiters(tx.projectId, { id: victimId }, refusal));
-  }
-
-  private async conflictsOf(waiter: Waiter): Promise<FoundConflict[]> {
-    const claim = claimOf(waiter);
-    return conflictsOf(
-      claim,
-      (await reservationsNear(this.tx, claim.patterns)).live,
-      this.lineBudget,
-    );
+    if (victimId === id) throw await this.refused(refusal, conflicts);
+    this.tx.effect(refuseWaiters(this.tx.projectId, { id: victimId }, refusal));
   }
 
   private describe(conflicts: FoundConflict[]): Promise<CheckAnswer> {
-    return describeConflicts(this.tx.reading(agentsProjection), this.tx.projectId, conflicts);
+    return describeConflicts(this.tx.reading(reservationsProjection), this.tx.projectId, conflicts);
   }
 
   private async refused(refusal: WaiterRefusal, found: FoundConflict[]): Promise<Problem> {

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { sessionTopic } from '../../agents/agents.events.js';
 import type { Logged } from '../../core/events.js';
-import { Operation, type ProjectCall } from '../../core/operation.js';
+import { Operation } from '../../core/operation.js';
+import type { ProjectCall } from '../../store/call.js';
 import { isUnavailable, Problem, unavailable } from '../../core/problem.js';
 import { ChangeFeed, OUTAGE_RETRY_MS } from '../../store/change-feed.js';
 import type { Interest } from '../../store/subscription.js';
@@ -9,12 +10,14 @@ import { Writer } from '../../store/writer.js';
 import { ReserveAnswer } from '../files.answers.js';
 import { RESERVATIONS_TOPIC, type ReservationEvent } from '../files.events.js';
 import { ReserveInput } from '../files.inputs.js';
-import { PathReader } from '../patterns/path-reader.js';
+import { readPaths } from '../patterns/path-reader.js';
 import { mayOverlap } from '../patterns/overlap.js';
 import { bytesOf, storedPattern } from '../patterns/pattern.js';
 import { ReserveAttempt, type NotYet } from './reserve-attempt.js';
 import type { ReserveRequest } from './reserving.rules.js';
+import { Turns } from '../waiting/turns.js';
 import { WaiterLeases } from '../waiting/waiter-leases.js';
+import type { WaiterKey } from '../waiting/waiters.queries.js';
 
 /** Longer than a dead waiter's lease, so giving way to one ends by itself. */
 const LONGEST_GIVE_WAY_MS = 8000;
@@ -46,7 +49,7 @@ export class ReservingService {
     private readonly writer: Writer,
     private readonly feed: ChangeFeed,
     private readonly leases: WaiterLeases,
-    private readonly paths: PathReader,
+    private readonly turns: Turns,
   ) {}
 
   @Operation({
@@ -61,7 +64,7 @@ export class ReservingService {
     answer: ReserveAnswer,
   })
   async reserveFiles(input: ReserveInput, call: ProjectCall): Promise<ReserveAnswer> {
-    const request = { ...input, patterns: await this.paths.read(input.paths, call) };
+    const request = { ...input, patterns: await readPaths(input.paths, call) };
     const outcome = input.wait ? undefined : await this.attempt(request, call, false);
     return outcome && isGranted(outcome)
       ? outcome
@@ -74,38 +77,50 @@ export class ReservingService {
     seconds: number,
   ): Promise<ReserveAnswer> {
     const deadline = performance.now() + seconds * 1000;
-    const project_id = call.project.id;
-    const subscription = await this.feed.subscribe(call, interestOf(request));
-    let waiterId: number | undefined;
+    const subscription = this.feed.subscribe(call, interestOf(request));
+    let place: WaiterKey | undefined;
     try {
       for (;;) {
         const left = deadline - performance.now();
-        const outcome = await this.attempt(request, call, left > 0, waiterId).catch(
+        const outcome = await this.attempt(request, call, left > 0, place?.id).catch(
           (error: unknown): NotYet => {
             // Once in line, a waiter sits out an outage.
-            if (isUnavailable(error) && waiterId !== undefined && left > 0)
-              return { waiterId, retryInMs: OUTAGE_RETRY_MS };
+            if (isUnavailable(error) && place && left > 0)
+              return { waiterId: place.id, retryInMs: OUTAGE_RETRY_MS };
             throw error;
           },
         );
-        if (isGranted(outcome)) return outcome;
-        waiterId = outcome.waiterId;
-        if (waiterId !== undefined)
-          this.leases.add({ project_id, id: waiterId }, subscription.wake);
+        if (isGranted(outcome)) {
+          // The grant took it out of the line.
+          if (place) this.leases.forget(place);
+          return outcome;
+        }
+        if (outcome.waiterId !== undefined) {
+          place = { project_id: call.project.id, id: outcome.waiterId };
+          this.leases.add(place, subscription.wake);
+        }
         if (left < -LONGEST_GIVE_WAY_MS)
           throw unavailable('Agents that waited longer are being served.');
-        if (!this.feed.closing)
-          await subscription.sleep(
-            Math.min(outcome.retryInMs, left > 0 ? deadline - performance.now() : Infinity),
-          );
-        if (call.signal.aborted) throw cancellation(call.signal);
-        if (this.feed.closing)
-          throw unavailable('This instance is stopping. Nothing was reserved.');
+        const end = left > 0 ? deadline : Infinity;
+        for (let delay = outcome.retryInMs; delay > 0;) {
+          if (!this.feed.closing)
+            await subscription.sleep(Math.min(delay, end - performance.now()));
+          this.requireStillWaiting(call);
+          delay =
+            place && performance.now() < deadline
+              ? await this.turns.delayOf(place, request.patterns)
+              : 0;
+        }
       }
     } finally {
       subscription.close();
-      if (waiterId !== undefined) await this.leases.remove({ project_id, id: waiterId });
+      if (place) await this.leases.remove(place);
     }
+  }
+
+  private requireStillWaiting({ signal }: ProjectCall): void {
+    if (signal.aborted) throw cancellation(signal);
+    if (this.feed.closing) throw unavailable('This instance is stopping. Nothing was reserved.');
   }
 
   private attempt(
@@ -114,14 +129,13 @@ export class ReservingService {
     mayWait: boolean,
     waiterId?: number,
   ): Promise<ReserveAnswer | NotYet> {
-    return this.writer.submit<ReserveAnswer | NotYet>(call.project.id, {
-      bytes: call.bytes + bytesOf(request.patterns),
-      retry: call.retry,
-      isFinal: isGranted,
-      run: (tx) => {
+    return this.writer.write<ReserveAnswer | NotYet>(
+      call,
+      (tx) => {
         if (waiterId !== undefined && call.signal.aborted) throw cancellation(call.signal);
         return new ReserveAttempt(tx, request, waiterId).run(mayWait);
       },
-    });
+      { bytes: bytesOf(request.patterns), isFinal: isGranted },
+    );
   }
 }

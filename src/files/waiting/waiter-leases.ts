@@ -22,10 +22,17 @@ export class WaiterLeases {
     this.local.set(nameOf(key), { key, wake });
   }
 
-  /** If the row cannot be removed now, its lease runs out. */
-  remove(key: WaiterKey): Promise<void> {
+  /** For a waiter whose row is gone already. */
+  forget(key: WaiterKey): void {
     this.local.delete(nameOf(key));
-    return this.log.background('Leaving the line', () => this.database.rows(removeWaiter(key)));
+  }
+
+  /** If the row cannot be removed now, its lease runs out. */
+  async remove(key: WaiterKey): Promise<void> {
+    if (!this.local.delete(nameOf(key))) return;
+    await this.log.background('Leaving the line', () =>
+      this.database.withConnection((connection) => connection.rows(removeWaiter(key))),
+    );
   }
 
   @Interval(1000)

@@ -7,7 +7,8 @@ import { WaiterRecord, type WaiterRefusal } from '../files.entities.js';
 /** A waiter counts for this long after its instance last renewed its lease. */
 export const LEASE_SECONDS = 5;
 
-export type Waiter = Omit<WaiterRecord, 'project_id' | 'alive_until' | 'refusal'>;
+export type Waiter = Pick<WaiterRecord, 'id' | 'agent_name' | 'paths' | 'exclusive'>;
+type ShownWaiter = Waiter & Pick<WaiterRecord, 'reason' | 'since'>;
 export type WaiterKey = Pick<WaiterRecord, 'project_id' | 'id'>;
 
 const waiter = tableOf(WaiterRecord);
@@ -15,18 +16,21 @@ const waiter = tableOf(WaiterRecord);
 const withKey = ({ project_id, id }: WaiterKey): Fragment =>
   sql`${waiter.project_id} = ${project_id} AND ${waiter.id} = ${id}`;
 
+const WAITER = select(waiter.id, waiter.agent_name, waiter.paths, waiter.exclusive);
+
 /** Those still in line, oldest first. */
-export function listWaiters(
-  db: Queryable,
-  projectId: number,
-  { before, agents }: { before?: number; agents?: string[] },
-): Promise<Waiter[]> {
-  const { id, agent_name, paths, exclusive, reason, since } = waiter;
-  return db.rows(sql`
-    SELECT ${select(id, agent_name, paths, exclusive, reason, since)} FROM ${waiter}
-    WHERE ${waiter.project_id} = ${projectId} AND ${waiter.refusal} IS NULL
-      AND ${waiter.alive_until} > statement_timestamp() ${and(id, '<', before)} ${andIn(agent_name, agents)}
-    ORDER BY ${id}`);
+const inLine = (projectId: number): Fragment => sql`
+  FROM ${waiter} WHERE ${waiter.project_id} = ${projectId} AND ${waiter.refusal} IS NULL
+    AND ${waiter.alive_until} > statement_timestamp() ORDER BY ${waiter.id}`;
+
+export function readLine(db: Queryable, projectId: number): Promise<Waiter[]> {
+  return db.rows(sql`SELECT ${WAITER} ${inLine(projectId)}`);
+}
+
+export function listWaiters(db: Queryable, projectId: number): Promise<ShownWaiter[]> {
+  return db.rows(
+    sql`SELECT ${WAITER}, ${select(waiter.reason, waiter.since)} ${inLine(projectId)}`,
+  );
 }
 
 export async function findRefusal(
@@ -39,7 +43,11 @@ export async function findRefusal(
   return row?.refusal ?? undefined;
 }
 
-export function addWaiter(project_id: number, added: Waiter, alive_until: Instant): Statement[] {
+export function addWaiter(
+  project_id: number,
+  added: ShownWaiter,
+  alive_until: Instant,
+): Statement[] {
   return insertRows(waiter, [{ ...added, project_id, alive_until, refusal: null }], {});
 }
 
@@ -49,12 +57,12 @@ export function removeWaiter(key: WaiterKey): Statement {
 
 export function refuseWaiters(
   projectId: number,
-  { id, agent_name }: Partial<Pick<Waiter, 'id' | 'agent_name'>>,
+  { id, agents }: { id?: number; agents?: string[] },
   refusal: WaiterRefusal,
 ): Statement {
   return sql`
     UPDATE ${waiter} SET ${waiter.refusal} = ${JSON.stringify(refusal)}
-    WHERE ${waiter.project_id} = ${projectId} ${and(waiter.id, '=', id)} ${and(waiter.agent_name, '=', agent_name)}`;
+    WHERE ${waiter.project_id} = ${projectId} ${and(waiter.id, '=', id)} ${andIn(waiter.agent_name, agents)}`;
 }
 
 /** Extends these waiters' leases. A row that a command has locked is left for the next time. */

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { unique } from '../../core/collections.js';
 import { ProjectInput } from '../../core/common.inputs.js';
-import { Operation, type ProjectCall } from '../../core/operation.js';
+import { Operation } from '../../core/operation.js';
+import type { ProjectCall } from '../../store/call.js';
 import { Database } from '../../store/database.js';
 import { conflictsOf } from '../conflicts/conflicts.rules.js';
 import { WaitersAnswer } from '../files.answers.js';
@@ -24,7 +25,7 @@ export class WaitersService {
     answer: WaitersAnswer,
   })
   async listWaiters(_input: ProjectInput, { project }: ProjectCall): Promise<WaitersAnswer> {
-    const inLine = await listWaiters(this.database, project.id, {});
+    const inLine = await listWaiters(this.database, project.id);
     const patterns = inLine.flatMap((waiter) => claimOf(waiter).patterns);
     const reservations =
       inLine.length > 0

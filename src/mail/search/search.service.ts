@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { spellingOfFilter } from '../../agents/roster.js';
-import { Operation, type ProjectCall } from '../../core/operation.js';
+import { Operation } from '../../core/operation.js';
+import type { ProjectCall } from '../../store/call.js';
 import { Database } from '../../store/database.js';
 import { PAGE_CHARACTERS, pageOfNames, recipientCount } from '../body-budget.js';
 import { SearchAnswer } from '../mail.answers.js';

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Log } from '../../core/log.js';
+import { together } from '../../core/together.js';
 import { Catalogue } from '../catalogue.js';
 import type { Connection } from '../connection.js';
 import { Database } from '../database.js';
@@ -73,14 +74,14 @@ export class RebuildScheduler implements BeforeApplicationShutdown {
   /** Deletes some old rows, or else replays some events. Returns whether the rebuild is done. */
   private async step(db: Connection, pending: PendingRebuild): Promise<boolean> {
     const { projectId, projection } = pending;
-    const [, { last_seq }, rebuilds] = await db.together(() => [
+    const [, { last_seq }, rebuilds] = await together([
       db.begin('write'),
       lockProject(db, projectId, this.catalogue),
       listRebuilds(db, projectId),
     ]);
     const rebuild = rebuilds.find((row) => row.projection === projection.name);
     const clear = rebuild?.through_seq === null ? projection.tables : [];
-    const left = await db.together(() => clear.map((each) => deleteSomeRows(db, projectId, each)));
+    const left = await together(clear.map((each) => deleteSomeRows(db, projectId, each)));
     if (!rebuild || left.includes(true)) {
       await db.rows(COMMIT);
       return !rebuild;

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import type { Logged, StoredEvent } from '../../core/events.js';
-import { changesOf } from '../batch-transaction.js';
 import { Catalogue } from '../catalogue.js';
 import type { Connection } from '../connection.js';
 import { Database } from '../database.js';
@@ -185,10 +184,7 @@ export class Replayer {
     last: LastEvent | undefined,
   ): Promise<number> {
     const counters = { ...before };
-    for (const projection of this.catalogue.projections) {
-      const { numbered } = projection;
-      // Makes every instance forget what it remembered of the old rows.
-      counters[changesOf(projection)] = (counters[changesOf(projection)] ?? 0) + 1;
+    for (const { numbered } of this.catalogue.projections) {
       if (numbered)
         counters[nameOfTable(numbered)] = await readLastId(connection, projectId, numbered);
     }

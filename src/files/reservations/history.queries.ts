@@ -1,0 +1,84 @@
+import type { Instant } from '../../core/time.js';
+import { and, computed, empty, literal, replanned, select, sql } from '../../store/sql.js';
+import type { Fragment, Queryable } from '../../store/sql.js';
+import { tableOf } from '../../store/tables.js';
+import type { Stretch } from '../files.answers.js';
+import { StretchRecord } from '../files.entities.js';
+import type { HistoryInput } from '../files.inputs.js';
+
+const stretch = tableOf(StretchRecord);
+const { project_id, id, agent_name, path, exclusive, expires_at, from_at, from_seq } = stretch;
+
+export const RESERVATION = select(
+  id,
+  agent_name,
+  path,
+  exclusive,
+  stretch.reason,
+  stretch.created_at,
+  expires_at,
+);
+
+const UNTIL = sql`least(${stretch.ended_at}, ${expires_at})`;
+
+/** In the index holds_by_length, a stretch of class n lasts at most eⁿ ms, or in the last any time. */
+const LAST_CLASS = 21;
+const LENGTH_CLASS = sql`
+  least(ceil(ln(greatest(date_part('epoch', ${UNTIL} - ${from_at}) * 1000, 1))), ${literal(LAST_CLASS)})`;
+/** The index holds_by_block tells when a block of this many ids first had a stretch. */
+const BLOCK = literal(256);
+/** With more than this many pages of matches, going through the ids is quicker than sorting. */
+const PAGES_SORTED = 5;
+
+/**
+ * The stretches that had begun by `until` and not ended by `since`, in no order. One of a known
+ * length can only have begun so long before `since`, so each class is one range of the index.
+ */
+export function stretchesBetween(
+  projectId: number,
+  since: Instant | undefined,
+  until: Instant | undefined,
+): Fragment {
+  const earliest = sql`
+    CASE WHEN class = ${literal(LAST_CLASS)} THEN '-infinity'
+         ELSE ${since}::timestamptz - (exp(class) + 1) * interval '1 millisecond' END`;
+  return sql`
+    SELECT found.* FROM unnest(ARRAY(SELECT generate_series(0, ${literal(LAST_CLASS)}))::float8[]) AS class, LATERAL (
+      SELECT * FROM ${stretch} WHERE ${project_id} * 1 = ${projectId} AND ${LENGTH_CLASS} = class
+        ${since ? sql`AND ${from_at} >= ${earliest}` : empty}
+        ${and(UNTIL, '>', since)} ${and(from_at, '<=', until)} OFFSET 0
+    ) found`;
+}
+
+/** No reservation with a higher id had a stretch by this time. It holds even if the clock went back. */
+function lastIdBy(projectId: number, time: Instant): Fragment {
+  return sql`(
+    SELECT (block + 1) * ${BLOCK}
+    FROM generate_series((SELECT max(${id}) FROM ${stretch} WHERE ${project_id} = ${projectId}) / ${BLOCK}, 0, -1) AS block
+    WHERE (
+      SELECT ${from_at} FROM ${stretch} WHERE ${project_id} - 0 = ${projectId} AND ${id} / ${BLOCK} = block ORDER BY 1 LIMIT 1
+    ) <= ${time} LIMIT 1)`;
+}
+
+/** Newest reservation first. A few matches are found by time and sorted, and many by going through the ids. */
+export function listStretches(
+  db: Queryable,
+  projectId: number,
+  { since, until }: HistoryInput,
+  limit: number,
+): Promise<Stretch[]> {
+  const page = sql`ORDER BY ${id} DESC, ${from_seq} DESC LIMIT ${limit}`;
+  const areFew = sql`(SELECT count(*) FROM matches) < ${PAGES_SORTED * limit}`;
+  const end = computed<Pick<Stretch, 'until'>>`${UNTIL} AS until`;
+  return db.rows(
+    replanned(sql`
+      WITH matches AS MATERIALIZED (${stretchesBetween(projectId, since, until)} LIMIT ${PAGES_SORTED * limit})
+      SELECT ${RESERVATION}, ${select(from_at.as('from'))}, ${end}, ${select(stretch.ended_by)} FROM (
+        SELECT * FROM matches WHERE ${areFew}
+        UNION ALL (
+          SELECT * FROM ${stretch} WHERE NOT ${areFew} AND ${project_id} = ${projectId}
+            ${and(id, '<', until && lastIdBy(projectId, until))}
+            ${and(UNTIL, '>', since)} ${and(from_at, '<=', until)} ${page})
+      ) found ${page}`),
+  );
+}

@@ -1,0 +1,59 @@
+import { spelledBy } from '../agents/agents.queries.js';
+import { nameKey } from '../core/text.js';
+import { defineLookup, inOrderOf } from '../store/lookups.js';
+import { select, sql } from '../store/sql.js';
+import { tableOf } from '../store/tables.js';
+import { Delivery, MessageRecord, type DeliveryState } from './mail.entities.js';
+import type { MessageSent, ReceiptEvent } from './mail.events.js';
+import { mailProjection } from './mail.projection.js';
+
+const message = tableOf(MessageRecord);
+const delivery = tableOf(Delivery);
+
+type MailEvent = MessageSent | ReceiptEvent;
+
+/** A thread's id as first spelled, if it has any message. */
+export const threadNamed = defineLookup<string | undefined>(
+  {
+    projection: mailProjection,
+    keyChangedBy: ({ type, data }: MailEvent) =>
+      type === 'message.sent' ? nameKey(data.thread_id) : undefined,
+    isFinal: (spelling) => spelling !== undefined,
+    async load(db, keys, projectId) {
+      const rows = await db.rows(sql`
+        SELECT first.* FROM json_array_elements_text(${JSON.stringify(keys)}) AS wanted, LATERAL (
+          SELECT ${select(message.thread_key, message.thread_id)} FROM ${message}
+          WHERE ${message.project_id} = ${projectId} AND ${message.thread_key} = wanted
+          ORDER BY ${message.thread_key}, ${message.id} LIMIT 1
+        ) first`);
+      return inOrderOf(keys, rows, ({ thread_key }) => thread_key).map((row) => row?.thread_id);
+    },
+  },
+  nameKey,
+);
+
+type Copy = Pick<Delivery, 'message_id' | 'agent_name'>;
+
+const keyOfCopy = ({ message_id, agent_name }: Copy): string =>
+  `${message_id} ${nameKey(agent_name)}`;
+
+/** An agent's copy of a message that was sent before the command began. The name may be in any case. */
+export const deliveryOf = defineLookup<DeliveryState | undefined, Copy>(
+  {
+    projection: mailProjection,
+    keyChangedBy: ({ type, data }: MailEvent) =>
+      type === 'message.sent' ? undefined : keyOfCopy(data),
+    async load(db, keys, projectId) {
+      const { project_id, message_id, agent_name, needs_ack, read_at, acked_at } = delivery;
+      const agentKey = sql`substr(wanted, strpos(wanted, ' ') + 1)`;
+      const rows = await db.rows(sql`
+        SELECT found.* FROM json_array_elements_text(${JSON.stringify(keys)}) AS wanted, LATERAL (
+          SELECT ${select(message_id, agent_name, needs_ack, read_at, acked_at)} FROM ${delivery}
+          WHERE ${project_id} = ${projectId} AND ${agent_name} = ${spelledBy(projectId, agentKey)}
+            AND ${message_id} = split_part(wanted, ' ', 1)::bigint LIMIT 1
+        ) found`);
+      return inOrderOf(keys, rows, keyOfCopy);
+    },
+  },
+  keyOfCopy,
+);

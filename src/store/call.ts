@@ -1,0 +1,33 @@
+import type { Principal } from '../core/operation.js';
+import type { Assumptions } from './assumptions.js';
+import type { Wanted } from './lookups.js';
+
+export interface ProjectRef {
+  id: number;
+  name: string;
+}
+
+/** Identifies a write across its retries. */
+export interface RetryKey {
+  key: string;
+  inputHash: string;
+}
+
+/** What an operation is given besides its input. */
+export interface Call {
+  principal: Principal;
+  /** Aborts when the caller hangs up or its token is revoked. */
+  readonly signal: AbortSignal;
+  /** The size of the request, which bounds the write queue. */
+  bytes: number;
+  retry?: RetryKey;
+  /** The request's bytes, for an operation that takes an upload. */
+  upload?: AsyncIterable<Buffer>;
+  assumptions: Assumptions;
+  /** What any write of this call looks up: its own agent. */
+  needs: Wanted[];
+}
+
+export interface ProjectCall extends Call {
+  project: ProjectRef;
+}
