@@ -78,15 +78,19 @@ export class Connection implements Queryable {
     return this.client.connection.stream as Socket;
   }
 
-  private async send<Row extends object>({ text, values, replan }: Statement<Row>): Promise<Row[]> {
+  private send<Row extends object>({ text, values, replan }: Statement<Row>): Promise<Row[]> {
     const prepared = this.link !== 'pooler' && values && !replan;
     const name = prepared
       ? entry(statementNames, text, () => `agent_mail_${statementNames.size}`)
       : undefined;
-    try {
-      return (await this.client.query<Row>({ name, text, values })).rows;
-    } catch (error) {
-      throw classify(error instanceof pg.DatabaseError ? error : (this.client.brokenBy ?? error));
-    }
+    return new Promise((resolve, reject) => {
+      const query = new pg.Query<Row>(text, values, (error, result) => {
+        if (!error) return resolve((result as pg.QueryResult<Row>).rows);
+        const cause = error instanceof pg.DatabaseError ? error : (this.client.brokenBy ?? error);
+        reject(classify(cause));
+      });
+      // Given options in place of a text, `pg` would copy them slowly.
+      this.client.query(Object.assign(query, { name }));
+    });
   }
 }

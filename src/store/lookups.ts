@@ -13,7 +13,7 @@ export interface Lookup<Value = unknown> {
   /** The one key that an event of the projection can change. Without it, any event changes all. */
   keyChangedBy?(event: NewEvent): string | undefined;
   /** Whether no later event can change this value. */
-  isFinal?(value: Value): boolean;
+  isFinal?(value: Value | undefined): boolean;
 }
 
 export interface Wanted<Value = unknown> {
@@ -44,10 +44,9 @@ export function inOrderOf<Row>(
 }
 
 interface Found {
-  /** Of all the keys that were loaded together. */
-  values: Promise<unknown[]>;
-  index: number;
-  isFinal?: boolean;
+  /** Absent once `value` is set. */
+  loading?: Promise<void>;
+  value?: unknown;
 }
 
 /** What one transaction has looked up. With the project locked, only its own events can outdate that. */
@@ -56,28 +55,25 @@ export class Lookups {
 
   constructor(private readonly projectId: number) {}
 
-  findAll<Value>(
+  async findAll<Value>(
     wanted: Wanted<Value>[],
     reading: (projection: Projection) => Queryable,
   ): Promise<Value[]> {
-    for (const [lookup, ofLookup] of groupBy(wanted, (each) => each.lookup)) {
-      const known = entry(this.found, lookup, () => new Map<string, Found>());
-      const keys = unique(ofLookup.map(({ key }) => key)).filter((key) => !known.has(key));
-      if (keys.length > 0) this.load(lookup, keys, reading(lookup.projection));
-    }
-    return together(
-      wanted.map(async ({ lookup, key }) => {
-        const { values, index } = this.found.get(lookup)!.get(key)!;
-        return (await values)[index] as Value;
-      }),
-    );
+    const missing = wanted.filter(({ lookup, key }) => !this.found.get(lookup)?.has(key));
+    for (const [lookup, ofLookup] of groupBy(missing, (each) => each.lookup))
+      this.load(lookup, unique(ofLookup.map(({ key }) => key)), reading(lookup.projection));
+    const entries = wanted.map(({ lookup, key }) => this.found.get(lookup)!.get(key)!);
+    if (entries.some(({ loading }) => loading))
+      await together(unique(entries.map(({ loading }) => loading)));
+    return entries.map(({ value }) => value as Value);
   }
 
   forgetChangedBy(event: NewEvent): void {
     for (const [lookup, known] of this.found) {
       if (!handles(lookup.projection, event)) continue;
-      const keys = lookup.keyChangedBy ? [lookup.keyChangedBy(event) ?? []].flat() : known.keys();
-      for (const key of keys) if (!known.get(key)?.isFinal) known.delete(key);
+      const changed = lookup.keyChangedBy?.(event);
+      if (!lookup.keyChangedBy) known.clear();
+      else if (changed && !lookup.isFinal?.(known.get(changed)?.value)) known.delete(changed);
     }
   }
 
@@ -86,11 +82,12 @@ export class Lookups {
   }
 
   private load(lookup: Lookup, keys: string[], db: Queryable): void {
-    const values = lookup.load(db, keys, this.projectId).then((loaded) => {
-      entries.forEach((found, index) => (found.isFinal = lookup.isFinal?.(loaded[index])));
-      return loaded;
+    const loading = lookup.load(db, keys, this.projectId).then((values) => {
+      for (const [index, found] of entries.entries())
+        [found.loading, found.value] = [undefined, values[index]];
     });
-    const entries = keys.map((_key, index): Found => ({ values, index }));
-    keys.forEach((key, index) => this.found.get(lookup)!.set(key, entries[index]!));
+    const entries = keys.map((): Found => ({ loading }));
+    const known = entry(this.found, lookup, () => new Map<string, Found>());
+    keys.forEach((key, index) => known.set(key, entries[index]!));
   }
 }

@@ -9,6 +9,8 @@ import { Settings } from '../../core/settings.js';
 /** Decides which HTTP requests get in, and as whom. */
 @Injectable()
 export class HttpAccess {
+  private knownHost?: string;
+
   constructor(
     private readonly authenticator: Authenticator,
     private readonly settings: Settings,
@@ -20,7 +22,9 @@ export class HttpAccess {
     _response: Response,
     next: NextFunction,
   ): void => {
-    requireKnownHost(host, this.settings);
+    // Nearly every call has the Host of the one before, and parsing it is not free.
+    if (host !== this.knownHost) requireKnownHost(host, this.settings);
+    this.knownHost = host;
     requireOwnOrigin(origin, host, this.settings);
     next();
   };
