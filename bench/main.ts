@@ -3,15 +3,28 @@ import { parseArgs } from 'node:util';
 import { query, startPostgres } from '../test/support/postgres.js';
 import { cleanUp } from '../test/support/processes.js';
 import { ageing } from './ageing.js';
+import { distance } from './distance.js';
 import { embedded } from './embedded.js';
 import { reservations } from './reservations.js';
+import { history } from './history.js';
 import { hooks } from './hooks.js';
 import { limits } from './limits.js';
 import { printTable, progress } from './report.js';
 import { sends, waiting } from './sends.js';
 import { text } from './text.js';
 
-const PARTS = { sends, waiting, reservations, hooks, text, limits, ageing, embedded };
+const PARTS = {
+  sends,
+  distance,
+  waiting,
+  reservations,
+  history,
+  hooks,
+  text,
+  limits,
+  ageing,
+  embedded,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -35,6 +35,11 @@ export async function reservations(postgres) {
       '≤ 1.5×',
       (index) => `**/module-${index}/*.ts`,
     ],
+    [
+      'The same, when they are like `src/**/name/**`',
+      '≤ 1.5×',
+      (index) => `src/**/module-${index}/**`,
+    ],
   ]) {
     reportRatio(
       measure,

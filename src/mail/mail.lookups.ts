@@ -1,7 +1,7 @@
 import { spelledBy } from '../agents/agents.queries.js';
 import { nameKey } from '../core/text.js';
 import { defineLookup, inOrderOf } from '../store/lookups.js';
-import { select, sql } from '../store/sql.js';
+import { select, sql, textsOf } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import { Delivery, MessageRecord, type DeliveryState } from './mail.entities.js';
 import type { MessageSent, ReceiptEvent } from './mail.events.js';
@@ -21,7 +21,7 @@ export const threadNamed = defineLookup<string | undefined>(
     isFinal: (spelling) => spelling !== undefined,
     async load(db, keys, projectId) {
       const rows = await db.rows(sql`
-        SELECT first.* FROM json_array_elements_text(${JSON.stringify(keys)}) AS wanted, LATERAL (
+        SELECT first.* FROM ${textsOf(keys)} AS wanted, LATERAL (
           SELECT ${select(message.thread_key, message.thread_id)} FROM ${message}
           WHERE ${message.project_id} = ${projectId} AND ${message.thread_key} = wanted
           ORDER BY ${message.thread_key}, ${message.id} LIMIT 1
@@ -47,7 +47,7 @@ export const deliveryOf = defineLookup<DeliveryState | undefined, Copy>(
       const { project_id, message_id, agent_name, needs_ack, read_at, acked_at } = delivery;
       const agentKey = sql`substr(wanted, strpos(wanted, ' ') + 1)`;
       const rows = await db.rows(sql`
-        SELECT found.* FROM json_array_elements_text(${JSON.stringify(keys)}) AS wanted, LATERAL (
+        SELECT found.* FROM ${textsOf(keys)} AS wanted, LATERAL (
           SELECT ${select(message_id, agent_name, needs_ack, read_at, acked_at)} FROM ${delivery}
           WHERE ${project_id} = ${projectId} AND ${agent_name} = ${spelledBy(projectId, agentKey)}
             AND ${message_id} = split_part(wanted, ' ', 1)::bigint LIMIT 1

@@ -20,7 +20,8 @@ const KEPT_OPEN = 4;
 /**
  * Sets up a new session, and tells whether it is our own: a pooler invents the process id that it
  * announces, and would leak settings to its other clients. A stricter isolation would fail lone
- * statements that race, and compiling a query costs more than any of ours saves.
+ * statements that race, and compiling a query costs more than any of ours saves. A plan that
+ * reads a small table through would be kept when that table grows.
  */
 function setUpSession(announcedId: number | undefined): Statement<{ is_own: boolean }> {
   const isOwn = announcedId === undefined ? sql`true` : sql`pg_backend_pid() = ${announcedId}`;
@@ -28,6 +29,7 @@ function setUpSession(announcedId: number | undefined): Statement<{ is_own: bool
     SELECT ${computed<{ is_own: boolean }>`${isOwn} AS is_own`}, set_config('DateStyle', 'ISO', false),
       CASE WHEN ${isOwn} THEN
         set_config('default_transaction_isolation', 'read committed', false) || set_config('jit', 'off', false)
+          || set_config('enable_seqscan', 'off', false)
       END`;
 }
 

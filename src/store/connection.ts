@@ -87,7 +87,7 @@ export class Connection implements Queryable {
       const query = new pg.Query<Row>(text, values, (error, result) => {
         if (!error) return resolve((result as pg.QueryResult<Row>).rows);
         const cause = error instanceof pg.DatabaseError ? error : (this.client.brokenBy ?? error);
-        reject(classify(cause));
+        reject(classify(cause) as Error);
       });
       // Given options in place of a text, `pg` would copy them slowly.
       this.client.query(Object.assign(query, { name }));

@@ -63,7 +63,7 @@ export class Lookups {
     for (const [lookup, ofLookup] of groupBy(missing, (each) => each.lookup))
       this.load(lookup, unique(ofLookup.map(({ key }) => key)), reading(lookup.projection));
     const entries = wanted.map(({ lookup, key }) => this.found.get(lookup)!.get(key)!);
-    if (entries.some(({ loading }) => loading))
+    if (entries.some(({ loading }) => loading !== undefined))
       await together(unique(entries.map(({ loading }) => loading)));
     return entries.map(({ value }) => value as Value);
   }

@@ -84,9 +84,12 @@ export function andIn(left: Fragment, values: readonly unknown[] | undefined): F
   return values === undefined ? empty : sql`AND ${left} = ANY(${values})`;
 }
 
-/** Follows `=`. Given an array itself, PostgreSQL would plan for its length on every call. */
-export const anyOf = (texts: string[]): Fragment =>
-  sql`ANY(ARRAY(SELECT json_array_elements_text(${JSON.stringify(texts)})))`;
+/** Texts as rows. Given an array, PostgreSQL would plan for its length on every call. */
+export const textsOf = (texts: string[]): Fragment =>
+  sql`json_array_elements_text(${JSON.stringify(texts)})`;
+
+/** Follows `=`. */
+export const anyOf = (texts: string[]): Fragment => sql`ANY(ARRAY(SELECT ${textsOf(texts)}))`;
 
 export function replanned<Row extends object>({ text, values }: Statement<Row>): Statement<Row> {
   return { text, values, replan: true };

@@ -154,4 +154,24 @@ describeOnBothDatabases('sessions', (service) => {
     await project.send('silent', 'waiting');
     await waiting;
   });
+
+  it('that fall silent together all end, with all that they hold', async () => {
+    const project = await service().newProject('a', 'b', 'c', 'd');
+    for (const name of ['a', 'b', 'c', 'd'])
+      await project.reserve(
+        name,
+        range(700).map((index) => `${name}/${index}.ts`),
+      );
+    await Promise.all(
+      ['a', 'b', 'c'].map((agent_name) => start(project, { agent_name, idle_timeout_seconds: 1 })),
+    );
+    await eventually(
+      async () => (await project.get('agents', { status: 'ended' })).agents.length === 3,
+    );
+    const released = await project.events('reservation.released');
+    expect(released.map(({ data }) => data.reservation.agent_name).sort()).toEqual(
+      ['a', 'b', 'c'].flatMap((name) => Array(700).fill(name)),
+    );
+    expect(await project.events('session.ended')).toHaveLength(3);
+  });
 });

@@ -89,6 +89,53 @@ function waiting(startInstances) {
     ]);
   });
 
+  it('a stream gives exactly what the log has, however fast events come', async () => {
+    const streams = await Promise.all([here, there].map((project) => openStream(project)));
+    for (const round of range(5))
+      await Promise.all(
+        range(round * 5 + 1).map((index) =>
+          (index % 3 ? here : there).send('api', 'web', { body_md: '- [ ] Test' }),
+        ),
+      );
+    const logged = (await here.events('message.sent')).map((event) => ({
+      id: event.seq,
+      ...event,
+    }));
+    await eventually(() => streams.every(({ events }) => events.length >= logged.length));
+    for (const { events, close } of streams) {
+      close();
+      expect(events).toEqual(logged);
+    }
+  });
+
+  it('a long line is served in order, whichever instance each waits on', async () => {
+    const names = range(12).map((index) => `worker-${index}`);
+    await here.reserve('lead', 'a.ts');
+    const turns = [];
+    for (const [index, agent_name] of names.entries()) {
+      const project = index % 3 ? here : there;
+      await project.post('session/start', { agent_name });
+      const paths = [['a.ts'], ['*.ts'], ['a.ts', `${index}.md`], ['**/a.ts']][index % 4];
+      turns.push(
+        project.reserve(agent_name, paths, { wait: 60 }).then(() => project.release(agent_name)),
+      );
+      await untilQueued(...names.slice(0, index + 1));
+    }
+    await Promise.all([here.release('lead'), ...turns]);
+    const holders = (await here.events('reservation.granted')).map(({ agent_name }) => agent_name);
+    expect([...new Set(holders)]).toEqual(['lead', ...names]);
+  });
+
+  it('one release lets in every waiter that can share', async () => {
+    await here.reserve('lead', 'a.ts');
+    const turns = ['api', 'web', 'db'].map((name) =>
+      there.reserve(name, 'a.ts', { wait: 60, exclusive: false }),
+    );
+    await untilWaiting(there, 3);
+    await Promise.all([here.release('lead'), ...turns]);
+    expect(await here.reservations()).toEqual(['api a.ts', 'db a.ts', 'web a.ts']);
+  });
+
   it('reserves are served oldest first, ahead of a newcomer', async () => {
     await here.reserve('lead', 'src/');
     const first = there.reserve('api', 'src/a.ts', { wait: 60 });

@@ -1,6 +1,9 @@
 import { SchedulerRegistry } from '@nestjs/schedule';
 import fc from 'fast-check';
+import { agentNamed } from '../../src/agents/agents.lookups.js';
 import { Problem } from '../../src/core/problem.js';
+import { expectation } from '../../src/mail/addressing.rules.js';
+import { threadNamed } from '../../src/mail/mail.lookups.js';
 import { recordMessage, unreadCount } from '../../src/mail/sending.js';
 import { SendingService } from '../../src/mail/sending.service.js';
 import { ProjectsService } from '../../src/projects/projects.service.js';
@@ -52,6 +55,46 @@ describeInProcess('the write path', (service) => {
       ),
     );
     expect([transactions.size, counts]).toEqual([1, [1, 2, 3]]);
+  });
+
+  it('looks up what batch mates have changed, but not what they had undone', async () => {
+    const wanted = [agentNamed('NEW'), threadNamed('PLAN')];
+    const look = () =>
+      service()
+        .app.get(Writer)
+        .submit(projectId, {
+          needs: wanted,
+          run: async (tx) => {
+            const [agent, thread] = await tx.findAll(wanted);
+            return [agent?.name, thread];
+          },
+        });
+    const change = (agent_name, thread_id, fails) =>
+      submit(async (tx) => {
+        tx.record([expectation('api', agent_name)]);
+        recordMessage(tx, {
+          sender_name: 'api',
+          to: [agent_name],
+          subject: 'x',
+          body_md: '',
+          importance: 'normal',
+          thread_id,
+        });
+        await tx.findAll(wanted);
+        if (fails) throw new Problem('forbidden', 'No.');
+      }).catch(() => {});
+    const [first, , second, , third] = await Promise.all([
+      look(),
+      change('new', 'plan', true),
+      look(),
+      change('New', 'Plan'),
+      look(),
+    ]);
+    expect([first, second, third]).toEqual([
+      [undefined, undefined],
+      [undefined, undefined],
+      ['New', 'Plan'],
+    ]);
   });
 
   it.each([

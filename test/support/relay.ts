@@ -1,8 +1,13 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 
-/** A TCP relay to a database on loopback, which can swallow traffic as a dead link does. */
-export async function startRelay(databaseUrl) {
+const AT_ONCE = { ask: (_chunk, pass) => pass(), answer: (_chunk, pass) => pass() };
+
+/**
+ * A TCP relay to a database on loopback, which can swallow traffic as a dead link does. `carrier`
+ * makes, for each connection, what decides when a chunk is passed on.
+ */
+export async function startRelay(databaseUrl, carrier = () => AT_ONCE) {
   const url = new URL(databaseUrl);
   let target = Number(url.port);
   const links = new Set();
@@ -13,8 +18,10 @@ export async function startRelay(databaseUrl) {
       ends: [client, connect({ port: target, host: '127.0.0.1', noDelay: true })],
     };
     links.add(link);
+    const { ask, answer } = carrier();
     for (const [from, to] of [link.ends, link.ends.toReversed()]) {
-      from.on('data', (chunk) => link.dead || to.write(chunk));
+      const carry = from === client ? ask : answer;
+      from.on('data', (chunk) => link.dead || carry(chunk, () => to.write(chunk)));
       from.on('error', () => {});
       from.on('close', () => {
         if (link.dead) return;

@@ -10,9 +10,9 @@ const { token, keyedSend, reads } = JSON.parse(
 );
 
 describeOnBothStorages('what the first release stored', (newStorage) => {
-  async function upgrade() {
+  async function upgrade(dump = DUMP) {
     const { settings, sql } = await newStorage();
-    await sql(`${DUMP}; UPDATE agent_mail.stored_answers SET stored_at = now()`);
+    await sql(`${dump}; UPDATE agent_mail.stored_answers SET stored_at = now()`);
     return startService({ ...settings, ADMIN_TOKEN: 'admin' });
   }
 
@@ -36,6 +36,17 @@ describeOnBothStorages('what the first release stored', (newStorage) => {
     expect(await found(payroll, 'employ')).toEqual([false, 3, 2, 1]);
     expect(await found(payroll, 'generous')).toEqual([false, 1]);
     expect(await found(service.in('c:/shop'), 'employed')).toEqual([false, 6]);
+    await service.program.stop();
+  });
+
+  it('finds an open reservation by the name after its wildcard', async () => {
+    // The anchors stay the same, so this is what the first release would have stored.
+    const service = await upgrade(DUMP.replaceAll('docs/**/*.md', 'docs/**/api/*.md'));
+    const shop = service.in('/work/shop');
+    expect(await shop.reservations({ path: 'docs/v1/api/a.md' })).toEqual([
+      'reviewer docs/**/api/*.md',
+    ]);
+    expect(await shop.post('admin/verify')).toEqual({ ok: true, differences: [] });
     await service.program.stop();
   });
 

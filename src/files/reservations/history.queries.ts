@@ -30,6 +30,9 @@ const BLOCK = literal(256);
 /** With more than this many pages of matches, going through the ids is quicker than sorting. */
 const PAGES_SORTED = 5;
 
+/** Not knowing a limit, the planner goes along an index, whatever its statistics say. */
+const first = (count: number | null): Fragment => sql`LIMIT (SELECT ${count}::integer)`;
+
 /**
  * The stretches that had begun by `until` and not ended by `since`, in no order. One of a known
  * length can only have begun so long before `since`, so each class is one range of the index.
@@ -38,6 +41,7 @@ export function stretchesBetween(
   projectId: number,
   since: Instant | undefined,
   until: Instant | undefined,
+  most: number | null = null,
 ): Fragment {
   const earliest = sql`
     CASE WHEN class = ${literal(LAST_CLASS)} THEN '-infinity'
@@ -46,8 +50,8 @@ export function stretchesBetween(
     SELECT found.* FROM unnest(ARRAY(SELECT generate_series(0, ${literal(LAST_CLASS)}))::float8[]) AS class, LATERAL (
       SELECT * FROM ${stretch} WHERE ${project_id} * 1 = ${projectId} AND ${LENGTH_CLASS} = class
         ${since ? sql`AND ${from_at} >= ${earliest}` : empty}
-        ${and(UNTIL, '>', since)} ${and(from_at, '<=', until)} OFFSET 0
-    ) found`;
+        ${and(UNTIL, '>', since)} ${and(from_at, '<=', until)} ORDER BY ${from_at} ${first(most)}
+    ) found ${first(most)}`;
 }
 
 /** No reservation with a higher id had a stretch by this time. It holds even if the clock went back. */
@@ -67,12 +71,13 @@ export function listStretches(
   { since, until }: HistoryInput,
   limit: number,
 ): Promise<Stretch[]> {
-  const page = sql`ORDER BY ${id} DESC, ${from_seq} DESC LIMIT ${limit}`;
-  const areFew = sql`(SELECT count(*) FROM matches) < ${PAGES_SORTED * limit}`;
+  const most = PAGES_SORTED * limit;
+  const page = sql`ORDER BY ${id} DESC, ${from_seq} DESC ${first(limit)}`;
+  const areFew = sql`(SELECT count(*) FROM matches) < ${most}`;
   const end = computed<Pick<Stretch, 'until'>>`${UNTIL} AS until`;
   return db.rows(
     replanned(sql`
-      WITH matches AS MATERIALIZED (${stretchesBetween(projectId, since, until)} LIMIT ${PAGES_SORTED * limit})
+      WITH matches AS MATERIALIZED (${stretchesBetween(projectId, since, until, most)})
       SELECT ${RESERVATION}, ${select(from_at.as('from'))}, ${end}, ${select(stretch.ended_by)} FROM (
         SELECT * FROM matches WHERE ${areFew}
         UNION ALL (

@@ -1,6 +1,6 @@
 import { lastActiveOf } from '../../agents/agents.queries.js';
 import { unique } from '../../core/collections.js';
-import { computed, empty, literal, select, sql } from '../../store/sql.js';
+import { computed, empty, literal, select, sql, textsOf } from '../../store/sql.js';
 import type { Fragment, Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
 import type { Conflict, Reservation } from '../files.answers.js';
@@ -33,7 +33,7 @@ const widest = (anchors: string[]): string[] =>
 
 /** Only the index meant has the condition's way to write `project_id`, and OFFSET 0 makes each value a probe of it. */
 const forEach = (starts: string[], condition: Fragment): Fragment => sql`
-  SELECT found.* FROM json_array_elements_text(${JSON.stringify(starts)}) AS start, LATERAL (
+  SELECT found.* FROM ${textsOf(starts)} AS start, LATERAL (
     SELECT ${BEFORE_REASON}, ${TIMES}, ${from_seq}, octet_length(${reason}) AS reason_bytes FROM ${stretch}
     WHERE ${condition} OFFSET 0
   ) found`;
@@ -55,22 +55,23 @@ function selectCandidates(projectId: number, wanted: Pattern[]): Fragment {
   const suffixes = widest(unique(wanted.map((anchors) => anchors.suffix)));
   const shorterPrefixes = unique(wanted.flatMap((anchors) => startsOf(anchors.prefix))).slice(1);
   const shorterSuffixes = unique(wanted.flatMap((anchors) => startsOf(anchors.suffix)));
-  const suffixAgrees = sql`(${suffix} = ANY(${shorterSuffixes}) OR ${suffix} ^@ ANY(${suffixes}))`;
-  const byAnchors = (which: Fragment): Fragment => {
-    const open = sql`${project_id} + 0 = ${projectId} AND ${stretch.ended_at} IS NULL AND (${landmarks} <> '') = ${which}`;
-    return sql`
-      ${forEach(prefixes, sql`${open} AND ${beginsWithStart(prefix)} AND ${suffixAgrees}`)}
+  const suffixAgrees = sql`(${suffix} IN (SELECT ${textsOf(shorterSuffixes)}) OR ${suffix} ^@ ANY(${suffixes}))`;
+  const possible = landmarksNear(wanted);
+  // Those with landmarks are found by them if that is possible, and else by their anchors too.
+  const open = sql`${project_id} + 0 = ${projectId} AND ${stretch.ended_at} IS NULL AND (${landmarks} <> '') = is_marked`;
+  const byAnchors = sql`
+    SELECT found.* FROM unnest(${literal(possible ? '{f}' : '{f,t}')}::boolean[]) AS is_marked, LATERAL (
+      ${forEach(prefixes, sql`${open} AND ${prefix} > '' AND ${beginsWithStart(prefix)} AND ${suffixAgrees}`)}
       UNION ${forEach(shorterPrefixes, sql`${open} AND ${prefix} = start AND ${suffixAgrees}`)}
       UNION ${forEach(suffixes, sql`${open} AND ${prefix} = '' AND ${beginsWithStart(suffix)}`)}
-      UNION ${forEach(shorterSuffixes, sql`${open} AND ${prefix} = '' AND ${suffix} = start`)}`;
-  };
-  const possible = landmarksNear(wanted);
-  if (!possible) return byAnchors(sql`ANY('{false,true}')`);
-  const marked = sql`${project_id} / 1 = ${projectId} AND ${landmarks} <> ''`;
+      UNION ${forEach(shorterSuffixes, sql`${open} AND ${prefix} = '' AND ${suffix} = start`)}
+    ) found`;
+  if (!possible) return byAnchors;
+  const marked = sql`${project_id} / 1 = ${projectId} AND ${landmarks} <> '' AND ${suffixAgrees}`;
   return sql`
-    ${byAnchors(sql`ANY('{false}')`)}
-    UNION ${forEach(possible.whole, sql`${marked} AND ${landmarks} = start AND ${suffixAgrees}`)}
-    UNION ${forEach(possible.starts, sql`${marked} AND ${beginsWithStart(landmarks)} AND ${suffixAgrees}`)}`;
+    ${byAnchors}
+    UNION ${forEach(possible.whole, sql`${marked} AND ${landmarks} = start`)}
+    UNION ${forEach(possible.starts, sql`${marked} AND ${beginsWithStart(landmarks)}`)}`;
 }
 
 /**

@@ -83,7 +83,7 @@ export class ScratchTable {
 
   private async run<Row extends object>(statement: Statement<Row>): Promise<Row[]> {
     // A project that the statistics have not seen yet looks empty, and would be joined row by row.
-    await this.db.rows({ text: 'SET LOCAL enable_nestloop = off' });
+    await this.db.rows({ text: 'SET LOCAL enable_nestloop = off; SET LOCAL enable_seqscan = on' });
     return this.db.rows(replanned(statement));
   }
 }

@@ -1,0 +1,53 @@
+import { answerOf } from '../test/support/client.js';
+import {
+  lineOf,
+  ROUND_TRIPS,
+  statementsOfRelease,
+  statementsOfSend,
+} from '../test/support/distance.js';
+import { startFarDatabase } from '../test/support/far-database.js';
+import { startService } from '../test/support/service.js';
+import { interleave, millisecondsOf } from './load.js';
+import { report, reportRatio } from './report.js';
+
+const DELAY_MS = 80;
+
+async function passDownTheLine(service, far) {
+  const { project, names, turns } = await lineOf(service, 20);
+  const passOn = async (name, index) => {
+    answerOf(await turns[index]);
+    await project.release(name);
+  };
+  const milliseconds = await far.whileFar(() =>
+    millisecondsOf(() => Promise.all([project.release('holder'), ...names.map(passOn)])),
+  );
+  report(
+    '20 agents in line each take a file and release it',
+    '',
+    `${(milliseconds / 1000).toFixed(1)} s`,
+  );
+}
+
+export async function distance(postgres) {
+  const far = await startFarDatabase(postgres.url, DELAY_MS);
+  const service = await startService({ DATABASE_URL: far.url, ADMIN_TOKEN: 'admin' });
+  for (const [name, most, measure] of ROUND_TRIPS) {
+    const [trips] = await interleave(3, () => measure(service, far, postgres.url));
+    // The rest of a round trip is the work itself.
+    report(
+      `Round trips: ${name}`,
+      `≤ ${most}`,
+      Math.floor(trips),
+      `${Math.round(trips * DELAY_MS)} ms`,
+    );
+  }
+  await passDownTheLine(service, far);
+  for (const [measure, statementsOf, many, few] of [
+    ['Statements for a release with 1,000 waiters, against 10', statementsOfRelease, 1000, 10],
+    ['Statements for a send with 100 open streams, against 1', statementsOfSend, 100, 1],
+  ]) {
+    const counts = [await statementsOf(service, far, many), await statementsOf(service, far, few)];
+    reportRatio(measure, '≤ 1.5×', counts, 'statements');
+  }
+  far.close();
+}

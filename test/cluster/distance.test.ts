@@ -1,0 +1,37 @@
+import { ROUND_TRIPS, statementsOfRelease, statementsOfSend } from '../support/distance.js';
+import { startFarDatabase } from '../support/far-database.js';
+import { startPostgres } from '../support/postgres.js';
+import { startService } from '../support/service.js';
+import { describeOnPostgres } from '../support/suites.js';
+
+const MOST_TRIES = 6;
+
+describeOnPostgres('a database far away', () => {
+  let postgres;
+  let far;
+  let service;
+  beforeAll(async () => {
+    postgres = await startPostgres();
+    far = await startFarDatabase(postgres.url);
+    service = await startService({ DATABASE_URL: far.url, ADMIN_TOKEN: 'admin' });
+  });
+  afterAll(() => far.close());
+
+  it.each(ROUND_TRIPS)('%s: at most %i round trips', async (_name, most, measure) => {
+    // A count can only be too high, so the lowest is the true one.
+    let fewest = Infinity;
+    for (let tries = 0; tries < MOST_TRIES && fewest > most; tries++)
+      fewest = Math.min(fewest, await measure(service, far, postgres.url));
+    expect(fewest).toBeGreaterThan(0);
+    expect(fewest).toBeLessThanOrEqual(most);
+  });
+
+  it.each([
+    ['a release with 200 waiters, as with 5', statementsOfRelease, 200, 5],
+    ['a send with 100 streams, as with 1', statementsOfSend, 100, 1],
+  ])('runs about as many statements for %s', async (_name, statementsOf, many, few) => {
+    const withFew = await statementsOf(service, far, few);
+    expect(withFew).toBeGreaterThan(5);
+    expect(await statementsOf(service, far, many)).toBeLessThanOrEqual(1.5 * withFew);
+  });
+});
