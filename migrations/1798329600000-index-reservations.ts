@@ -18,7 +18,10 @@ const INDEXES = `
   CREATE INDEX agents_by_name ON agent_mail.agents (project_id, name COLLATE "C");
 `;
 
-/** Only open reservations have landmarks, so this is quick, where a rebuild would stop every call. */
+/**
+ * Only open reservations have landmarks, so this is quick, where a rebuild would stop every call.
+ * A release that finds other landmarks raises the projection's revision, which makes them anew.
+ */
 async function fillLandmarks(runner: QueryRunner): Promise<void> {
   const open = (await runner.query(
     `SELECT DISTINCT path FROM agent_mail.holds WHERE ended_by IS NULL AND path ~ '[*?[]'`,

@@ -3,6 +3,7 @@ import { Interval } from '@nestjs/schedule';
 import { Log } from '../core/log.js';
 import { nameKey } from '../core/text.js';
 import { Database } from '../store/database.js';
+import type { Queryable } from '../store/sql.js';
 import { savePresence } from './agents.queries.js';
 
 interface Caller {
@@ -39,29 +40,22 @@ export class Presence implements BeforeApplicationShutdown {
   }
 
   /**
-   * Saves what it can, of one project or of all; the rest is kept for the next time. A read of the
-   * database that is begun right after it, without waiting, sees what it saved.
+   * Saves what it can, of one project or of all. A `Database.rows` that is asked right after it,
+   * without waiting, goes behind it on one connection, and so sees what it saved.
    */
   flush(projectId?: number): Promise<void> {
-    return this.log.background('Saving presence', async () => {
-      const seen = [...this.unsaved].filter(
-        ([, { project_id }]) => project_id === (projectId ?? project_id),
-      );
-      if (seen.length === 0) return;
-      await savePresence(this.database, () =>
-        seen.map(([, { at, ...caller }]) => ({
-          ...caller,
-          milliseconds_ago: performance.now() - at,
-        })),
-      );
-      for (const [key, sighting] of seen)
-        if (this.unsaved.get(key) === sighting) this.unsaved.delete(key);
-    });
+    return this.save(this.database, projectId);
+  }
+
+  /** For a transaction, which cannot wait for a flush: how many milliseconds ago each agent called. */
+  unsavedIn(projectId: number): Map<string, number> {
+    const seen = [...this.unsaved.values()].filter(({ project_id }) => project_id === projectId);
+    return new Map(seen.map(({ agent_key, at }) => [agent_key, performance.now() - at]));
   }
 
   @Interval(250)
   tick(): void {
-    this.saving ??= this.flush().finally(() => (this.saving = undefined));
+    this.saving ??= this.save(this.database.apart).finally(() => (this.saving = undefined));
   }
 
   @Interval(1000)
@@ -78,6 +72,24 @@ export class Presence implements BeforeApplicationShutdown {
       project_id,
       agent_key,
       at: performance.now(),
+    });
+  }
+
+  /** What the database does not take is kept for the next time. */
+  private save(db: Queryable, projectId?: number): Promise<void> {
+    return this.log.background('Saving presence', async () => {
+      const seen = [...this.unsaved].filter(
+        ([, { project_id }]) => project_id === (projectId ?? project_id),
+      );
+      if (seen.length === 0) return;
+      await savePresence(db, () =>
+        seen.map(([, { at, ...caller }]) => ({
+          ...caller,
+          milliseconds_ago: performance.now() - at,
+        })),
+      );
+      for (const [key, sighting] of seen)
+        if (this.unsaved.get(key) === sighting) this.unsaved.delete(key);
     });
   }
 }

@@ -95,6 +95,7 @@ export class Dispatcher {
     requireOwnName(operation, principal, actor);
 
     if (operation.access !== 'public') await this.rebuilds.untilEssentialsDone();
+    let isCounted = false;
     return this.memory.assuming(confirmingOf(operation, input), async (assumptions) => {
       const project =
         input.project_path === undefined || operation.findsProject
@@ -102,7 +103,8 @@ export class Dispatcher {
           : await this.projects.resolve(input.project_path, principal, assumptions);
       if (project) await this.rebuilds.untilDone(project.id, operation.name);
       const actorKey = nameKey(actor ?? '');
-      if (operation.access === 'write') {
+      if (operation.access === 'write' && !isCounted) {
+        isCounted = true;
         this.rateLimiter.spend(`${project?.id ?? input.project_path} ${actorKey}`);
         if (project) this.writer.requireRoom(project.id);
       }

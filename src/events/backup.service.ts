@@ -89,7 +89,7 @@ export class BackupService {
   /** The log never changes, so pages read at different times are one snapshot. */
   private async *linesOf({ id, name }: ProjectRef, through: number): AsyncGenerator<string> {
     yield headerLine(name, through);
-    for await (const events of storedPages(this.database, id, { after: 0, through }))
+    for await (const events of storedPages(this.database.apart, id, { after: 0, through }))
       yield events.map(eventLine).join('');
   }
 }

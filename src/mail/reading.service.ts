@@ -123,7 +123,7 @@ export class ReadingService {
     { before_id, limit, full }: OutboxInput | RecentInput,
     filter: Pick<MessageFilter, 'sender' | 'pending' | 'threadId' | 'until'>,
   ): Promise<TrackedAnswer> {
-    const rows = await listMessages(this.database, projectId, {
+    const rows = await listMessages(this.database.apart, projectId, {
       ...filter,
       beforeId: before_id,
       order: 'DESC',

@@ -53,7 +53,7 @@ async function readFolders(db: Queryable, ids: string[]): Promise<string[][]> {
 const projection = projectsProjection;
 
 export const projectsNamed = defineLookup({ projection, load: findProjectsNamed });
-/** For a transaction that may give this name to a project. */
+/** For a command that may give this name to a project. In `needs`, a batch locks all in one statement. */
 export const lockedProjectsNamed = defineLookup({ projection, load: lockNames });
 export const titleOf = defineLookup({ projection, load: readTitles }, (id: number) => String(id));
 export const foldersOf = defineLookup({ projection, load: readFolders }, (id: number) =>

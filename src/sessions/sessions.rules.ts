@@ -32,6 +32,22 @@ export function activeAgent(
   };
 }
 
+/** Running agents with the calls that are not saved yet, given as milliseconds ago. The latest first. */
+export function withSightings(
+  agents: Agent[],
+  sightings: Map<string, number>,
+  now: Instant,
+): Agent[] {
+  const timeOf = ({ last_active_at }: Agent): number => Date.parse(last_active_at!);
+  return agents
+    .map((agent): Agent => {
+      const seen = Date.parse(now) - (sightings.get(nameKey(agent.agent_name)) ?? Infinity);
+      if (seen <= timeOf(agent)) return agent;
+      return { ...agent, status: 'active', last_active_at: new Date(seen).toISOString() };
+    })
+    .sort((a, b) => timeOf(b) - timeOf(a));
+}
+
 export function sessionStart(
   agent_name: string,
   resumed: boolean,

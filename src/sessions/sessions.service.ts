@@ -30,6 +30,7 @@ import {
   sessionEnd,
   sessionStart,
   taskChange,
+  withSightings,
 } from './sessions.rules.js';
 
 async function freeName(tx: Transaction, candidates: string[], round = 0): Promise<string> {
@@ -61,8 +62,6 @@ export class SessionsService {
     answer: StartAnswer,
   })
   async startSession(input: StartInput, call: Call): Promise<StartAnswer> {
-    // Not waited for: it has the round trip of the lock to arrive in.
-    void this.presence.flush();
     const candidates = input.agent_name ? [] : readableNames();
     const session = input.session_id === undefined ? undefined : agentOfSession(input.session_id);
     const needs = [...candidates.map(agentNamed), ...(session ? [session] : [])];
@@ -71,7 +70,8 @@ export class SessionsService {
       const known = input.agent_name ? await tx.find(agentNamed(input.agent_name)) : owner;
       const name = known?.name ?? input.agent_name ?? (await freeName(tx, candidates));
       if (call.principal.agentName) requireOwnSession(owner?.name, input.agent_name!);
-      const [running, inbox, own] = await together([
+      const sightings = this.presence.unsavedIn(tx.projectId);
+      const [stored, inbox, own] = await together([
         listAgents(tx.reading(agentsProjection), tx.projectId, { statuses: ['active', 'idle'] }),
         readInbox(tx.reading(mailProjection), tx.projectId, {
           ...new InboxInput(),
@@ -80,6 +80,7 @@ export class SessionsService {
         }),
         liveReservations(tx, { agentName: name, limit: OWN_RESERVATIONS_READ }),
       ]);
+      const running = withSightings(stored, sightings, tx.now);
       const { reservations, warnings } = ownReservationsInBrief(own);
       const resumed = known?.has_started ?? false;
       tx.record([sessionStart(name, resumed, input)]);

@@ -13,7 +13,10 @@ const REMEMBERED_KEYS = 1000;
 /** When a call finds out whether a remembered value still holds. */
 export type Confirming = 'beforehand' | 'with its reads' | 'with the lock';
 
-/** The call went by something that has changed. It has written nothing, and is run again. */
+/**
+ * What a call went by has changed, so it writes nothing and is run again on fresh values. It is a
+ * problem so that it spares its batch; no caller sees it.
+ */
 export class Outdated extends Problem {
   constructor() {
     super('project_mismatch', "The project's names changed during this call.");

@@ -30,6 +30,12 @@ class Watch {
     }
   }
 
+  /** What its subscribers have read may be older than this, so they all read again. */
+  restartAt(seq: number): void {
+    this.seq = seq;
+    this.wakeAll();
+  }
+
   wakeAll(): void {
     for (const subscribers of this.byTopic.values()) for (const each of subscribers) each.wake();
   }
@@ -127,8 +133,12 @@ export class ChangeFeed {
     }
     if (this.watches.size === 0) return;
     await this.log.background('Polling for changes', async () => {
-      for (const { id, last_seq } of await readHeads(this.database, [...this.watches.keys()])) {
-        if (last_seq > (this.watches.get(id)?.seq ?? -1)) void this.catchUp(id);
+      const before = new Map([...this.watches].map(([id, { seq }]) => [id, seq]));
+      for (const { id, last_seq } of await readHeads(this.database, [...before.keys()])) {
+        const watch = this.watches.get(id);
+        if (last_seq > (watch?.seq ?? -1)) void this.catchUp(id);
+        // The log has gone back, as after a failover to a replica that lagged.
+        else if (last_seq < (before.get(id) ?? 0)) watch?.restartAt(last_seq);
       }
     });
   }
@@ -161,9 +171,7 @@ export class ChangeFeed {
       while (watch.behind) {
         watch.behind = false;
         if (watch.seq === undefined) {
-          watch.seq = await readLastSeq(this.database, projectId);
-          // What they have read so far may be older than this.
-          watch.wakeAll();
+          watch.restartAt(await readLastSeq(this.database, projectId));
           continue;
         }
         for await (const events of this.eventLog.pages(this.database, projectId, {

@@ -118,7 +118,7 @@ export class ConnectionPool {
       this.log.to.warn('The database allows fewer connections than wanted, so calls will queue.');
     this.shrunkAt = performance.now();
     this.pool.options.max = Math.max(1, this.pool.totalCount);
-    // Other instances need what this one does not use.
+    // From now on idle connections are closed, as other instances need them.
     this.pool.options.min = 0;
     if (this.pool.totalCount === 0) await sleep(100);
   }

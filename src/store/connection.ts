@@ -83,14 +83,14 @@ export class Connection implements Queryable {
     const name = prepared
       ? entry(statementNames, text, () => `agent_mail_${statementNames.size}`)
       : undefined;
-    return new Promise((resolve, reject) => {
-      const query = new pg.Query<Row>(text, values, (error, result) => {
-        if (!error) return resolve((result as pg.QueryResult<Row>).rows);
-        const cause = error instanceof pg.DatabaseError ? error : (this.client.brokenBy ?? error);
-        reject(classify(cause) as Error);
-      });
+    return new Promise<Row[]>((resolve, reject) => {
+      const query = new pg.Query<Row>(text, values, (error, result) =>
+        error ? reject(error) : resolve((result as pg.QueryResult<Row>).rows),
+      );
       // Given options in place of a text, `pg` would copy them slowly.
       this.client.query(Object.assign(query, { name }));
+    }).catch((error: unknown) => {
+      throw classify(error instanceof pg.DatabaseError ? error : (this.client.brokenBy ?? error));
     });
   }
 }

@@ -27,13 +27,18 @@ export class Database implements Queryable, OnApplicationShutdown {
     this.pool = new ConnectionPool(source, embedded !== undefined, log);
   }
 
+  /** For a statement that may be slow, or must not be late: it gets a connection to itself. */
+  readonly apart: Queryable = {
+    rows: (statement) => this.withConnection((connection) => connection.rows(statement)),
+  };
+
   get kind(): 'embedded' | 'postgres' {
     return this.embedded ? 'embedded' : 'postgres';
   }
 
   /**
    * A statement by itself. Those asked in one turn run in order on one connection, in one round
-   * trip. One that may wait for a lock belongs in `withConnection`, where it holds up no others.
+   * trip, whichever calls they are for.
    */
   async rows<Row extends object>(statement: Statement<Row>): Promise<Row[]> {
     if (!this.shared || !this.mayJoin(this.shared))
@@ -91,7 +96,8 @@ export class Database implements Queryable, OnApplicationShutdown {
 
   /** With no connection free, going behind other statements beats waiting, unless others wait. */
   private mayJoin({ isInUse, isGathering, isConnected, isYoung }: SharedConnection): boolean {
-    if (!isInUse || isGathering) return isInUse;
+    if (!isInUse) return false;
+    if (isGathering) return true;
     return this.pool.isBusy && (!isConnected || (isYoung && !this.pool.hasQueue));
   }
 

@@ -13,6 +13,8 @@ export class StoredAnswersScheduler {
 
   @Interval(60_000)
   prune(): Promise<void> {
-    return this.log.background('Pruning idempotency keys', () => pruneStoredAnswers(this.database));
+    return this.log.background('Pruning idempotency keys', () =>
+      pruneStoredAnswers(this.database.apart),
+    );
   }
 }

@@ -35,8 +35,8 @@ export class Subscription {
   }
 
   /**
-   * Resolves when woken, or after the given time. It gives all the events of interest since the last
-   * sleep, or nothing if they must be read: none are kept for a call that is busy.
+   * Resolves when woken, or after the given time. If events alone woke it, it gives them: they are all
+   * that were of interest since the last sleep. Otherwise it gives nothing, and the caller must read.
    */
   async sleep(milliseconds: number): Promise<Logged[] | undefined> {
     if (!this.woken && !this.signal.aborted) {
@@ -50,7 +50,7 @@ export class Subscription {
     }
     const { news } = this;
     [this.woken, this.news] = [false, undefined];
-    return news;
+    return news?.length ? news : undefined;
   }
 
   close(): void {

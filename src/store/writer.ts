@@ -78,11 +78,11 @@ export class Writer implements BeforeApplicationShutdown {
   /** Runs a command by itself, in a project that is created for it. */
   async submitToNewProject<T>(command: Command<T>): Promise<T> {
     const committed = await this.transact(async (connection) => {
-      const [, projectId] = await together([
-        connection.begin('write'),
-        createProjectHead(connection),
+      const begun = connection.begin('write');
+      const [, projectId] = await together([begun, createProjectHead(connection)]);
+      const { tx, results, saveAnswers } = await this.decide(connection, begun, projectId, [
+        command,
       ]);
-      const { tx, results, saveAnswers } = await this.decide(connection, projectId, [command]);
       // The project must go with the refusal.
       if ('refusal' in results[0]!) throw results[0].refusal;
       return { projectId, results, events: await tx.commit(saveAnswers) };
@@ -126,10 +126,14 @@ export class Writer implements BeforeApplicationShutdown {
 
   private commitBatch(projectId: number, takeCommands: () => Command[]): Promise<Committed> {
     return this.transact(async (connection) => {
-      const [, { tx, results, saveAnswers }] = await together([
-        connection.begin('write'),
-        this.decide(connection, projectId, takeCommands()),
-      ]);
+      const commands = takeCommands();
+      const begun = connection.begin('write');
+      const { tx, results, saveAnswers } = await this.decide(
+        connection,
+        begun,
+        projectId,
+        commands,
+      );
       return { projectId, results, events: await tx.commit(saveAnswers) };
     });
   }
@@ -147,12 +151,14 @@ export class Writer implements BeforeApplicationShutdown {
   /** The reads follow the lock in one round trip, so they see what its last holder wrote. */
   private async decide(
     connection: Connection,
+    begun: Promise<unknown>,
     projectId: number,
     commands: Command[],
   ): Promise<DecidedBatch & { tx: BatchTransaction }> {
     const lookups = new Lookups(projectId);
     const keys = commands.flatMap(({ retry }) => retry?.key ?? []);
-    const [head, projections, stored] = await together([
+    const [, head, projections, stored] = await together([
+      begun,
       lockProject(connection, projectId, this.catalogue),
       this.rebuilds.projectionsInStep(connection, projectId),
       StoredAnswers.load(connection, projectId, keys),

@@ -9,7 +9,7 @@ import { describeOnBothDatabases } from '../support/suites.js';
 
 const LONG = 'n'.repeat(70);
 const FOLDERS = ['a', 'B', 'b', 'next.js', 'Makefile', `${LONG}1`, `${LONG}2`];
-const FILES = ['f.ts', 'a', 'next.js', 'makefile', `${LONG}1.ts`];
+const FILES = ['f.ts', 'n\u{10ffff}.ts', 'a', 'next.js', 'makefile', `${LONG}1.ts`];
 
 const pathsOf = (folders, lasts) =>
   fc

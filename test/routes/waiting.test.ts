@@ -126,6 +126,25 @@ function waiting(startInstances) {
     expect([...new Set(holders)]).toEqual(['lead', ...names]);
   });
 
+  it('a retry that waits beside its first call leaves the line with it', async () => {
+    await here.reserve('lead', 'a.ts');
+    const calls = [here, there].map((project) =>
+      project.reserve('api', 'a.ts', { wait: 60, idempotency_key: 'once' }),
+    );
+    await untilQueued('api', 'api');
+    await here.release('lead');
+    const [first, second] = await Promise.all(calls);
+    expect([second, (await here.get('files/waiters')).waiters]).toEqual([first, []]);
+  });
+
+  it('nobody gives way to a blocked waiter for a folder of the same name', async () => {
+    await here.reserve('lead', '**/*.cs');
+    const folder = there.reserve('api', 'App.Core', { wait: 60 });
+    await untilQueued('api');
+    await here.reserve('web', 'app.core');
+    await Promise.all([here.release('web'), here.release('lead'), folder]);
+  });
+
   it('one release lets in every waiter that can share', async () => {
     await here.reserve('lead', 'a.ts');
     const turns = ['api', 'web', 'db'].map((name) =>

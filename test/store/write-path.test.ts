@@ -238,10 +238,12 @@ describeInProcess('the write path', (service) => {
       `UPDATE agent_mail.presence SET seen_at = seen_at - interval '11 minutes'; UPDATE agent_mail.agents SET acted_at = acted_at - interval '11 minutes'`,
     );
     await project.inbox('web');
-    expect((await project.get('agents')).agents).toMatchObject([
+    const expected = [
       { agent_name: 'web', status: 'active' },
       { agent_name: 'api', status: 'idle' },
-    ]);
+    ];
+    expect((await project.post('session/start')).agents).toMatchObject(expected);
+    expect((await project.get('agents')).agents.slice(1)).toMatchObject(expected);
   });
 
   it('ends a reservation on time with the scheduler stopped', async () => {

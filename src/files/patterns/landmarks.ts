@@ -1,6 +1,7 @@
 import { unique } from '../../core/collections.js';
 import { cut } from '../../core/text.js';
 import { DEEP, type Alternative } from './alternative.js';
+import { AFTER_ALL } from './anchors.js';
 import { looksLikeFile } from './file-names.js';
 import type { Segment } from './segment.js';
 
@@ -13,7 +14,7 @@ const DEEPEST_PATH = 12;
 const spell = (folders: string[], last?: string): string =>
   folders.map((name) => `${name}/`).join('') + (last === undefined ? '' : `/${last}`);
 
-const short = (name: string): string => cut(name, LONGEST_NAME);
+const short = (name: string): string => cut(name.split(AFTER_ALL, 1)[0]!, LONGEST_NAME);
 
 function landmarksOfOne({ segments }: Alternative): string {
   const named = segments.filter((segment) => segment !== DEEP);

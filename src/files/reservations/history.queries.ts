@@ -5,6 +5,7 @@ import { tableOf } from '../../store/tables.js';
 import type { Stretch } from '../files.answers.js';
 import { StretchRecord } from '../files.entities.js';
 import type { HistoryInput } from '../files.inputs.js';
+import { inProjectBy } from './stretch-indexes.js';
 
 const stretch = tableOf(StretchRecord);
 const { project_id, id, agent_name, path, exclusive, expires_at, from_at, from_seq } = stretch;
@@ -48,7 +49,7 @@ export function stretchesBetween(
          ELSE ${since}::timestamptz - (exp(class) + 1) * interval '1 millisecond' END`;
   return sql`
     SELECT found.* FROM unnest(ARRAY(SELECT generate_series(0, ${literal(LAST_CLASS)}))::float8[]) AS class, LATERAL (
-      SELECT * FROM ${stretch} WHERE ${project_id} * 1 = ${projectId} AND ${LENGTH_CLASS} = class
+      SELECT * FROM ${stretch} WHERE ${inProjectBy('holds_by_length', projectId)} AND ${LENGTH_CLASS} = class
         ${since ? sql`AND ${from_at} >= ${earliest}` : empty}
         ${and(UNTIL, '>', since)} ${and(from_at, '<=', until)} ORDER BY ${from_at} ${first(most)}
     ) found ${first(most)}`;
@@ -60,7 +61,7 @@ function lastIdBy(projectId: number, time: Instant): Fragment {
     SELECT (block + 1) * ${BLOCK}
     FROM generate_series((SELECT max(${id}) FROM ${stretch} WHERE ${project_id} = ${projectId}) / ${BLOCK}, 0, -1) AS block
     WHERE (
-      SELECT ${from_at} FROM ${stretch} WHERE ${project_id} - 0 = ${projectId} AND ${id} / ${BLOCK} = block ORDER BY 1 LIMIT 1
+      SELECT ${from_at} FROM ${stretch} WHERE ${inProjectBy('holds_by_block', projectId)} AND ${id} / ${BLOCK} = block ORDER BY 1 LIMIT 1
     ) <= ${time} LIMIT 1)`;
 }
 

@@ -8,6 +8,7 @@ import { StretchRecord } from '../files.entities.js';
 import { AFTER_ALL, startsOf } from '../patterns/anchors.js';
 import { possibleLandmarks, type PossibleLandmarks } from '../patterns/landmarks.js';
 import type { Pattern } from '../patterns/pattern.js';
+import { inProjectBy } from './stretch-indexes.js';
 
 /** A search for overlaps can find every reservation of a project, so it reads only this much of reasons. */
 const REASON_BYTES = 1024 * 1024;
@@ -31,7 +32,7 @@ const beginsWithStart = (column: Fragment): Fragment =>
 const widest = (anchors: string[]): string[] =>
   anchors.sort().filter((anchor, index) => index === 0 || !anchor.startsWith(anchors[index - 1]!));
 
-/** Only the index meant has the condition's way to write `project_id`, and OFFSET 0 makes each value a probe of it. */
+/** OFFSET 0 makes each value a probe of the index. */
 const forEach = (starts: string[], condition: Fragment): Fragment => sql`
   SELECT found.* FROM ${textsOf(starts)} AS start, LATERAL (
     SELECT ${BEFORE_REASON}, ${TIMES}, ${from_seq}, octet_length(${reason}) AS reason_bytes FROM ${stretch}
@@ -58,7 +59,7 @@ function selectCandidates(projectId: number, wanted: Pattern[]): Fragment {
   const suffixAgrees = sql`(${suffix} IN (SELECT ${textsOf(shorterSuffixes)}) OR ${suffix} ^@ ANY(${suffixes}))`;
   const possible = landmarksNear(wanted);
   // Those with landmarks are found by them if that is possible, and else by their anchors too.
-  const open = sql`${project_id} + 0 = ${projectId} AND ${stretch.ended_at} IS NULL AND (${landmarks} <> '') = is_marked`;
+  const open = sql`${inProjectBy('holds_by_prefix', projectId)} AND ${stretch.ended_at} IS NULL AND (${landmarks} <> '') = is_marked`;
   const byAnchors = sql`
     SELECT found.* FROM unnest(${literal(possible ? '{f}' : '{f,t}')}::boolean[]) AS is_marked, LATERAL (
       ${forEach(prefixes, sql`${open} AND ${prefix} > '' AND ${beginsWithStart(prefix)} AND ${suffixAgrees}`)}
@@ -67,7 +68,7 @@ function selectCandidates(projectId: number, wanted: Pattern[]): Fragment {
       UNION ${forEach(shorterSuffixes, sql`${open} AND ${prefix} = '' AND ${suffix} = start`)}
     ) found`;
   if (!possible) return byAnchors;
-  const marked = sql`${project_id} / 1 = ${projectId} AND ${landmarks} <> '' AND ${suffixAgrees}`;
+  const marked = sql`${inProjectBy('holds_by_landmarks', projectId)} AND ${landmarks} <> '' AND ${suffixAgrees}`;
   return sql`
     ${byAnchors}
     UNION ${forEach(possible.whole, sql`${marked} AND ${landmarks} = start`)}

@@ -114,7 +114,7 @@ export class ReserveAttempt {
 
   /** Runs at every try, so a cycle that a later grant or handoff closes is broken too. */
   private async breakDeadlock(line: Line, id: number, conflicts: FoundConflict[]): Promise<void> {
-    const cycle = await line.cycleThrough({ ...this.request, id });
+    const cycle = await line.cycleThrough({ ...this.request, id }, conflicts);
     if (!cycle) return;
     const { victimId, agents } = breakCycle(cycle);
     const refusal: WaiterRefusal = { cause: 'deadlock', agents };

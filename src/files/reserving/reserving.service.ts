@@ -5,7 +5,7 @@ import { Operation } from '../../core/operation.js';
 import type { ProjectCall } from '../../store/call.js';
 import { isUnavailable, Problem, unavailable } from '../../core/problem.js';
 import { ChangeFeed, OUTAGE_RETRY_MS } from '../../store/change-feed.js';
-import type { Interest } from '../../store/subscription.js';
+import type { Interest, Subscription } from '../../store/subscription.js';
 import { Writer } from '../../store/writer.js';
 import { ReserveAnswer } from '../files.answers.js';
 import { RESERVATIONS_TOPIC, type ReservationEvent } from '../files.events.js';
@@ -41,6 +41,14 @@ function interestOf({ agent_name, patterns }: ReserveRequest): Interest {
     return patterns.some((pattern) => mayOverlap(pattern, held));
   };
   return { topics: [RESERVATIONS_TOPIC, sessionTopic(agent_name)], concerns };
+}
+
+interface Waiting {
+  call: ProjectCall;
+  request: ReserveRequest;
+  subscription: Subscription;
+  /** Absent for a reserve without `wait`, which takes no place in line. */
+  place?: WaiterKey;
 }
 
 @Injectable()
@@ -82,7 +90,7 @@ export class ReservingService {
     try {
       for (;;) {
         const left = deadline - performance.now();
-        const outcome = await this.attempt(request, call, left > 0, place?.id).catch(
+        const outcome = await this.attempt(request, call, left > 0, place).catch(
           (error: unknown): NotYet => {
             // Once in line, a waiter sits out an outage.
             if (isUnavailable(error) && place && left > 0)
@@ -90,27 +98,16 @@ export class ReservingService {
             throw error;
           },
         );
-        if (isGranted(outcome)) {
-          // The grant took it out of the line.
-          if (place) this.leases.forget(place);
-          return outcome;
-        }
+        if (isGranted(outcome)) return outcome;
         if (outcome.waiterId !== undefined) {
           place = { project_id: call.project.id, id: outcome.waiterId };
           this.leases.add(place, subscription.wake);
         }
         if (left < -LONGEST_GIVE_WAY_MS)
           throw unavailable('Agents that waited longer are being served.');
-        const end = left > 0 ? deadline : Infinity;
-        for (let delay = outcome.retryInMs; delay > 0;) {
-          if (!this.feed.closing)
-            await subscription.sleep(Math.min(delay, end - performance.now()));
-          this.requireStillWaiting(call);
-          delay =
-            place && performance.now() < deadline
-              ? await this.turns.delayOf(place, request.patterns)
-              : 0;
-        }
+        // Past its time it only lets an older waiter go first, and then gets the files or the refusal.
+        const until = left > 0 ? deadline : performance.now() + outcome.retryInMs;
+        await this.untilDue({ call, request, subscription, place }, outcome.retryInMs, until);
       }
     } finally {
       subscription.close();
@@ -118,24 +115,39 @@ export class ReservingService {
     }
   }
 
-  private requireStillWaiting({ signal }: ProjectCall): void {
-    if (signal.aborted) throw cancellation(signal);
-    if (this.feed.closing) throw unavailable('This instance is stopping. Nothing was reserved.');
+  /** Sleeps until a try could succeed, or the time is up. */
+  private async untilDue(
+    { call, request, subscription, place }: Waiting,
+    delay: number,
+    deadline: number,
+  ): Promise<void> {
+    while (delay > 0) {
+      if (!this.feed.closing)
+        await subscription.sleep(Math.min(delay, deadline - performance.now()));
+      if (call.signal.aborted) throw cancellation(call.signal);
+      if (this.feed.closing) throw unavailable('This instance is stopping. Nothing was reserved.');
+      if (!place || performance.now() >= deadline) return;
+      delay = await this.turns.delayOf(place, request.patterns);
+    }
   }
 
-  private attempt(
+  private async attempt(
     request: ReserveRequest,
     call: ProjectCall,
     mayWait: boolean,
-    waiterId?: number,
+    place?: WaiterKey,
   ): Promise<ReserveAnswer | NotYet> {
-    return this.writer.write<ReserveAnswer | NotYet>(
+    let decided: ReserveAnswer | NotYet | undefined;
+    const outcome = await this.writer.write<ReserveAnswer | NotYet>(
       call,
-      (tx) => {
-        if (waiterId !== undefined && call.signal.aborted) throw cancellation(call.signal);
-        return new ReserveAttempt(tx, request, waiterId).run(mayWait);
+      async (tx) => {
+        if (place && call.signal.aborted) throw cancellation(call.signal);
+        return (decided = await new ReserveAttempt(tx, request, place?.id).run(mayWait));
       },
       { bytes: bytesOf(request.patterns), isFinal: isGranted },
     );
+    // A grant takes its waiter out of the line, but an answer that was stored for a retry does not.
+    if (place && outcome === decided && isGranted(outcome)) this.leases.forget(place);
+    return outcome;
   }
 }

@@ -19,7 +19,7 @@ export class Line {
   private readonly budget = new WorkBudget();
   readonly claims: WaitingClaim[];
   private readonly byAgent: Map<string, WaitingClaim[]>;
-  private readonly knownKeys: Set<string>;
+  private readonly knownPaths: Set<string>;
   private readonly conflicts = new Map<number, Promise<FoundConflict[]>>();
 
   constructor(
@@ -29,7 +29,7 @@ export class Line {
   ) {
     this.claims = waiters.map(claimOf);
     this.byAgent = groupBy(this.claims, ({ agent_name }) => agent_name);
-    this.knownKeys = new Set(known.patterns.map(({ key }) => key));
+    this.knownPaths = new Set(known.patterns.map(({ path }) => path));
   }
 
   conflictsOf(claim: WaitingClaim): Promise<FoundConflict[]> {
@@ -52,9 +52,9 @@ export class Line {
   }
 
   /** The waiters with whom this one, in line or about to join it, would wait for ever. */
-  cycleThrough(own: WaitingClaim): Promise<WaitingClaim[] | undefined> {
+  cycleThrough(own: WaitingClaim, conflicts: FoundConflict[]): Promise<WaitingClaim[] | undefined> {
     return findCycle(own, async (waiter) => {
-      const holders = holdersIn(await this.conflictsOf(waiter));
+      const holders = holdersIn(waiter === own ? conflicts : await this.conflictsOf(waiter));
       return holders.includes(own.agent_name)
         ? [own]
         : holders.flatMap((name) => this.byAgent.get(name) ?? []).sort((a, b) => a.id - b.id);
@@ -62,6 +62,6 @@ export class Line {
   }
 
   private isKnown({ patterns }: WaitingClaim): boolean {
-    return patterns.every(({ key }) => this.knownKeys.has(key));
+    return patterns.every(({ path }) => this.knownPaths.has(path));
   }
 }

@@ -58,7 +58,7 @@ export class Turns {
     const readLive = (patterns: Pattern[]): Promise<NearbyReservation[]> =>
       findNearbyReservations(this.database, projectId, patterns, 'live');
     const patterns = [
-      ...new Map([...askers.values()].flat().map((each) => [each.key, each])).values(),
+      ...new Map([...askers.values()].flat().map((each) => [each.path, each])).values(),
     ];
     const [waiters, live, now] = await together([
       readLine(this.database, projectId),
@@ -71,7 +71,7 @@ export class Turns {
       const delay = await ifAffordable(async () => {
         const conflicts = await line.conflictsOf(claim);
         if (conflicts.length === 0) return (await line.isBehind(claim)) ? GIVE_WAY_MS : 0;
-        return (await line.cycleThrough(claim)) ? 0 : untilFirstExpiry(conflicts, now);
+        return (await line.cycleThrough(claim, conflicts)) ? 0 : untilFirstExpiry(conflicts, now);
       });
       delays.set(claim.id, delay ?? 0);
     }

@@ -31,7 +31,7 @@ export class WaiterLeases {
   async remove(key: WaiterKey): Promise<void> {
     if (!this.local.delete(nameOf(key))) return;
     await this.log.background('Leaving the line', () =>
-      this.database.withConnection((connection) => connection.rows(removeWaiter(key))),
+      this.database.apart.rows(removeWaiter(key)),
     );
   }
 
@@ -41,7 +41,7 @@ export class WaiterLeases {
     this.isRenewing = true;
     await this.log.background('Renewing the leases of waiters', async () => {
       const rows = await renewLeases(
-        this.database,
+        this.database.apart,
         [...this.local.values()].map(({ key }) => key),
       );
       for (const row of rows) if (row.refused) this.local.get(nameOf(row))?.wake();
@@ -51,6 +51,6 @@ export class WaiterLeases {
 
   @Interval(60_000)
   prune(): Promise<void> {
-    return this.log.background('Pruning waiters', () => pruneWaiters(this.database));
+    return this.log.background('Pruning waiters', () => pruneWaiters(this.database.apart));
   }
 }

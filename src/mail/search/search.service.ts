@@ -29,7 +29,7 @@ export class SearchService {
     answer: SearchAnswer,
   })
   async searchMessages(input: SearchInput, { project }: ProjectCall): Promise<SearchAnswer> {
-    const { database } = this;
+    const database = this.database.apart;
     const filter = {
       ...input,
       from: await spellingOfFilter(database, project.id, input.from, 'from'),
@@ -73,7 +73,7 @@ export class SearchService {
   ): Promise<SearchAnswer['messages']> {
     if (ids.length === 0) return [];
     const matches = await readMatches(
-      this.database,
+      this.database.apart,
       projectId,
       ids,
       sort === 'relevance' ? query.ranking : '',
