@@ -78,19 +78,15 @@ export class Connection implements Queryable {
     return this.client.connection.stream as Socket;
   }
 
-  private send<Row extends object>({ text, values, replan }: Statement<Row>): Promise<Row[]> {
+  private async send<Row extends object>({ text, values, replan }: Statement<Row>): Promise<Row[]> {
     const prepared = this.link !== 'pooler' && values && !replan;
     const name = prepared
       ? entry(statementNames, text, () => `agent_mail_${statementNames.size}`)
       : undefined;
-    return new Promise<Row[]>((resolve, reject) => {
-      const query = new pg.Query<Row>(text, values, (error, result) =>
-        error ? reject(error) : resolve((result as pg.QueryResult<Row>).rows),
-      );
-      // Given options in place of a text, `pg` would copy them slowly.
-      this.client.query(Object.assign(query, { name }));
-    }).catch((error: unknown) => {
+    try {
+      return (await this.client.query<Row>({ name, text, values })).rows;
+    } catch (error) {
       throw classify(error instanceof pg.DatabaseError ? error : (this.client.brokenBy ?? error));
-    });
+    }
   }
 }

@@ -9,8 +9,6 @@ import { Settings } from '../../core/settings.js';
 /** Decides which HTTP requests get in, and as whom. */
 @Injectable()
 export class HttpAccess {
-  private knownHost?: string;
-
   constructor(
     private readonly authenticator: Authenticator,
     private readonly settings: Settings,
@@ -22,9 +20,7 @@ export class HttpAccess {
     _response: Response,
     next: NextFunction,
   ): void => {
-    // Nearly every call has the Host of the one before, and parsing it is not free.
-    if (host !== this.knownHost) requireKnownHost(host, this.settings);
-    this.knownHost = host;
+    requireKnownHost(host, this.settings);
     requireOwnOrigin(origin, host, this.settings);
     next();
   };
