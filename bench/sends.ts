@@ -26,9 +26,9 @@ export async function sends(postgres) {
   const service = await startService({ DATABASE_URL: await postgres.createDatabase() });
   const projects = await Promise.all(range(16).map(() => service.newProject(...AGENTS)));
   for (const [measure, target, clients, projectCount] of [
-    ['Sends, 64 clients in one project, against the baseline', '≥ 1.0×', 64, 1],
+    ['Sends, 64 clients in one project, against the baseline', '≥ 1.1×', 64, 1],
     ['The same, 64 clients over 16 projects', '≥ 0.8×', 64, 16],
-    ['The same, one client', '≥ 0.5×', 1, 1],
+    ['The same, one client', '≥ 0.6×', 1, 1],
   ]) {
     const rates = await interleave(
       ROUNDS,
