@@ -4,7 +4,8 @@ import { startPostgres } from '../support/postgres.js';
 import { startService } from '../support/service.js';
 import { describeOnPostgres } from '../support/suites.js';
 
-const MOST_TRIES = 6;
+/** Work that outlasts a step is counted twice, so a busy machine is given ever longer ones. */
+const STEPS_MS = [40, 80, 160, 160, 320, 320, 640];
 
 describeOnPostgres('a database far away', () => {
   let postgres;
@@ -20,8 +21,11 @@ describeOnPostgres('a database far away', () => {
   it.each(ROUND_TRIPS)('%s: at most %i round trips', async (_name, most, measure) => {
     // A count can only be too high, so the lowest is the true one.
     let fewest = Infinity;
-    for (let tries = 0; tries < MOST_TRIES && fewest > most; tries++)
+    for (const step of STEPS_MS) {
+      far.stepEvery(step);
       fewest = Math.min(fewest, await measure(service, far, postgres.url));
+      if (fewest <= most) break;
+    }
     expect(fewest).toBeGreaterThan(0);
     expect(fewest).toBeLessThanOrEqual(most);
   });

@@ -1,8 +1,6 @@
 import { sleep } from './processes.js';
 import { startRelay } from './relay.js';
 
-/** Time for the service to ask all that it can before the next answers. */
-const STEP_MS = 40;
 const IDLE = Buffer.from('Z\0\0\0\x05I');
 
 /** Gives the text of each statement in what a client sends. */
@@ -34,6 +32,7 @@ function statementReader(onStatement) {
 export async function startFarDatabase(databaseUrl, delay) {
   let isFar = false;
   let steps = 0;
+  let stepMs;
   let longestTransaction = 0;
   let statements;
   const held = [];
@@ -62,7 +61,7 @@ export async function startFarDatabase(databaseUrl, delay) {
 
   async function whileFar(work) {
     const step = () => held.splice(0).map((release) => release()).length > 0 && steps++;
-    const stepping = setInterval(step, STEP_MS);
+    const stepping = setInterval(step, stepMs);
     [isFar, longestTransaction] = [true, 0];
     try {
       return await work();
@@ -85,6 +84,8 @@ export async function startFarDatabase(databaseUrl, delay) {
     url: relay.url,
     close: relay.close,
     whileFar,
+    /** The time in which the service must ask all that it can, and the database answer it. */
+    stepEvery: (milliseconds) => (stepMs = milliseconds),
     /** The round trips that `work` waited for. */
     roundTrips: (work) =>
       whileFar(async () => {
