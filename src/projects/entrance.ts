@@ -7,16 +7,13 @@ import { commandOf, type Command } from '../store/command.js';
 import type { Wanted } from '../store/lookups.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
-import type { ProjectTitle } from './projects.entities.js';
-import { lockedProjectsNamed, projectsNamed, titleOf } from './projects.queries.js';
+import { lockedProjectsNamed, projectsNamed, titleOf, type Reached } from './projects.queries.js';
 import { admit, admitToOwnProject, type Admission } from './projects.rules.js';
 
 export interface ProjectNames {
   project_path: string;
   repo?: string;
 }
-
-type Reached = ProjectTitle[] | undefined;
 
 /** Runs a session's first command in its project, creating or naming that in the same step. */
 @Injectable()

@@ -12,7 +12,7 @@ const named = tableOf(ProjectName, 'named');
 const TITLE = selectAll(title);
 
 /** For each name, the projects that it reaches, if it reaches any. */
-type Reached = ProjectTitle[] | undefined;
+export type Reached = ProjectTitle[] | undefined;
 
 export async function findProjectsNamed(db: Queryable, names: string[]): Promise<Reached[]> {
   const rows = await db.rows(sql`
