@@ -1,12 +1,14 @@
 import { CreateSchema1798156800000 } from './1798156800000-create-schema.js';
 import { AddRevisions1798243200000 } from './1798243200000-add-revisions.js';
 import { IndexReservations1798329600000 } from './1798329600000-index-reservations.js';
+import { AddPlacesAndFiles1798416000000 } from './1798416000000-add-places-and-files.js';
 
 /** Oldest first. A released migration is never edited: add another. */
 export const MIGRATIONS = [
   CreateSchema1798156800000,
   AddRevisions1798243200000,
   IndexReservations1798329600000,
+  AddPlacesAndFiles1798416000000,
 ];
 
 /** TypeORM records each migration under the timestamp that ends its class name. */

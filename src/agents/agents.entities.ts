@@ -13,6 +13,9 @@ export class AgentRecord {
   @Column('text', { nullable: true }) program!: string | null;
   @Column('text', { nullable: true }) model!: string | null;
   @Column('text', { nullable: true }) task_description!: string | null;
+  @Column('text', { nullable: true }) host!: string | null;
+  @Column('text', { nullable: true }) checkout!: string | null;
+  @Column('text', { nullable: true }) branch!: string | null;
   @Column('text', { nullable: true }) session_id!: string | null;
   @Column('integer', { nullable: true }) idle_timeout_seconds!: number | null;
   @TimeColumn({ nullable: true }) started_at!: Instant | null;

@@ -1,4 +1,5 @@
 import { Type } from '@sinclair/typebox';
+import { definedOf } from '../core/collections.js';
 import { defineEvent, type EventOf } from '../core/events.js';
 import { OneOf } from '../core/shapes.js';
 import { nameKey } from '../core/text.js';
@@ -15,10 +16,23 @@ const SessionStarted = defineEvent({
     program: optionalText,
     model: optionalText,
     task_description: optionalText,
+    host: optionalText,
+    checkout: optionalText,
+    branch: optionalText,
     session_id: optionalText,
     idle_timeout_seconds: Type.Optional(Type.Integer({ minimum: 0 })),
   }),
 });
+
+/** What a start may say about its agent. What it leaves out stays as it was. */
+export type Details = Omit<EventOf<typeof SessionStarted>['data'], 'agent_name' | 'resumed'>;
+
+const DETAILS = Object.keys(SessionStarted.shape.properties).filter(
+  (name) => name !== 'agent_name' && name !== 'resumed',
+) as (keyof Details)[];
+
+export const detailsOf = (given: Details): Details =>
+  definedOf(Object.fromEntries(DETAILS.map((name) => [name, given[name]])));
 
 export const sessionTopic = (agentName: string): string => `session ${nameKey(agentName)}`;
 

@@ -1,11 +1,11 @@
-import { definedOf, entry } from '../core/collections.js';
+import { entry } from '../core/collections.js';
 import type { Logged } from '../core/events.js';
 import { nameKey } from '../core/text.js';
 import type { Projection } from '../store/projection.js';
 import { sql, type Statement } from '../store/sql.js';
 import { insertRows, REPLACE, type Merge, type Table } from '../store/tables.js';
 import { AgentRecord, AgentSession } from './agents.entities.js';
-import { AGENT_EVENTS, type AgentEvent } from './agents.events.js';
+import { AGENT_EVENTS, detailsOf, type AgentEvent } from './agents.events.js';
 
 type Patch = Partial<AgentRecord>;
 
@@ -16,6 +16,9 @@ const UNCHANGED = {
   program: null,
   model: null,
   task_description: null,
+  host: null,
+  checkout: null,
+  branch: null,
   session_id: null,
   idle_timeout_seconds: null,
   started_at: null,
@@ -36,14 +39,8 @@ function patchFor(event: Logged<AgentEvent>, startedAt: Patch['started_at']): Pa
     acted_at: event.at,
   };
   switch (event.type) {
-    case 'session.started': {
-      const { program, model, task_description, session_id, idle_timeout_seconds } = event.data;
-      return {
-        ...running,
-        has_started: true,
-        ...definedOf<Patch>({ program, model, task_description, session_id, idle_timeout_seconds }),
-      };
-    }
+    case 'session.started':
+      return { ...running, has_started: true, ...detailsOf(event.data) };
     case 'agent.activated':
       return running;
     case 'agent.task_changed':

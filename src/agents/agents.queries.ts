@@ -85,6 +85,7 @@ export function listAgents(
       WHERE ${session.project_id} = ${projectId} AND ${session.session_id} = ${sessionId}) COLLATE "C"`;
   return db.rows(sql`
     SELECT ${select(agent.name.as('agent_name'), agent.program, agent.model, agent.task_description)},
+           ${select(agent.host, agent.checkout, agent.branch)},
            ${computed<Pick<Agent, 'status'>>`${STATUS} AS status`}, ${select(agent.started_at)},
            ${computed<Pick<Agent, 'last_active_at'>>`${LAST_ACTIVE} AS last_active_at`}
     FROM ${WITH_PRESENCE}

@@ -6,6 +6,11 @@ export const Reservation = Type.Object({
   id: Id,
   agent_name: Type.String(),
   path: Type.String(),
+  is_file: Type.Optional(
+    Type.Boolean({
+      description: "It covers nothing beneath it, though its name could be a folder's.",
+    }),
+  ),
   exclusive: Type.Boolean(),
   reason: NullableText,
   created_at: Time,

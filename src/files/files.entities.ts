@@ -11,6 +11,7 @@ export class StretchRecord {
   @IdColumn({ primary: true }) from_seq!: number;
   @Column('text') agent_name!: string;
   @Column('text') path!: string;
+  @Column('boolean', { nullable: true }) is_file!: boolean | null;
   @Column('text') path_key!: string;
   @Column('text') prefix!: string;
   @Column('text') suffix!: string;
@@ -43,6 +44,8 @@ export class WaiterRecord {
   @IdColumn({ primary: true }) id!: number;
   @Column('text') agent_name!: string;
   @Column('text', { array: true }) paths!: string[];
+  /** Those of the paths that are known to be files. */
+  @Column('text', { array: true, nullable: true }) files!: string[] | null;
   @Column('boolean') exclusive!: boolean;
   @Column('text', { nullable: true }) reason!: string | null;
   @TimeColumn() since!: Instant;

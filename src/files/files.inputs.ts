@@ -34,6 +34,11 @@ const Paths = (): PropertyDecorator =>
     paths,
     "Up to 1,000 files, folders or globs, relative to the project's root: src/a.ts, src/auth/, src/**/*.ts.",
   );
+const Files = (): PropertyDecorator =>
+  Optional(
+    listOf(pathText, LIMITS.pathsPerCall, 0),
+    'Those of the paths that are files, though they have no extension.',
+  );
 const HeldPaths = (): PropertyDecorator =>
   Optional(paths, 'Reservations of yours, by the paths that you reserved; leave out for all.');
 const Exclusive = (): PropertyDecorator =>
@@ -47,6 +52,9 @@ const Ttl = (): PropertyDecorator =>
 export class ReserveInput extends AgentWriteInput {
   @Paths()
   paths!: string[];
+
+  @Files()
+  files?: string[];
 
   @Exclusive()
   exclusive: Default<boolean> = true;
@@ -94,6 +102,9 @@ export class CheckInput extends WriteInput {
 
   @Paths()
   paths!: string[];
+
+  @Files()
+  files?: string[];
 
   @Exclusive()
   exclusive: Default<boolean> = true;

@@ -7,7 +7,14 @@ import { commandOf, type Command } from '../store/command.js';
 import type { Wanted } from '../store/lookups.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
-import { lockedProjectsNamed, projectsNamed, titleOf, type Reached } from './projects.queries.js';
+import { lookalikes } from './lookalikes.rules.js';
+import {
+  KNOWN_NAMES,
+  lockedProjectsNamed,
+  projectsNamed,
+  titleOf,
+  type Reached,
+} from './projects.queries.js';
 import { admit, admitToOwnProject, type Admission } from './projects.rules.js';
 
 export interface ProjectNames {
@@ -49,13 +56,16 @@ export class Entrance {
 
     // Names change only once they are locked, and have been read again.
     const locked = names.map(lockedProjectsNamed);
+    const compared = planned.projectId === undefined ? [KNOWN_NAMES] : [];
     const nameAndRun = async (tx: Transaction): Promise<T> => {
       const admission = admitBy(await tx.findAll(locked));
       if (admission.projectId !== planned.projectId) throw new Outdated();
+      for (const known of await tx.findAll(compared))
+        admission.warnings.push(...lookalikes(admission.name, path, known));
       tx.record(admission.events);
       return run(tx, admission);
     };
-    const command = commandOf(call, nameAndRun, { needs: [...locked, ...needs] });
+    const command = commandOf(call, nameAndRun, { needs: [...locked, ...compared, ...needs] });
     return planned.projectId === undefined
       ? this.create(planned.name, command)
       : this.writer.submit(planned.projectId, command);

@@ -1,4 +1,5 @@
 import { groupBy } from '../core/collections.js';
+import { commonSpelling, spellingsOf } from '../core/folder-spellings.js';
 import { isFolder } from '../core/project-name.js';
 import { together } from '../core/together.js';
 import { defineLookup, inOrderOf } from '../store/lookups.js';
@@ -18,9 +19,13 @@ export async function findProjectsNamed(db: Queryable, names: string[]): Promise
   const rows = await db.rows(sql`
     SELECT ${TITLE}, ${select(named.name.as('reached_by'))}
     FROM ${named} JOIN ${title} ON ${title.project_id} = ${named.project_id}
-    WHERE ${named.name} = ${anyOf(names)} ORDER BY ${title.project_id}`);
+    WHERE ${named.name} = ${anyOf(names.flatMap(spellingsOf))} ORDER BY ${title.project_id}`);
   const byName = groupBy(rows, ({ reached_by }) => reached_by);
-  return names.map((name) => byName.get(name));
+  return names.map((name) =>
+    spellingsOf(name)
+      .map((spelling) => byName.get(spelling))
+      .find(Boolean),
+  );
 }
 
 /** Names span projects, so whoever gives one locks it until its transaction ends, and then reads. */
@@ -28,7 +33,7 @@ export async function lockNames(db: Queryable, names: string[]): Promise<Reached
   // In one order, so that two transactions cannot deadlock.
   const locking = db.rows(sql`
     SELECT pg_advisory_xact_lock(hashtext('agent_mail.project_names'), hashtext(name))
-    FROM unnest(${names.toSorted()}::text[]) AS name`);
+    FROM unnest(${names.map(commonSpelling).sort()}::text[]) AS name`);
   return (await together([locking, findProjectsNamed(db, names)]))[1];
 }
 
@@ -50,11 +55,26 @@ async function readFolders(db: Queryable, ids: string[]): Promise<string[][]> {
   return ids.map((id) => (byId.get(id) ?? []).map(({ name }) => name).filter(isFolder));
 }
 
+export type KnownName = Pick<ProjectName, 'name'> & { project: string };
+
+/** Only the newest, so that making a project stays quick. */
+const NAMES_COMPARED = 5000;
+
+function listNames(db: Queryable): Promise<KnownName[]> {
+  return db.rows(sql`
+    SELECT ${select(named.name, title.name.as('project'))}
+    FROM ${named} JOIN ${title} ON ${title.project_id} = ${named.project_id}
+    ORDER BY ${named.project_id} DESC LIMIT ${NAMES_COMPARED}`);
+}
+
 const projection = projectsProjection;
 
 export const projectsNamed = defineLookup({ projection, load: findProjectsNamed });
 /** For a command that may give this name to a project. In `needs`, a batch locks all in one statement. */
 export const lockedProjectsNamed = defineLookup({ projection, load: lockNames });
+export const KNOWN_NAMES = defineLookup({ projection, load: async (db) => [await listNames(db)] })(
+  'all',
+);
 export const titleOf = defineLookup({ projection, load: readTitles }, (id: number) => String(id));
 export const foldersOf = defineLookup({ projection, load: readFolders }, (id: number) =>
   String(id),

@@ -1,3 +1,4 @@
+import { withoutWslShare } from '../core/folder-spellings.js';
 import { fieldProblem, Problem } from '../core/problem.js';
 import { isFolder, isRemote } from '../core/project-name.js';
 import type { Warning } from '../core/shapes.js';
@@ -46,15 +47,16 @@ const created = (name: string, is_repo: boolean): ProjectEvent => ({
 const pathAdded = (path: string): ProjectEvent => ({
   type: 'project.path_added',
   agent_name: null,
-  data: { path },
+  data: { path: withoutWslShare(path) },
 });
 
 /** Which project a starting session joins, and how that changes the project's names. */
 export function admit({ path, repo, reachedByPath, reachedByRepo }: NamesGiven): Admission {
   if (repo === undefined) {
     const known = chooseProject(path, reachedByPath);
-    const events = known ? [] : [created(path, isRemote(path))];
-    return { projectId: known?.project_id, name: known?.name ?? path, events, warnings: [] };
+    const name = known?.name ?? withoutWslShare(path);
+    const events = known ? [] : [created(name, isRemote(name))];
+    return { projectId: known?.project_id, name, events, warnings: [] };
   }
   const joined =
     reachedByRepo.find(({ name }) => name === repo) ??

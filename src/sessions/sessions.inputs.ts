@@ -25,6 +25,15 @@ export class StartInput extends WriteInput {
   @Task()
   task_description?: string;
 
+  @Optional(label, "The machine's name.")
+  host?: string;
+
+  @Optional(lineOrBlank, "The checkout's folder on that machine.")
+  checkout?: string;
+
+  @Optional(lineOrBlank, 'The branch; empty if there is none.')
+  branch?: string;
+
   @Optional(projectName, "The repository's remote, which makes all its checkouts one project.")
   repo?: string;
 

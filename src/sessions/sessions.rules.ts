@@ -1,18 +1,11 @@
 import type { Agent } from '../agents/agents.answers.js';
 import type { AgentRecord } from '../agents/agents.entities.js';
-import type { AgentEvent } from '../agents/agents.events.js';
-import { definedOf } from '../core/collections.js';
+import { detailsOf, type AgentEvent, type Details } from '../agents/agents.events.js';
 import { fieldProblem } from '../core/problem.js';
 import type { Warning } from '../core/shapes.js';
 import { nameKey } from '../core/text.js';
 import type { Instant } from '../core/time.js';
 import { pathList, type Notice } from '../mail/notices.rules.js';
-import type { StartInput } from './sessions.inputs.js';
-
-type Details = Pick<
-  StartInput,
-  'program' | 'model' | 'task_description' | 'session_id' | 'idle_timeout_seconds'
->;
 
 /** The agent as it is once it has called, with the fields left out kept. */
 export function activeAgent(
@@ -26,6 +19,9 @@ export function activeAgent(
     program: given.program ?? known?.program ?? null,
     model: given.model ?? known?.model ?? null,
     task_description: given.task_description ?? known?.task_description ?? null,
+    host: given.host ?? known?.host ?? null,
+    checkout: given.checkout ?? known?.checkout ?? null,
+    branch: given.branch ?? known?.branch ?? null,
     status: 'active',
     started_at: known?.started_at ?? now,
     last_active_at: now,
@@ -48,13 +44,9 @@ export function withSightings(
     .sort((a, b) => timeOf(b) - timeOf(a));
 }
 
-export function sessionStart(
-  agent_name: string,
-  resumed: boolean,
-  { program, model, task_description, session_id, idle_timeout_seconds }: Details,
-): AgentEvent {
-  const details = definedOf({ program, model, task_description, session_id, idle_timeout_seconds });
-  return { type: 'session.started', agent_name, data: { agent_name, resumed, ...details } };
+export function sessionStart(agent_name: string, resumed: boolean, given: Details): AgentEvent {
+  const data = { agent_name, resumed, ...detailsOf(given) };
+  return { type: 'session.started', agent_name, data };
 }
 
 export function nameInUse(

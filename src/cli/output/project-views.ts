@@ -1,5 +1,6 @@
 import type { TokensAnswer } from '../../access/tokens.answers.js';
 import type { Agent } from '../../agents/agents.answers.js';
+import { placeOf } from '../../core/place.js';
 import type { Event, EventsAnswer, VerifyAnswer } from '../../events/events.answers.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { Counts, Message } from '../../mail/mail.answers.js';
@@ -17,6 +18,7 @@ export const agentsView = ({ agents }: { agents: (Agent & { counts?: Counts })[]
       status: ({ status }) => status,
       seen: ({ last_active_at }) => last_active_at && fromNow(last_active_at),
       program: ({ program }) => program,
+      ...(agents.some(placeOf) && { where: placeOf }),
       ...(agents[0]?.counts && {
         unread: ({ counts }) => counts?.unread,
         'to ack': ({ counts }) => counts?.needs_ack,

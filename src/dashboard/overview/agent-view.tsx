@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { placeOf } from '../../core/place.js';
 import { isSameName } from '../../core/text.js';
 import { queryOf } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
@@ -52,7 +53,9 @@ export function AgentView({ name }: { name: string }): VNode {
           {agent && (
             <p class="muted">
               <span class={`dot ${agent.status}`} />{' '}
-              {[agent.status, agent.program, agent.model].filter(Boolean).join(' · ')}
+              {[agent.status, agent.program, agent.model, placeOf(agent)]
+                .filter(Boolean)
+                .join(' · ')}
               {agent.last_active_at && (
                 <>
                   {' '}

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { placeOf } from '../../core/place.js';
 import type { ListedAgent } from '../data/queries.js';
 import { Badge } from '../parts/badge.js';
 import { AgentLink } from '../parts/link.js';
@@ -19,6 +20,7 @@ const inShownOrder = (a: ListedAgent, b: ListedAgent): number =>
 
 function AgentRow({ agent }: { agent: ListedAgent }): VNode {
   const { agent_name, status, task_description, last_active_at, counts } = agent;
+  const place = placeOf(agent);
   return (
     <li class={`agent ${status}`}>
       <div class="line">
@@ -35,6 +37,11 @@ function AgentRow({ agent }: { agent: ListedAgent }): VNode {
         {task_description ||
           (status === 'expected' ? 'Has mail, but has not started' : 'No task given')}
       </p>
+      {place && (
+        <p class="detail" title={place}>
+          {place}
+        </p>
+      )}
     </li>
   );
 }
@@ -44,7 +51,9 @@ export function AgentsPanel({ agents }: Workforce): VNode {
   const all = agents.data?.agents ?? [];
   const activeCount = all.filter(({ status }) => status === 'active').length;
   const shown = all
-    .filter((agent) => passes(filter, agent.agent_name, agent.task_description, agent.status))
+    .filter((agent) =>
+      passes(filter, agent.agent_name, agent.task_description, agent.status, placeOf(agent)),
+    )
     .sort(inShownOrder);
   return (
     <Panel

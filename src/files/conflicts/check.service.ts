@@ -33,11 +33,11 @@ export class CheckService {
     answer: CheckAnswer,
   })
   async checkFiles(
-    { agent_name, paths, exclusive, literal }: CheckInput,
+    { agent_name, paths, files, exclusive, literal }: CheckInput,
     call: ProjectCall,
   ): Promise<CheckAnswer> {
     const projectId = call.project.id;
-    const patterns = await readPaths(paths, call, { literal });
+    const patterns = await readPaths(paths, call, { literal, files });
     const check = async (db: Queryable): Promise<CheckAnswer> => {
       const [spelling, nearby] = await together([
         spellingOfFilter(db, projectId, agent_name, 'agent_name'),

@@ -48,7 +48,7 @@ export function conflictsOf(
         holders.has(reservation.agent_name)
       )
         continue;
-      rival.held ??= heldPattern(reservation.path, pattern, budget);
+      rival.held ??= heldPattern(reservation, pattern, budget);
       const example_path = pathSharedWithHeld(pattern, rival.held, budget);
       if (example_path === undefined) continue;
       pathIsListed = true;

@@ -5,7 +5,7 @@ import { mayConflict } from './conflicts.rules.js';
 import { listOpenAnchors, type AnchoredReservation } from '../reservations/reservations.queries.js';
 import { agree } from '../patterns/anchors.js';
 import { commonPath } from '../patterns/overlap.js';
-import { storedPattern } from '../patterns/pattern.js';
+import { patternOf } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
 
 /** As many may be live as the limit allows, and as many again have lapsed unlogged. */
@@ -15,7 +15,7 @@ const SLICE_MS = 100;
 const conflict = (a: AnchoredReservation, b: AnchoredReservation): boolean =>
   mayConflict(a, b) &&
   agree(a.suffix, b.suffix) &&
-  commonPath(storedPattern(a.path), storedPattern(b.path), new WorkBudget(Infinity)) !== undefined;
+  commonPath(patternOf(a), patternOf(b), new WorkBudget(Infinity)) !== undefined;
 
 const describe = ({ id, agent_name, path }: AnchoredReservation): string =>
   `${quote(agent_name)} holds ${quote(path)} (reservation ${id})`;

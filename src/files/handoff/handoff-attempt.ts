@@ -32,7 +32,7 @@ import {
   warningsOf,
   type Listing,
 } from '../releasing/listing.rules.js';
-import { storedPattern, type Pattern } from '../patterns/pattern.js';
+import { patternOf, type Pattern } from '../patterns/pattern.js';
 import { reservationsIn } from '../reserving/reserving.rules.js';
 
 interface HandoffTry {
@@ -51,8 +51,7 @@ export interface Unprepared {
 export const isDone = (outcome: HandoffAnswer | Unprepared): outcome is HandoffAnswer =>
   'message' in outcome;
 
-const patternsOf = (reservations: NearbyReservation[]): Pattern[] =>
-  reservations.map(({ path }) => storedPattern(path));
+const patternsOf = (reservations: NearbyReservation[]): Pattern[] => reservations.map(patternOf);
 
 async function requireReceiver(tx: Transaction, to: string, giver: string): Promise<string> {
   const { name, state } = await requireAgent(tx, to, 'to');

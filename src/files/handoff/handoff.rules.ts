@@ -8,7 +8,7 @@ import type { CheckAnswer, NotHeld, Reservation } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
 import type { HandoffInput } from '../files.inputs.js';
 import type { NearbyReservation } from '../reservations/nearby.queries.js';
-import { storedPattern } from '../patterns/pattern.js';
+import { patternOf, storedPattern } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
 import { release } from '../releasing/releasing.rules.js';
 import { ownByKey } from '../reserving/reserving.rules.js';
@@ -40,7 +40,7 @@ export function conflictsAfterHandoff(
   return [true, false].flatMap((exclusive) => {
     const patterns = given
       .filter((reservation) => reservation.exclusive === exclusive)
-      .map(({ path }) => storedPattern(path));
+      .map(patternOf);
     return conflictsOf({ agent_name: receiver, exclusive, patterns }, kept, budget);
   });
 }

@@ -18,7 +18,11 @@ export interface Alternative {
 }
 
 /** What a path covers: itself, and all beneath it if it may be a folder. */
-export function alternativeOf({ names, isFolder }: Resolved, literal: boolean): Alternative {
+export function alternativeOf(
+  { names, isFolder }: Resolved,
+  literal: boolean,
+  isFile = literal,
+): Alternative {
   const segments = names.map((name) =>
     name === DEEP && !literal ? DEEP : new Segment(name, literal),
   );
@@ -26,7 +30,7 @@ export function alternativeOf({ names, isFolder }: Resolved, literal: boolean): 
   const last = segments.at(-1);
   if (last === DEEP) return { segments: [...segments.slice(0, -1), ANY_NAME, DEEP], isWild };
   if (isFolder || !last) return { segments: [...segments, ANY_NAME, DEEP], isWild };
-  if (!literal && !looksLikeFile(last.text)) return { segments: [...segments, DEEP], isWild };
+  if (!isFile && !looksLikeFile(last.text)) return { segments: [...segments, DEEP], isWild };
   const file = isWild ? undefined : (segments as Segment[]).map(({ plain }) => plain).join('/');
-  return { segments, isWild, file, doubtfulName: literal ? undefined : last.plain };
+  return { segments, isWild, file, doubtfulName: isFile ? undefined : last.plain };
 }

@@ -10,14 +10,20 @@ import { WorkBudget } from './work-budget.js';
 export async function readPaths(
   paths: string[],
   { project, assumptions }: ProjectCall,
-  { field = 'paths', literal = false } = {},
+  { field = 'paths', literal = false, files = [] as string[] } = {},
 ): Promise<Pattern[]> {
   const folders = paths.some(isAbsolute) ? await assumptions.find(foldersOf(project.id)) : [];
   const budget = new WorkBudget();
+  const knownFiles = new Set(files);
   const patterns = new Map<string, Pattern>();
   for (const path of paths) {
     try {
-      const pattern = parsePattern(path, { folders, literal, budget });
+      const pattern = parsePattern(path, {
+        folders,
+        literal,
+        isFile: knownFiles.has(path),
+        budget,
+      });
       if (!patterns.has(pattern.key)) patterns.set(pattern.key, pattern);
     } catch (error) {
       if (!(error instanceof PathError)) throw error;

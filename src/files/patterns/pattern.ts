@@ -26,6 +26,8 @@ export interface Pattern extends Anchors {
   path: string;
   /** The same for every spelling. */
   key: string;
+  /** Set if only the caller's word makes it a file. */
+  is_file?: true;
   /** One for each way to expand its braces. */
   alternatives: Alternative[];
   landmarks: string;
@@ -40,6 +42,8 @@ export interface Reading {
   folders?: string[];
   /** It is a plain file, whatever characters its name has. */
   literal?: boolean;
+  /** The caller has seen that it is no folder. */
+  isFile?: boolean;
   budget?: WorkBudget;
 }
 
@@ -67,10 +71,16 @@ function spellWithBraces(path: string): string {
     .replace(/^(\.\/)+(?![!~]|[a-z]:|\{(.*[{,])?([!~/,}]|[a-z]:))/is, '');
 }
 
+/** Whether it is a plain name that would be taken for a folder's. */
+function isInDoubt(path: Resolved): boolean {
+  const { isWild, file } = alternativeOf(path, false);
+  return !isWild && !path.isFolder && file === undefined;
+}
+
 /** Throws a PathError for a path that cannot be reserved. */
 export function parsePattern(
   typed: string,
-  { folders = [], literal = false, budget }: Reading = {},
+  { folders = [], literal = false, isFile = false, budget }: Reading = {},
 ): Pattern {
   const relative = withinProject(withSlashes(typed.normalize('NFC')), folders);
   const texts = literal ? [`./${relative}`] : expandBraces(relative, LIMITS.pathAlternatives);
@@ -79,11 +89,13 @@ export function parsePattern(
   const resolved = texts.map(tidy);
   const size = resolved.reduce((sum, { names }) => sum + names.length, 1);
   budget?.spendOnNames(size);
-  const alternatives = resolved.map((each) => alternativeOf(each, literal));
+  const is_file = isFile && !literal && resolved.length === 1 && isInDoubt(resolved[0]!);
+  const alternatives = resolved.map((each) => alternativeOf(each, literal, literal || is_file));
   const path = showEscapes(texts.length === 1 ? spell(resolved[0]!) : spellWithBraces(relative));
   return {
     path,
     key: keyOf(resolved),
+    ...(is_file && { is_file }),
     alternatives,
     landmarks: landmarksOf(alternatives),
     isPlain: isPlain(alternatives),
@@ -100,15 +112,22 @@ const stored = new LRUCache<string, Pattern>({
 });
 
 /** The pattern of a path that was parsed and stored before. */
-export function storedPattern(path: string): Pattern {
-  let pattern = stored.get(path);
-  if (!pattern) stored.set(path, (pattern = parsePattern(path)));
+export function storedPattern(path: string, isFile = false): Pattern {
+  // No path begins with a slash.
+  const key = isFile ? `/${path}` : path;
+  let pattern = stored.get(key);
+  if (!pattern) stored.set(key, (pattern = parsePattern(path, { isFile })));
   return pattern;
 }
 
-/** As `storedPattern`, to compare with `asked`. A plain path does not pay for a glob. */
-export function heldPattern(path: string, asked: Pattern, budget: WorkBudget): Pattern {
-  const held = storedPattern(path);
+type Held = { path: string; is_file?: boolean | null };
+
+export const patternOf = ({ path, is_file }: Held): Pattern =>
+  storedPattern(path, is_file ?? false);
+
+/** As `patternOf`, to compare with `asked`. A plain path does not pay for a glob. */
+export function heldPattern(reservation: Held, asked: Pattern, budget: WorkBudget): Pattern {
+  const held = patternOf(reservation);
   if (!asked.isPlain || held.isPlain) budget.spendOnNames(held.size);
   return held;
 }

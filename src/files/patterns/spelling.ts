@@ -1,3 +1,4 @@
+import { commonSpelling } from '../../core/folder-spellings.js';
 import { canonicalName, isFolder } from '../../core/project-name.js';
 import { fold } from './letter-case.js';
 
@@ -20,13 +21,13 @@ export const isAbsolute = (typed: string): boolean => isFolder(withSlashes(typed
 /** Makes an absolute path relative to the longest of the project's folders that holds it. */
 export function withinProject(path: string, folders: string[]): string {
   if (!isFolder(path)) return path;
-  const segments = canonicalName(path).split('/');
+  const segments = commonSpelling(canonicalName(path)).split('/');
   const isParent = (folder: string[]): boolean =>
     folder.every(
       (name, index) => fold(name) === fold(segments[index]?.replaceAll(ESCAPE, '') ?? ESCAPE),
     );
   const depths = folders
-    .map((folder) => folder.replace(/\/$/, '').split('/'))
+    .map((folder) => commonSpelling(folder).replace(/\/$/, '').split('/'))
     .filter(isParent)
     .map(({ length }) => length);
   if (depths.length === 0) throw new PathError("is outside this project's folders");

@@ -76,7 +76,7 @@ export function whyNotHeld(
   );
   const parsed = new Map<NearbyReservation, Pattern>();
   const heldOf = (reservation: NearbyReservation, asked: Pattern): Pattern =>
-    entry(parsed, reservation, () => heldPattern(reservation.path, asked, budget));
+    entry(parsed, reservation, () => heldPattern(reservation, asked, budget));
   return patterns.map((pattern) => {
     const lost = expiredByKey.get(pattern.key);
     const near = ownFirst.find(

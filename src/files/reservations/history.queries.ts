@@ -5,20 +5,11 @@ import { tableOf } from '../../store/tables.js';
 import type { Stretch } from '../files.answers.js';
 import { StretchRecord } from '../files.entities.js';
 import type { HistoryInput } from '../files.inputs.js';
+import { readReservations, RESERVATION } from './reservation-rows.js';
 import { inProjectBy } from './stretch-indexes.js';
 
 const stretch = tableOf(StretchRecord);
-const { project_id, id, agent_name, path, exclusive, expires_at, from_at, from_seq } = stretch;
-
-export const RESERVATION = select(
-  id,
-  agent_name,
-  path,
-  exclusive,
-  stretch.reason,
-  stretch.created_at,
-  expires_at,
-);
+const { project_id, id, expires_at, from_at, from_seq } = stretch;
 
 const UNTIL = sql`least(${stretch.ended_at}, ${expires_at})`;
 
@@ -76,7 +67,8 @@ export function listStretches(
   const page = sql`ORDER BY ${id} DESC, ${from_seq} DESC ${first(limit)}`;
   const areFew = sql`(SELECT count(*) FROM matches) < ${most}`;
   const end = computed<Pick<Stretch, 'until'>>`${UNTIL} AS until`;
-  return db.rows(
+  return readReservations(
+    db,
     replanned(sql`
       WITH matches AS MATERIALIZED (${stretchesBetween(projectId, since, until, most)})
       SELECT ${RESERVATION}, ${select(from_at.as('from'))}, ${end}, ${select(stretch.ended_by)} FROM (

@@ -8,6 +8,7 @@ import { StretchRecord } from '../files.entities.js';
 import { AFTER_ALL, startsOf } from '../patterns/anchors.js';
 import { possibleLandmarks, type PossibleLandmarks } from '../patterns/landmarks.js';
 import type { Pattern } from '../patterns/pattern.js';
+import { readReservations } from './reservation-rows.js';
 import { inProjectBy } from './stretch-indexes.js';
 
 /** A search for overlaps can find every reservation of a project, so it reads only this much of reasons. */
@@ -22,7 +23,13 @@ export type NearbyReservation = Omit<Reservation, 'reason'> &
 const stretch = tableOf(StretchRecord);
 const { project_id, id, from_seq, prefix, suffix, landmarks, reason, expires_at } = stretch;
 
-const BEFORE_REASON = select(id, stretch.agent_name, stretch.path, stretch.exclusive);
+const BEFORE_REASON = select(
+  id,
+  stretch.agent_name,
+  stretch.path,
+  stretch.is_file,
+  stretch.exclusive,
+);
 const TIMES = select(stretch.created_at, expires_at);
 
 const beginsWithStart = (column: Fragment): Fragment =>
@@ -92,9 +99,12 @@ export async function findNearbyReservations(
       SELECT ${reason} FROM ${stretch}
       WHERE ${project_id} = ${projectId} AND ${id} = nearby.${id} AND ${from_seq} = nearby.${from_seq}
     ) END AS ${reason}, reason_bytes IS NOT NULL AS has_reason`;
-  const rows = await db.rows(sql`
+  const rows = await readReservations(
+    db,
+    sql`
     SELECT ${BEFORE_REASON}, ${someReasons}, ${TIMES}, ${lastActive} FROM (${selectCandidates(projectId, wanted)}) nearby
-    ${only === 'live' ? sql`WHERE ${expires_at} > statement_timestamp()` : empty} ORDER BY ${id}`);
+    ${only === 'live' ? sql`WHERE ${expires_at} > statement_timestamp()` : empty} ORDER BY ${id}`,
+  );
   return rows.map(({ has_reason, ...row }) =>
     has_reason && row.reason === null ? { ...row, reason: undefined } : row,
   );

@@ -4,7 +4,7 @@ import { sql, type Statement } from '../../store/sql.js';
 import { ADD, insertRows, recordset, type Table } from '../../store/tables.js';
 import { ReservationCount, StretchRecord } from '../files.entities.js';
 import { RESERVATION_EVENTS, type ReservationEvent } from '../files.events.js';
-import { storedPattern } from '../patterns/pattern.js';
+import { patternOf } from '../patterns/pattern.js';
 
 type Ending = Pick<StretchRecord, 'id' | 'ended_at' | 'ended_by'>;
 
@@ -20,10 +20,11 @@ function stretchFrom(
   project_id: number,
   { data, seq, at }: Logged<ReservationEvent>,
 ): StretchRecord {
-  const { key, prefix, suffix, landmarks } = storedPattern(data.reservation.path);
+  const { key, prefix, suffix, landmarks } = patternOf(data.reservation);
   return {
     ...data.reservation,
     project_id,
+    is_file: data.reservation.is_file ?? null,
     path_key: key,
     prefix,
     suffix,

@@ -5,7 +5,8 @@ import { tableOf } from '../../store/tables.js';
 import type { Reservation } from '../files.answers.js';
 import { ReservationCount, StretchRecord } from '../files.entities.js';
 import type { Anchors } from '../patterns/anchors.js';
-import { RESERVATION, stretchesBetween } from './history.queries.js';
+import { stretchesBetween } from './history.queries.js';
+import { readReservations, RESERVATION } from './reservation-rows.js';
 
 const stretch = tableOf(StretchRecord);
 const { project_id, id, agent_name, path, exclusive, expires_at, ended_by } = stretch;
@@ -29,7 +30,10 @@ export function listLivePaths(
   );
 }
 
-export type AnchoredReservation = Pick<Reservation, 'id' | 'agent_name' | 'path' | 'exclusive'> &
+export type AnchoredReservation = Pick<
+  StretchRecord,
+  'id' | 'agent_name' | 'path' | 'is_file' | 'exclusive'
+> &
   Anchors;
 
 /** The open reservations, in the order of their prefixes. */
@@ -40,7 +44,7 @@ export function listOpenAnchors(
 ): Promise<AnchoredReservation[]> {
   return db.rows(
     replanned(sql`
-      SELECT ${select(id, agent_name, path, exclusive, stretch.prefix, stretch.suffix)} FROM ${stretch}
+      SELECT ${select(id, agent_name, path, stretch.is_file, exclusive, stretch.prefix, stretch.suffix)} FROM ${stretch}
       WHERE ${project_id} = ${projectId} AND ${OPEN} ORDER BY ${stretch.prefix}, ${id} LIMIT ${limit}`),
   );
 }
@@ -65,7 +69,8 @@ export function listLiveReservations(
     ? sql`(${stretchesBetween(projectId, asOf, asOf)}) past WHERE true`
     : sql`${stretch} WHERE ${project_id} = ${projectId} AND ${OPEN}
         AND ${expires_at} > ${now ?? sql`statement_timestamp()`}`;
-  return db.rows(
+  return readReservations(
+    db,
     replanned(sql`
       SELECT ${RESERVATION} FROM ${live}
         ${and(agent_name, '=', agentName)} ${andIn(id, ids)} ${and(id, '>', afterId)}
@@ -79,12 +84,15 @@ export function listReservationsOf(
   projectId: number,
   { agentNames, now, limit }: { agentNames: string[]; now: Instant; limit: number },
 ): Promise<Reservation[]> {
-  return db.rows(sql`
+  return readReservations(
+    db,
+    sql`
     SELECT ${RESERVATION} FROM unnest(${agentNames}::text[]) WITH ORDINALITY AS wanted (name, place), LATERAL (
       SELECT * FROM ${stretch}
       WHERE ${project_id} = ${projectId} AND ${OPEN} AND ${agent_name} = wanted.name AND ${expires_at} > ${now}
       ORDER BY ${id} LIMIT ${limit}
-    ) held ORDER BY place, ${id} LIMIT ${limit}`);
+    ) held ORDER BY place, ${id} LIMIT ${limit}`,
+  );
 }
 
 export function findLapsedReservations(
@@ -93,7 +101,8 @@ export function findLapsedReservations(
   now: Instant,
   limit: number,
 ): Promise<Reservation[]> {
-  return db.rows(
+  return readReservations(
+    db,
     replanned(sql`
       SELECT ${RESERVATION} FROM ${stretch}
       WHERE ${project_id} = ${projectId} AND ${OPEN} AND ${expires_at} <= ${now}
@@ -126,11 +135,14 @@ export function findExpiredReservations(
   agentName: string,
   keys: string[],
 ): Promise<Reservation[]> {
-  return db.rows(sql`
+  return readReservations(
+    db,
+    sql`
     SELECT ${RESERVATION} FROM unnest(${keys}::text[]) AS key, LATERAL (
       SELECT * FROM ${stretch}
       WHERE ${project_id} = ${projectId} AND ${stretch.path_key} = key AND ${agent_name} = ${agentName}
         AND ${stretch.ended_at} IS NOT NULL
       ORDER BY ${stretch.from_seq} DESC LIMIT 1
-    ) past WHERE ${ended_by} = 'expired'`);
+    ) past WHERE ${ended_by} = 'expired'`,
+  );
 }

@@ -92,7 +92,7 @@ export class ReservationsService {
     for await (const reservations of this.candidates(projectId, pattern, input)) {
       for (const reservation of reservations) {
         if (found.length === limit) break;
-        const held = heldPattern(reservation.path, pattern, budget);
+        const held = heldPattern(reservation, pattern, budget);
         if (pathSharedWithHeld(pattern, held, budget) !== undefined) found.push(reservation);
       }
       if (found.length === limit) break;

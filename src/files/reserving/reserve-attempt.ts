@@ -106,6 +106,7 @@ export class ReserveAttempt {
       exclusive,
       reason,
       paths: patterns.map(({ path }) => path),
+      files: patterns.filter(({ is_file }) => is_file).map(({ path }) => path),
       since: tx.now,
     };
     tx.effect(...addWaiter(tx.projectId, waiter, addSeconds(tx.now, LEASE_SECONDS)));

@@ -47,12 +47,13 @@ export function grant(
       'Release some, or reserve folders and globs in place of single files.',
     );
   }
-  return patterns.map(({ key, path }) => {
+  return patterns.map(({ key, path, is_file }) => {
     const held = own.get(key);
     const reservation = {
       id: held?.id ?? nextId(),
       agent_name,
       path,
+      ...(is_file && { is_file }),
       exclusive,
       reason: reason ?? null,
       created_at: held?.created_at ?? now,

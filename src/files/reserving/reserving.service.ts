@@ -12,7 +12,7 @@ import { RESERVATIONS_TOPIC, type ReservationEvent } from '../files.events.js';
 import { ReserveInput } from '../files.inputs.js';
 import { readPaths } from '../patterns/path-reader.js';
 import { mayOverlap } from '../patterns/overlap.js';
-import { bytesOf, storedPattern } from '../patterns/pattern.js';
+import { bytesOf, patternOf } from '../patterns/pattern.js';
 import { ReserveAttempt, type NotYet } from './reserve-attempt.js';
 import type { ReserveRequest } from './reserving.rules.js';
 import { Turns } from '../waiting/turns.js';
@@ -37,7 +37,7 @@ function cancellation({ reason }: AbortSignal): Problem {
 function interestOf({ agent_name, patterns }: ReserveRequest): Interest {
   const concerns = (event: Logged): boolean => {
     if (event.type === 'session.ended') return true;
-    const held = storedPattern((event as ReservationEvent).data.reservation.path);
+    const held = patternOf((event as ReservationEvent).data.reservation);
     return patterns.some((pattern) => mayOverlap(pattern, held));
   };
   return { topics: [RESERVATIONS_TOPIC, sessionTopic(agent_name)], concerns };
@@ -72,7 +72,8 @@ export class ReservingService {
     answer: ReserveAnswer,
   })
   async reserveFiles(input: ReserveInput, call: ProjectCall): Promise<ReserveAnswer> {
-    const request = { ...input, patterns: await readPaths(input.paths, call) };
+    const patterns = await readPaths(input.paths, call, { files: input.files });
+    const request = { ...input, patterns };
     const outcome = input.wait ? undefined : await this.attempt(request, call, false);
     return outcome && isGranted(outcome)
       ? outcome

@@ -19,11 +19,11 @@ export interface WaitingClaim extends Claim {
   agent_name: string;
 }
 
-export const claimOf = ({ id, agent_name, exclusive, paths }: Waiter): WaitingClaim => ({
+export const claimOf = ({ id, agent_name, exclusive, paths, files }: Waiter): WaitingClaim => ({
   id,
   agent_name,
   exclusive,
-  patterns: paths.map((path) => storedPattern(path)),
+  patterns: paths.map((path) => storedPattern(path, files?.includes(path))),
 });
 
 /** The older waiters in whose way this claim would stand, oldest first. */

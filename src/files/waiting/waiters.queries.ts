@@ -7,7 +7,7 @@ import { WaiterRecord, type WaiterRefusal } from '../files.entities.js';
 /** A waiter counts for this long after its instance last renewed its lease. */
 export const LEASE_SECONDS = 5;
 
-export type Waiter = Pick<WaiterRecord, 'id' | 'agent_name' | 'paths' | 'exclusive'>;
+export type Waiter = Pick<WaiterRecord, 'id' | 'agent_name' | 'paths' | 'files' | 'exclusive'>;
 type ShownWaiter = Waiter & Pick<WaiterRecord, 'reason' | 'since'>;
 export type WaiterKey = Pick<WaiterRecord, 'project_id' | 'id'>;
 
@@ -16,7 +16,7 @@ const waiter = tableOf(WaiterRecord);
 const withKey = ({ project_id, id }: WaiterKey): Fragment =>
   sql`${waiter.project_id} = ${project_id} AND ${waiter.id} = ${id}`;
 
-const WAITER = select(waiter.id, waiter.agent_name, waiter.paths, waiter.exclusive);
+const WAITER = select(waiter.id, waiter.agent_name, waiter.paths, waiter.files, waiter.exclusive);
 
 /** Those still in line, oldest first. */
 const inLine = (projectId: number): Fragment => sql`

@@ -34,7 +34,7 @@ export class WaitersService {
     const budget = new WorkBudget();
     const waiters: WaitersAnswer['waiters'] = [];
     for (const waiter of inLine) {
-      const { id, ...shown } = waiter;
+      const { id, files, ...shown } = waiter;
       const conflicts = await ifAffordable(() =>
         conflictsOf(claimOf(waiter), reservations, budget),
       );
