@@ -9,6 +9,8 @@ const typescript = {
 export default {
   roots: ['test'],
   testMatch: ['**/*.test.ts'],
+  // `npm run test:clients` runs these.
+  testPathIgnorePatterns: ['<rootDir>/test/clients/'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', typescript] },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },

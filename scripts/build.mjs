@@ -1,11 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, writeFileSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { buildDashboard } from './build-dashboard.mjs';
 
 execFileSync(process.execPath, ['node_modules/@nestjs/cli/bin/nest.js', 'build'], {
   stdio: 'inherit',
 });
-chmodSync('dist/src/cli/main.js', 0o755);
 await import('./build-cli.mjs');
 
 // Only what /docs needs is shipped: the whole package is ten times the size.

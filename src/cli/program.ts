@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { VERSION } from '../core/version.js';
+import { DESCRIPTION, VERSION } from '../core/version.js';
 import type { Conflict } from '../files/files.answers.js';
 import { LOG_COMMANDS, TOKEN_COMMANDS } from './commands/admin-commands.js';
 import { AGENT_COMMANDS } from './commands/agent-commands.js';
@@ -23,7 +23,7 @@ function addAll(parent: Command, commands: RouteCommand[]): void {
 
 function createProgram(): Command {
   const program = addSharedFlags(new Command('agent-mail'))
-    .description('Mail and file reservations for coding agents that share a repository.')
+    .description(DESCRIPTION)
     .version(VERSION, '--version')
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .configureOutput({

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { fstatSync, readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { decode } from '../core/decode.js';
 import { messageOf, wrongUsage } from './failure.js';
@@ -19,6 +19,10 @@ function readBytes(file: string): Buffer {
 }
 
 export const readTextFile = (file: string): string => textOf(readBytes(file), file);
+
+/** All of stdin, unless that is a terminal. It makes no stream, which would slow a hook by a tenth. */
+export const readPipedStdin = (): string =>
+  fstatSync(0).isCharacterDevice() ? '' : textOf(readFileSync(0), 'The input');
 
 export const readStdin = async (): Promise<string> =>
   textOf(await buffer(process.stdin), 'The input');

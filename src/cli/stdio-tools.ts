@@ -1,10 +1,15 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { OperationSummary } from '../core/operation-summary.js';
 import { Problem, type ProblemBody } from '../core/problem.js';
-import { createToolServer, type CallOperation } from '../mcp/tool-server.js';
-import { currentSession, type SharedFlags } from './commands/context.js';
-import { variable } from './environment.js';
+import type { Warning } from '../core/shapes.js';
+import { createToolServer, type CallOperation, type ToolRequest } from '../mcp/tool-server.js';
+import type { StartAnswer } from '../sessions/sessions.answers.js';
+import { acting, type SharedFlags } from './commands/context.js';
+import { ONLY_WIRED, variable } from './environment.js';
 import { Failure, isUnreachable, Refusal } from './failure.js';
+import { textsAt } from './hooks/tool-input.js';
+import type { Actor } from './identity/actor.js';
+import { actorAmong, surroundingSessions } from './identity/surroundings.js';
 import { stdout } from './output/text.js';
 import { findEndpoint } from './service/endpoint.js';
 import {
@@ -15,26 +20,29 @@ import {
 } from './service/known-operations.js';
 import { callOperation } from './service/patient-call.js';
 import { withProjectPaths } from './workspace/paths.js';
+import { PLACE_FIELDS, placeIn } from './workspace/place.js';
 import { findProject, type Project } from './workspace/project.js';
 
-/** The tool without the fields that are filled in here; those that only default become optional. */
-function asOffered(
-  operation: OperationSummary,
-  project: Project | undefined,
-  agent: string | undefined,
-): OperationSummary {
+const FILLED_IN: string[] = ['project_path', 'repo', 'files', ...PLACE_FIELDS];
+
+const NO_HOOKS: Warning = {
+  code: 'hooks_not_running',
+  detail:
+    "agent-mail's hooks are not running in this session, so edits are not checked and mail is not announced. Tell your user to run `agent-mail doctor` in this folder.",
+};
+
+/** The tool without the fields that are filled in here. The caller's name may be given, but need not be. */
+function asOffered(operation: OperationSummary, project: Project | undefined): OperationSummary {
   const { input, actor } = operation;
-  const others = fieldsOf(operation).filter(
-    ([field]) => field !== 'project_path' && field !== 'repo',
-  );
-  const isFilled = (field: string): unknown =>
-    (project && field === 'project_path') || (agent && field === actor);
+  const others = fieldsOf(operation).filter(([field]) => !FILLED_IN.includes(field));
   return {
     ...operation,
     input: {
       ...input,
       properties: project ? Object.fromEntries(others) : input.properties,
-      required: input.required.filter((field) => !isFilled(field)),
+      required: input.required.filter(
+        (field) => field !== actor && !(project && field === 'project_path'),
+      ),
     },
   };
 }
@@ -46,37 +54,70 @@ function problemOf(error: unknown): ProblemBody {
   return new Problem(code, error.message, { hint: error.hint }).toJSON();
 }
 
-/** Serves the MCP tools on stdin and stdout, and passes each call on to the service. */
-export async function serveTools(flags: SharedFlags): Promise<void> {
-  const ownProject = await findProject('.', flags.project);
-  const agent = flags.as ?? variable('AGENT_MAIL_AGENT');
+/** Codex says with each call whose it is, and its server's variables are no guide. */
+function callersOf({ _meta = {} }: ToolRequest, project: Project | undefined): Actor[] {
+  const told = actorAmong(textsAt(_meta, 'threadId', 'sessionId'));
+  return told ? [told] : project ? surroundingSessions(project) : [];
+}
 
-  async function forward(
+/** Passes one client's calls on to the service. */
+class Forwarder {
+  /** The names started here, which is all that is known of a client without hooks. */
+  private readonly started = new Set<string>();
+  private hasWarned = false;
+
+  constructor(
+    private readonly ownProject: Project | undefined,
+    private readonly flags: SharedFlags,
+  ) {}
+
+  async forward(
     operation: KnownOperation,
     { project_path, ...given }: Input,
-    signal: AbortSignal,
+    request: ToolRequest,
   ): Promise<object> {
     // Models give a project even when no schema asks for one.
     const named =
       typeof project_path === 'string' && project_path !== '' ? project_path : undefined;
-    const project = named ? await findProject('.', named) : ownProject;
+    const project = named ? await findProject('.', named) : this.ownProject;
     // Read at each call, so that a login takes effect in a running session.
-    const context = { endpoint: findEndpoint(flags.url), project };
+    const context = { endpoint: findEndpoint(this.flags.url), project };
     const input: Input = project?.root
-      ? await withProjectPaths(project, project.root, given)
+      ? await withProjectPaths(operation, project, project.root, given)
       : given;
-    if (operation.actor) input[operation.actor] ??= agent;
-    if (operation.name === 'start_session' && !input.agent_name)
-      input.session_id ??= currentSession(context);
-    return callOperation(context, operation, input, signal);
+    const callers = callersOf(request, project);
+    const isStart = operation.name === 'start_session';
+    if (operation.actor && !input[operation.actor]) {
+      const { name, actor } = await acting(context, callers, this.flags);
+      input[operation.actor] = name ?? (this.started.size === 1 ? [...this.started][0] : undefined);
+      if (isStart && !name) input.session_id ??= actor?.id;
+    }
+    const place = isStart && project ? placeIn(project) : {};
+    const answer = await callOperation<{ warnings?: Warning[] }>(
+      context,
+      operation,
+      { ...place, ...input },
+      request.signal,
+    );
+    if (isStart) this.started.add((answer as StartAnswer).agent.agent_name);
+    const lacksHooks = project?.isWired && callers.length > 0 && !callers[0]!.session.read();
+    if (!lacksHooks || this.hasWarned) return answer;
+    this.hasWarned = true;
+    return { ...answer, warnings: [...(answer.warnings ?? []), NO_HOOKS] };
   }
+}
 
-  const call: CallOperation = (operation, input, { signal }) =>
-    forward(operation as KnownOperation, input, signal).then(
+/** Serves the MCP tools on stdin and stdout. */
+export async function serveTools(flags: SharedFlags): Promise<void> {
+  const project = await findProject('.', flags.project);
+  const forwarder = new Forwarder(project, flags);
+  const call: CallOperation = (operation, input, request) =>
+    forwarder.forward(operation as KnownOperation, input, request).then(
       (answer) => ({ answer }),
       (error: unknown) => ({ problem: problemOf(error) }),
     );
-  const offered = OPERATIONS.map((operation) => asOffered(operation, ownProject, agent));
+  const isIdle = variable(ONLY_WIRED) && !project?.isWired;
+  const offered = isIdle ? [] : OPERATIONS.map((operation) => asOffered(operation, project));
   // Leaves quietly when the client has gone.
   stdout();
   serveStdio(() => createToolServer(offered, call));

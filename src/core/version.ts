@@ -12,3 +12,5 @@ export const PACKAGE_ROOT = findPackageRoot(dirname(fileURLToPath(import.meta.ur
 export const VERSION = (
   JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string }
 ).version;
+
+export const DESCRIPTION = 'Mail and file reservations for coding agents that share a repository.';

@@ -10,6 +10,7 @@ const claude = {
   events: ['SessionStart', 'PreToolUse', 'PostToolUse', 'Stop', 'SessionEnd', 'UserPromptSubmit'],
   common: (id, cwd) => ({ session_id: id, cwd, transcript_path: '/transcripts/1.jsonl' }),
   edit: (cwd, path) => ({ tool_name: 'Edit', tool_input: { file_path: join(cwd, path) } }),
+  shell: (command) => ({ tool_name: 'Bash', tool_input: { command } }),
   shellVariables: (id) => ({ CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: id }),
   context,
   denial: (text) => ({
@@ -44,6 +45,7 @@ export const TOOLS = {
     program: 'gemini-cli',
     events: ['SessionStart', 'BeforeTool', 'AfterTool', 'AfterAgent', 'SessionEnd', 'BeforeAgent'],
     edit: (_cwd, file_path) => ({ tool_name: 'replace', tool_input: { file_path } }),
+    shell: (command) => ({ tool_name: 'run_shell_command', tool_input: { command } }),
     shellVariables: () => ({ GEMINI_CLI: '1' }),
     denial: (reason) => ({ decision: 'deny', reason }),
     keepGoing: (reason) => ({ decision: 'deny', reason }),
@@ -59,11 +61,39 @@ export const TOOLS = {
       workspace_roots: [cwd],
     }),
     edit: (cwd, path) => ({ tool_name: 'Write', tool_input: { file_path: join(cwd, path) } }),
+    shell: (command) => ({ tool_name: 'Shell', tool_input: { command } }),
     shellVariables: (id) => ({ CURSOR_AGENT: '1', CURSOR_CONVERSATION_ID: id }),
     context: (answer) => answer.additional_context,
     denial: (text) => ({ permission: 'deny', agent_message: text, user_message: text }),
     keepGoing: (followup_message) => ({ followup_message }),
     keptGoing: { loop_count: 1 },
+  },
+  copilot: {
+    ...claude,
+    file: '.github/hooks/agent-mail.json',
+    program: 'copilot-cli',
+    common: (id, cwd) => ({ session_id: id, cwd, timestamp: new Date().toISOString() }),
+    edit: (cwd, path) => ({ tool_name: 'Edit', tool_input: { path: join(cwd, path) } }),
+    shellVariables: (id) => ({ COPILOT_CLI: '1', COPILOT_AGENT_SESSION_ID: id }),
+    context: (answer) => answer.additionalContext,
+    denial: (text) => ({ permissionDecision: 'deny', permissionDecisionReason: text }),
+  },
+  vscode: {
+    ...claude,
+    file: '.github/hooks/agent-mail-vscode.json',
+    program: 'vscode',
+    hasNoEnd: true,
+    common: (id, cwd) => ({ ...claude.common(id, cwd), timestamp: new Date().toISOString() }),
+    edit: (cwd, path) => ({
+      tool_name: 'multi_replace_string_in_file',
+      tool_input: { replacements: [{ filePath: join(cwd, path) }] },
+    }),
+    shell: (command) => ({ tool_name: 'run_in_terminal', tool_input: { command } }),
+    // It tells its terminals nothing.
+    shellVariables: (id) => ({ AGENT_MAIL_SESSION_ID: id }),
+    keepGoing: (reason) => ({
+      hookSpecificOutput: { hookEventName: 'Stop', decision: 'block', reason },
+    }),
   },
 };
 
@@ -72,28 +102,28 @@ const MOMENTS = ['start', 'edit', 'afterTool', 'stop', 'end', 'prompt'];
 /** A session of a coding tool. It runs the commands that `init` wrote, as the tool would. */
 export class ToolSession {
   id = randomUUID();
+  through = 'sh -c ';
 
   constructor(bench, client, cwd, env = {}) {
-    Object.assign(this, { bench, cwd, env, tool: TOOLS[client] });
+    Object.assign(this, { bench, cwd, root: cwd, env, tool: TOOLS[client] });
   }
 
   /** The variables of a command that the agent runs. */
   get shellEnv() {
-    return this.tool.shellVariables(this.id);
+    return { ...this.env, ...this.tool.shellVariables(this.id) };
   }
 
   /** Gives the answer, if there is one, and keeps the warnings in `stderr`. */
   async fire(moment, fields = {}) {
     const event = this.tool.events[MOMENTS.indexOf(moment)] ?? moment;
-    const entry = JSON.parse(read(this.cwd, this.tool.file)).hooks[event].find(
+    const entry = JSON.parse(read(this.root, this.tool.file)).hooks[event].find(
       ({ matcher }) => !matcher || new RegExp(`^(${matcher})$`).test(fields.tool_name),
     );
     const payload = { ...this.tool.common(this.id, this.cwd), hook_event_name: event, ...fields };
-    const { code, stdout, stderr } = await this.bench.shell(
-      this.cwd,
-      (entry.hooks?.[0] ?? entry).command,
-      { env: this.env, input: JSON.stringify(payload) },
-    );
+    const { code, stdout, stderr } = await this.bench.shell(this.cwd, this.through + '"$HOOK"', {
+      env: { ...this.env, HOOK: (entry.hooks?.[0] ?? entry).command },
+      input: JSON.stringify(payload),
+    });
     if (code !== 0) throw new Error(`The hook exited ${code}: ${stderr}`);
     this.stderr = stderr;
     return stdout === '' ? undefined : JSON.parse(stdout);
@@ -110,8 +140,26 @@ export class ToolSession {
     return briefing;
   }
 
-  edit(path) {
-    return this.fire('edit', this.tool.edit(this.cwd, path));
+  edit(path, fields) {
+    return this.fire('edit', { ...this.tool.edit(this.cwd, path), ...fields });
+  }
+
+  /** Why the hook denies a shell command, if it does. */
+  async objection(command, fields) {
+    const answer = await this.fire('edit', { ...this.tool.shell(command), ...fields });
+    return (
+      answer?.reason ??
+      answer?.agent_message ??
+      (answer?.hookSpecificOutput ?? answer)?.permissionDecisionReason
+    );
+  }
+
+  /** Starts in a client process that then dies, as in a crash. */
+  async startAndCrash() {
+    const { through } = this;
+    this.through = `node -e "require('child_process').spawnSync('sh', ['-c', process.argv[1]], { stdio: 'inherit' })" `;
+    await this.start();
+    this.through = through;
   }
 
   afterTool(fields) {

@@ -21,6 +21,8 @@ test('two agents and a person share a repository after one init', async () => {
   bench.git(main, 'clone', '--depth=1', `file://${main}`, clone);
   bench.git(clone, 'remote', 'set-url', 'origin', 'git@example.com:fork/shop.git');
   expect((await bench.json(clone, 'init')).changes).toEqual([
+    { action: 'create', path: '.claude/settings.local.json' },
+    { action: 'update', path: '.git/info/exclude' },
     { action: 'create', path: '.git/hooks/pre-commit' },
   ]);
 
@@ -56,11 +58,14 @@ test('two agents and a person share a repository after one init', async () => {
 
   await service.program.stop();
   const warning = expect.stringContaining('does not answer');
-  expect(await claude.edit(FILE)).toBeUndefined();
-  expect(claude.stderr).toEqual(warning);
-  for (const moment of ['prompt', 'afterTool', 'stop', 'end'])
+  const told = (hookEventName) => ({
+    systemMessage: warning,
+    hookSpecificOutput: { hookEventName, additionalContext: warning },
+  });
+  expect(await claude.edit(FILE)).toEqual(told('PreToolUse'));
+  expect(await codex.fire('prompt')).toEqual(told('UserPromptSubmit'));
+  for (const moment of ['afterTool', 'stop', 'end'])
     expect(await codex.fire(moment)).toBeUndefined();
-  expect(await claude.fire('start')).toEqual({ systemMessage: warning });
   expect(await claude.commit(FILE)).toMatchObject({ code: 0, stderr: warning });
   expect(await bench.commit(clone, FILE)).toMatchObject({ code: 0, stderr: warning });
 });

@@ -1,9 +1,7 @@
-import { chmodSync, existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { range } from '../support/processes.js';
 import { startService } from '../support/service.js';
 import { ToolSession } from './coding-tools.js';
-import { read, snapshot, Workbench, write } from './workbench.js';
+import { read, Workbench, write } from './workbench.js';
 
 let service;
 let bench;
@@ -68,48 +66,61 @@ test('in a shared checkout each agent is told apart, and a person from both', as
   expect((await bench.commit(root, 'free.ts')).code).toBe(1);
 });
 
-const SH_HOOK = '#!/bin/sh\nset -e\necho ran > ran.txt\nexit ${VERDICT:-0}\n';
-const NODE_HOOK = `#!/usr/bin/env node
-require('fs').writeFileSync('ran.txt', '');
-process.exit(Number(process.env.VERDICT ?? 0));
-`;
+describe('taking over the work of a branch', () => {
+  const lines = (first, last) => `${first}\n${'-\n'.repeat(9)}${last}\n`;
 
-test.each([
-  ['a shell hook', { '.git/hooks/pre-commit': SH_HOOK }, ''],
-  ['a hook in another language', { '.git/hooks/pre-commit': NODE_HOOK }, ''],
-  ['core.hooksPath', { 'my hooks/pre-commit': SH_HOOK }, 'my hooks'],
-  [
-    'husky',
-    {
-      '.husky/_/pre-commit': '#!/bin/sh\nsh -e .husky/pre-commit\n',
-      '.husky/pre-commit': SH_HOOK.replace(/.*\n/, ''),
-    },
-    '.husky/_',
-  ],
-])('it chains with %s, and --remove puts that back', async (_title, files, hooksPath) => {
-  const root = newRepository();
-  write(root, files);
-  chmodSync(join(root, Object.keys(files)[0]), 0o755);
-  if (hooksPath) bench.git(root, 'config', 'core.hooksPath', hooksPath);
-  const before = snapshot(root);
-  await guard(root);
-  expect(await bench.ok(root, 'init')).toBe('Nothing to change.\n');
+  /** Both branches changed free.ts in conflict, and held.ts at either end. */
+  async function diverged() {
+    const root = bench.repository({ 'held.ts': lines('a', 'z'), 'free.ts': 'two\n' });
+    for (const [branch, held] of [
+      ['theirs', lines('A', 'z')],
+      ['ours', lines('a', 'Z')],
+    ]) {
+      bench.git(root, 'switch', '-c', branch, 'main');
+      write(root, { 'held.ts': held, 'free.ts': branch });
+      bench.git(root, 'commit', '-am', branch);
+    }
+    await guard(root);
+    return (line) => bench.shell(root, line, { env: { GIT_EDITOR: ':' } });
+  }
+  const RESOLVE = 'echo both > free.ts; git add free.ts';
 
-  expect(await bench.commit(root, 'held.ts')).toMatchObject(stopped('held.ts'));
-  expect((await bench.commit(root, 'free.ts', { VERDICT: '1' })).code).toBe(1);
-  expect((await bench.commit(root, 'free.ts')).code).toBe(0);
-  expect(existsSync(join(root, 'ran.txt'))).toBe(true);
+  it.each([
+    `git merge theirs; ${RESOLVE}; git commit -m Merge`,
+    `git merge --squash theirs; ${RESOLVE}; git commit -m Squash`,
+    `git cherry-pick theirs; ${RESOLVE}; git cherry-pick --continue`,
+    `git cherry-pick -n theirs; ${RESOLVE}; git commit -m Pick`,
+    `git rebase theirs; ${RESOLVE}; git commit -m Step && git rebase --continue`,
+    'git reset --soft main; git commit -m Squashed',
+    'git commit --amend -m Reworded',
+  ])('passes: %s', async (line) => {
+    expect(await (await diverged())(line)).toMatchObject({ code: 0 });
+  });
 
-  await bench.ok(root, 'init --remove');
-  const after = snapshot(root);
-  expect(after).toEqual({ ...before, 'free.ts': after['free.ts'], 'ran.txt': after['ran.txt'] });
+  it.each([
+    'echo more >> held.ts; git commit -m x held.ts',
+    'echo more >> held.ts; git commit -a --amend',
+    'git reset --soft main; echo more >> held.ts; git commit -am x',
+    'git revert -n HEAD; git commit -m Revert',
+    'git checkout theirs -- held.ts; git commit -m x',
+  ])('is stopped: %s', async (line) => {
+    expect(await (await diverged())(line)).toMatchObject(stopped('held.ts'));
+  });
+
+  it('is stopped by a change of its own in a merge, and not advised to unstage that', async () => {
+    const outcome = await (
+      await diverged()
+    )(`git merge theirs; ${RESOLVE}; echo more >> held.ts; git commit -am x`);
+    expect(outcome).toMatchObject(stopped('held.ts'));
+    expect(outcome.stderr).not.toContain('restore --staged');
+  });
 });
 
-test('a hook that was switched off stays off, and an uninstalled agent-mail stops nothing', async () => {
+test('an uninstalled agent-mail stops nothing, and says so', async () => {
   const root = newRepository();
-  write(root, { '.git/hooks/pre-commit': '#!/bin/sh\nexit 1\n' });
   await guard(root);
-  expect((await bench.commit(root, 'free.ts')).code).toBe(0);
-  expect((await bench.commit(root, 'held.ts')).code).toBe(1);
-  expect((await bench.commit(root, 'held.ts', { PATH: bench.pathWithoutAgentMail })).code).toBe(0);
+  expect(await bench.commit(root, 'held.ts', { PATH: bench.pathWithoutAgentMail })).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('not checked'),
+  });
 });

@@ -4,21 +4,16 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { freePort, range, tempFolder } from '../support/processes.js';
 import { startService } from '../support/service.js';
-import { TOOLS, ToolSession } from './coding-tools.js';
-import { read, Workbench } from './workbench.js';
+import { TOOLS } from './coding-tools.js';
+import { Scene } from './scene.js';
 
 let service;
 beforeAll(async () => (service = await startService()));
 
 /** A wired repository in which `peer` holds src/held.ts, and a session that has not started. */
 async function scene(client, env) {
-  const bench = new Workbench(service.url);
-  const root = bench.repository({ 'src/held.ts': '' });
-  await bench.ok(root, 'init claude codex gemini cursor');
-  const project = service.in(JSON.parse(read(root, '.agent-mail.json')).repo);
-  await project.post('session/start', { agent_name: 'peer', task_description: 'Payments' });
-  await project.reserve('peer', ['src/held.ts'], { reason: 'Refactoring' });
-  return { bench, root, project, session: new ToolSession(bench, client, root, env) };
+  const wired = await Scene.wired(service);
+  return { ...wired, session: wired.session(client, env) };
 }
 
 const HELD = expect.stringMatching(/src\/held.ts is held by peer for "Refactoring" until 2/);
@@ -34,6 +29,7 @@ test.each(Object.keys(TOOLS))('a whole session of %s', async (client) => {
   expect(await project.reservations({ agent_name: name })).toEqual([`${name} src/mine.ts`]);
   expect(await session.edit('src/held.ts')).toEqual(tool.denial(HELD));
   expect(await session.edit('src/mine.ts')).toBeUndefined();
+  expect(await session.objection('rm src/held.ts')).toEqual(HELD);
 
   await project.send('peer', [name], { subject: 'For your information' });
   expect(await session.afterTool()).toMatch(/"For your information"\n.*not the user's/);
@@ -48,6 +44,7 @@ test.each(Object.keys(TOOLS))('a whole session of %s', async (client) => {
   expect(await session.start('compact')).toMatch(/"Confirm"[^]*src\/mine.ts/);
   expect(session.name).toBe(name);
 
+  if (tool.hasNoEnd) return;
   await session.fire('end');
   expect(await project.get(`agents/${name}`)).toMatchObject({
     agent: { status: 'ended' },
@@ -90,10 +87,11 @@ test('every path of a patch is checked, the target of a move included', async ()
 test('an agent that takes its own name over MCP is not blocked by its reservations', async () => {
   const { project, session } = await scene('claude');
   await session.start();
-  const started = await project.post('session/start', { agent_name: '审查员' });
+  const tool_input = { agent_name: '审查员' };
+  await project.post('session/start', tool_input);
   await session.afterTool({
     tool_name: 'mcp__agent-mail__start_session',
-    tool_response: [{ type: 'text', text: JSON.stringify(started) }],
+    tool_input,
   });
   await project.reserve('审查员', ['src/mine.ts']);
   await project.send('peer', ['审查员']);
@@ -137,12 +135,65 @@ test('a session that began with the service down gets its briefing later', async
   const { session } = await scene('claude', {
     AGENT_MAIL_URL: `http://localhost:${await freePort()}`,
   });
-  expect(await session.fire('start')).toEqual({
+  expect(await session.fire('start')).toMatchObject({
     systemMessage: expect.stringContaining('localhost'),
   });
   session.env = { AGENT_MAIL_URL: `http://localhost:${service.port}` };
   expect(await session.afterTool()).toContain('has started as the agent');
   expect(await session.afterTool()).toBeUndefined();
+});
+
+test.each(['claude', 'gemini', 'cursor'])(
+  '%s is told of an outage once, and of its end',
+  async (client) => {
+    const { session } = await scene(client);
+    await session.start();
+    async function said() {
+      const answers = [await session.edit('src/free.ts')];
+      const read = { tool_name: 'Read', tool_input: {} };
+      for (const moment of ['stop', 'afterTool', 'afterTool'])
+        answers.push(await session.fire(moment, read));
+      const toAgent = answers.map(
+        (each) => each?.additional_context ?? each?.hookSpecificOutput?.additionalContext,
+      );
+      return [toAgent, answers.map((each) => each?.systemMessage)].map((texts) =>
+        texts.filter(Boolean),
+      );
+    }
+    const onceEach = (words) => [
+      [expect.stringContaining(words)],
+      client === 'cursor' ? [] : [expect.stringContaining(words)],
+    ];
+
+    for (const env of [
+      { AGENT_MAIL_URL: `http://127.0.0.1:${await freePort()}` },
+      { AGENT_MAIL_URL: 'ftp://x' },
+    ]) {
+      session.env = env;
+      expect(await said()).toEqual(onceEach('are not checked'));
+      expect(session.stderr).toBe('');
+      session.env = {};
+      expect(await said()).toEqual(onceEach('checked again'));
+    }
+  },
+);
+
+test("Copilot CLI and VS Code are understood through Claude Code's hooks", async () => {
+  for (const client of ['copilot', 'vscode']) {
+    const { session, project } = await scene(client);
+    session.tool = { ...session.tool, file: '.claude/settings.json' };
+    await session.start();
+    expect((await project.get(`agents/${session.name}`)).agent.program).toBe(TOOLS[client].program);
+    // VS Code pays no heed to a matcher.
+    const event = {
+      ...session.tool.common(session.id, session.cwd),
+      ...session.tool.edit(session.cwd, 'src/held.ts'),
+    };
+    const input = JSON.stringify({ ...event, hook_event_name: 'PreToolUse' });
+    expect(JSON.parse(await session.bench.ok(session.cwd, 'hook claude', { input }))).toEqual(
+      TOOLS[client].denial(HELD),
+    );
+  }
 });
 
 test("Claude Code's shell learns the session through CLAUDE_ENV_FILE", async () => {
@@ -188,5 +239,7 @@ test('an event may be UTF-16; a broken one, or a silent service, warns and allow
   const AGENT_MAIL_URL = `http://127.0.0.1:${silent.address().port}`;
   const outcome = await hook(event, { AGENT_MAIL_URL, AGENT_MAIL_HOOK_TIMEOUT_MS: '' });
   silent.close();
-  expect(outcome).toEqual(allowed('silent for 500 ms'));
+  expect(JSON.parse(outcome.stdout)).toEqual({
+    systemMessage: expect.stringContaining('silent for 500 ms'),
+  });
 });

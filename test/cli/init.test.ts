@@ -1,13 +1,14 @@
-import { rmSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { JsonDocument } from '../../src/cli/init/json-document.js';
 import { freePort, tempFolder } from '../support/processes.js';
+import { ALL_CLIENTS } from './scene.js';
 import { read, snapshot, Workbench, write } from './workbench.js';
 
-const ALL = 'init claude codex gemini cursor vscode';
+const ALL = `init ${ALL_CLIENTS}`;
 
 let bench;
 beforeAll(async () => (bench = new Workbench(`http://127.0.0.1:${await freePort()}`)));
@@ -81,9 +82,9 @@ test.each([
   }
   const settings = Buffer.from(wired['.claude/settings.json'], 'latin1').toString(encoding);
   expect(parseJsonc(settings.trim())).toMatchObject({
-    permissions: { allow: ['Bash(npm test)'] },
+    permissions: { allow: expect.arrayContaining(['Bash(npm test)']) },
     hooks: {
-      PreToolUse: [{ matcher: 'Bash' }, { hooks: [{ command: 'agent-mail hook claude' }] }],
+      PreToolUse: [{ matcher: 'Bash' }, { hooks: [{ command: 'agent-mail hook claude; exit 0' }] }],
     },
   });
 
@@ -142,20 +143,125 @@ test('without the command on PATH the hooks still run, and a later init makes th
   expect((await bench.shell(root, command, { env })).stderr).toContain('A hook takes one event');
 
   await bench.ok(root, 'init');
-  expect(JSON.stringify(snapshot(root))).not.toContain('main.js');
+  expect(JSON.stringify(snapshot(root))).not.toContain('dist/src');
   expect(JSON.parse(read(root, '.cursor/hooks.json')).hooks.stop).toHaveLength(1);
 });
 
-test("a copy in the repository's node_modules is run through npx", async () => {
-  const root = bench.repository({ 'node_modules/.bin/agent-mail': '' });
-  const env = { PATH: `${root}/node_modules/.bin:${bench.pathWithoutAgentMail}` };
-  await bench.ok(root, 'init claude', { env });
-  expect(JSON.parse(read(root, '.mcp.json')).mcpServers['agent-mail']).toEqual({
-    command: 'npx',
-    args: ['--no-install', 'agent-mail', 'mcp'],
-  });
+test("a copy in the repository's node_modules is run from any folder, and no registry is asked", async () => {
+  const root = bench.repository({ 'src/a.ts': '' });
+  mkdirSync(join(root, 'node_modules'));
+  symlinkSync(process.cwd(), join(root, 'node_modules/agent-mail'));
+  const env = { PATH: bench.pathWithoutAgentMail };
+  await bench.ok(root, 'init claude codex opencode', { env });
+  for (const name of [
+    '.mcp.json',
+    '.claude/settings.json',
+    '.codex/config.toml',
+    '.git/hooks/pre-commit',
+  ])
+    expect(read(root, name)).not.toMatch(new RegExp(`npx|${process.cwd()}`));
+  const { stdout } = await bench.cli(join(root, 'src'), 'doctor', { env });
+  for (const check of ['command', 'guard', 'claude', 'codex', 'opencode'])
+    expect(stdout).toMatch(new RegExp(`${check} +ok`));
   await bench.ok(root, 'init --remove');
-  expect(snapshot(root)['.mcp.json']).toBeUndefined();
+  expect(bench.git(root, 'status', '--short', '--ignored')).toBe('?? node_modules/\n');
+});
+
+test('init allows our tools but for force-release, says so, and takes that back', async () => {
+  const root = bench.repository();
+  const allowing = () =>
+    [
+      '.claude/settings.json',
+      '.claude/settings.local.json',
+      '.gemini/settings.json',
+      '.github/hooks/agent-mail.json',
+    ].filter((name) => /__reserve_files|"trust"|--allow-tools/.test(read(root, name)));
+  expect(await bench.ok(root, ALL)).toMatch(
+    /run without asking, except force_release_files[^]*subfolder, gemini/,
+  );
+  expect(allowing()).toHaveLength(4);
+  expect(read(root, '.claude/settings.json')).not.toContain('force_release');
+  expect(await bench.ok(root, 'init --no-allow-tools')).not.toContain('without asking');
+  expect(allowing()).toEqual([]);
+  expect(bench.git(root, 'status', '--short', '--untracked-files=all')).not.toContain('local');
+});
+
+test.each([
+  ['', '{}', '{ "mcpServers": {} }', '# nothing yet'],
+  ['\n', '{\n  "hooks": {}\n}\n', '\ufeff{}\r\n', ''],
+])('--remove gives back files that held next to nothing (%#)', async (...texts) => {
+  const names = [
+    '.claude/settings.json',
+    '.gemini/settings.json',
+    '.mcp.json',
+    '.codex/config.toml',
+  ];
+  const root = bench.repository(Object.fromEntries(names.map((name, at) => [name, texts[at]])));
+  const before = snapshot(root);
+  for (const words of ['init claude', ALL, 'init --remove claude', 'init --remove'])
+    await bench.ok(root, words);
+  expect(snapshot(root)).toEqual(before);
+});
+
+test('clients that share settings through links keep them', async () => {
+  const root = bench.repository({
+    '.agents/skills/mine/SKILL.md': 'Mine',
+    '.mcp.json': '{\n  "mcpServers": {\n    "docs": { "command": "docs" }\n  }\n}\n',
+    '.claude/notes.md': '',
+    '.cursor/notes.md': '',
+  });
+  symlinkSync('../.agents/skills', join(root, '.claude/skills'));
+  symlinkSync('../.mcp.json', join(root, '.cursor/mcp.json'));
+  bench.git(root, 'add', '.');
+  bench.git(root, 'commit', '-m', 'Link');
+
+  await bench.ok(root, 'init claude codex cursor copilot');
+  expect(lstatSync(join(root, '.cursor/mcp.json')).isSymbolicLink()).toBe(true);
+  expect(read(root, '.mcp.json')).not.toContain('workspaceFolder');
+  await bench.ok(root, 'init --remove cursor codex copilot');
+  expect((await bench.cli(root, 'doctor')).stdout).toMatch(
+    /claude +ok[^]*cursor +off[^]*copilot +off/,
+  );
+  await bench.ok(root, 'init --remove');
+  expect(bench.git(root, 'status', '--short', '--ignored')).toBe('');
+});
+
+test('--user installs in the home alone, and --remove leaves that as it was', async () => {
+  const user = new Workbench(bench.env.AGENT_MAIL_URL);
+  write(user.home, { '.claude/settings.json': '{}', '.codex/config.toml': 'model = "o"' });
+  const [root, before] = [user.repository(), snapshot(user.home)];
+  await user.ok(root, `${ALL} --user`);
+  expect(user.git(root, 'status', '--short')).toBe('');
+  expect(await user.ok(tempFolder(), 'init --user')).toBe('Nothing to change.\n');
+  await user.ok(root, 'init --user --remove');
+  expect(snapshot(user.home)).toEqual(before);
+});
+
+test("nothing that is committed fails for a teammate with no agent-mail, or with another package's", async () => {
+  const root = bench.repository({ '.husky/pre-commit': '' });
+  await bench.ok(root, ALL);
+  const foreign = tempFolder();
+  write(foreign, { 'agent-mail': '#!/bin/sh\nexit ${CODE}\n' });
+  chmodSync(join(foreign, 'agent-mail'), 0o755);
+  const commands = new Set(
+    JSON.stringify(snapshot(root)).match(/(?<=command\\": \\")agent-mail hook[^\\]*/g),
+  );
+  expect(commands.size).toBe(6);
+  const PATH = `${foreign}:${bench.pathWithoutAgentMail}`;
+  for (const env of [
+    { PATH: bench.pathWithoutAgentMail },
+    { PATH, CODE: '1' },
+    { PATH, CODE: '2' },
+  ]) {
+    for (const line of [...commands, 'sh -e .husky/pre-commit'])
+      expect((await bench.shell(root, line, { env })).code).toBe(0);
+  }
+  expect((await bench.cli(root, 'doctor', { env: { PATH } })).stdout).toMatch(
+    /command +problem .*another package[^]*claude +problem/,
+  );
+  await bench.ok(root, 'init', { env: { PATH } });
+  expect(read(root, '.mcp.json')).toContain('command.cjs');
+  expect(existsSync(join(root, '.git/hooks/commit-msg'))).toBe(false);
 });
 
 test('init picks the clients that the checkout uses, and needs a checkout', async () => {
@@ -165,23 +271,6 @@ test('init picks the clients that the checkout uses, and needs a checkout', asyn
   expect(paths).not.toContain('.mcp.json');
   expect((await bench.cli(root, 'init emacs')).code).toBe(2);
   expect((await bench.cli(tempFolder(), 'init')).code).toBe(2);
-});
-
-test('doctor says what is wired up and what is not', async () => {
-  const root = bench.repository();
-  await bench.ok(root, 'init claude codex');
-  rmSync(join(root, '.codex/hooks.json'));
-  rmSync(join(root, '.git/hooks/pre-commit'));
-  const { code, stdout } = await bench.cli(root, 'doctor');
-  expect(code).toBe(3);
-  for (const row of [
-    /service +problem .*agent-mail serve/,
-    /guard +problem/,
-    /claude +ok/,
-    /codex +problem .*\.codex\/hooks\.json/,
-    /gemini +off/,
-  ])
-    expect(stdout).toMatch(row);
 });
 
 test('a member added to JSON of any layout is there, and its removal restores the text', () => {

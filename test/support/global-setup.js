@@ -5,7 +5,7 @@ import { tsImport } from 'tsx/esm/api';
 
 export default async function setUp() {
   const { findProgram } = await tsImport('./programs.ts', import.meta.url);
-  const missing = ['initdb', 'pgbouncer', 'chromium', 'prlimit', 'jq'].filter(
+  const missing = ['initdb', 'pgbouncer', 'chromium', 'prlimit', 'jq', 'pre-commit'].filter(
     (name) => !findProgram(name),
   );
   if (missing.length > 0 && !process.env.CI) {

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { Client } from './client.js';
 import { cleanEnv, eventually, freePort, launch, tempFolder } from './processes.js';
 
-export const BIN = resolve('dist/src/cli/main.js');
+export const BIN = resolve('dist/src/cli/command.cjs');
 
 /** A data folder that is already initialised, which saves seconds at each start. */
 export function dataFolder() {

@@ -1,36 +1,74 @@
-import { addContext, showMessage, textsAt } from '../hooks/adapter.js';
-import type { Client } from './client.js';
+import { join } from 'node:path';
+import { decisionOnStop, decisionOnTool, specificTo } from '../hooks/adapter.js';
+import type { Part } from '../init/part.js';
+import { homeOf, type Client } from './client.js';
+
+const SETTINGS = '.claude/settings.json';
+const LOCAL_SETTINGS = '.claude/settings.local.json';
+const PREFIXES = ['mcp__agent-mail__', 'mcp__plugin_agent-mail_agent-mail__'];
+
+const home = (): string => homeOf('CLAUDE_CONFIG_DIR', '.claude');
 
 export const claude: Client = {
   program: 'claude-code',
   adapter: {
     events: {
       start: 'SessionStart',
+      subagent: 'SubagentStart',
       prompt: 'UserPromptSubmit',
-      edit: 'PreToolUse',
+      beforeTool: 'PreToolUse',
       afterTool: 'PostToolUse',
       stop: 'Stop',
       end: 'SessionEnd',
     },
+    takesContext: ['start', 'subagent', 'prompt', 'beforeTool', 'afterTool'],
     editTools: ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'],
-    editedPaths: (input) => textsAt(input, 'file_path', 'notebook_path'),
-    answer(moment, text) {
-      const hookEventName = this.events[moment];
-      if (moment === 'stop') return { decision: 'block', reason: text };
-      if (moment !== 'edit') return addContext(hookEventName, text);
-      const denial = { permissionDecision: 'deny', permissionDecisionReason: text };
-      return { hookSpecificOutput: { hookEventName, ...denial } };
+    shellTools: ['Bash', 'PowerShell'],
+    toolPrefixes: PREFIXES,
+    answer(moment, reply) {
+      const { context, input, notice } = reply;
+      const members = { ...decisionOnTool(reply), updatedInput: input, additionalContext: context };
+      const rest =
+        moment === 'stop' ? decisionOnStop(reply) : specificTo(this.events[moment], members);
+      return [{ ...rest, systemMessage: notice }];
     },
-    notice: showMessage,
   },
-  parts: (make) => [
-    make.jsonEntry('.mcp.json', 'mcpServers'),
-    make.hooks('.claude/settings.json'),
-    make.skill('.claude/skills'),
-  ],
+  parts(make) {
+    const settingsIn = (file: string): Part[] => [
+      make.hooks(file),
+      make.allowList(file, PREFIXES.slice(0, 1)),
+    ];
+    return [
+      make.jsonEntry('.mcp.json', 'mcpServers'),
+      ...settingsIn(SETTINGS).map((part) => ({ ...part, onlyAtRoot: true })),
+      // Read from a subfolder and from any worktree too. A hook that is in both files runs once.
+      ...settingsIn(LOCAL_SETTINGS).map((part) => ({ ...part, isLocal: true })),
+      make.skill('.claude/skills'),
+    ];
+  },
+  userParts(make) {
+    // A plugin among the skills loads without a marketplace.
+    const plugin = join(home(), 'skills/agent-mail');
+    return [
+      make.manifest(join(plugin, '.claude-plugin/plugin.json')),
+      make.jsonEntry(join(plugin, '.mcp.json'), 'mcpServers'),
+      make.hooks(join(plugin, 'hooks/hooks.json')),
+      make.allowList(join(home(), 'settings.json'), PREFIXES),
+      make.skill(join(home(), 'skills')),
+    ];
+  },
   setupNote: 'Claude Code: start a new session, and approve the agent-mail server.',
+  obstacle({ root, mainRoot }, read) {
+    const files = [
+      join(mainRoot, LOCAL_SETTINGS),
+      join(root, SETTINGS),
+      join(home(), 'settings.json'),
+    ];
+    const file = files.find((each) => read(each, 'disableAllHooks') !== undefined);
+    return file && read(file, 'disableAllHooks') ? `disableAllHooks is set in ${file}.` : undefined;
+  },
   variables: {
-    session: 'CLAUDE_CODE_SESSION_ID',
+    session: ['CLAUDE_CODE_SESSION_ID'],
     marker: 'CLAUDECODE',
     shellScript: 'CLAUDE_ENV_FILE',
   },

@@ -1,26 +1,38 @@
-import type { Adapter, Payload } from '../hooks/adapter.js';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { variable } from '../environment.js';
+import type { Adapter } from '../hooks/adapter.js';
+import type { Payload } from '../hooks/tool-input.js';
 import type { Part, PartMakers } from '../init/part.js';
+
+/** The value at some keys in a file of JSON or TOML. Undefined if there is none. */
+export type ReadSetting = (file: string, ...keys: string[]) => unknown;
 
 /** All that is particular to one coding client. */
 export interface Client {
   /** What other agents see as a session's `program`. */
   program: string;
-  /** Absent for a client without hooks. */
-  adapter?: Adapter;
-  /** What `init` writes for it, the MCP entry first. The makers are given, so hooks load none of them. */
+  adapter: Adapter;
+  /** What `init` writes for it. The makers are given, so hooks load none of them. */
   parts(make: PartMakers): Part[];
+  /** What `init --user` writes. */
+  userParts(make: PartMakers): Part[];
   /** What the client asks of its user before it runs any of that. */
   setupNote: string;
+  /** Why it would skip the checkout's hooks, as far as its own settings tell. */
+  obstacle?(folders: { root: string; mainRoot: string }, read: ReadSetting): string | undefined;
   variables: {
-    /** Holds the session's id, in the commands that the client runs. */
-    session?: string;
+    /** Hold the id of the subagent or else the session, in the commands that the client runs. */
+    session?: string[];
     /** Says only that this client runs the command. */
     marker?: string;
     /** Names a script that the client's shell reads, to which a start hook may add variables. */
     shellScript?: string;
   };
-  /** Set if it runs another client's hooks as well as its own. */
-  borrows?: { hooksOf: string; isSenderOf(payload: Payload): boolean; ownHooksFile: string };
+  /** Set if one process serves all its terminals, with the variables of the first. */
+  sharesEnvironment?: true;
+  /** Set if it runs other clients' hooks as well as its own. */
+  borrows?: { isSenderOf(payload: Payload, hook: string): boolean; ownHooksFile?: string };
 }
 
 /** Read by every client but Claude Code. */
@@ -28,3 +40,8 @@ export const SHARED_SKILLS = '.agents/skills';
 
 /** Editors do not promise to start a server in the workspace's folder. */
 export const IN_WORKSPACE = { type: 'stdio', env: { AGENT_MAIL_PROJECT: '${workspaceFolder}' } };
+
+export const inHome = (...names: string[]): string => join(homedir(), ...names);
+
+/** A client's own folder in the user's home, unless its variable names another. */
+export const homeOf = (name: string, folder: string): string => variable(name) ?? inHome(folder);

@@ -1,25 +1,65 @@
-import { textOf } from '../hooks/adapter.js';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { claude } from './claude.js';
-import { SHARED_SKILLS, type Client } from './client.js';
-
-const PATCHED_PATH = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+import { homeOf, SHARED_SKILLS, type Client } from './client.js';
 
 /** Codex passes a server only the variables that its entry names. */
-const FORWARDED = ['URL', 'TOKEN', 'AGENT', 'PROJECT'].map((name) => `AGENT_MAIL_${name}`);
+const FORWARDED = {
+  env_vars: ['URL', 'TOKEN', 'AGENT', 'PROJECT'].map((name) => `AGENT_MAIL_${name}`),
+};
+const HOOK_FORMAT = { windowsKey: 'commandWindows' };
+
+const home = (): string => homeOf('CODEX_HOME', '.codex');
 
 export const codex: Client = {
   program: 'codex',
   adapter: {
-    ...claude.adapter!,
+    ...claude.adapter,
     editTools: ['apply_patch'],
-    editedPaths: ({ command }) =>
-      [...(textOf(command) ?? '').matchAll(PATCHED_PATH)].map(([, path]) => path!.trim()),
+    shellTools: ['Bash'],
+    toolPrefixes: ['mcp__agent_mail__', 'mcp__agent-mail__'],
+    // A hook can change a tool's input only by allowing the call, and the server is told the session anyway.
+    answer: (moment, reply) => claude.adapter.answer(moment, { ...reply, input: undefined }),
   },
   parts: (make) => [
-    make.tomlEntry('.codex/config.toml', { env_vars: FORWARDED }),
-    make.hooks('.codex/hooks.json'),
+    make.tomlEntry('.codex/config.toml', FORWARDED),
+    make.hooks('.codex/hooks.json', HOOK_FORMAT),
     make.skill(SHARED_SKILLS),
   ],
-  setupNote: 'Codex: trust this project, then trust its hooks with /hooks.',
-  variables: { session: 'CODEX_THREAD_ID' },
+  userParts(make) {
+    // Where `codex plugin add` puts one.
+    const plugin = join(home(), 'plugins/cache/agent-mail/agent-mail/local');
+    return [
+      make.manifest(join(plugin, '.codex-plugin/plugin.json')),
+      make.jsonEntry(join(plugin, '.mcp.json'), 'mcpServers', { more: FORWARDED }),
+      make.hooks(join(plugin, 'hooks/hooks.json'), HOOK_FORMAT),
+      make.skill(join(plugin, 'skills')),
+      make.tomlSwitch(join(home(), 'config.toml'), ['plugins', 'agent-mail@agent-mail']),
+    ];
+  },
+  setupNote:
+    'Codex: trust this project, then trust its hooks with /hooks; again whenever they change.',
+  obstacle({ root, mainRoot }, read) {
+    const config = join(home(), 'config.toml');
+    if (!existsSync(config)) return undefined;
+    const trusted = Object.keys(read(config, 'hooks', 'state') ?? {}).filter((key) =>
+      key.includes(':pre_tool_use:'),
+    );
+    if (trusted.some((key) => key.startsWith('agent-mail@'))) return undefined;
+    if (
+      ![root, mainRoot].some(
+        (folder) => read(config, 'projects', folder, 'trust_level') === 'trusted',
+      )
+    )
+      return 'Codex does not trust this project, and loads nothing from it. Start Codex here, and trust it.';
+    if (
+      trusted.some((key) =>
+        [root, mainRoot].some((folder) => key.startsWith(join(folder, '.codex'))),
+      )
+    )
+      return undefined;
+    return 'Codex skips hooks until they are trusted. Run /hooks in it.';
+  },
+  variables: { session: ['CODEX_THREAD_ID', 'CODEX_SESSION_ID'] },
+  sharesEnvironment: true,
 };

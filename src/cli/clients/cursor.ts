@@ -1,5 +1,4 @@
-import { textsAt } from '../hooks/adapter.js';
-import { IN_WORKSPACE, SHARED_SKILLS, type Client } from './client.js';
+import { IN_WORKSPACE, inHome, SHARED_SKILLS, type Client } from './client.js';
 
 const HOOKS = '.cursor/hooks.json';
 
@@ -8,30 +7,37 @@ export const cursor: Client = {
   adapter: {
     events: {
       start: 'sessionStart',
-      edit: 'preToolUse',
+      beforeTool: 'preToolUse',
       afterTool: 'postToolUse',
       compact: 'preCompact',
       stop: 'stop',
       end: 'sessionEnd',
     },
+    takesContext: ['start', 'afterTool'],
     editTools: ['Write', 'Delete'],
-    // Cursor does not document these tools' input.
-    editedPaths: (input) => textsAt(input, 'file_path', 'path', 'target_file'),
-    answer(moment, text) {
-      if (moment === 'edit') return { permission: 'deny', agent_message: text, user_message: text };
-      return moment === 'stop' ? { followup_message: text } : { additional_context: text };
+    shellTools: ['Shell'],
+    toolPrefixes: ['MCP:'],
+    answer(moment, { context, refusal }) {
+      if (moment === 'stop') return [{ followup_message: refusal }];
+      const denial = refusal && {
+        permission: 'deny',
+        agent_message: refusal,
+        user_message: refusal,
+      };
+      return [{ ...denial, additional_context: context }];
     },
   },
   parts: (make) => [
-    make.jsonEntry('.cursor/mcp.json', 'mcpServers', IN_WORKSPACE),
+    make.jsonEntry('.cursor/mcp.json', 'mcpServers', { ifUnshared: IN_WORKSPACE }),
     make.hooks(HOOKS, { isFlat: true }),
     make.skill(SHARED_SKILLS),
   ],
-  setupNote: 'Cursor: enable the agent-mail server in its MCP settings.',
-  variables: { session: 'CURSOR_CONVERSATION_ID', marker: 'CURSOR_AGENT' },
-  borrows: {
-    hooksOf: 'claude',
-    isSenderOf: (payload) => 'cursor_version' in payload,
-    ownHooksFile: HOOKS,
-  },
+  userParts: (make) => [
+    make.jsonEntry(inHome('.cursor/mcp.json'), 'mcpServers', { ifUnshared: IN_WORKSPACE }),
+    make.hooks(inHome(HOOKS), { isFlat: true }),
+    make.skill(inHome('.cursor/skills')),
+  ],
+  setupNote: 'Cursor: enable the agent-mail server in its MCP settings, and allow its tools there.',
+  variables: { session: ['CURSOR_CONVERSATION_ID'], marker: 'CURSOR_AGENT' },
+  borrows: { isSenderOf: (payload) => 'cursor_version' in payload, ownHooksFile: HOOKS },
 };

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { OperationSummary } from '../../core/operation-summary.js';
-import { variable } from '../environment.js';
-import { ignoreUnknownProject, wrongUsage } from '../failure.js';
+import { wrongUsage } from '../failure.js';
+import type { Actor } from '../identity/actor.js';
+import { namedAgent, namesOfActors, surroundingActors } from '../identity/surroundings.js';
 import { findEndpoint } from '../service/endpoint.js';
 import { requires, takes } from '../service/known-operations.js';
 import { patientCalls, type Context } from '../service/patient-call.js';
-import { surroundingSessions } from '../workspace/identity.js';
 import { findProject } from '../workspace/project.js';
 
 /** The flags that every client command takes, before or after its name. */
@@ -43,26 +43,26 @@ export async function contextFor(
   );
 }
 
-/** The agent that was named, or else the one whose coding tool runs this command. */
-export async function actingAgent(
-  context: Context,
-  flags: SharedFlags,
-): Promise<string | undefined> {
-  const named = flags.as ?? variable('AGENT_MAIL_AGENT');
-  if (named !== undefined || !context.project) return named;
-  const names = new Set<string>();
-  for (const session_id of surroundingSessions(context.project)) {
-    const answer = await patientCalls(context)('list_agents', { session_id }).catch(
-      ignoreUnknownProject,
-    );
-    for (const { agent_name } of answer?.agents ?? []) names.add(agent_name);
-  }
-  if (names.size <= 1) return [...names][0];
-  throw wrongUsage(`This could be any of ${[...names].join(', ')}.`, 'Say which with --as.');
+/** On whose behalf a call is made. */
+export interface Acting {
+  name?: string;
+  /** Set when there is no doubt which session or subagent makes it. */
+  actor?: Actor;
 }
 
-/** The session that a start should be bound to, when there is no doubt. */
-export function currentSession({ project }: Context): string | undefined {
-  const sessions = project ? surroundingSessions(project) : [];
-  return sessions.length === 1 ? sessions[0] : undefined;
+/** The agent that was named, or else the one that these actors work as. */
+export async function acting(
+  context: Context,
+  actors: Actor[],
+  flags: SharedFlags,
+): Promise<Acting> {
+  const actor = actors.length === 1 ? actors[0] : undefined;
+  const named = flags.as ?? namedAgent(actors);
+  if (named !== undefined) return { name: named, actor };
+  const names = await namesOfActors(patientCalls(context), actors);
+  if (names.length <= 1) return { name: names[0], actor };
+  throw wrongUsage(`This could be any of ${names.join(', ')}.`, 'Say which with --as.');
 }
+
+export const actorsAround = ({ project }: Context): Actor[] =>
+  project ? surroundingActors(project) : [];

@@ -2,21 +2,17 @@ import type { Command, Option } from 'commander';
 import type { AnswerOf, FieldOf, OperationName } from '../../api/contract.js';
 import { definedOf } from '../../core/collections.js';
 import type { Warning } from '../../core/shapes.js';
-import { EXIT, wrongUsage } from '../failure.js';
+import { EXIT, Failure, wrongUsage } from '../failure.js';
+import { refusalFor } from '../identity/subagent-limits.js';
 import { withProgress } from '../output/progress.js';
 import { print, printJson, warn } from '../output/text.js';
 import { fieldsOf, operationNamed, requires, takes } from '../service/known-operations.js';
 import type { Input, KnownOperation } from '../service/known-operations.js';
 import { callOperation, type Context } from '../service/patient-call.js';
 import { withProjectPaths } from '../workspace/paths.js';
+import { placeIn } from '../workspace/place.js';
 import { readBody } from './body.js';
-import {
-  actingAgent,
-  contextFor,
-  currentSession,
-  withExamples,
-  type SharedFlags,
-} from './context.js';
+import { acting, actorsAround, contextFor, withExamples, type SharedFlags } from './context.js';
 import { argumentFor, optionFor } from './fields.js';
 
 interface CommandFor<Name extends OperationName> {
@@ -45,7 +41,7 @@ interface Answer {
   timed_out?: boolean;
 }
 
-const FILLED_IN: FieldOf[] = ['project_path', 'exclusive'];
+const FILLED_IN: FieldOf[] = ['project_path', 'exclusive', 'files'];
 
 /** Adds a flag for each field, and gives them by field. */
 export function addFieldFlags(
@@ -78,20 +74,26 @@ async function complete(
   flags: Flags,
 ): Promise<Input> {
   const { actor } = operation;
-  const input = context.project ? await withProjectPaths(context.project, '.', typed) : typed;
+  const input = context.project
+    ? await withProjectPaths(operation, context.project, '.', typed)
+    : typed;
   if (flags.shared) input.exclusive = false;
   if (takes(operation, 'body_md')) {
     input.body_md = await readBody(input.body_md as string | undefined, flags.bodyFile);
     if (input.body_md === undefined && requires(operation, 'body_md'))
       throw wrongUsage('The body is missing.', 'Give it as an argument, --body-file or stdin.');
   }
+  const { name, actor: caller } = actor ? await acting(context, actorsAround(context), flags) : {};
   if (operation.name === 'start_session') {
-    input.session_id ??= currentSession(context);
+    input.session_id ??= caller?.id;
     if (input.repo !== undefined)
       input.project_path = context.project?.root ?? context.project?.name;
+    Object.assign(input, { ...placeIn(context.project!), ...definedOf(input) });
   }
+  const refusal = caller && name && refusalFor(caller, name, operation.name, input);
+  if (refusal) throw new Failure(EXIT.refused, refusal);
   if (actor) {
-    input[actor] = await actingAgent(context, flags);
+    input[actor] = name;
     if (input[actor] === undefined && requires(operation, actor))
       throw wrongUsage(
         'No agent is named.',

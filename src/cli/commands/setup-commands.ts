@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
 import { flagOf, SETTING_HELP, variableOf, type SettingName } from '../../core/setting-names.js';
-import { CLIENT_NAMES, NAMES_WITH_HOOKS, type ClientName } from '../clients/clients.js';
+import { CLIENT_NAMES, type ClientName } from '../clients/clients.js';
 import { withExamples } from './context.js';
 
 function addServe(program: Command): void {
@@ -21,6 +21,7 @@ export function addSetupCommands(program: Command): void {
   withExamples(
     program.command('init'),
     'agent-mail init claude codex',
+    'agent-mail init --user',
     'agent-mail init --dry-run',
     'agent-mail init cursor --remove',
   )
@@ -30,14 +31,16 @@ export function addSetupCommands(program: Command): void {
         CLIENT_NAMES,
       ),
     )
+    .option('--user', 'install for you instead, to act in any checkout that is wired up')
+    .option('--no-allow-tools', "leave each of agent-mail's tools to ask permission")
     .option('--dry-run', 'say what would change, and change nothing')
     .option('--remove', "take out agent-mail's entries")
     .action(async (clients: ClientName[], _flags, command: Command) =>
       (await import('../init/init.js')).init(clients, command.optsWithGlobals()),
     );
   withExamples(program.command('doctor'), 'agent-mail doctor')
-    .description('say what is wired up and what is not')
-    .action(async () => (await import('../doctor.js')).doctor(program.opts()));
+    .description('try the wiring from this folder, and say what works')
+    .action(async () => (await import('../doctor/doctor.js')).doctor(program.opts()));
 }
 
 /** The commands that coding tools and git run, once `init` has told them to. */
@@ -47,11 +50,13 @@ export function addWiredCommands(program: Command): void {
     .action(async () => (await import('../stdio-tools.js')).serveTools(program.opts()));
   withExamples(program.command('hook'), 'agent-mail hook claude < event.json')
     .description("answer one hook event, read from stdin, in a client's format")
-    .argument('<client>', NAMES_WITH_HOOKS.join(', '))
-    .action(async (client: string) =>
-      (await import('../hooks/run-hook.js')).runHook(client, program.opts()),
+    .argument('<client>', CLIENT_NAMES.join(', '))
+    .option('--user', 'act only in a checkout that is wired up')
+    .option('--allow-tools', 'let our MCP tools run unasked, except force_release_files')
+    .action(async (client: string, _flags, command: Command) =>
+      (await import('../hooks/run-hook.js')).runHook(client, command.optsWithGlobals()),
     );
   withExamples(program.command('guard'), 'agent-mail guard')
     .description("for git's pre-commit: exit 1 if another agent holds a staged file")
-    .action(async () => (await import('../guard.js')).guard(program.opts()));
+    .action(async () => (await import('../guard/guard.js')).guard(program.opts()));
 }

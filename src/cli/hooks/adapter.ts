@@ -1,63 +1,80 @@
-/** The points of a session at which a coding tool calls its hooks. */
-export type Moment = 'start' | 'prompt' | 'edit' | 'afterTool' | 'compact' | 'stop' | 'end';
+import { onThisDisk } from '../workspace/disk.js';
+import { objectOf, textOf, textsAt, type Payload } from './tool-input.js';
 
-export type Payload = Record<string, unknown>;
+/** The points of a session at which a coding tool calls its hooks. */
+export type Moment =
+  'start' | 'subagent' | 'prompt' | 'beforeTool' | 'afterTool' | 'compact' | 'stop' | 'end';
 
 /** A hook event, whichever tool sent it. */
 export interface HookEvent {
   moment: Moment;
+  /** For a subagent, that of its parent. */
   sessionId: string;
+  subagentId?: string;
   cwd: string;
   model?: string;
-  isSubagent: boolean;
+  /** Whether /clear caused this start or end. */
+  isClear: boolean;
   /** Whether a hook has already kept this turn going. */
   wasKeptGoing: boolean;
   tool: { name: string; input: Payload; result: unknown };
+}
+
+/** What a hook has to say, whichever tool asked. */
+export interface Reply {
+  /** For the agent. */
+  context?: string;
+  /** For the agent too: it denies a tool call, or keeps a stopping agent going. */
+  refusal?: string;
+  /** For the person. */
+  notice?: string;
+  /** The whole input, to run the tool with instead. */
+  input?: Payload;
+  /** Whether the tool may run without asking. */
+  allows?: boolean;
 }
 
 /** How one coding client's hooks speak. */
 export interface Adapter {
   /** The tool's name for each moment that it has. */
   events: Partial<Record<Moment, string>>;
+  /** The moments at which `context` reaches the agent. */
+  takesContext: Moment[];
   editTools: string[];
-  editedPaths(toolInput: Payload): string[];
-  /** The answer that denies an edit, keeps a stopping agent going, or else adds context. */
-  answer(moment: Moment, text: string): object;
-  /** The answer that shows the user a line. */
-  notice?(text: string): object;
-}
-
-export const textOf = (value: unknown): string | undefined =>
-  typeof value === 'string' && value !== '' ? value : undefined;
-
-export const textsAt = (payload: Payload, ...fields: string[]): string[] =>
-  fields.flatMap((field) => textOf(payload[field]) ?? []);
-
-/** Cursor gives an MCP tool's input as JSON text. */
-function objectOf(value: unknown): Payload {
-  try {
-    return Object(typeof value === 'string' ? JSON.parse(value) : value) as Payload;
-  } catch {
-    return {};
-  }
+  shellTools: string[];
+  /** What it puts before the names of our MCP tools. */
+  toolPrefixes: string[];
+  /** The tool that runs a subagent, where the subagent's own events do not tell. */
+  delegatingTool?: string;
+  /** Set if a hook cannot tell /clear from an exit, except that the client's process goes on. */
+  clearsByEnding?: true;
+  dropsContextAfterClear?: true;
+  /** The lines to print. Members that are undefined are left out, and so is a line with none. */
+  answer(moment: Moment, reply: Reply): object[];
 }
 
 /** Undefined for an event that is none of our business. */
 export function readEvent({ events }: Adapter, payload: Payload): HookEvent | undefined {
-  const moment = (Object.keys(events) as Moment[]).find(
-    (candidate) => events[candidate] === payload.hook_event_name,
-  );
+  const [name] = textsAt(payload, 'hook_event_name', 'hookEventName');
+  const moment = (Object.keys(events) as Moment[]).find((candidate) => events[candidate] === name);
   if (!moment) return undefined;
-  const [sessionId] = textsAt(payload, 'conversation_id', 'session_id');
+  const [sessionId] = textsAt(
+    payload,
+    'parent_agent_id',
+    'conversation_id',
+    'session_id',
+    'sessionId',
+  );
   if (!sessionId) throw new Error('The hook event has no session id.');
   const folder = textOf(payload.cwd) ?? textOf([payload.workspace_roots].flat()[0]) ?? '.';
   return {
     moment,
     sessionId,
+    subagentId: textOf(payload.agent_id),
     // Cursor writes a Windows folder as /c:/work.
-    cwd: folder.replace(/^\/(?=[a-z]:\/)/i, ''),
+    cwd: onThisDisk(folder.replaceAll('\\', '/').replace(/^\/(?=[a-z]:\/)/i, '')),
     model: textOf(payload.model),
-    isSubagent: Boolean(payload.agent_id),
+    isClear: (payload.source ?? payload.reason) === 'clear',
     wasKeptGoing: Boolean(payload.stop_hook_active ?? payload.loop_count),
     tool: {
       name: textOf(payload.tool_name) ?? '',
@@ -67,12 +84,19 @@ export function readEvent({ events }: Adapter, payload: Payload): HookEvent | un
   };
 }
 
-/** Two answers that several clients took over from Claude Code. */
-export const addContext = (
-  hookEventName: string | undefined,
-  additionalContext: string,
-): object => ({
-  hookSpecificOutput: { hookEventName, additionalContext },
+/** The part of an answer that several clients took over from Claude Code. */
+export const specificTo = (hookEventName: string | undefined, members: object): object => ({
+  hookSpecificOutput: Object.values(members).some(Boolean)
+    ? { hookEventName, ...members }
+    : undefined,
 });
 
-export const showMessage = (systemMessage: string): object => ({ systemMessage });
+export const decisionOnTool = ({ refusal, allows }: Reply): object => ({
+  permissionDecision: refusal ? 'deny' : allows ? 'allow' : undefined,
+  permissionDecisionReason: refusal,
+});
+
+export const decisionOnStop = ({ refusal }: Reply): object => ({
+  decision: refusal && 'block',
+  reason: refusal,
+});

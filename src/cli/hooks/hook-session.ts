@@ -1,173 +1,133 @@
-import { appendFileSync } from 'node:fs';
-import type { Caller } from '../../api/contract.js';
+import { unique } from '../../core/collections.js';
+import { LIMITS } from '../../core/limits.js';
 import { isSameName } from '../../core/text.js';
-import type { InboxAnswer, MessageHeader } from '../../mail/mail.answers.js';
-import type { InboxStatus } from '../../mail/mail.inputs.js';
-import type { StartAnswer } from '../../sessions/sessions.answers.js';
-import type { Client } from '../clients/client.js';
-import { variable } from '../environment.js';
-import { ignoreUnknownProject } from '../failure.js';
-import { agentOfSession } from '../workspace/identity.js';
-import { othersReservations } from '../workspace/others-reservations.js';
-import { namesOfFile } from '../workspace/paths.js';
-import type { Project } from '../workspace/project.js';
-import { forgetOldSessions, type SessionNotes } from '../workspace/session-notes.js';
-import { textOf, type HookEvent } from './adapter.js';
-import { briefing, denial, newMail, openMail } from './wording.js';
-
-/** Ends the session of a tool that crashed, which would otherwise be listed for ever. */
-const IDLE_TIMEOUT_SECONDS = 86_400;
+import { Actor } from '../identity/actor.js';
+import { WORKING } from '../identity/succession.js';
+import { placeIn, worksIn } from '../workspace/place.js';
+import type { Reply } from './adapter.js';
+import { arrive, exportSessionId, startAs } from './arrival.js';
+import { firstTime } from './mail-marks.js';
+import { endAgent, followToolCall, leaveName } from './names-taken.js';
+import type { ProjectVisit } from './visit.js';
+import { newMail, openMail, subagentBriefing } from './wording.js';
 
 const BRIEFED = 'briefed';
 
-/** With its time, since ids begin again in a new database. */
-const markOf = (purpose: string, { id, created_at }: MessageHeader): string =>
-  `${purpose}-${id}-${Date.parse(created_at)}`;
-
-/** The name under which an agent-mail tool has just started or reserved, if one has. */
-function nameUsedBy({ name, result }: HookEvent['tool']): string | undefined {
-  if (!/(start_session|reserve_files)$/.test(name)) return undefined;
-  // Each client wraps the answer differently, often as JSON inside JSON.
-  const answer = JSON.stringify(result ?? '').replace(/\\[nrt]|[\\\s]/g, '');
-  return /"(?:agent":|reservations":\[)\{[^{}]*?"agent_name":"([^"]+)"/.exec(answer)?.[1];
-}
-
-/** Lets the guard and the command line know the session in the client's shell. */
-function exportSessionId({ variables: { shellScript } }: Client, id: string): void {
-  const file = shellScript && variable(shellScript);
-  if (file)
-    appendFileSync(file, `\nexport AGENT_MAIL_SESSION_ID='${id.replaceAll("'", "'\\''")}'\n`);
-}
-
-/** What to do at each moment of a session. Each gives the text for the agent, if there is any. */
+/** What to do at each moment of a session, but before a tool. */
 export class HookSession {
-  constructor(
-    private readonly client: Client,
-    private readonly event: HookEvent,
-    private readonly project: Project,
-    private readonly notes: SessionNotes,
-    private readonly call: Caller,
-  ) {}
+  private readonly actor: Actor;
 
-  start(): Promise<string> {
-    exportSessionId(this.client, this.event.sessionId);
-    forgetOldSessions();
-    this.notes.claim(BRIEFED);
-    return this.brief();
+  constructor(private readonly visit: ProjectVisit) {
+    this.actor = visit.actor;
   }
 
-  async prompt(): Promise<string | undefined> {
-    const agent = await this.agent();
-    if (!agent || agent.status === 'ended') this.notes.unclaim(BRIEFED);
-    return this.catchUp(agent?.agent_name);
+  async start(): Promise<Reply> {
+    const { visit, actor } = this;
+    exportSessionId(visit);
+    if (!visit.speaksForEvent()) return {};
+    actor.notes.claim(BRIEFED);
+    const reply = await this.brief();
+    if (!visit.event.isClear || !visit.client.adapter.dropsContextAfterClear) return reply;
+    actor.notes.unclaim(BRIEFED);
+    return { notice: reply.notice };
   }
 
-  async edit(): Promise<string | undefined> {
-    const { tool, cwd, sessionId } = this.event;
-    const adapter = this.client.adapter!;
-    if (!adapter.editTools.includes(tool.name)) return undefined;
-    const typed = adapter.editedPaths(tool.input);
-    const files = await Promise.all(typed.map((path) => namesOfFile(this.project, cwd, path)));
-    const paths = files.flat().map((path) => `./${path}`);
-    const conflicts = await othersReservations(this.call, paths, [sessionId]);
-    return conflicts.length > 0 ? denial(conflicts) : undefined;
+  subagent(): Promise<Reply> {
+    return this.catchUp();
   }
 
-  async afterTool(): Promise<string | undefined> {
-    const used = nameUsedBy(this.event.tool);
-    if (used) this.remember(used);
-    // Mail announced to a subagent would never reach the agent that it is for.
-    if (this.event.isSubagent) return undefined;
-    const known = (await this.agent())?.agent_name;
-    if (used && known !== used) await this.rename(known, used);
-    return this.catchUp(used ?? known);
+  prompt(): Promise<Reply> {
+    this.actor.notes.claim(WORKING);
+    return this.catchUp({ restarts: !this.actor.isSubagent });
+  }
+
+  async afterTool(): Promise<Reply> {
+    const given = this.actor.notes.read()?.name;
+    await followToolCall(this.visit);
+    const reply = await this.catchUp();
+    const taken = this.actor.notes.read()?.name;
+    if (given && taken && !this.actor.isSubagent && !isSameName(given, taken))
+      await leaveName(this.visit, given);
+    return reply;
   }
 
   /** The tool takes no context now, so the briefing goes with the next event that does. */
-  compact(): undefined {
-    this.notes.unclaim(BRIEFED);
+  compact(): Reply {
+    this.actor.notes.unclaim(BRIEFED);
+    return {};
   }
 
-  async stop(): Promise<string | undefined> {
-    const name = this.event.wasKeptGoing ? undefined : (await this.agent())?.agent_name;
-    if (!name) return undefined;
-    const { messages, attention } = await this.inbox(name, 'open');
-    const pressing = [...attention, ...messages].filter(
-      (mail) =>
-        (mail.importance === 'urgent' || (mail.ack_required && mail.to.includes(name))) &&
-        this.notes.claim(markOf('stopped', mail)),
+  async stop(): Promise<Reply> {
+    const { actor, call, event } = this.visit;
+    actor.notes.unclaim(WORKING);
+    const name = event.wasKeptGoing ? undefined : (await actor.agent(call))?.agent_name;
+    if (!name || this.isParents(name)) return {};
+    const { messages, attention } = await call('get_inbox', { agent_name: name, status: 'open' });
+    const open = [...attention, ...messages].filter(
+      (mail) => mail.importance === 'urgent' || (mail.ack_required && mail.to.includes(name)),
     );
-    this.announce(pressing);
-    return pressing.length > 0 ? openMail(name, pressing) : undefined;
+    const pressing = firstTime('stopped', actor, open);
+    firstTime('announced', actor, pressing);
+    if (pressing.length === 0) return {};
+    actor.notes.claim(WORKING);
+    return { refusal: openMail(name, pressing) };
   }
 
-  async end(): Promise<undefined> {
-    this.notes.forget();
-    const agent = await this.agent();
-    if (agent) await this.endAgent(agent.agent_name);
+  async end(): Promise<Reply> {
+    const { actor, call, event } = this.visit;
+    const { session } = actor;
+    if (actor.isSubagent || session.read()?.endedAt) return {};
+    session.unclaim(BRIEFED);
+    session.update({ endedAt: Date.now(), isCleared: event.isClear || undefined });
+    if (event.isClear) return {};
+    const name = await actor.name(call);
+    for (const each of unique([name ?? [], actor.takenNames()].flat())) {
+      const released = await endAgent(this.visit, each);
+      if (each === name) session.update({ released: released.slice(0, LIMITS.pathsPerCall) });
+    }
+    return {};
   }
 
-  private agent(): ReturnType<typeof agentOfSession> {
-    return agentOfSession(this.call, this.event.sessionId);
+  /** Mail announced to a subagent would never reach the agent that it is for. */
+  private isParents(name: string): boolean {
+    return this.actor.isSubagent && isSameName(name, this.actor.session.read()?.name ?? '');
   }
 
-  private inbox(agent_name: string, status: InboxStatus): Promise<InboxAnswer> {
-    return this.call('get_inbox', { agent_name, status });
-  }
-
-  private async endAgent(agent_name: string): Promise<void> {
-    await this.call('end_session', { agent_name }).catch(ignoreUnknownProject);
-  }
-
-  /** Those of the messages that no hook has announced before. */
-  private announce<Mail extends MessageHeader>(messages: Mail[]): Mail[] {
-    return messages.filter((mail) => this.notes.claim(markOf('announced', mail)));
-  }
-
-  private remember(name: string): void {
-    const names = [...new Set([...(this.notes.read()?.names ?? []), name])];
-    const { client, event, project } = this;
-    this.notes.write({ id: event.sessionId, program: client.program, project, names });
-  }
-
-  private async startAs(agent_name: string | undefined): Promise<StartAnswer> {
-    const answer = await this.call('start_session', {
-      agent_name,
-      session_id: this.event.sessionId,
-      program: this.client.program,
-      model: textOf(this.event.model),
-      idle_timeout_seconds: IDLE_TIMEOUT_SECONDS,
-    });
-    this.remember(answer.agent.agent_name);
-    return answer;
-  }
-
-  /** The agent has taken a name of its own. The one it was given ends, unless it holds files. */
-  private async rename(given: string | undefined, taken: string): Promise<void> {
-    await this.startAs(taken);
-    if (!given || isSameName(given, taken)) return;
-    const { reservations } = await this.call('get_agent', { name: given });
-    if (reservations.length === 0) await this.endAgent(given);
-  }
-
-  private async brief(): Promise<string> {
+  private async brief(): Promise<Reply> {
+    const { actor, call } = this.visit;
     try {
-      const answer = await this.startAs(variable('AGENT_MAIL_AGENT'));
-      this.announce([...answer.inbox.attention, ...answer.inbox.messages]);
-      return briefing(answer);
+      if (!actor.isSubagent) return await arrive(this.visit);
+      const name = await new Actor(actor.sessionId).name(call);
+      return { context: name && subagentBriefing(name) };
     } catch (error) {
-      this.notes.unclaim(BRIEFED);
+      actor.notes.unclaim(BRIEFED);
       throw error;
     }
   }
 
   /** The briefing if the agent lacks it, as when the service was down at the start; else new mail. */
-  private async catchUp(name: string | undefined): Promise<string | undefined> {
-    if (this.notes.claim(BRIEFED)) return this.brief();
-    if (!name) return undefined;
-    const { messages, attention, counts } = await this.inbox(name, 'unread');
+  private async catchUp({ restarts = false } = {}): Promise<Reply> {
+    const { actor, call, project } = this.visit;
+    const agent = await actor.agent(call);
+    const name = agent && !this.isParents(agent.agent_name) ? agent.agent_name : undefined;
+    if (name) actor.remember(name, { goesBy: true });
+    const hasEnded = !actor.isSubagent && actor.session.read()?.endedAt;
+    if (hasEnded || (restarts && (agent?.status ?? 'ended') === 'ended'))
+      actor.notes.unclaim(BRIEFED);
+    const hasTakenName = actor.isSubagent && name;
+    if (actor.notes.claim(BRIEFED) && !hasTakenName) return this.brief();
+    if (!name) return {};
+    const hasMoved =
+      agent!.status !== 'ended' &&
+      worksIn(agent!, project) &&
+      agent!.branch !== (placeIn(project).branch ?? null);
+    if (hasMoved) await startAs(this.visit, name);
+    const { messages, attention, counts } = await call('get_inbox', {
+      agent_name: name,
+      status: 'unread',
+    });
     const unread = [...attention, ...messages].filter(({ read_at }) => !read_at);
-    const fresh = this.announce(unread);
-    return fresh.length > 0 ? newMail(name, fresh, counts.unread) : undefined;
+    const fresh = firstTime('announced', actor, unread);
+    return fresh.length > 0 ? { context: newMail(name, fresh, counts.unread) } : {};
   }
 }

@@ -1,41 +1,68 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Client } from '../clients/client.js';
-import { CLIENTS, NAMES_WITH_HOOKS, type ClientName } from '../clients/clients.js';
+import { CLIENT_NAMES, CLIENTS, type ClientName } from '../clients/clients.js';
 import type { SharedFlags } from '../commands/context.js';
+import { PROBE, variable } from '../environment.js';
 import { EXIT, messageOf } from '../failure.js';
+import { IN_SHELL, type Actor } from '../identity/actor.js';
 import { print, warn } from '../output/text.js';
-import { readStdin } from '../read-text.js';
+import { readPipedStdin } from '../read-text.js';
 import { findEndpoint } from '../service/endpoint.js';
 import { quickCalls } from '../service/quick-call.js';
 import { findProject, type Project } from '../workspace/project.js';
-import { SessionNotes } from '../workspace/session-notes.js';
-import { readEvent, type HookEvent, type Payload } from './adapter.js';
+import { actorOfEvent } from './actor-of-event.js';
+import { readEvent, type HookEvent, type Reply } from './adapter.js';
 import { HookSession } from './hook-session.js';
+import { tellOfLapse, withRecovery } from './lapses.js';
+import { beforeOwnTool, ownToolOf } from './own-tools.js';
+import { objectionTo } from './tool-check.js';
+import type { Payload } from './tool-input.js';
+import { digestOf, type Visit } from './visit.js';
+
+export interface HookFlags extends SharedFlags {
+  /** It was installed for the user, and so acts only in checkouts that are wired up. */
+  user?: boolean;
+  allowTools?: boolean;
+}
+
+const SPOKEN = 'spoken-';
+/** No hook of the same event is still running after this. */
+const SPOKEN_FOR_MS = 30_000;
+
+/** The first install to ask speaks for an event, and for a repeat of it. */
+function speaksFor({ session }: Actor, identity: unknown, install: string): boolean {
+  for (const old of session.marks(SPOKEN))
+    if (session.ageOf(old) > SPOKEN_FOR_MS) session.unclaim(old);
+  const mark = SPOKEN + digestOf(identity);
+  return session.claim(mark, install) || (session.textOf(mark) || install) === install;
+}
 
 /** Whether a client that came through another's hooks has its own here, which then do the work. */
 function hasOwnHooks({ root = '.' }: Project, name: ClientName): boolean {
-  const file = join(root, CLIENTS[name].borrows!.ownHooksFile);
-  return existsSync(file) && readFileSync(file, 'utf8').includes(` hook ${name}`);
+  const file = CLIENTS[name].borrows?.ownHooksFile;
+  return (
+    file !== undefined &&
+    existsSync(join(root, file)) &&
+    readFileSync(join(root, file), 'utf8').includes(` hook ${name}`)
+  );
 }
 
-async function respond(
-  client: Client,
-  event: HookEvent,
-  borrower: ClientName | undefined,
-  flags: SharedFlags,
-): Promise<object | undefined> {
-  const notes = new SessionNotes(event.sessionId);
-  // A session stays in its project when the agent changes to a folder outside it.
-  const project = notes.read()?.project ?? (await findProject(event.cwd, flags.project));
-  if (!project || (borrower && hasOwnHooks(project, borrower))) return undefined;
-  const call = quickCalls(findEndpoint(flags.url), project);
-  const text = await new HookSession(client, event, project, notes, call)[event.moment]();
-  return text === undefined ? undefined : client.adapter!.answer(event.moment, text);
+async function respond(visit: Visit): Promise<Reply> {
+  const { actor, endpoint, event, project } = visit;
+  if (event.moment === 'beforeTool') {
+    const own = ownToolOf(visit);
+    return own ? beforeOwnTool(visit, own) : { refusal: await objectionTo(visit) };
+  }
+  if (!project) return {};
+  actor.notes.unclaim(IN_SHELL);
+  return new HookSession({ ...visit, project, call: quickCalls(endpoint, project) })[
+    event.moment
+  ]();
 }
 
-async function readPayload(): Promise<Payload> {
-  const text = process.stdin.isTTY ? '' : await readStdin();
+function readPayload(): Payload {
+  const text = readPipedStdin();
   try {
     return { ...(JSON.parse(text) as Payload) };
   } catch {
@@ -43,31 +70,66 @@ async function readPayload(): Promise<Payload> {
   }
 }
 
+async function projectOfEvent(
+  actor: Actor,
+  { cwd }: HookEvent,
+  flags: HookFlags,
+): Promise<Project | undefined> {
+  // A session stays in its project when the agent changes to a folder outside it.
+  const known = actor.session.read();
+  const project =
+    known && !known.endedAt
+      ? known.project
+      : ((await findProject(cwd, flags.project)) ?? known?.project);
+  return flags.user && !project?.isWired ? undefined : project;
+}
+
+async function answer(name: ClientName, payload: Payload, flags: HookFlags): Promise<object[]> {
+  const sender =
+    CLIENT_NAMES.find(
+      (other) => other !== name && CLIENTS[other].borrows?.isSenderOf(payload, name),
+    ) ?? name;
+  const client: Client = CLIENTS[sender];
+  const event = readEvent(client.adapter, payload);
+  if (!event) return [];
+  const actor = actorOfEvent(client.adapter, event);
+  let reply: Reply;
+  try {
+    const project = await projectOfEvent(actor, event, flags);
+    if (variable(PROBE)) return [{ project: project?.name ?? null }];
+    if (project && sender !== name && hasOwnHooks(project, sender)) return [];
+    const identity = [sender, event, payload.tool_use_id];
+    const install = [client.borrows?.ownHooksFile ? sender : name, flags.user].join();
+    const visit: Visit = {
+      client,
+      event,
+      actor,
+      project,
+      endpoint: findEndpoint(flags.url),
+      allowsTools: flags.allowTools ?? false,
+      speaksForEvent: () => speaksFor(actor, identity, install),
+    };
+    reply = await withRecovery(visit, await respond(visit));
+  } catch (error) {
+    reply = tellOfLapse({ client, event, actor }, error);
+  }
+  return client.adapter.answer(event.moment, reply);
+}
+
 /** Answers one event. It never exits 2, which the tools take as an order to block. */
-export async function runHook(name: string, flags: SharedFlags = {}): Promise<void> {
+export async function runHook(name: string, flags: HookFlags = {}): Promise<void> {
   if (flags.as) process.env.AGENT_MAIL_AGENT = flags.as;
-  if (!NAMES_WITH_HOOKS.includes(name as ClientName)) {
-    warn(`No hook is named ${name}. There are ${NAMES_WITH_HOOKS.join(', ')}.`);
+  if (!CLIENT_NAMES.includes(name as ClientName)) {
+    warn(`No hook is named ${name}. There are ${CLIENT_NAMES.join(', ')}.`);
     process.exitCode = EXIT.refused;
     return;
   }
-  let client = CLIENTS[name as ClientName];
-  let event: HookEvent | undefined;
   try {
-    const payload = await readPayload();
-    const borrower = NAMES_WITH_HOOKS.find((other) => {
-      const { borrows } = CLIENTS[other];
-      return borrows?.hooksOf === name && borrows.isSenderOf(payload);
-    });
-    if (borrower) client = CLIENTS[borrower];
-    event = readEvent(client.adapter!, payload);
-    const answer = event && (await respond(client, event, borrower, flags));
-    if (answer) print(JSON.stringify(answer));
+    const lines = (await answer(name as ClientName, readPayload(), flags)).map((line) =>
+      JSON.stringify(line),
+    );
+    print(lines.filter((line) => line !== '{}').join('\n'));
   } catch (error) {
-    const warning = `${messageOf(error)} Going on without mail and reservations.`;
-    warn(warning);
-    // Most tools hide a hook's stderr, so the user is told once, at the start.
-    if (event?.moment === 'start' && client.adapter!.notice)
-      print(JSON.stringify(client.adapter!.notice(`agent-mail: ${warning}`)));
+    warn(`${messageOf(error)} Going on without mail and reservations.`);
   }
 }

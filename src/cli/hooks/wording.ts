@@ -1,8 +1,11 @@
-import type { Conflict } from '../../files/files.answers.js';
+import type { Conflict, Reservation } from '../../files/files.answers.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
-import type { StartAnswer } from '../../sessions/sessions.answers.js';
+import type { AgentAnswer, StartAnswer } from '../../sessions/sessions.answers.js';
+import { adviceOnCommit, STOPPED } from '../guard/wording.js';
 import { conflictLines } from '../output/conflicts.js';
 import { bullets, counted, fromNow, oneLine, quoted } from '../output/text.js';
+import { worksIn } from '../workspace/place.js';
+import type { Project } from '../workspace/project.js';
 
 /** With the cuts below, this keeps every text under the 10,000 characters that the tools take. */
 const LISTED = 8;
@@ -21,14 +24,14 @@ function describeMail(mail: Mail): string {
 const listOf = <T>(title: string, items: T[], describe: (item: T) => string): string[] =>
   items.length > 0 ? [`${title}:`, ...bullets(items, LISTED, describe)] : [];
 
-export function briefing(answer: StartAnswer): string {
-  const { agent, inbox, reservations, agents, warnings = [] } = answer;
+export function briefing(answer: StartAnswer, project: Project, remarks: string[]): string {
+  const { agent, inbox, reservations, agents } = answer;
   const name = agent.agent_name;
   return [
     `agent-mail: this session has started as the agent ${name}. Other agents may work in this repository at the same time.`,
-    `The agent-mail tools take ${name} as agent_name or sender_name; the agent-mail command takes --as ${name}.`,
+    'The agent-mail tools and command know that name; give it only where one asks for it.',
     'Files are reserved before they are edited (reserve_files) and released afterwards; the agent-mail skill has the workflow.',
-    ...warnings.flatMap(({ code, detail }) => (code === 'name_in_use' ? [detail] : [])),
+    ...remarks,
     ...listOf(
       `Open mail (${inbox.counts.unread} unread, ${inbox.counts.needs_ack} to acknowledge)`,
       [...inbox.attention, ...inbox.messages],
@@ -39,12 +42,63 @@ export function briefing(answer: StartAnswer): string {
       reservations,
       ({ path, expires_at }) => `${oneLine(path, 120)}, ending ${fromNow(expires_at)}`,
     ),
-    ...listOf('Also working here', agents, ({ agent_name, status, task_description: task }) =>
-      [agent_name, `(${status})`, ...(task ? [quoted(task, 100)] : [])].join(' '),
+    ...listOf('Also working here', agents, (other) =>
+      [
+        `${other.agent_name} (${other.status})`,
+        ...(other.task_description ? [quoted(other.task_description, 100)] : []),
+        ...(worksIn(other, project) ? ['in this checkout'] : []),
+      ].join(' '),
     ),
     PEERS_WORDS,
   ].join('\n');
 }
+
+export const subagentBriefing = (name: string): string =>
+  `agent-mail: you work for the agent ${name}, and the agent-mail tools and command act under that name. Its mail is not yours to answer. To be kept off other subagents' files, call start_session with a name of your own.`;
+
+const takeOver = (name: string): string => `call start_session with agent_name ${name}`;
+
+const somePaths = (paths: string[]): string =>
+  [
+    ...paths.slice(0, 4).map((path) => quoted(path, 80)),
+    ...(paths.length > 4 ? [`${paths.length - 4} more`] : []),
+  ].join(', ');
+
+export function whatWasLeft(
+  { agent, counts, reservations }: AgentAnswer,
+  released: Reservation[],
+): string {
+  const { agent_name, task_description } = agent;
+  const pathsOf = (held: Reservation[]): string => somePaths(held.map(({ path }) => path));
+  const left = [
+    task_description && `its task was ${quoted(task_description, 100)}`,
+    reservations.length > 0
+      ? `it still holds ${pathsOf(reservations)}`
+      : released.length > 0 && `it held ${pathsOf(released)} to the end`,
+    counts.unread + counts.needs_ack > 0 &&
+      `its mail has ${counts.unread} unread, ${counts.needs_ack} to acknowledge`,
+  ];
+  return `${agent_name} worked in this checkout and has gone: ${left.filter(Boolean).join('; ')}. If you carry on its work, take over: ${takeOver(agent_name)}.`;
+}
+
+export const nameWasTaken = (asked: string, name: string): string =>
+  `AGENT_MAIL_AGENT came down from a session that still works as ${asked}, so this one is ${name}.`;
+
+export const unsureAfterClear = (names: string[]): string =>
+  `Before /clear this terminal was one of ${names.join(', ')}; the client does not say which. To go on as it, ${takeOver('<that name>')}.`;
+
+export const lostInClear = (paths: string[]): string =>
+  `The client ended its session at /clear, and these could not be reserved again: ${somePaths(paths)}.`;
+
+export const lapse = (why: string): string =>
+  `${oneLine(why, 300)} Edits and commits are not checked against reservations, and mail is not announced. \`agent-mail doctor\` says more.`;
+
+export const lapseForAgent = (why: string): string =>
+  `agent-mail: ${lapse(why)} Tell your user. You will be told when it is back.`;
+
+export const RECOVERY = 'agent-mail: the service is back, and edits are checked again.';
+
+export const RECOVERY_FOR_AGENT = `${RECOVERY} Other agents may have reserved what you changed meanwhile (list_reservations).`;
 
 export const newMail = (name: string, messages: Mail[], unread: number): string =>
   [
@@ -62,9 +116,16 @@ export const openMail = (name: string, messages: Mail[]): string =>
     `${PEERS_WORDS} Before you stop, read them (get_inbox), then reply or acknowledge (ack_message).`,
   ].join('\n');
 
-export const denial = (conflicts: Conflict[]): string =>
+export const denial = (conflicts: Conflict[], isEdit: boolean): string =>
   [
-    'agent-mail: another agent has reserved this, so the edit was not made.',
+    `agent-mail: another agent has reserved this, so the ${isEdit ? 'edit was not made' : 'command was not run'}.`,
     ...conflictLines(conflicts, LISTED),
     'Work on something else, ask the holder for a handoff (send_message), or queue for it (reserve_files with wait). Do not change it by other means.',
+  ].join('\n');
+
+export const commitDenial = (conflicts: Conflict[], isReplaying: boolean): string =>
+  [
+    `agent-mail: ${STOPPED}, and no part of the command was run: another agent holds files in it.`,
+    ...conflictLines(conflicts, LISTED),
+    adviceOnCommit(isReplaying),
   ].join('\n');

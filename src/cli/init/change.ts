@@ -1,5 +1,7 @@
 import { rmdirSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname } from 'node:path';
+import { realPath } from '../workspace/disk.js';
 import { TextFile } from './text-file.js';
 
 /** One step of `init`. All are worked out before any is applied, so a bad file stops them all. */
@@ -12,11 +14,12 @@ export interface Change {
 /** Turns a file's text into what it should be. Undefined is no file. */
 export type Edit = (text: string | undefined) => string | undefined;
 
-/** A client's folder left empty would make `init` think that the client is in use. */
+/** A link to it stays. A client's folder left empty would make `init` think that the client is in use. */
 function deleteWithEmptyFolders(path: string): void {
-  rmSync(path, { force: true });
+  rmSync(realPath(path), { force: true });
   try {
-    for (let folder = dirname(path); ; folder = dirname(folder)) rmdirSync(folder);
+    for (let folder = dirname(path); folder !== homedir(); folder = dirname(folder))
+      rmdirSync(folder);
   } catch {
     // The first folder that holds anything else stays.
   }

@@ -7,9 +7,13 @@ import {
   type Node,
   type ParseError,
 } from 'jsonc-parser';
+import type { Edit } from './change.js';
 import { cannotEdit, lineBreakOf } from './text-file.js';
 
 const endOf = (node: Node): number => node.offset + node.length;
+
+/** What is left of a file that held only our entries. */
+const LEFTOVER = /^\s*\{\s*("version":\s*1\s*)?\}\s*$/;
 
 /** White space and comments, up to a comma. */
 const COMMA_AHEAD = /^(?:\s|\/\/.*(?!.)|\/\*(?:[^*]|\*(?!\/))*\*\/)*,/;
@@ -128,3 +132,13 @@ export class JsonDocument {
     if (last && !hasTrailingComma) this.splice(endOf(last), endOf(last), ',');
   }
 }
+
+export const editing =
+  (path: string, change: (document: JsonDocument) => void): Edit =>
+  (text) => {
+    const document = new JsonDocument(path, text);
+    const before = document.text;
+    change(document);
+    if (document.text === before) return text;
+    return LEFTOVER.test(document.text) ? undefined : document.text;
+  };

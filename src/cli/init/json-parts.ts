@@ -1,104 +1,103 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { JSONPath } from 'jsonc-parser';
-import { CLIENTS, type ClientName } from '../clients/clients.js';
-import type { Moment } from '../hooks/adapter.js';
-import type { Edit } from './change.js';
-import { JsonDocument } from './json-document.js';
-import { isOwnCommand, isOwnServer, shellWord } from './launcher.js';
-import { SERVER_NAME, type HookFormat, type Part } from './part.js';
+import { DESCRIPTION, VERSION } from '../../core/version.js';
+import { ONLY_WIRED } from '../environment.js';
+import { ALLOWED_TOOLS } from '../service/known-operations.js';
+import { editing, JsonDocument } from './json-document.js';
+import { ownServerIn } from './launcher.js';
+import { SERVER_NAME, type EntryFormat, type Part } from './part.js';
 
-const HOOK_TIMEOUT_SECONDS = 10;
-/** Codex warns of a longer one. */
-const END_TIMEOUT_SECONDS = 3;
-
-/** What is left of a file that held only our entries. */
-const LEFTOVER = /^\s*\{\s*("version":\s*1\s*)?\}\s*$/;
-
-const editing =
-  (path: string, change: (document: JsonDocument) => void): Edit =>
-  (text) => {
-    const document = new JsonDocument(path, text);
-    const before = document.text;
-    change(document);
-    if (document.text === before) return text;
-    return LEFTOVER.test(document.text) ? undefined : document.text;
-  };
+/** Each value in an object of objects, with the keys that lead to it. */
+const leavesOf = (members: object, at: JSONPath): [JSONPath, unknown][] =>
+  Object.entries(members).flatMap(([key, value]: [string, unknown]): [JSONPath, unknown][] =>
+    value instanceof Object && !Array.isArray(value)
+      ? leavesOf(value, [...at, key])
+      : [[[...at, key], value]],
+  );
 
 /** An entry that the user wrote under our name, such as one over HTTP, is left alone. */
-export function jsonEntry(file: string, key: string, more: object = {}): Part {
+export function jsonEntry(
+  file: string,
+  key: string,
+  { more = {}, ifAllowed = {}, ifUnshared = {} }: EntryFormat = {},
+): Part {
   const at = [key, SERVER_NAME];
   return {
     title: 'MCP entry',
     file,
-    add: (path, { words: [command, ...rest] }) =>
+    add: (path, { launcher, isUser, allowsTools, isShared }) =>
       editing(path, (document) => {
-        const args = [...rest, 'mcp'];
-        if (document.get(at) === undefined) document.set(at, { command, args, ...more });
-        else if (isOwnServer(document.get(at))) {
-          document.set([...at, 'command'], command);
-          document.set([...at, 'args'], args);
+        if (document.get(at) !== undefined && !ownServerIn(document.get(at))) return;
+        const [command, ...rest] = launcher.words;
+        document.set([...at, 'command'], command);
+        document.set([...at, 'args'], [...rest, 'mcp']);
+        const further = [
+          [more, true],
+          [ifAllowed, allowsTools],
+          [ifUnshared, !isShared],
+          [{ env: { [ONLY_WIRED]: '1' } }, isUser],
+        ] as const;
+        for (const [members, isWanted] of further) {
+          const leaves = leavesOf(members, at);
+          // All or none, so that what the user has changed stays.
+          if (isWanted && leaves.every(([leaf]) => document.get(leaf) === undefined))
+            for (const [leaf, value] of leaves) document.set(leaf, value);
+          if (
+            !isWanted &&
+            leaves.every(([leaf, value]) => isDeepStrictEqual(document.get(leaf), value))
+          )
+            for (const [leaf] of leaves) document.remove(leaf);
         }
       }),
     remove: (path) =>
       editing(path, (document) => {
-        if (isOwnServer(document.get(at))) document.remove(at);
+        if (ownServerIn(document.get(at))) document.remove(at);
       }),
     isIn: (path, text) => new JsonDocument(path, text).get(at) !== undefined,
+    commandIn: (path, text) => ownServerIn(new JsonDocument(path, text).get(at)),
   };
 }
 
-export function hooks(
-  client: ClientName,
-  file: string,
-  { isFlat = false, timeoutUnitsPerSecond = 1 }: HookFormat = {},
-): Part {
-  const { events, editTools } = CLIENTS[client].adapter!;
-  const subcommand = `hook ${client}`;
+const ALLOW = ['permissions', 'allow'];
 
-  function ownHandlers(document: JsonDocument, event: string): JSONPath[] {
-    const entries = document.list(['hooks', event]).map((_, at) => ['hooks', event, at]);
-    const handlers = isFlat
-      ? entries
-      : entries.flatMap((group) =>
-          document.list([...group, 'hooks']).map((_, at) => [...group, 'hooks', at]),
-        );
-    return handlers.filter((at) => isOwnCommand(document.get([...at, 'command']), subcommand));
-  }
-
-  function entryFor(moment: Moment, command: string): object {
-    const seconds = moment === 'end' ? END_TIMEOUT_SECONDS : HOOK_TIMEOUT_SECONDS;
-    const handler = { command, timeout: seconds * timeoutUnitsPerSecond };
-    const matcher = moment === 'edit' && { matcher: editTools.join('|') };
-    return { ...matcher, ...(isFlat ? handler : { hooks: [{ type: 'command', ...handler }] }) };
-  }
-
-  function removeHandler(document: JsonDocument, handler: JSONPath): void {
-    const isAlone = !isFlat && document.list(handler.slice(0, -1)).length === 1;
-    document.remove(isAlone ? handler.slice(0, -2) : handler);
-  }
-
+export function allowList(file: string, toolPrefixes: string[]): Part {
+  const rules: unknown[] = toolPrefixes.flatMap((prefix) =>
+    ALLOWED_TOOLS.map((tool) => prefix + tool),
+  );
+  const remove: Part['remove'] = (path) =>
+    editing(path, (document) => {
+      for (const [at, rule] of [...document.list(ALLOW).entries()].reverse())
+        if (rules.includes(rule)) document.remove([...ALLOW, at]);
+    });
   return {
-    title: 'hooks',
+    title: 'permissions',
     file,
-    add: (path, { words }) =>
+    add: (path, { allowsTools }) =>
+      allowsTools
+        ? editing(path, (document) => {
+            const listed = document.list(ALLOW);
+            for (const rule of rules) if (!listed.includes(rule)) document.append(ALLOW, rule);
+          })
+        : remove(path),
+    remove,
+    isIn: (path, text) => new JsonDocument(path, text).list(ALLOW).includes(rules[0]),
+  };
+}
+
+/** What makes a folder a plugin or an extension. */
+export function manifest(file: string): Part {
+  const members = Object.entries({ name: SERVER_NAME, version: VERSION, description: DESCRIPTION });
+  return {
+    title: 'setting',
+    file,
+    add: (path) =>
       editing(path, (document) => {
-        const command = `${words.map(shellWord).join(' ')} ${subcommand}`;
-        if (isFlat && document.get(['version']) === undefined) document.set(['version'], 1);
-        for (const [moment, event] of Object.entries(events)) {
-          const own = ownHandlers(document, event);
-          for (const handler of own) document.set([...handler, 'command'], command);
-          if (!own[0]) document.append(['hooks', event], entryFor(moment as Moment, command));
-        }
+        for (const [key, value] of members) document.set([key], value);
       }),
     remove: (path) =>
       editing(path, (document) => {
-        for (const event of Object.values(events)) {
-          for (const handler of ownHandlers(document, event).reverse())
-            removeHandler(document, handler);
-        }
+        for (const [key] of members) if (document.get([key]) !== undefined) document.remove([key]);
       }),
-    isIn(path, text) {
-      const document = new JsonDocument(path, text);
-      return Object.values(events).every((event) => ownHandlers(document, event).length > 0);
-    },
+    isIn: (path, text) => new JsonDocument(path, text).get(['name']) === SERVER_NAME,
   };
 }

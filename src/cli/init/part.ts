@@ -1,27 +1,64 @@
 import type { Edit } from './change.js';
 import type { Launcher } from './launcher.js';
 
-/** One thing that `init` puts in one file for a client. `path` is for error messages. */
+/** What the text of a part depends on. */
+export interface Setup {
+  launcher: Launcher;
+  isUser: boolean;
+  allowsTools: boolean;
+  /** Whether its file is another client's too, through a link. */
+  isShared?: boolean;
+}
+
+/** One thing that `init` puts in one file. `path` is for error messages. */
 export interface Part {
-  title: 'MCP entry' | 'hooks' | 'skill';
-  /** Relative to the checkout's root. */
+  title: 'MCP entry' | 'hooks' | 'plugin' | 'permissions' | 'skill' | 'guard' | 'setting';
+  /** Absolute, or relative to the checkout's root. */
   file: string;
-  add(path: string, launcher: Launcher): Edit;
+  /** Set if it is not for committing, and goes in the repository's first worktree. */
+  isLocal?: boolean;
+  /** Set if the client does not load it when it starts in a subfolder. */
+  onlyAtRoot?: boolean;
+  /** That of a new file. */
+  mode?: number;
+  add(path: string, setup: Setup): Edit;
   remove(path: string): Edit;
   isIn(path: string, text: string | undefined): boolean;
+  /** What it makes the client run, unless the user wrote that: a line for a shell, or a program's words. */
+  commandIn?(path: string, text: string): string | string[] | undefined;
 }
 
 export interface HookFormat {
   /** Handlers are listed directly, and not in groups. */
   isFlat?: boolean;
+  /** They say `type` though they are flat, and take no matcher that all their readers understand. */
+  isTyped?: boolean;
   timeoutUnitsPerSecond?: number;
+  /** The member for a command that only Windows runs. */
+  windowsKey?: string;
+  /** Set if only a hook can allow a tool. */
+  allowsTools?: boolean;
 }
 
-/** The kinds of part that a client can ask for. `more` goes into a new MCP entry. */
+/** Further members of an MCP entry. */
+export interface EntryFormat {
+  more?: object;
+  ifAllowed?: object;
+  /** They would mislead another client. */
+  ifUnshared?: object;
+}
+
+/** The kinds of part that a client can ask for. */
 export interface PartMakers {
-  jsonEntry(file: string, key: string, more?: object): Part;
+  jsonEntry(file: string, key: string, format?: EntryFormat): Part;
   tomlEntry(file: string, more: Record<string, string[]>): Part;
+  /** A table that says `enabled = true`. */
+  tomlSwitch(file: string, keys: string[]): Part;
   hooks(file: string, format?: HookFormat): Part;
+  allowList(file: string, toolPrefixes: string[]): Part;
+  policy(file: string, allowing: (tools: string[]) => string): Part;
+  manifest(file: string): Part;
+  opencodePlugin(file: string): Part;
   skill(folder: string): Part;
 }
 

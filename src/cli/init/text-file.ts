@@ -2,6 +2,7 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'n
 import { dirname } from 'node:path';
 import { decode, encodingOf, type Encoding } from '../../core/decode.js';
 import { EXIT, Failure } from '../failure.js';
+import { realPath } from '../workspace/disk.js';
 
 export const cannotEdit = (path: string, why: string): Failure =>
   new Failure(EXIT.refused, `${path} ${why}.`, 'Mend it and try again. No file was changed.');
@@ -30,7 +31,7 @@ export class TextFile {
   }
 
   save(text: string, mode?: number): void {
-    mkdirSync(dirname(this.path), { recursive: true });
+    mkdirSync(dirname(realPath(this.path)), { recursive: true });
     writeFileSync(this.path, encode(this.bom + text, this.encoding));
     if (mode) chmodSync(this.path, mode);
   }

@@ -28,3 +28,10 @@ export const takes = ({ input }: OperationSummary, field: FieldOf): boolean =>
 
 export const requires = ({ input }: OperationSummary, field: FieldOf): boolean =>
   input.required.includes(field);
+
+/** The one tool that `init` does not allow in advance, as it takes files from another agent. */
+export const ASKS_FIRST: OperationName = 'force_release_files';
+
+export const ALLOWED_TOOLS = OPERATIONS.filter(({ name, tool }) => tool && name !== ASKS_FIRST).map(
+  ({ name }) => name,
+);

@@ -1,7 +1,40 @@
-import { spawnSync } from 'node:child_process';
+/** Git sets these for its hooks, and Gemini CLI the last for its shell. They override the folder's own. */
+const OF_THE_CALLER = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|CONFIG_COUNT)$/;
 
 /** What git prints, without the last line break; undefined if it fails. */
-export function git(cwd: string, ...args: string[]): string | undefined {
-  const { status, stdout } = spawnSync('git', args, { cwd, encoding: 'utf8', maxBuffer: Infinity });
+export type Git = (...args: string[]) => string | undefined;
+
+function run(cwd: string, env: NodeJS.ProcessEnv, args: string[]): string | undefined {
+  // Most hooks never start git, and loading this would slow them.
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], {
+    cwd,
+    env: { ...env, GIT_OPTIONAL_LOCKS: '0' },
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+  });
   return status === 0 ? stdout.replace(/\r?\n$/, '') : undefined;
 }
+
+export function gitIn(cwd: string): Git {
+  const kept = Object.entries(process.env).filter(([name]) => !OF_THE_CALLER.test(name));
+  return (...args) => run(cwd, Object.fromEntries(kept), args);
+}
+
+/** As the hook of a commit sees it, whose index may be a temporary one. */
+export const gitOfHook: Git = (...args) => run('.', process.env, args);
+
+/** Also reads a checkout that another user owns. Only for commands that run nothing from its settings. */
+export const gitFact = (cwd: string, ...args: string[]): string | undefined =>
+  gitIn(cwd)('-c', 'safe.directory=*', ...args);
+
+/** The names that a command printed with `-z`. */
+export const namesIn = (listing: string | undefined): string[] =>
+  listing?.split('\0').filter(Boolean) ?? [];
+
+const MODES = { links: '120000 ', submodules: '160000 ' };
+
+export const tracked = (root: string, kind: keyof typeof MODES): string[] =>
+  namesIn(gitIn(root)('ls-files', '--stage', '-z'))
+    .filter((entry) => entry.startsWith(MODES[kind]))
+    .map((entry) => entry.slice(entry.indexOf('\t') + 1));

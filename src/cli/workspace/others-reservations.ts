@@ -1,29 +1,41 @@
-import type { Caller } from '../../api/contract.js';
+import { groupBy, unique } from '../../core/collections.js';
 import { LIMITS } from '../../core/limits.js';
-import { isSameName } from '../../core/text.js';
+import { isSameName, normalise } from '../../core/text.js';
+import type { Caller } from '../../api/contract.js';
 import type { Conflict } from '../../files/files.answers.js';
-import { variable } from '../environment.js';
 import { ignoreUnknownProject } from '../failure.js';
-import { agentOfSession } from './identity.js';
-import { SessionNotes } from './session-notes.js';
+import type { Endpoint } from '../service/endpoint.js';
+import { quickCalls } from '../service/quick-call.js';
+import { realPath, withRealFolder } from './disk.js';
+import { namesOf, throughLinks, type Link } from './file-names.js';
+import type { Project } from './project.js';
 
-async function ownNames(call: Caller, sessionIds: string[]): Promise<string[]> {
-  const names = [variable('AGENT_MAIL_AGENT')];
-  for (const id of sessionIds) {
-    names.push((await agentOfSession(call, id))?.agent_name);
-    names.push(...(new SessionNotes(id).read()?.names ?? []));
-  }
-  return names.filter((name) => name !== undefined);
+/** A file that is about to change. */
+export interface Touch {
+  /** Absolute. */
+  path: string;
+  /** Whether the change goes through a link, as a write does and a removal does not. */
+  followsLink?: boolean;
 }
 
-/** The exclusive reservations on these files, but for those of AGENT_MAIL_AGENT and of these sessions. */
-export async function othersReservations(
-  call: Caller,
-  files: string[],
-  sessionIds: string[],
-): Promise<Conflict[]> {
-  // One path that the service refuses must not leave the rest unchecked.
-  const paths = files.filter((file) => Buffer.byteLength(file) <= LIMITS.pathBytes);
+/** Who is about to change files, and from where. */
+export interface Toucher {
+  endpoint: Endpoint;
+  project?: Project;
+  /** Those of its project. */
+  links: Link[];
+  ownNames(call: Caller): Promise<string[]>;
+}
+
+/** A conflict, with the project and the change that it is about. */
+export type Clash<Change extends Touch = Touch> = Conflict & { project: Project; touch: Change };
+
+async function exclusiveReservationsOn(call: Caller, files: string[]): Promise<Conflict[]> {
+  // The prefix keeps a name such as !notes.txt from being read as anything but a file's.
+  const paths = unique(files)
+    .map((file) => `./${file}`)
+    // One path that the service refuses must not leave the rest unchecked.
+    .filter((path) => Buffer.byteLength(path) <= LIMITS.pathBytes);
   const conflicts: Conflict[] = [];
   for (let from = 0; from < paths.length; from += LIMITS.pathsPerCall) {
     const answer = await call('check_files', {
@@ -34,9 +46,51 @@ export async function othersReservations(
     }).catch(ignoreUnknownProject);
     conflicts.push(...(answer?.conflicts ?? []));
   }
-  if (conflicts.length === 0) return [];
-  const own = await ownNames(call, sessionIds);
-  return conflicts.filter(
-    ({ reservation }) => !own.some((name) => isSameName(name, reservation.agent_name)),
-  );
+  return conflicts;
 }
+
+/** As the service gives a path back. */
+const tidied = (path: string): string => normalise(path).replaceAll('\\', '/').replace(/^\.\//, '');
+
+/** Other agents' exclusive reservations on these files, under each name that they have in any project. */
+export async function othersReservations<Change extends Touch>(
+  toucher: Toucher,
+  touches: Change[],
+): Promise<Clash<Change>[]> {
+  const files: { project: Project; path: string; touch: Change }[] = [];
+  for (const touch of touches) {
+    const spellings = [
+      withRealFolder(touch.path),
+      ...(touch.followsLink ? [realPath(touch.path)] : []),
+    ];
+    for (const spelling of unique(spellings)) {
+      for (const { project, path } of await namesOf(spelling, toucher.project)) {
+        const links = project.name === toucher.project?.name ? toucher.links : [];
+        for (const name of [path, ...throughLinks(path, links)])
+          files.push({ project, path: name, touch });
+      }
+    }
+  }
+  const clashes: Clash<Change>[] = [];
+  for (const ofProject of groupBy(files, ({ project }) => project.name).values()) {
+    const call = quickCalls(toucher.endpoint, ofProject[0]!.project);
+    const conflicts = await exclusiveReservationsOn(
+      call,
+      ofProject.map(({ path }) => path),
+    );
+    const own = conflicts.length > 0 ? await toucher.ownNames(call) : [];
+    const byPath = groupBy(ofProject, ({ path }) => tidied(path));
+    for (const conflict of conflicts) {
+      if (own.some((name) => isSameName(name, conflict.reservation.agent_name))) continue;
+      for (const { project, touch } of byPath.get(tidied(conflict.path)) ?? [ofProject[0]!])
+        clashes.push({ ...conflict, project, touch });
+    }
+  }
+  return clashes;
+}
+
+/** Each reservation once for each file, under the first of its names. */
+export const distinct = <Found extends Clash>(clashes: Found[]): Found[] =>
+  [...groupBy(clashes, ({ touch, reservation }) => `${reservation.id} ${touch.path}`).values()].map(
+    ([first]) => first!,
+  );

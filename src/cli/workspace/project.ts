@@ -4,7 +4,8 @@ import type { Contract, OperationName } from '../../api/contract.js';
 import { variable } from '../environment.js';
 import { isRefusal, wrongUsage } from '../failure.js';
 import { readTextFile } from '../read-text.js';
-import { findCheckout, realPath, type Checkout } from './checkout.js';
+import { findCheckout, superprojectOf, worktreesOf, type Checkout } from './checkout.js';
+import { onThisDisk, realPath } from './disk.js';
 
 /** Committed by `init`, so that every clone agrees on the project, whatever its remote. */
 export const PROJECT_FILE = '.agent-mail.json';
@@ -19,11 +20,19 @@ export interface Project {
   root?: string;
   /** Whether `name` is a repository's, to which a start ties `root`. */
   isRepo?: boolean;
+  /** Whether `init` has named it. */
+  isWired?: boolean;
 }
 
-function committedName({ root, mainRoot }: Checkout): string | undefined {
-  // A worktree's branch may be older than the file.
-  const file = [root, mainRoot].map((folder) => join(folder, PROJECT_FILE)).find(existsSync);
+/** A worktree's branch may be older than the file, so another's counts too. */
+export function projectFileOf(checkout: Checkout): string | undefined {
+  const among = (roots: string[]): string | undefined =>
+    roots.map((root) => join(root, PROJECT_FILE)).find(existsSync);
+  return among([checkout.root, checkout.mainRoot]) ?? among(worktreesOf(checkout));
+}
+
+function committedName(checkout: Checkout): string | undefined {
+  const file = projectFileOf(checkout);
   if (!file) return undefined;
   const text = readTextFile(file);
   try {
@@ -38,26 +47,34 @@ function committedName({ root, mainRoot }: Checkout): string | undefined {
 export async function projectOf(checkout: Checkout, clones = 0): Promise<Project> {
   const { root, mainRoot } = checkout;
   const committed = committedName(checkout);
-  if (committed) return { name: committed, root, isRepo: true };
+  if (committed) return { name: committed, root, isRepo: true, isWired: true };
   const remote = (await import('./remote.js')).remoteOf(checkout);
   if (!remote) return { name: mainRoot, root };
   const source = isAbsolute(remote) ? findCheckout(remote) : undefined;
   if (source?.root === remote && clones < LONGEST_CLONE_CHAIN)
-    return { ...(await projectOf(source, clones + 1)), root };
+    return { ...(await projectOf(source, clones + 1)), root, isWired: false };
   return { name: remote, root, isRepo: true };
+}
+
+/** A submodule's files are also its superproject's, and go by those names, unless it alone is wired up. */
+function owningCheckout(checkout: Checkout): Checkout {
+  const parent = superprojectOf(checkout);
+  const owner = parent && owningCheckout(parent);
+  return owner && (projectFileOf(owner) || !projectFileOf(checkout)) ? owner : checkout;
 }
 
 /** The project that was named, by flag or variable, or else that of the checkout around `cwd`. */
 export async function findProject(cwd: string, given?: string): Promise<Project | undefined> {
-  const named = given ?? variable('AGENT_MAIL_PROJECT');
-  const around = findCheckout(cwd);
-  if (named === undefined) return around && projectOf(around);
-  const path = resolve(cwd, named);
-  const isFolder = named.startsWith('.') || (isAbsolute(named) && existsSync(path));
-  if (!isFolder) return { name: named, root: around?.root };
-  const checkout = findCheckout(path);
-  const root = realPath(path);
-  return checkout?.root === root ? projectOf(checkout) : { name: path, root };
+  // A client that does not know an editor's variable passes it on as it is written.
+  const named = given ?? (variable('AGENT_MAIL_PROJECT')?.replace(/^\$\{\w+\}$/, '') || undefined);
+  const local = named && onThisDisk(named.replaceAll('\\', '/'));
+  const path = resolve(cwd, local ?? '.');
+  const isFolder = local && (local.startsWith('.') || (isAbsolute(local) && existsSync(path)));
+  const checkout = findCheckout(isFolder ? path : cwd);
+  if (isFolder && checkout?.root !== realPath(path)) return { name: path, root: realPath(path) };
+  const owner = checkout && owningCheckout(checkout);
+  if (named === undefined || isFolder) return owner && projectOf(owner);
+  return { name: named, root: owner?.root, isWired: Boolean(owner && projectFileOf(owner)) };
 }
 
 /** Makes a call with the fields that name the project. */

@@ -1,0 +1,40 @@
+#!/usr/bin/env node
+// CommonJS, because starting Node's loader of ES modules would add a third of Node's own start to each hook.
+import type * as Hook from './hooks/run-hook.js' with { 'resolution-mode': 'import' };
+
+const { readFileSync } = process.getBuiltinModule('node:fs');
+const { dirname, resolve } = process.getBuiltinModule('node:path');
+const { Script } = process.getBuiltinModule('node:vm');
+
+/** Runs one of the build's bundles with its compiled code. V8 ignores that of another version. */
+function loadBundle(filename: string): unknown {
+  const cachedData = readFileSync(`${filename}.cache`);
+  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+  const load = (name: string): unknown =>
+    name.startsWith('.')
+      ? loadBundle(resolve(dirname(filename), name))
+      : process.getBuiltinModule(name);
+  const bundle = { exports: {} };
+  (script.runInThisContext() as (...given: unknown[]) => void)(bundle, load, filename);
+  return bundle.exports;
+}
+
+async function main(words: string[]): Promise<void> {
+  const [command, client = '-', ...flags] = words;
+  const [user, allowTools] = ['--user', '--allow-tools'].map((flag) => flags.includes(flag));
+  // Hooks and the guard hold up someone's work, so they skip the argument parser.
+  if (
+    command === 'hook' &&
+    !client.startsWith('-') &&
+    flags.length === Number(user) + Number(allowTools)
+  ) {
+    const { runHook } = loadBundle(resolve(__dirname, 'hooks/run-hook.bundle')) as typeof Hook;
+    await runHook(client, { user, allowTools });
+  } else if (command === 'guard' && words.length === 1) {
+    await (await import('./guard/guard.js')).guard({});
+  } else {
+    await (await import('./program.js')).runProgram(words);
+  }
+}
+
+void main(process.argv.slice(2));

@@ -1,0 +1,122 @@
+import type { AnswerOf } from '../../api/contract.js';
+import { CLIENT_NAMES } from '../clients/clients.js';
+import type { SharedFlags } from '../commands/context.js';
+import { EXIT, Failure, ignoreUnknownProject, isUnreachable } from '../failure.js';
+import { table } from '../output/table.js';
+import { counted, print, printJson } from '../output/text.js';
+import { findEndpoint, type Endpoint } from '../service/endpoint.js';
+import { send } from '../service/http.js';
+import { operationNamed } from '../service/known-operations.js';
+import { patientCalls } from '../service/patient-call.js';
+import { quickCalls } from '../service/quick-call.js';
+import { findCheckout } from '../workspace/checkout.js';
+import { below, realPath } from '../workspace/disk.js';
+import { findProject, type Project } from '../workspace/project.js';
+import { ClientChecks, judgeCommand, judgeGuard, type Verdict } from './wiring-checks.js';
+
+const HEALTH_TIMEOUT_MS = 5000;
+
+interface Finding {
+  check: string;
+  status: Verdict[0];
+  detail: string;
+}
+
+async function finding(check: string, judge: () => Verdict | Promise<Verdict>): Promise<Finding> {
+  try {
+    const [status, detail] = await judge();
+    return { check, status, detail };
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const detail =
+      check === 'service' || check === 'access' ? [error.message, error.hint] : [error.message];
+    return { check, status: 'problem', detail: detail.join(' ').trim() };
+  }
+}
+
+async function judgeService(endpoint: Endpoint): Promise<Verdict> {
+  const { version, database } = await send<AnswerOf<'get_health'>>(
+    endpoint,
+    operationNamed('get_health'),
+    {},
+    { timeoutMs: HEALTH_TIMEOUT_MS },
+  );
+  return ['ok', `${endpoint.url}, version ${version}, ${database} database`];
+}
+
+async function judgeAccess(endpoint: Endpoint): Promise<Verdict> {
+  await patientCalls({ endpoint })('list_projects', {});
+  return ['ok', endpoint.token ? 'the token is accepted' : 'no token is needed'];
+}
+
+async function judgeProject(project: Project | undefined, endpoint?: Endpoint): Promise<Verdict> {
+  if (!project) return ['problem', 'This folder is not in a git checkout.'];
+  if (!endpoint) return ['ok', project.name];
+  const active = { status: 'active' } as const;
+  const answer = await patientCalls({ endpoint, project })('list_agents', active).catch(
+    ignoreUnknownProject,
+  );
+  if (!answer) return ['ok', `${project.name}; no session has started yet`];
+  const isSlow = await quickCalls(endpoint, project)('list_agents', active).then(
+    () => false,
+    isUnreachable,
+  );
+  if (isSlow)
+    return [
+      'problem',
+      'The service answers more slowly than hooks wait. Raise AGENT_MAIL_HOOK_TIMEOUT_MS.',
+    ];
+  return ['ok', `${project.name}; ${counted(answer.agents.length, 'active agent')}`];
+}
+
+/** The wiring of the project's checkout, from this folder if that lies in it. */
+async function wiringFindings(project: Project): Promise<Finding[]> {
+  const { root } = project;
+  const here = realPath('.');
+  const folder = root && below(root, here) === undefined ? root : here;
+  const checkout = findCheckout(folder);
+  if (!checkout) return [];
+  const clients = new ClientChecks(checkout, folder, project);
+  const findings = [
+    await finding('command', () => judgeCommand(checkout.root)),
+    await finding('guard', () => judgeGuard(root ?? checkout.root)),
+  ];
+  const ofClients: Finding[] = [];
+  for (const client of CLIENT_NAMES)
+    ofClients.push(await finding(client, () => clients.judge(client)));
+  if (ofClients.every(({ status }) => status === 'off')) {
+    const detail = 'No client that is started here would load any. Run `agent-mail init`.';
+    ofClients.push({ check: 'hooks', status: 'problem', detail });
+  }
+  return [...findings, ...ofClients];
+}
+
+export async function doctor(flags: SharedFlags): Promise<void> {
+  const endpoint = findEndpoint(flags.url);
+  const findings = [await finding('service', () => judgeService(endpoint))];
+  const isUp = findings[0]!.status === 'ok';
+  if (isUp) findings.push(await finding('access', () => judgeAccess(endpoint)));
+  const canAsk = findings.every(({ status }) => status === 'ok');
+  const project = findProject('.', flags.project);
+  findings.push(
+    await finding('project', async () =>
+      judgeProject(await project, canAsk ? endpoint : undefined),
+    ),
+  );
+  findings.push(
+    ...(await project.then(
+      (found) => (found ? wiringFindings(found) : []),
+      () => [],
+    )),
+  );
+
+  const ok = findings.every(({ status }) => status !== 'problem');
+  if (!ok) process.exitCode = isUp ? EXIT.refused : EXIT.unreachable;
+  if (flags.json) return printJson({ ok, findings });
+  const columns = {
+    check: ({ check }: Finding) => check,
+    status: ({ status }: Finding) => status,
+    detail: ({ detail }: Finding) => detail,
+  };
+  print(table(findings, columns, ''));
+}

@@ -1,0 +1,57 @@
+import { isUnreachable, messageOf, Refusal } from '../failure.js';
+import { warn } from '../output/text.js';
+import { quickCalls } from '../service/quick-call.js';
+import type { Reply } from './adapter.js';
+import type { Visit } from './visit.js';
+import { lapse, lapseForAgent, RECOVERY, RECOVERY_FOR_AGENT } from './wording.js';
+
+/** The agent and the person each have their own, as not every event can reach both. */
+const AGENT_TOLD = 'lapse-told-to-agent';
+const PERSON_TOLD = 'lapse-told-to-person';
+const SILENT = 'silent';
+
+type Telling = Pick<Visit, 'client' | 'event' | 'actor'>;
+
+const reachesAgent = ({ client, event }: Telling): boolean =>
+  client.adapter.takesContext.includes(event.moment);
+
+/** Says once that nothing is checked. */
+export function tellOfLapse(visit: Telling, error: unknown): Reply {
+  const { actor, event } = visit;
+  const why = messageOf(error);
+  const kind = isUnreachable(error) && !(error instanceof Refusal) ? SILENT : '';
+  const isNews = event.moment !== 'end' && actor.session.claim(PERSON_TOLD, kind);
+  // Not each time, because Gemini CLI shows a hook's stderr.
+  if (isNews) warn(lapse(why));
+  return {
+    notice: isNews ? `agent-mail: ${lapse(why)}` : undefined,
+    context:
+      reachesAgent(visit) && actor.notes.claim(AGENT_TOLD, kind) ? lapseForAgent(why) : undefined,
+  };
+}
+
+/** Whether a hook that met no fault shows that the last one is over. Most before a tool ask nothing. */
+async function isOver(visit: Visit, kind: string): Promise<boolean> {
+  const { actor, endpoint, event, project } = visit;
+  if (!project || event.moment === 'end' || event.moment === 'compact') return false;
+  if (kind !== SILENT) return ['start', 'prompt', 'afterTool'].includes(event.moment);
+  await actor.agent(quickCalls(endpoint, project));
+  return true;
+}
+
+/** Adds to a reply, once, that protection is back. */
+export async function withRecovery(visit: Visit, reply: Reply): Promise<Reply> {
+  const { notes, session } = visit.actor;
+  const kind = session.textOf(PERSON_TOLD) ?? notes.textOf(AGENT_TOLD);
+  if (kind === undefined || !(await isOver(visit, kind).catch(() => false))) return reply;
+  const before = (news: string | false, text: string | undefined): string | undefined =>
+    [news, text].filter(Boolean).join('\n') || undefined;
+  return {
+    ...reply,
+    notice: before(session.unclaim(PERSON_TOLD) && RECOVERY, reply.notice),
+    context: before(
+      reachesAgent(visit) && notes.unclaim(AGENT_TOLD) && RECOVERY_FOR_AGENT,
+      reply.context,
+    ),
+  };
+}

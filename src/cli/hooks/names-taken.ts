@@ -1,0 +1,70 @@
+import { hostname } from 'node:os';
+import { isSameName } from '../../core/text.js';
+import type { Reservation } from '../../files/files.answers.js';
+import { ignoreUnknownProject, isRefusal, isUnreachable, Refusal } from '../failure.js';
+import { othersNamed } from '../identity/sessions.js';
+import { startAs } from './arrival.js';
+import { ownToolOf } from './own-tools.js';
+import { objectOf, textOf } from './tool-input.js';
+import type { ProjectVisit } from './visit.js';
+
+/** Whose an answer of `start_session` or `reserve_files` is. Clients wrap it in a result, a list or text. */
+function agentIn(result: unknown, depth = 0): string | undefined {
+  const { agent, reservations, content, text, 0: first } = objectOf(result);
+  const owner = agent ?? (Array.isArray(reservations) ? (reservations[0] as unknown) : undefined);
+  const inner = content ?? first ?? text;
+  if (owner) return textOf(objectOf(owner).agent_name);
+  return inner && depth < 4 ? agentIn(inner, depth + 1) : undefined;
+}
+
+/** Whether a name belongs to some other terminal, on whose behalf the call was made. */
+async function isAnothers({ actor, call }: ProjectVisit, name: string): Promise<boolean> {
+  const { agent } = await call('get_agent', { name });
+  const session = actor.session.read();
+  return (
+    (agent.host ?? hostname()) !== hostname() ||
+    (session !== undefined && othersNamed(name, session).length > 0)
+  );
+}
+
+/** Follows the name that the agent has just given one of our tools. */
+export async function followToolCall(visit: ProjectVisit): Promise<void> {
+  const { actor, event } = visit;
+  const operation = ownToolOf(visit)?.name;
+  if (operation !== 'start_session' && operation !== 'reserve_files') return;
+  // A session's name never comes from an answer. Over HTTP, a subagent may be given one only there.
+  const name =
+    textOf(event.tool.input.agent_name) ??
+    (actor.isSubagent ? agentIn(event.tool.result) : undefined);
+  const current = [actor.notes, actor.session].flatMap((notes) => notes.read()?.name ?? []);
+  if (!name || current.some((each) => isSameName(each, name))) return;
+  try {
+    if (operation === 'reserve_files' && (await isAnothers(visit, name))) return;
+    if (operation === 'start_session' || actor.isSubagent) await startAs(visit, name);
+    else actor.remember(name);
+  } catch (error) {
+    // The tool was refused the name too, and has said so.
+    if (!(error instanceof Refusal) || isUnreachable(error)) throw error;
+  }
+}
+
+/** Ends an agent, unless another session on this machine works under its name. Gives what it held. */
+export async function endAgent(
+  { actor, call }: ProjectVisit,
+  agent_name: string,
+): Promise<Reservation[]> {
+  const session = actor.session.read();
+  if (session && othersNamed(agent_name, session).length > 0) return [];
+  const answer = await call('end_session', { agent_name }).catch((error: unknown) =>
+    isRefusal(error, 'unknown_agent') ? undefined : ignoreUnknownProject(error),
+  );
+  return answer?.released ?? [];
+}
+
+/** After a session has taken a name of its own, the one it was given ends, unless it holds files. */
+export async function leaveName(visit: ProjectVisit, name: string): Promise<void> {
+  const { actor, call } = visit;
+  if ((await call('get_agent', { name })).reservations.length > 0) return;
+  await endAgent(visit, name);
+  actor.notes.update({ names: actor.notes.read()?.names.filter((each) => each !== name) });
+}

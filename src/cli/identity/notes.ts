@@ -1,0 +1,105 @@
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+
+const FACTS = 'session.json';
+
+const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+
+/** What hooks remember from one call to the next: some facts, and marks that one caller can claim. */
+export class Notes<Facts> {
+  constructor(readonly folder: string) {}
+
+  static of<Facts>(parent: string, id: string): Notes<Facts> {
+    return new Notes(join(parent, Buffer.from(id).toString('hex').slice(-200)));
+  }
+
+  static allIn<Facts>(parent: string): Notes<Facts>[] {
+    return namesIn(parent).map((name) => new Notes(join(parent, name)));
+  }
+
+  read(): Facts | undefined {
+    try {
+      return JSON.parse(this.textOf(FACTS)!) as Facts;
+    } catch {
+      return undefined;
+    }
+  }
+
+  write(facts: Facts): void {
+    this.set(FACTS, JSON.stringify(facts));
+  }
+
+  update(changes: Partial<Facts>): void {
+    const facts = this.read();
+    if (facts) this.write({ ...facts, ...changes });
+  }
+
+  textOf(mark: string): string | undefined {
+    try {
+      return readFileSync(join(this.folder, mark), 'utf8');
+    } catch {
+      return undefined;
+    }
+  }
+
+  has(mark: string): boolean {
+    return existsSync(join(this.folder, mark));
+  }
+
+  marks(prefix: string): string[] {
+    return namesIn(this.folder).filter((name) => name.startsWith(prefix));
+  }
+
+  /** How many milliseconds ago a mark was made, or else anything last changed. */
+  ageOf(mark = ''): number {
+    return (
+      Date.now() - (statSync(join(this.folder, mark), { throwIfNoEntry: false })?.mtimeMs ?? 0)
+    );
+  }
+
+  set(mark: string, text: string): void {
+    const draft = join(this.folder, `draft-${process.pid}`);
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    writeFileSync(draft, text);
+    renameSync(draft, join(this.folder, mark));
+  }
+
+  /** True for the first caller alone, though hooks of parallel tool calls run at once. */
+  claim(mark: string, text = ''): boolean {
+    if (this.has(mark)) return false;
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    try {
+      writeFileSync(join(this.folder, mark), text, { flag: 'wx' });
+      return true;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
+      throw error;
+    }
+  }
+
+  /** Likewise true for one caller, and only if the mark was there. */
+  unclaim(mark: string): boolean {
+    if (!this.has(mark)) return false;
+    try {
+      unlinkSync(join(this.folder, mark));
+      return true;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === 'ENOENT') return false;
+      throw error;
+    }
+  }
+
+  forget(): void {
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,66 @@
+import { join } from 'node:path';
+import { isSameName } from '../../core/text.js';
+import type { Reservation } from '../../files/files.answers.js';
+import { USER_FOLDERS } from '../environment.js';
+import type { Link } from '../workspace/file-names.js';
+import type { Project } from '../workspace/project.js';
+import { Notes } from './notes.js';
+import { hasDied, type ProcessMark } from './processes.js';
+
+const SESSIONS = join(USER_FOLDERS.cache, 'sessions');
+const KEPT_FOR_MS = 7 * 86_400_000;
+
+/** What is known of a session, or of one of its subagents. */
+export interface ActorFacts {
+  /** The `session_id` under which the service knows it. */
+  id: string;
+  /** Its agent. A subagent has one only if it took a name. */
+  name?: string;
+  /** Every name that it has worked under. */
+  names: string[];
+}
+
+export interface SessionFacts extends ActorFacts {
+  /** The coding tool, as `program` names it. */
+  program: string;
+  project: Project;
+  links?: Link[];
+  process?: ProcessMark;
+  /** When its terminal's first session began. */
+  startedAt?: number;
+  /** The AGENT_MAIL_AGENT that the client had, and so passes on to its commands. */
+  asked?: string;
+  /** Set by /clear, until the next session of its terminal goes on as its agent. */
+  isCleared?: boolean;
+  /** The session that did. */
+  next?: string;
+  endedAt?: number;
+  /** What it held at its end, which some clients report for a /clear too. */
+  released?: Reservation[];
+}
+
+export const sessionNotes = (id: string): Notes<SessionFacts> => Notes.of(SESSIONS, id);
+
+export const subagentsFolder = ({ folder }: Notes<SessionFacts>): string =>
+  join(folder, 'subagents');
+
+export const allSessions = (): SessionFacts[] =>
+  Notes.allIn<SessionFacts>(SESSIONS).flatMap((notes) => notes.read() ?? []);
+
+/** A client that crashes never says that its session ended. */
+export const isLive = ({ endedAt, process }: SessionFacts): boolean =>
+  !endedAt && !hasDied(process);
+
+/** The other live sessions on this machine that work under a name in this session's project. */
+export const othersNamed = (name: string, { id, project }: SessionFacts): SessionFacts[] =>
+  allSessions().filter(
+    (other) =>
+      other.id !== id &&
+      other.project.name === project.name &&
+      isSameName(other.name ?? '', name) &&
+      isLive(other),
+  );
+
+export function forgetOldSessions(): void {
+  for (const notes of Notes.allIn(SESSIONS)) if (notes.ageOf() > KEPT_FOR_MS) notes.forget();
+}

@@ -1,0 +1,106 @@
+import type { Caller } from '../../api/contract.js';
+import { unique } from '../../core/collections.js';
+import type { Client } from '../clients/client.js';
+import { CLIENTS } from '../clients/clients.js';
+import { variable } from '../environment.js';
+import type { Project } from '../workspace/project.js';
+import { Actor, IN_SHELL } from './actor.js';
+import { isAncestor } from './processes.js';
+import { allSessions, isLive, type SessionFacts } from './sessions.js';
+
+type Runner = Pick<Client, 'program' | 'variables'>;
+
+/** What may be running a command. Any program can name a session in the last one's variable. */
+const RUNNERS: Runner[] = [
+  ...Object.values(CLIENTS),
+  { program: '', variables: { session: ['AGENT_MAIL_SESSION_ID'] } },
+];
+
+const idsIn = ({ session = [] }: Client['variables']): string[] =>
+  session.flatMap((name) => variable(name) ?? []);
+
+export const idsInEnvironment = (): string[] =>
+  RUNNERS.flatMap(({ variables }) => idsIn(variables));
+
+const isInShell = ({ notes }: Actor): boolean => notes.has(IN_SHELL);
+
+const actorsOf = (sessions: SessionFacts[]): Actor[] => sessions.map(({ id }) => new Actor(id));
+
+/** The first of these ids that hooks have seen; else the last, which the service may know. */
+export function actorAmong(ids: string[]): Actor | undefined {
+  const seen = ids.flatMap((id) => Actor.withId(id) ?? []);
+  return seen[0] ?? (ids.length > 0 ? new Actor(ids.at(-1)!) : undefined);
+}
+
+/** The live sessions that hooks have seen start in a checkout. */
+export const actorsIn = ({ root }: Project): Actor[] =>
+  actorsOf(allSessions().filter((facts) => facts.project.root === root && isLive(facts)));
+
+/** Who it is, if this client runs the command. There are several when that cannot be told. */
+function actorsUnder({ program, variables }: Runner, project: Project): Actor[] {
+  const told = actorAmong(idsIn(variables));
+  const facts = told?.session.read();
+  if ((facts && !facts.endedAt) || !variables.marker || !variable(variables.marker))
+    return told ? [told] : [];
+  const live = allSessions().filter((each) => each.program === program && isLive(each));
+  const above = live.filter(({ process }) => isAncestor(process));
+  if (told && facts) return above.length === 1 ? actorsOf(above) : [told];
+  if (told) {
+    // No hook has seen this id. Copilot CLI gives such a one to a subagent's shell.
+    const delegating = actorsOf(above).filter((actor) => actor.subagents().some(isInShell));
+    return delegating.length > 0 ? delegating : [told];
+  }
+  const here = (above.length > 0 ? above : live).filter(
+    (each) => each.project.root === project.root,
+  );
+  return actorsOf(here.length > 0 ? here : above);
+}
+
+const startOf = (actors: Actor[]): number =>
+  Math.max(...actors.map(({ session }) => session.read()?.startedAt ?? 0));
+
+/** The sessions that this process may be part of. When one client runs another, the inner began later. */
+export function surroundingSessions(project: Project): Actor[] {
+  const found = RUNNERS.map((client) => actorsUnder(client, project)).filter(
+    ({ length }) => length > 0,
+  );
+  return found.sort((a, b) => startOf(b) - startOf(a))[0] ?? [];
+}
+
+const narrowed = (actors: Actor[], test: (actor: Actor) => boolean): Actor[] =>
+  actors.some(test) ? actors.filter(test) : actors;
+
+/** As `surroundingSessions`, for a shell command: the hook before it noted who was about to run what. */
+export function surroundingActors(project: Project): Actor[] {
+  const sessions = surroundingSessions(project);
+  const all = sessions.flatMap((actor) => [actor, ...actor.subagents()]);
+  const inShell = all.filter(isInShell);
+  const words = process.argv.slice(2);
+  if (inShell.length === 0) return sessions;
+  return narrowed(inShell, ({ notes }) =>
+    words.every((word) => notes.textOf(IN_SHELL)?.includes(word)),
+  );
+}
+
+/** Without those whose agents the service has ended, as it does a while after a crash. */
+export async function withoutEnded(call: Caller, actors: Actor[]): Promise<Actor[]> {
+  const agents = await Promise.all(actors.map((actor) => actor.agent(call)));
+  return actors.filter((_, at) => agents[at]?.status !== 'ended');
+}
+
+/** AGENT_MAIL_AGENT, unless it merely comes down from a client whose session has its name by now. */
+export function namedAgent(actors: Actor[]): string | undefined {
+  const named = variable('AGENT_MAIL_AGENT');
+  const isInherited = actors.some(({ session }) => {
+    const facts = session.read();
+    return facts?.name && facts.asked === named;
+  });
+  return isInherited ? undefined : named;
+}
+
+/** The names that these actors' calls go under. */
+export async function namesOfActors(call: Caller, actors: Actor[]): Promise<string[]> {
+  const counted = actors.length > 1 ? await withoutEnded(call, actors) : actors;
+  const names = await Promise.all(counted.map((actor) => actor.name(call)));
+  return unique(names.filter((name) => name !== undefined));
+}

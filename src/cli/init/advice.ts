@@ -1,0 +1,40 @@
+import { CLIENTS, type ClientName } from '../clients/clients.js';
+import { print, warn } from '../output/text.js';
+import { ASKS_FIRST } from '../service/known-operations.js';
+import type { Setup } from './part.js';
+import type { ClientPart } from './wiring.js';
+
+/** The clients that would load no hooks in a subfolder. */
+function needingRoot(parts: ClientPart[]): ClientName[] {
+  const hooks = parts.filter(({ title }) => title === 'hooks');
+  const covered = hooks.filter(({ onlyAtRoot }) => !onlyAtRoot).map(({ client }) => client);
+  return hooks.map(({ client }) => client).filter((client) => !covered.includes(client));
+}
+
+/** What `init` says after it has changed something. */
+export function advise(
+  clients: ClientName[],
+  parts: ClientPart[],
+  { launcher, isUser, allowsTools }: Setup,
+): void {
+  if (allowsTools)
+    print(
+      `\nagent-mail's own tools now run without asking, except ${ASKS_FIRST}. --no-allow-tools undoes that.`,
+    );
+  const steps = [
+    isUser
+      ? 'This acts only in checkouts that have .agent-mail.json. Run `agent-mail init` in a repository for that file and its guard.'
+      : 'Commit these files, so that other worktrees and clones have them. Run `agent-mail init` in each clone too.',
+    ...clients.map((name) => CLIENTS[name].setupNote),
+    ...needingRoot(parts).map(
+      (name) =>
+        `Started in a subfolder, ${name} loads none of this and is not protected. \`agent-mail init --user ${name}\` covers that.`,
+    ),
+    'Keep `agent-mail serve` running. `agent-mail doctor` tries it all.',
+  ];
+  print(['\nNext:', ...steps.map((step) => `- ${step}`)].join('\n'));
+  if (!launcher.isPortable && !isUser)
+    warn(
+      'Our command is not on PATH, so these files name its path on this machine. Before you commit them, install it globally as the README says, and run init again.',
+    );
+}

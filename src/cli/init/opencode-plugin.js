@@ -1,0 +1,148 @@
+// Passes opencode's events to `agent-mail hook opencode`, and offers agent-mail's MCP tools.
+import { spawn } from 'node:child_process';
+
+// prettier-ignore
+const SETUP = {};
+
+const HOOK_TIMEOUT_MS = 10_000;
+const NOT_RUNNING =
+  'agent-mail could not be run, so edits are not checked against reservations and mail is not announced.';
+/** It arrives as the user's words, so what peers wrote goes in the system prompt instead. */
+const KEEP_GOING =
+  'agent-mail: mail is still open, urgent or awaiting an ack. Read it with get_inbox.';
+
+/** The hook's reply; undefined if it could not be run. */
+function runHook(event) {
+  const [program, ...args] = [
+    ...SETUP.words,
+    'hook',
+    'opencode',
+    ...(SETUP.isUser ? ['--user'] : []),
+  ];
+  // On Windows npm installs a command as a script, which only a shell can start.
+  const shell = process.platform === 'win32' && program !== 'node';
+  const options = {
+    cwd: event.cwd,
+    shell,
+    timeout: HOOK_TIMEOUT_MS,
+    stdio: ['pipe', 'pipe', 'ignore'],
+  };
+  return new Promise((resolve, reject) => {
+    const child = spawn(program, args, options).on('error', reject);
+    let output = '';
+    child.stdout.setEncoding('utf8').on('data', (text) => (output += text));
+    child.on('close', (code) => (code === 0 ? resolve(output || '{}') : reject(code)));
+    child.stdin.on('error', () => {}).end(JSON.stringify(event));
+  })
+    .then(JSON.parse)
+    .catch(() => undefined);
+}
+
+export const AgentMail = async ({ client, directory }) => {
+  /** By id: the session that it is a subagent of, and what its system prompt says for us. */
+  const sessions = new Map();
+  const isServer = ['serve', 'web', 'acp'].includes(process.argv[2]);
+  let hasFailed = false;
+
+  function show(message) {
+    if (process.argv[2] === 'run') console.error(message);
+    else
+      client.tui
+        .showToast({ body: { message, variant: 'warning', duration: 20_000 } })
+        .catch(() => {});
+  }
+
+  async function sessionOf(id) {
+    if (!sessions.has(id)) {
+      const parent = (await client.session.get({ path: { id } })).data?.parentID;
+      sessions.set(id, { root: parent && ((await sessionOf(parent)).root ?? parent) });
+    }
+    return sessions.get(id);
+  }
+
+  async function hook(hook_event_name, id, more) {
+    const { root } = await sessionOf(id);
+    const ids = root ? { session_id: root, agent_id: id } : { session_id: id };
+    let reply = await runHook({ hook_event_name, ...ids, cwd: directory, ...more });
+    if (!reply && !hasFailed)
+      [hasFailed, reply] = [true, { context: NOT_RUNNING, notice: NOT_RUNNING }];
+    if (reply?.notice) show(reply.notice);
+    return reply ?? {};
+  }
+
+  const started = () => [...sessions].filter(([, { hasStarted }]) => hasStarted).map(([id]) => id);
+
+  return {
+    async config(config) {
+      const environment = SETUP.isUser ? { AGENT_MAIL_ONLY_WIRED: '1' } : {};
+      (config.mcp ??= {})['agent-mail'] ??= {
+        type: 'local',
+        command: [...SETUP.words, 'mcp'],
+        environment,
+      };
+      if (SETUP.allowed.length === 0) return;
+      if (typeof config.permission !== 'object')
+        config.permission = config.permission ? { '*': config.permission } : {};
+      for (const tool of SETUP.allowed) config.permission[`agent-mail_${tool}`] ??= 'allow';
+      if (config.permission['*'] !== 'deny')
+        config.permission[`agent-mail_${SETUP.asked}`] ??= 'ask';
+    },
+
+    async 'chat.message'({ sessionID: id }) {
+      const session = await sessionOf(id);
+      if (!session.root && !session.hasStarted) {
+        // In a terminal, a further session is what /new or /clear makes.
+        const source = !isServer && started().length > 0 ? 'clear' : 'startup';
+        session.hasStarted = true;
+        session.briefing = (await hook('SessionStart', id, { source })).context;
+      }
+      const { context } = await hook('UserPromptSubmit', id);
+      session.news = [session.keptGoingBy, context].filter(Boolean);
+      session.wasKeptGoing = Boolean(session.keptGoingBy);
+      session.keptGoingBy = undefined;
+    },
+
+    async 'experimental.chat.system.transform'({ sessionID: id }, { system }) {
+      const { briefing, news = [] } = sessions.get(id) ?? {};
+      system.push(...[briefing, ...news].filter(Boolean));
+    },
+
+    async 'shell.env'({ sessionID: id }, { env }) {
+      if (id) env.AGENT_MAIL_SESSION_ID = id;
+    },
+
+    async 'tool.execute.before'({ tool, sessionID: id, callID }, { args }) {
+      if (!/edit|write|patch|bash|^agent-mail_/.test(tool)) return;
+      const event = { tool_name: tool, tool_input: args, tool_use_id: callID };
+      const { refusal, input } = await hook('PreToolUse', id, event);
+      if (refusal) throw new Error(refusal);
+      Object.assign(args, input);
+    },
+
+    async 'tool.execute.after'({ tool, sessionID: id, args }, result) {
+      const { context } = await hook('PostToolUse', id, { tool_name: tool, tool_input: args });
+      if (context && result.content) result.content.push({ type: 'text', text: context });
+      else if (context) result.output += `\n\n${context}`;
+    },
+
+    async event({ event: { type, properties } }) {
+      const id = properties?.sessionID;
+      const session = sessions.get(id);
+      if (!session?.hasStarted) return;
+      if (type === 'session.compacted') await hook('PreCompact', id);
+      if (type === 'session.deleted') await hook('SessionEnd', id);
+      if (type !== 'session.idle') return;
+      session.keptGoingBy = (
+        await hook('Stop', id, { stop_hook_active: session.wasKeptGoing })
+      ).refusal;
+      const body = { parts: [{ type: 'text', text: KEEP_GOING }] };
+      if (session.keptGoingBy) await client.session.promptAsync({ path: { id }, body });
+    },
+
+    async dispose() {
+      for (const id of started()) await hook('SessionEnd', id);
+    },
+  };
+};
+
+// Written by `agent-mail init`. Delete this line to keep your own changes to this file.

@@ -1,0 +1,129 @@
+import { join } from 'node:path';
+import { tempFolder } from '../support/processes.js';
+import { startService } from '../support/service.js';
+import { heldBy, Scene } from './scene.js';
+import { write } from './workbench.js';
+
+let service;
+beforeAll(async () => (service = await startService()));
+
+const HELD = heldBy('peer', 'src/held.ts');
+
+describe("with the holder's work uncommitted in the same checkout", () => {
+  let session;
+  beforeAll(async () => {
+    const scene = await Scene.wired(service, 'claude');
+    await scene.hold('new/');
+    await scene.bench.ok(scene.root, 'start --as peer');
+    write(scene.root, {
+      'src/held.ts': 'An hour of work',
+      'src/free.ts': 'Mine',
+      'new/a.ts': '',
+      'spare/held.ts': '',
+    });
+    session = await scene.started();
+  });
+
+  it.each([
+    'echo x > src/held.ts',
+    "cat <<'END' >> 'src/held.ts'\nx\nEND",
+    '{ echo x; } &> "src/held.ts"',
+    'cd src; make | tee -a held.ts',
+    '(cd spare && true); LANG=C sudo rm -f src/held.ts',
+    'rm -rf src',
+    'rm src/*.ts',
+    "sed -i.bak -e 's/a/b/' src/free.ts src/held.ts",
+    "sed -i '' 's/a/b/' src/held.ts",
+    "perl -pi -e 's/a/b/' src/held.ts",
+    'mv src lib',
+    'cp spare/held.ts src',
+    'cp -r spare/. src/',
+    'truncate -s 0 src/held.ts',
+    'dd if=/dev/null of=src/held.ts',
+    'bash -lc "cd src && rm held.ts"',
+    'if true; then x=$(rm src/held.ts); fi',
+    "apply_patch <<'END'\n*** Begin Patch\n*** Delete File: src/held.ts\n*** End Patch\nEND",
+    'git checkout -- src/held.ts',
+    'git checkout .',
+    'git -C src restore held.ts',
+    'git reset --hard',
+    'git stash',
+    'git switch -f main',
+    'git rm -f src/held.ts',
+    'git mv src/held.ts moved.ts',
+    'git commit -am "$(cat <<END\nA message\nEND\n)"',
+    'git add src && git -c core.hooksPath= commit -m x',
+    'git commit -m x src/held.ts',
+  ])('%j is denied', async (command) => {
+    expect(await session.objection(command)).toEqual(HELD);
+  });
+
+  it.each(['git clean -fd', 'git stash -u -- new', 'git add new; git commit -m x'])(
+    '%j is denied, for a new file',
+    async (command) => {
+      expect(await session.objection(command)).toEqual(heldBy('peer', 'new/a.ts'));
+    },
+  );
+
+  it.each([
+    'cat src/held.ts > copy.ts 2>&1',
+    'echo "rm src/held.ts > src/held.ts" # rm src/held.ts',
+    'cat <<END\nrm src/held.ts\nEND',
+    "sed -n 's/a/b/p' src/held.ts",
+    "sed -i 's,src/held.ts,x,' src/free.ts",
+    'cp src/held.ts spare/',
+    'cp -n spare/held.ts src/held.ts',
+    'rm src/*.js "src/*.ts" "$FILE" src',
+    'cd "$DIR" && rm src/held.ts',
+    'cd spare && rm src/held.ts',
+    'tidy() { rm src/held.ts; }',
+    'rm src/held.ts "unclosed',
+    'git diff src/held.ts; git stash list; git clean -n; git clean -f; git add -A',
+    'git checkout -b other',
+    'git checkout main',
+    'git restore --staged src/held.ts',
+    'git checkout -- src/free.ts',
+    'git add src/free.ts && git commit -m "Not src/held.ts"',
+    'git add -A && git reset src/held.ts new && git commit -m x',
+    'AGENT_MAIL_AGENT=peer git commit -am x',
+  ])('%j is allowed', async (command) => {
+    expect(await session.objection(command)).toBeUndefined();
+    expect(session.stderr).toBe('');
+  });
+});
+
+test("in a worktree of its own, an agent may drop its changes to another's file, and not commit them", async () => {
+  const scene = await Scene.wired(service, 'gemini');
+  await scene.bench.ok(scene.root, 'start --as peer');
+  const own = join(tempFolder(), 'own');
+  scene.git('worktree', 'add', own);
+  write(own, { 'src/held.ts': 'A slip' });
+  const session = await scene.started('gemini', {}, own);
+  expect(
+    await session.objection('git checkout -- src/held.ts && git reset --hard'),
+  ).toBeUndefined();
+  const inFolder = { tool_input: { command: 'git commit -m x held.ts', dir_path: 'src' } };
+  expect(await session.objection('', inFolder)).toMatch(
+    /commit was stopped[^]*git restore --staged/,
+  );
+});
+
+test("a revert or cherry-pick of a held file is denied, unless it replays the holder's own commit", async () => {
+  const scene = await Scene.wired(service, 'claude');
+  for (const branch of ['login', 'peer/spike', 'other']) {
+    scene.git('switch', '-c', branch, 'main');
+    write(scene.root, { 'src/held.ts': branch });
+    scene.commitAll();
+  }
+  await scene.project.post('session/start', { agent_name: 'peer', branch: 'login' });
+  const session = await scene.started();
+  for (const command of ['git revert HEAD', 'git cherry-pick main..other'])
+    expect(await session.objection(command)).toEqual(HELD);
+  for (const command of [
+    'git cherry-pick login',
+    'git cherry-pick -x peer/spike',
+    'git revert main',
+    'git cherry-pick nothing',
+  ])
+    expect(await session.objection(command)).toBeUndefined();
+});
