@@ -18,34 +18,41 @@ export async function hooks() {
   delete env.NODE_EXTRA_CA_CERTS;
   const node = (args, input) =>
     execFileSync(process.execPath, args, { cwd, env, input, encoding: 'utf8', stdio: 'pipe' });
-  const hook = (hook_event_name, file = '') =>
+  const hook = (hook_event_name, tool) =>
     node(
       [BIN, 'hook', 'claude'],
       JSON.stringify({
         session_id: 's',
         cwd,
         hook_event_name,
-        tool_name: 'Edit',
-        tool_input: { file_path: join(cwd, file) },
+        ...tool,
       }),
     );
 
+  const edit = (file) => ({ tool_name: 'Edit', tool_input: { file_path: join(cwd, file) } });
+  const shell = (command) => ({ tool_name: 'Bash', tool_input: { command } });
+
   execFileSync('git', ['init', '--quiet'], { cwd });
   node([BIN, 'init', 'claude']);
+  execFileSync('git', ['add', '.'], { cwd });
   hook('SessionStart');
   node([BIN, 'start', '--as', 'holder']);
   node([BIN, 'reserve', 'held.ts', '--as', 'holder']);
 
-  for (const [what, event, file, expected] of [
-    ['before an edit that is allowed', 'PreToolUse', 'free.ts', /^$/],
-    ['before an edit that is denied', 'PreToolUse', 'held.ts', /"deny"/],
-    ['after a tool', 'PostToolUse', 'free.ts', /^$/],
+  for (const [what, event, tool, expected] of [
+    ['at the start of a session', 'SessionStart', {}, /has started/],
+    ['before an edit that is allowed', 'PreToolUse', edit('free.ts'), /^$/],
+    ['before an edit that is denied', 'PreToolUse', edit('held.ts'), /"deny"/],
+    ['before a shell command that writes no file', 'PreToolUse', shell('npm test | tail'), /^$/],
+    ['before a shell command that is denied', 'PreToolUse', shell('echo > held.ts'), /"deny"/],
+    ['before `git commit`', 'PreToolUse', shell('git commit -m Free'), /^$/],
+    ['after a tool', 'PostToolUse', edit('free.ts'), /^$/],
   ]) {
-    if (!expected.test(hook(event, file)))
+    if (!expected.test(hook(event, tool)))
       throw new Error(`The hook ${what} gave the wrong answer.`);
     const times = await interleave(
       51,
-      () => millisecondsOf(() => hook(event, file)),
+      () => millisecondsOf(() => hook(event, tool)),
       () => millisecondsOf(() => node(['-e', '0'])),
     );
     reportRatio(`A hook ${what}, against \`node -e 0\``, '≤ 2.5×', times, 'ms');

@@ -6,7 +6,7 @@ import { createToolServer, type CallOperation, type ToolRequest } from '../mcp/t
 import type { StartAnswer } from '../sessions/sessions.answers.js';
 import { acting, type SharedFlags } from './commands/context.js';
 import { ONLY_WIRED, variable } from './environment.js';
-import { Failure, isUnreachable, Refusal } from './failure.js';
+import { Failure, isUnreachable, Refusal, wrongUsage } from './failure.js';
 import { textsAt } from './hooks/tool-input.js';
 import type { Actor } from './identity/actor.js';
 import { actorAmong, surroundingSessions } from './identity/surroundings.js';
@@ -15,6 +15,7 @@ import { findEndpoint } from './service/endpoint.js';
 import {
   fieldsOf,
   OPERATIONS,
+  requires,
   type Input,
   type KnownOperation,
 } from './service/known-operations.js';
@@ -90,6 +91,11 @@ class Forwarder {
     if (operation.actor && !input[operation.actor]) {
       const { name, actor } = await acting(context, callers, this.flags);
       input[operation.actor] = name ?? (this.started.size === 1 ? [...this.started][0] : undefined);
+      if (!input[operation.actor] && requires(operation, operation.actor))
+        throw wrongUsage(
+          `${operation.actor} is required, as no hook has named this session.`,
+          'start_session gives you a name.',
+        );
       if (isStart && !name) input.session_id ??= actor?.id;
     }
     const place = isStart && project ? placeIn(project) : {};

@@ -5,8 +5,13 @@ import { write } from '../cli/workbench.js';
 import { startService } from '../support/service.js';
 import { BRIEFED, CLIENTS, DENIED, Stage, timesIn } from './stage.js';
 
+const TOKEN = 'scratch-token';
+
 let service;
-beforeAll(async () => (service = await startService()));
+let guarded;
+beforeAll(async () => {
+  [service, guarded] = await Promise.all([startService(), startService({ ADMIN_TOKEN: TOKEN })]);
+});
 
 /** The session is told its name once, reserves unasked, and is denied the held file once. */
 async function expectProtected(stage, options) {
@@ -56,7 +61,13 @@ describe.each(CLIENTS)('%s', (client) => {
     expect(await stage.agents()).toMatchObject([{ program: stage.driver.program }]);
   });
 
-  it('asks before force-release', async () => {
+  it('reaches a service that needs a token', async () => {
+    const stage = await Stage.of(client, guarded);
+    await stage.init(client);
+    await expectProtected(stage, { env: { AGENT_MAIL_TOKEN: TOKEN } });
+  });
+
+  it('does not force a release unasked', async () => {
     const stage = await Stage.of(client, service);
     await stage.init(client);
     const force = stage.driver.tool('force_release_files', {

@@ -23,6 +23,8 @@ export const codex: Client = {
   },
   parts: (make) => [
     make.tomlEntry('.codex/config.toml', FORWARDED),
+    // Or a first call can come before the server is up. `required` would lock out a teammate without it.
+    make.tomlDefault('.codex/config.toml', 'mcp_optional_startup_grace_ms', 10_000),
     make.hooks('.codex/hooks.json', HOOK_FORMAT),
     make.skill(SHARED_SKILLS),
   ],

@@ -72,14 +72,16 @@ export class ClientChecks {
     if (installs.length === 0) return ['off', `\`agent-mail init ${name}\` wires it up`];
     // A plugin without its manifest or its switch is not loaded.
     const present = installs
-      .filter((parts) => parts.every((part) => part.title !== 'setting' || hasPart(part)))
+      .filter((parts) =>
+        parts.every((part) => part.title !== 'setting' || part.isOptional || hasPart(part)),
+      )
       .flat()
       .filter(hasPart);
     const loaded = present.filter(({ onlyAtRoot }) => !onlyAtRoot || this.folder === checkout.root);
     const lacking = (among: ClientPart[]): ClientPart[] =>
       installs[0]!.filter(
-        ({ title, isLocal }) =>
-          title !== 'permissions' && !isLocal && !among.some((part) => part.title === title),
+        ({ title, isLocal, isOptional }) =>
+          !isOptional && !isLocal && !among.some((part) => part.title === title),
       );
 
     const lacks = lacking(present).map(({ title, file }) => `${title} in ${file}`);

@@ -72,6 +72,7 @@ export function allowList(file: string, toolPrefixes: string[]): Part {
   return {
     title: 'permissions',
     file,
+    isOptional: true,
     add: (path, { allowsTools }) =>
       allowsTools
         ? editing(path, (document) => {

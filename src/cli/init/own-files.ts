@@ -30,10 +30,12 @@ function ownFile(
 export const skill = (folder: string): Part =>
   ownFile('skill', `${folder}/agent-mail/SKILL.md`, () => template('SKILL.md'));
 
-export const policy = (file: string, allowing: (tools: string[]) => string): Part =>
-  ownFile('permissions', file, ({ allowsTools }) =>
+export const policy = (file: string, allowing: (tools: string[]) => string): Part => ({
+  ...ownFile('permissions', file, ({ allowsTools }) =>
     allowsTools ? `${allowing(ALLOWED_TOOLS)}\n# ${MARK}\n` : undefined,
-  );
+  ),
+  isOptional: true,
+});
 
 const PLUGIN_SETUP = /^const SETUP = (.*);$/m;
 

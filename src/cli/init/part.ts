@@ -19,6 +19,8 @@ export interface Part {
   isLocal?: boolean;
   /** Set if the client does not load it when it starts in a subfolder. */
   onlyAtRoot?: boolean;
+  /** Set if agents are protected without it. */
+  isOptional?: boolean;
   /** That of a new file. */
   mode?: number;
   add(path: string, setup: Setup): Edit;
@@ -54,6 +56,8 @@ export interface PartMakers {
   tomlEntry(file: string, more: Record<string, string[]>): Part;
   /** A table that says `enabled = true`. */
   tomlSwitch(file: string, keys: string[]): Part;
+  /** A number at the top of the file, unless the user has set it. */
+  tomlDefault(file: string, key: string, value: number): Part;
   hooks(file: string, format?: HookFormat): Part;
   allowList(file: string, toolPrefixes: string[]): Part;
   policy(file: string, allowing: (tools: string[]) => string): Part;

@@ -1,6 +1,7 @@
 import { parse, TomlError } from 'smol-toml';
 import type { Edit } from './change.js';
 import { ownServerIn } from './launcher.js';
+import { markedLines } from './marked-lines.js';
 import { SERVER_NAME, type Part, type Setup } from './part.js';
 import { cannotEdit, lineBreakOf } from './text-file.js';
 
@@ -102,6 +103,21 @@ export const tomlSwitch = (file: string, keys: string[]): Part => ({
   ...tomlTable('setting', file, keys, () => ({ enabled: true })),
   isIn: (path, text) => tomlAt(path, [...keys, 'enabled'], text) === true,
 });
+
+export function tomlDefault(file: string, key: string, value: number): Part {
+  const marking = {
+    begin: `# agent-mail: ${key}`,
+    blank: '',
+    linesFor: () => [`${key} = ${value}`],
+  };
+  const part = markedLines('setting', file, marking);
+  return {
+    ...part,
+    isOptional: true,
+    add: (path, setup) => (text) =>
+      tomlAt(path, [key], text) === undefined ? part.add(path, setup)(text) : text,
+  };
+}
 
 /** An entry that the user wrote under our name is left alone. */
 export function tomlEntry(file: string, more: Members): Part {

@@ -10,7 +10,7 @@ import { opencodePlugin, policy, skill } from './own-files.js';
 import type { Part, PartMakers } from './part.js';
 import type { Placed } from './plan.js';
 import { TextFile } from './text-file.js';
-import { tomlEntry, tomlSwitch } from './toml-parts.js';
+import { tomlDefault, tomlEntry, tomlSwitch } from './toml-parts.js';
 
 export type ClientPart = Placed & { client: ClientName };
 
@@ -18,6 +18,7 @@ const MAKERS = {
   jsonEntry,
   tomlEntry,
   tomlSwitch,
+  tomlDefault,
   allowList,
   policy,
   manifest,
