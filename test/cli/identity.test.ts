@@ -1,9 +1,12 @@
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { tempFolder } from '../support/processes.js';
 import { BIN, startService } from '../support/service.js';
 import { TOOLS } from './coding-tools.js';
 import { heldBy, Scene } from './scene.js';
+import { write } from './workbench.js';
 
 let service;
 beforeAll(async () => (service = await startService()));
@@ -75,6 +78,20 @@ describe('/clear', () => {
     expect(await scene.session('codex').start('clear')).toContain(
       'could not be reserved again: "src/free.ts"',
     );
+  });
+
+  it('gives a Codex terminal its name back, when another that had no session was the one cleared', async () => {
+    const scene = await Scene.wired(service);
+    const [first, second] = [await scene.started('codex'), scene.session('codex')];
+    expect((await second.fire('start', { source: 'clear' })).systemMessage).toContain(
+      `goes on as ${first.name}`,
+    );
+    await first.fire('prompt');
+    expect(await second.afterTool()).toContain(`as the agent ${first.name}-2.`);
+    expect([await nameInShell(first), await nameInShell(second)]).toEqual([
+      first.name,
+      `${first.name}-2`,
+    ]);
   });
 
   it('does not guess between two Codex terminals in one checkout', async () => {
@@ -180,7 +197,49 @@ test("no tool's output changes a session's name", async () => {
   expect(await session.edit('src/held.ts')).toBeDefined();
 });
 
+test("a reserve on another agent's behalf neither opens its files nor ends it with the session", async () => {
+  const scene = await Scene.wired(service);
+  const session = await scene.started();
+  for (const agent_id of [undefined, 'helper']) {
+    await session.afterTool({
+      agent_id,
+      tool_name: 'mcp__agent-mail__reserve_files',
+      tool_input: { agent_name: 'peer' },
+    });
+    expect(await session.edit('src/held.ts', { agent_id })).toBeDefined();
+  }
+  await session.fire('end');
+  expect(await scene.project.reservations()).toEqual(['peer src/held.ts']);
+});
+
+test('hooks that cannot keep notes say so, and still check', async () => {
+  const scene = await Scene.wired(service);
+  write(scene.bench.home, { '.cache': '' });
+  const session = scene.session();
+  expect((await session.fire('start')).systemMessage).toContain('cannot write');
+  expect(await session.objection('rm src/held.ts', { agent_id: 'helper' })).toEqual(
+    heldBy('peer', 'src/held.ts'),
+  );
+});
+
 describe('subagents', () => {
+  it("are not taken for a script's caller after their own command failed or was denied", async () => {
+    const scene = await Scene.wired(service);
+    const session = await scene.started();
+    const agent_id = 'helper';
+    await session.afterTool({
+      agent_id,
+      tool_name: 'mcp__agent-mail__start_session',
+      tool_input: { agent_name: 'helper' },
+    });
+    await session.objection('npm test', { agent_id });
+    expect(await nameInShell(session)).toBe('helper');
+    await session.fire('PostToolUseFailure', { agent_id });
+    expect(await nameInShell(session)).toBe(session.name);
+    await session.objection('rm src/held.ts', { agent_id });
+    expect(await nameInShell(session)).toBe(session.name);
+  });
+
   it("with names of their own are kept off each other's files, hear their own mail, and end with the session", async () => {
     const scene = await Scene.wired(service);
     const { project } = scene;
@@ -287,7 +346,7 @@ test('two Gemini sessions in one checkout are told apart by the command that eac
   }
 });
 
-test("an agent's record says where it works, and follows its branch", async () => {
+test("an agent's record says where it works, and follows it", async () => {
   const scene = await Scene.wired(service);
   const session = await scene.started('claude', {}, `${scene.root}/src`);
   scene.git('switch', '-c', 'login');
@@ -295,4 +354,12 @@ test("an agent's record says where it works, and follows its branch", async () =
   const { agent } = await scene.project.get(`agents/${session.name}`);
   expect(agent).toMatchObject({ host: hostname(), checkout: scene.root, branch: 'login' });
   expect((await scene.cli('agents')).stdout).toContain(`${hostname()}:${scene.root} on login`);
+
+  session.cwd = join(tempFolder(), 'other');
+  scene.git('worktree', 'add', session.cwd);
+  await session.afterTool();
+  expect((await scene.project.get(`agents/${session.name}`)).agent).toMatchObject({
+    checkout: session.cwd,
+    branch: 'other',
+  });
 });

@@ -188,6 +188,7 @@ test('init allows our tools but for force-release, says so, and takes that back'
 
 test.each([
   ['', '{}', '{ "mcpServers": {} }', '# nothing yet'],
+  ['{"permissions":{"allow":["mcp__agent-mail__get_inbox"]}}', '{}', '{}', ''],
   ['\n', '{\n  "hooks": {}\n}\n', '\ufeff{}\r\n', ''],
 ])('--remove gives back files that held next to nothing (%#)', async (...texts) => {
   const names = [
@@ -226,6 +227,22 @@ test('clients that share settings through links keep them', async () => {
   expect(bench.git(root, 'status', '--short', '--ignored')).toBe('');
 });
 
+test('--remove leaves a guard that other worktrees or repositories use, and says so', async () => {
+  const user = new Workbench(bench.env.AGENT_MAIL_URL);
+  const [root, worktree] = [user.repository(), join(tempFolder(), 'other')];
+  const staying = { code: 0, stderr: expect.stringContaining('The guard stays') };
+  await user.ok(root, 'init claude');
+  user.git(root, 'worktree', 'add', worktree);
+  const before = snapshot(root);
+  expect(await user.cli(worktree, 'init --remove')).toMatchObject(staying);
+  expect(snapshot(root)).toEqual(before);
+
+  user.git(root, 'config', '--global', 'core.hooksPath', join(user.home, 'hooks'));
+  await user.ok(root, 'init');
+  expect(await user.cli(root, 'init --remove')).toMatchObject(staying);
+  expect(read(user.home, 'hooks/pre-commit')).toContain('agent-mail guard');
+});
+
 test('--user installs in the home alone, and --remove leaves that as it was', async () => {
   const user = new Workbench(bench.env.AGENT_MAIL_URL);
   write(user.home, { '.claude/settings.json': '{}', '.codex/config.toml': 'model = "o"' });
@@ -243,10 +260,14 @@ test("nothing that is committed fails for a teammate with no agent-mail, or with
   const foreign = tempFolder();
   write(foreign, { 'agent-mail': '#!/bin/sh\nexit ${CODE}\n' });
   chmodSync(join(foreign, 'agent-mail'), 0o755);
-  const commands = new Set(
-    JSON.stringify(snapshot(root)).match(/(?<=command\\": \\")agent-mail hook[^\\]*/g),
+  const commands = new Set();
+  const collect = (key, value) => (
+    key === 'command' && / hook /.test(value) && commands.add(value),
+    value
   );
-  expect(commands.size).toBe(6);
+  for (const [name, text] of Object.entries(snapshot(root)))
+    if (name.endsWith('.json')) JSON.parse(text, collect);
+  expect(commands.size).toBe(8);
   const PATH = `${foreign}:${bench.pathWithoutAgentMail}`;
   for (const env of [
     { PATH: bench.pathWithoutAgentMail },

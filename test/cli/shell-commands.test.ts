@@ -54,6 +54,13 @@ describe("with the holder's work uncommitted in the same checkout", () => {
     'git commit -am "$(cat <<END\nA message\nEND\n)"',
     'git add src && git -c core.hooksPath= commit -m x',
     'git commit -m x src/held.ts',
+    'git reset && git add src/held.ts && git commit -m x',
+    'git stash list; git add src; git commit -m x',
+    'timeout 60 git --no-optional-locks commit -a --message="$WHY"',
+    'git checkout -- src/held.ts "$OTHER"',
+    "git rm -f 'src/*.ts'",
+    'git rm --cached src/held.ts && git commit -m x',
+    'rm src/{free,held}.ts',
   ])('%j is denied', async (command) => {
     expect(await session.objection(command)).toEqual(HELD);
   });
@@ -83,6 +90,8 @@ describe("with the holder's work uncommitted in the same checkout", () => {
     'git checkout main',
     'git restore --staged src/held.ts',
     'git checkout -- src/free.ts',
+    'git rm --cached src/held.ts',
+    'git checkout "$BRANCH"',
     'git add src/free.ts && git commit -m "Not src/held.ts"',
     'git add -A && git reset src/held.ts new && git commit -m x',
     'AGENT_MAIL_AGENT=peer git commit -am x',
@@ -126,4 +135,16 @@ test("a revert or cherry-pick of a held file is denied, unless it replays the ho
     'git cherry-pick nothing',
   ])
     expect(await session.objection(command)).toBeUndefined();
+});
+
+test("a holder on no branch is told by its worktree's commits", async () => {
+  const scene = await Scene.wired(service, 'claude');
+  const detached = join(tempFolder(), 'detached');
+  scene.git('worktree', 'add', '--detach', detached);
+  await scene.bench.ok(detached, 'start --as peer');
+  for (const root of [detached, scene.root])
+    await scene.bench.commit(root, 'src/held.ts', { AGENT_MAIL_AGENT: 'peer' });
+  const session = await scene.started();
+  expect(await session.objection('git cherry-pick main')).toEqual(HELD);
+  expect(await session.objection('git cherry-pick worktrees/detached/HEAD')).toBeUndefined();
 });

@@ -83,7 +83,14 @@ describe.each(CLIENTS)('%s', (client) => {
     const stage = await Stage.of(client, service);
     await stage.init(...CLIENTS, 'vscode');
     rmSync(join(stage.bench.bin, 'agent-mail'));
-    await stage.run([stage.edit('held'), stage.driver.shell('git commit -qam Mine')]);
+    const { seen, shown } = await stage.run([
+      stage.edit('held'),
+      stage.driver.shell('git commit -qam Mine'),
+    ]);
+    // Gemini CLI shows only its person, and Copilot CLI its agent only at the commit.
+    expect(seen + (client === 'gemini' ? shown : '')).toMatch(
+      /not checked against|agent-mail: command not found/,
+    );
     expect(stage.bench.git(stage.root, 'show', 'HEAD:src/held.txt')).toBe('new\n');
   });
 });

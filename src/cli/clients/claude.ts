@@ -5,6 +5,7 @@ import { homeOf, type Client } from './client.js';
 
 const SETTINGS = '.claude/settings.json';
 const LOCAL_SETTINGS = '.claude/settings.local.json';
+const HOOK_FORMAT = { saysIfMissing: true };
 const PREFIXES = ['mcp__agent-mail__', 'mcp__plugin_agent-mail_agent-mail__'];
 
 const home = (): string => homeOf('CLAUDE_CONFIG_DIR', '.claude');
@@ -18,10 +19,11 @@ export const claude: Client = {
       prompt: 'UserPromptSubmit',
       beforeTool: 'PreToolUse',
       afterTool: 'PostToolUse',
+      toolFailed: 'PostToolUseFailure',
       stop: 'Stop',
       end: 'SessionEnd',
     },
-    takesContext: ['start', 'subagent', 'prompt', 'beforeTool', 'afterTool'],
+    takesContext: ['start', 'subagent', 'prompt', 'beforeTool', 'afterTool', 'toolFailed'],
     editTools: ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'],
     shellTools: ['Bash', 'PowerShell'],
     toolPrefixes: PREFIXES,
@@ -35,7 +37,7 @@ export const claude: Client = {
   },
   parts(make) {
     const settingsIn = (file: string): Part[] => [
-      make.hooks(file),
+      make.hooks(file, HOOK_FORMAT),
       make.allowList(file, PREFIXES.slice(0, 1)),
     ];
     return [

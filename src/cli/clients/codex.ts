@@ -7,7 +7,9 @@ import { homeOf, SHARED_SKILLS, type Client } from './client.js';
 const FORWARDED = {
   env_vars: ['URL', 'TOKEN', 'AGENT', 'PROJECT'].map((name) => `AGENT_MAIL_${name}`),
 };
-const HOOK_FORMAT = { windowsKey: 'commandWindows' };
+const HOOK_FORMAT = { saysIfMissing: true, windowsKey: 'commandWindows' };
+
+const { toolFailed, ...events } = claude.adapter.events;
 
 const home = (): string => homeOf('CODEX_HOME', '.codex');
 
@@ -15,6 +17,7 @@ export const codex: Client = {
   program: 'codex',
   adapter: {
     ...claude.adapter,
+    events,
     editTools: ['apply_patch'],
     shellTools: ['Bash'],
     toolPrefixes: ['mcp__agent_mail__', 'mcp__agent-mail__'],

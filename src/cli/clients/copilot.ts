@@ -15,7 +15,7 @@ export const copilotHome = (): string => homeOf('COPILOT_HOME', '.copilot');
 export const isCopilotsHook = (): boolean => variable('COPILOT_PROJECT_DIR') !== undefined;
 
 // Its own SubagentStart does not say which event it is, but a subagent's prompt comes as any other.
-const { subagent, ...events } = claude.adapter.events;
+const { subagent, toolFailed, ...events } = claude.adapter.events;
 
 export const copilot: Client = {
   program: 'copilot-cli',

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { claude } from './claude.js';
 import { homeOf, SHARED_SKILLS, type Client } from './client.js';
 
-const { subagent, ...events } = claude.adapter.events;
+const { subagent, toolFailed, ...events } = claude.adapter.events;
 
 const home = (): string => join(homeOf('XDG_CONFIG_HOME', '.config'), 'opencode');
 

@@ -4,7 +4,7 @@ import { claude } from './claude.js';
 import { IN_WORKSPACE, SHARED_SKILLS, type Client } from './client.js';
 import { copilot, copilotHome, GITHUB_HOOK_FORMAT, isCopilotsHook } from './copilot.js';
 
-const { end, ...events } = claude.adapter.events;
+const { end, toolFailed, ...events } = claude.adapter.events;
 
 export const vscode: Client = {
   program: 'vscode',

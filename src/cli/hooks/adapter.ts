@@ -3,7 +3,15 @@ import { objectOf, textOf, textsAt, type Payload } from './tool-input.js';
 
 /** The points of a session at which a coding tool calls its hooks. */
 export type Moment =
-  'start' | 'subagent' | 'prompt' | 'beforeTool' | 'afterTool' | 'compact' | 'stop' | 'end';
+  | 'start'
+  | 'subagent'
+  | 'prompt'
+  | 'beforeTool'
+  | 'afterTool'
+  | 'toolFailed'
+  | 'compact'
+  | 'stop'
+  | 'end';
 
 /** A hook event, whichever tool sent it. */
 export interface HookEvent {

@@ -1,50 +1,19 @@
 import { appendFileSync } from 'node:fs';
 import { groupBy } from '../../core/collections.js';
-import { LIMITS } from '../../core/limits.js';
-import { cut } from '../../core/text.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { StartAnswer } from '../../sessions/sessions.answers.js';
 import { variable } from '../environment.js';
 import { Refusal } from '../failure.js';
-import { clientProcess, isAncestor, isSameProcess } from '../identity/processes.js';
-import {
-  allSessions,
-  forgetOldSessions,
-  othersNamed,
-  type SessionFacts,
-} from '../identity/sessions.js';
-import { clearedBefore, endedBefore, succeed } from '../identity/succession.js';
-import { idsInEnvironment } from '../identity/surroundings.js';
-import { linksIn } from '../workspace/file-names.js';
-import { placeIn } from '../workspace/place.js';
+import { allSessions, forgetOldSessions } from '../identity/sessions.js';
 import type { Reply } from './adapter.js';
 import { leftBehind } from './left-behind.js';
 import { firstTime } from './mail-marks.js';
+import { identify, startAs, takeBackName } from './naming.js';
 import type { ProjectVisit } from './visit.js';
-import { briefing, lostInClear, nameWasTaken, unsureAfterClear } from './wording.js';
-
-/** Ends the session of a tool that crashed, which would otherwise be listed for ever. */
-const IDLE_TIMEOUT_SECONDS = 86_400;
+import { briefing, cannotRemember, lostInClear } from './wording.js';
 
 /** The warnings of a start that mean an agent is not kept apart from others as it would think. */
 const WORTH_SAYING = ['name_in_use', 'similar_project'];
-
-/** Starts the actor's agent, which from then on is the one that its id stands for. */
-export async function startAs(
-  { actor, client, event, project, call }: ProjectVisit,
-  agent_name: string | undefined,
-): Promise<StartAnswer> {
-  const answer = await call('start_session', {
-    agent_name,
-    session_id: actor.id,
-    program: client.program,
-    model: event.model,
-    idle_timeout_seconds: IDLE_TIMEOUT_SECONDS,
-    ...placeIn(project),
-  });
-  actor.remember(answer.agent.agent_name, { goesBy: true });
-  return answer;
-}
 
 /** Lets the guard and the command line know the session in the client's shell. */
 export function exportSessionId({ client, event }: ProjectVisit): void {
@@ -55,52 +24,6 @@ export function exportSessionId({ client, event }: ProjectVisit): void {
       file,
       `\nexport AGENT_MAIL_SESSION_ID='${event.sessionId.replaceAll("'", "'\\''")}'\n`,
     );
-}
-
-/** The name that was asked for, with a number if it only came down from a session that still has it. */
-function ownVersionOf(asked: string, facts: SessionFacts, { client }: ProjectVisit): string {
-  const isPassedDown = ({ id, process }: SessionFacts): boolean =>
-    client.sharesEnvironment ??
-    (idsInEnvironment().includes(id) ||
-      (!isSameProcess(process, facts.process) && isAncestor(process)));
-  if (!othersNamed(asked, facts).some(isPassedDown)) return asked;
-  for (let number = 2; ; number++) {
-    const name = `${cut(asked, LIMITS.nameCharacters - 4)}-${number}`;
-    if (othersNamed(name, facts).length === 0) return name;
-  }
-}
-
-/** Notes who the session is, before the service is asked, and gives what must be said about that. */
-function identify(visit: ProjectVisit): string[] {
-  const { actor, client, event, project } = visit;
-  const known = actor.session.read();
-  const asked = variable('AGENT_MAIL_AGENT');
-  const process = clientProcess();
-  const goesOn = known && !known.endedAt && isSameProcess(known.process, process);
-  const facts: SessionFacts = {
-    id: event.sessionId,
-    program: client.program,
-    project,
-    links: project.root ? linksIn(project.root) : [],
-    process,
-    startedAt: goesOn ? known.startedAt : Date.now(),
-    asked,
-    name: asked === undefined || asked === known?.asked ? known?.name : undefined,
-    names: known?.names ?? [],
-    released: goesOn ? known.released : undefined,
-  };
-  const afterEnd = client.adapter.clearsByEnding ? endedBefore : () => [];
-  const before = known ? [] : (event.isClear ? clearedBefore : afterEnd)(facts);
-  if (before.length === 1) {
-    succeed(before[0]!, facts);
-    return [];
-  }
-  const own = facts.name ?? (asked && ownVersionOf(asked, facts, visit));
-  actor.session.write({ ...facts, name: own });
-  return [
-    ...(asked && !facts.name && own !== asked ? [nameWasTaken(asked, own!)] : []),
-    ...(before.length > 1 ? [unsureAfterClear(before.map(({ name }) => name!))] : []),
-  ];
 }
 
 /** Takes back what a /clear released, where the client reported it as an end. */
@@ -143,8 +66,13 @@ export async function arrive(visit: ProjectVisit): Promise<Reply> {
   const { actor, project } = visit;
   forgetOldSessions();
   const isKnown = actor.session.read() !== undefined;
+  await takeBackName(visit);
   const cautions = identify(visit);
+  if (!actor.session.read()) cautions.push(cannotRemember(actor.session.folder));
   const answer = await startAs(visit, actor.session.read()?.name);
+  actor.session.update({
+    arrivedAt: actor.session.read()?.arrivedAt ?? answer.agent.last_active_at!,
+  });
   const isSuccessor = !isKnown && allSessions().some(({ next }) => next === actor.sessionId);
   for (const { code, detail } of answer.warnings ?? []) {
     // The session that /clear replaced is no other.

@@ -1,17 +1,18 @@
+import type { Agent } from '../../agents/agents.answers.js';
 import { unique } from '../../core/collections.js';
 import { LIMITS } from '../../core/limits.js';
 import { isSameName } from '../../core/text.js';
-import { Actor } from '../identity/actor.js';
-import { WORKING } from '../identity/succession.js';
-import { placeIn, worksIn } from '../workspace/place.js';
+import { Actor, BRIEFED } from '../identity/actor.js';
+import { quickCalls } from '../service/quick-call.js';
+import { branchOf, findCheckout } from '../workspace/checkout.js';
+import { worksIn } from '../workspace/place.js';
 import type { Reply } from './adapter.js';
-import { arrive, exportSessionId, startAs } from './arrival.js';
+import { arrive, exportSessionId } from './arrival.js';
 import { firstTime } from './mail-marks.js';
 import { endAgent, followToolCall, leaveName } from './names-taken.js';
+import { startAs } from './naming.js';
 import type { ProjectVisit } from './visit.js';
 import { newMail, openMail, subagentBriefing } from './wording.js';
-
-const BRIEFED = 'briefed';
 
 /** What to do at each moment of a session, but before a tool. */
 export class HookSession {
@@ -37,7 +38,6 @@ export class HookSession {
   }
 
   prompt(): Promise<Reply> {
-    this.actor.notes.claim(WORKING);
     return this.catchUp({ restarts: !this.actor.isSubagent });
   }
 
@@ -51,6 +51,10 @@ export class HookSession {
     return reply;
   }
 
+  toolFailed(): Promise<Reply> {
+    return this.catchUp();
+  }
+
   /** The tool takes no context now, so the briefing goes with the next event that does. */
   compact(): Reply {
     this.actor.notes.unclaim(BRIEFED);
@@ -59,7 +63,6 @@ export class HookSession {
 
   async stop(): Promise<Reply> {
     const { actor, call, event } = this.visit;
-    actor.notes.unclaim(WORKING);
     const name = event.wasKeptGoing ? undefined : (await actor.agent(call))?.agent_name;
     if (!name || this.isParents(name)) return {};
     const { messages, attention } = await call('get_inbox', { agent_name: name, status: 'open' });
@@ -68,9 +71,7 @@ export class HookSession {
     );
     const pressing = firstTime('stopped', actor, open);
     firstTime('announced', actor, pressing);
-    if (pressing.length === 0) return {};
-    actor.notes.claim(WORKING);
-    return { refusal: openMail(name, pressing) };
+    return pressing.length > 0 ? { refusal: openMail(name, pressing) } : {};
   }
 
   async end(): Promise<Reply> {
@@ -91,6 +92,23 @@ export class HookSession {
   /** Mail announced to a subagent would never reach the agent that it is for. */
   private isParents(name: string): boolean {
     return this.actor.isSubagent && isSameName(name, this.actor.session.read()?.name ?? '');
+  }
+
+  /** Keeps an agent's record right when it changes its branch, or goes to another worktree. */
+  private async followMove({ agent_name, branch }: Agent): Promise<void> {
+    const { actor, event, project } = this.visit;
+    const [own, here] = [project.root, event.cwd].map((folder) =>
+      folder ? findCheckout(folder) : undefined,
+    );
+    if (!own || own.root !== project.root) return;
+    const now = !actor.isSubagent && here?.commonDir === own.commonDir ? here : own;
+    if (now.root === own.root && branchOf(now) === branch) return;
+    const moved = { ...project, root: now.root };
+    await startAs(
+      { ...this.visit, project: moved, call: quickCalls(this.visit.endpoint, moved) },
+      agent_name,
+    );
+    actor.session.update({ project: moved });
   }
 
   private async brief(): Promise<Reply> {
@@ -117,11 +135,7 @@ export class HookSession {
     const hasTakenName = actor.isSubagent && name;
     if (actor.notes.claim(BRIEFED) && !hasTakenName) return this.brief();
     if (!name) return {};
-    const hasMoved =
-      agent!.status !== 'ended' &&
-      worksIn(agent!, project) &&
-      agent!.branch !== (placeIn(project).branch ?? null);
-    if (hasMoved) await startAs(this.visit, name);
+    if (agent!.status !== 'ended' && worksIn(agent!, project)) await this.followMove(agent!);
     const { messages, attention, counts } = await call('get_inbox', {
       agent_name: name,
       status: 'unread',

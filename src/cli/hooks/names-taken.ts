@@ -3,7 +3,7 @@ import { isSameName } from '../../core/text.js';
 import type { Reservation } from '../../files/files.answers.js';
 import { ignoreUnknownProject, isRefusal, isUnreachable, Refusal } from '../failure.js';
 import { othersNamed } from '../identity/sessions.js';
-import { startAs } from './arrival.js';
+import { startAs } from './naming.js';
 import { ownToolOf } from './own-tools.js';
 import { objectOf, textOf } from './tool-input.js';
 import type { ProjectVisit } from './visit.js';
@@ -17,14 +17,13 @@ function agentIn(result: unknown, depth = 0): string | undefined {
   return inner && depth < 4 ? agentIn(inner, depth + 1) : undefined;
 }
 
-/** Whether a name belongs to some other terminal, on whose behalf the call was made. */
+/** Whether a name is someone else's, on whose behalf the call was made: it was there first, or works elsewhere. */
 async function isAnothers({ actor, call }: ProjectVisit, name: string): Promise<boolean> {
-  const { agent } = await call('get_agent', { name });
+  const { host, started_at } = (await call('get_agent', { name })).agent;
   const session = actor.session.read();
-  return (
-    (agent.host ?? hostname()) !== hostname() ||
-    (session !== undefined && othersNamed(name, session).length > 0)
-  );
+  if (actor.takenNames().some((each) => isSameName(each, name))) return false;
+  if (!session?.arrivedAt || !started_at || started_at < session.arrivedAt) return true;
+  return (host ?? hostname()) !== hostname() || othersNamed(name, session).length > 0;
 }
 
 /** Follows the name that the agent has just given one of our tools. */

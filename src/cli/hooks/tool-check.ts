@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import type { Agent } from '../../agents/agents.answers.js';
 import type { Caller } from '../../api/contract.js';
@@ -9,7 +10,7 @@ import { namedAgent } from '../identity/surroundings.js';
 import { quickCalls } from '../service/quick-call.js';
 import type { Effect } from '../shell/effects.js';
 import { findCheckout } from '../workspace/checkout.js';
-import { onThisDisk } from '../workspace/disk.js';
+import { isFolder, onThisDisk } from '../workspace/disk.js';
 import { gitIn } from '../workspace/git.js';
 import { distinct, othersReservations, type Clash } from '../workspace/others-reservations.js';
 import { worksIn } from '../workspace/place.js';
@@ -40,8 +41,15 @@ async function effectsOf({
   return shellEffects(command, pathOf(shellFolderOf(tool.input)), project);
 }
 
-/** Whether a commit is on the holder's branch, or on one named after it. */
-function isWorkOf({ agent_name, branch }: Agent, { path, commit }: Effect): boolean {
+/** Whether a commit is on the holder's branch, or on one named after it. True if that cannot be told. */
+function isWorkOf(
+  { agent_name, host, checkout, branch }: Agent,
+  { path, commit }: Effect,
+): boolean {
+  if (!branch) {
+    const isHere = host === hostname() && checkout && isFolder(checkout);
+    return !isHere || gitIn(checkout)('merge-base', '--is-ancestor', commit!, 'HEAD') !== undefined;
+  }
   const git = gitIn(findCheckout(dirname(path))!.root);
   const refs = git('for-each-ref', '--format=%(refname)', '--contains', commit!)?.split('\n') ?? [];
   return refs.some(
@@ -59,7 +67,7 @@ async function isHarmless(
   if (touch.kind !== 'discard' && touch.kind !== 'replay') return false;
   const agent = await holder();
   if (touch.kind === 'discard') return agent.checkout !== null && !worksIn(agent, project);
-  return !agent.branch || isWorkOf(agent, touch);
+  return isWorkOf(agent, touch);
 }
 
 /** Why the tool must not run: it would change files that other agents hold. */
@@ -78,7 +86,9 @@ export async function objectionTo(visit: Visit): Promise<string | undefined> {
     if (!(await isHarmless(clash, () => entry(holders, `${name} ${clash.project.name}`, ask))))
       clashes.push(clash);
   }
-  if (clashes.length === 0 || !visit.speaksForEvent()) return undefined;
+  if (clashes.length === 0) return undefined;
+  actor.notes.unclaim(IN_SHELL);
+  if (!visit.speaksForEvent()) return undefined;
   if (clashes.some(({ touch }) => touch.kind !== 'commit'))
     return denial(distinct(clashes), client.adapter.editTools.includes(event.tool.name));
   return commitDenial(

@@ -87,6 +87,12 @@ export const nameWasTaken = (asked: string, name: string): string =>
 export const unsureAfterClear = (names: string[]): string =>
   `Before /clear this terminal was one of ${names.join(', ')}; the client does not say which. To go on as it, ${takeOver('<that name>')}.`;
 
+export const guessedAfterClear = (name: string): string =>
+  `After /clear this terminal goes on as ${name}, the only agent of this client in this checkout.`;
+
+export const cannotRemember = (folder: string): string =>
+  `Hooks cannot write in ${oneLine(folder, 200)}, so they will repeat themselves, and lose this name at /clear.`;
+
 export const lostInClear = (paths: string[]): string =>
   `The client ended its session at /clear, and these could not be reserved again: ${somePaths(paths)}.`;
 

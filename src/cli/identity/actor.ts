@@ -9,6 +9,9 @@ import type { ActorFacts, SessionFacts } from './sessions.js';
 /** Holds the shell command that an actor is running. */
 export const IN_SHELL = 'in-shell';
 
+/** Marks an actor that has been told its name. */
+export const BRIEFED = 'briefed';
+
 async function agentOfSession(call: Caller, session_id: string): Promise<Agent | undefined> {
   const answer = await call('list_agents', { session_id }).catch(ignoreUnknownProject);
   return answer?.agents[0];

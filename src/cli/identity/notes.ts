@@ -5,11 +5,11 @@ import {
   readFileSync,
   renameSync,
   rmSync,
-  statSync,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { isFolder, statOf } from '../workspace/disk.js';
 
 const FACTS = 'session.json';
 
@@ -62,44 +62,42 @@ export class Notes<Facts> {
 
   /** How many milliseconds ago a mark was made, or else anything last changed. */
   ageOf(mark = ''): number {
-    return (
-      Date.now() - (statSync(join(this.folder, mark), { throwIfNoEntry: false })?.mtimeMs ?? 0)
-    );
+    return Date.now() - (statOf(join(this.folder, mark))?.mtimeMs ?? 0);
   }
 
   set(mark: string, text: string): void {
     const draft = join(this.folder, `draft-${process.pid}`);
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    writeFileSync(draft, text);
-    renameSync(draft, join(this.folder, mark));
+    this.attempt(() => {
+      writeFileSync(draft, text);
+      renameSync(draft, join(this.folder, mark));
+    });
   }
 
   /** True for the first caller alone, though hooks of parallel tool calls run at once. */
   claim(mark: string, text = ''): boolean {
-    if (this.has(mark)) return false;
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    try {
-      writeFileSync(join(this.folder, mark), text, { flag: 'wx' });
-      return true;
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
-      throw error;
-    }
+    return (
+      !this.has(mark) &&
+      this.attempt(() => writeFileSync(join(this.folder, mark), text, { flag: 'wx' })) !== 'EEXIST'
+    );
   }
 
   /** Likewise true for one caller, and only if the mark was there. */
   unclaim(mark: string): boolean {
-    if (!this.has(mark)) return false;
-    try {
-      unlinkSync(join(this.folder, mark));
-      return true;
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === 'ENOENT') return false;
-      throw error;
-    }
+    return this.has(mark) && this.attempt(() => unlinkSync(join(this.folder, mark))) !== 'ENOENT';
   }
 
   forget(): void {
     rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  /** Gives the code of a failure. Without its notes a hook repeats itself, which is better than not checking. */
+  private attempt(change: () => void): string | undefined {
+    try {
+      if (!isFolder(this.folder)) mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      change();
+      return undefined;
+    } catch (error) {
+      return (error as NodeJS.ErrnoException).code;
+    }
   }
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { isSameName } from '../../core/text.js';
+import { LIMITS } from '../../core/limits.js';
+import { cut, isSameName } from '../../core/text.js';
 import type { Reservation } from '../../files/files.answers.js';
 import { USER_FOLDERS } from '../environment.js';
 import type { Link } from '../workspace/file-names.js';
@@ -28,6 +29,8 @@ export interface SessionFacts extends ActorFacts {
   process?: ProcessMark;
   /** When its terminal's first session began. */
   startedAt?: number;
+  /** The same by the service's clock. */
+  arrivedAt?: string;
   /** The AGENT_MAIL_AGENT that the client had, and so passes on to its commands. */
   asked?: string;
   /** Set by /clear, until the next session of its terminal goes on as its agent. */
@@ -63,4 +66,12 @@ export const othersNamed = (name: string, { id, project }: SessionFacts): Sessio
 
 export function forgetOldSessions(): void {
   for (const notes of Notes.allIn(SESSIONS)) if (notes.ageOf() > KEPT_FOR_MS) notes.forget();
+}
+
+/** The name with the lowest number that no other session here has. */
+export function numbered(name: string, facts: SessionFacts): string {
+  for (let number = 2; ; number++) {
+    const candidate = `${cut(name, LIMITS.nameCharacters - 4)}-${number}`;
+    if (othersNamed(candidate, facts).length === 0) return candidate;
+  }
 }

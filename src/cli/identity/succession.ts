@@ -2,9 +2,6 @@ import { existsSync, renameSync } from 'node:fs';
 import { isSameProcess } from './processes.js';
 import { allSessions, sessionNotes, subagentsFolder, type SessionFacts } from './sessions.js';
 
-/** Marks a session from a prompt until it stops. */
-export const WORKING = 'working';
-
 const latestEnded = (sessions: SessionFacts[]): SessionFacts[] =>
   sessions
     .filter(({ endedAt }) => endedAt)
@@ -34,25 +31,23 @@ export function clearedBefore(begun: SessionFacts): SessionFacts[] {
   if (cleared) return [cleared];
   const here = earlier.filter(({ project }) => project.root === begun.project.root);
   const open = here.filter(({ endedAt }) => !endedAt);
-  const resting = open.filter(({ id }) => !sessionNotes(id).has(WORKING));
   const ended = latestEnded(here).filter(({ endedAt }) =>
     open.every(({ startedAt = 0 }) => startedAt < endedAt!),
   );
-  return [...(resting.length > 0 ? resting : open), ...ended];
+  return [...open, ...ended];
 }
 
 /** The session that ended in this one's own process, which has therefore not exited. */
 export const endedBefore = (begun: SessionFacts): SessionFacts[] =>
   begun.process ? latestEnded(earlierThan(begun)) : [];
 
-/** The facts of a session that goes on as another's agent. That one's end will then end nothing. */
-export function succeed(before: SessionFacts, begun: SessionFacts): SessionFacts {
+/** Notes that a session goes on as another's agent. That one's end will then end nothing. */
+export function succeed(before: SessionFacts, begun: SessionFacts): void {
   const [old, notes] = [sessionNotes(before.id), sessionNotes(begun.id)];
-  const { name, names, startedAt, released } = before;
-  const facts = { ...begun, name, names, startedAt, released };
+  const { name, names, startedAt, arrivedAt, released } = before;
+  const facts = { ...begun, name, names, startedAt, arrivedAt, released };
   notes.write(facts);
   if (existsSync(subagentsFolder(old)) && !existsSync(subagentsFolder(notes)))
     renameSync(subagentsFolder(old), subagentsFolder(notes));
   old.update({ next: begun.id, endedAt: Date.now(), isCleared: undefined, released: undefined });
-  return facts;
 }

@@ -12,6 +12,17 @@ const END_TIMEOUT_SECONDS = 3;
 /** Some clients deny the tool when a hook fails, as it does for a teammate without agent-mail. */
 const NEVER_FAILS = '; exit 0';
 
+/** The first release did not write these. The next event does their work. */
+const ADDED_LATER: Moment[] = ['subagent', 'toolFailed'];
+
+const MISSING = 'agent-mail could not be run, so edits are not checked against reservations.';
+
+/** Tells the agent and its person at the start. Windows PowerShell could not run this. */
+const OR_SAYS_SO = ` || echo '${JSON.stringify({
+  systemMessage: MISSING,
+  hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: MISSING },
+})}'`;
+
 function matcherOf({ editTools, shellTools, delegatingTool, toolPrefixes }: Adapter): string {
   const ownTools = toolPrefixes
     .filter((prefix) => /agent.mail/.test(prefix))
@@ -40,7 +51,10 @@ export function hooks(client: ClientName, file: string, format: HookFormat = {})
   const entryOf = (document: JsonDocument, handler: JSONPath): JSONPath =>
     !isFlat && document.list(handler.slice(0, -1)).length === 1 ? handler.slice(0, -2) : handler;
 
-  function commandsFor({ launcher, isUser, allowsTools }: Setup): Record<string, string> {
+  function commandsFor(
+    moment: Moment,
+    { launcher, isUser, allowsTools }: Setup,
+  ): Record<string, string> {
     const flags = [isUser && '--user', allowsTools && format.allowsTools && '--allow-tools'];
     const line = shellLine([
       ...launcher.words,
@@ -48,11 +62,12 @@ export function hooks(client: ClientName, file: string, format: HookFormat = {})
       client,
       ...flags.filter((flag) => typeof flag === 'string'),
     ]);
-    return { command: line + NEVER_FAILS, ...(windowsKey && { [windowsKey]: line }) };
+    const ending = moment === 'start' && format.saysIfMissing && !isUser ? OR_SAYS_SO : NEVER_FAILS;
+    return { command: line + ending, ...(windowsKey && { [windowsKey]: line }) };
   }
 
   function addFor(document: JsonDocument, [moment, event]: [Moment, string], setup: Setup): void {
-    const commands = commandsFor(setup);
+    const commands = commandsFor(moment, setup);
     const matcher = moment === 'beforeTool' && !isTyped ? matcherOf(adapter) : undefined;
     for (const handler of ownHandlers(document, event).reverse()) {
       const entry = entryOf(document, handler);
@@ -88,9 +103,9 @@ export function hooks(client: ClientName, file: string, format: HookFormat = {})
       }),
     isIn(path, text) {
       const document = new JsonDocument(path, text);
-      // A subagent without its own event is told at its first tool.
       return events.every(
-        ([moment, event]) => moment === 'subagent' || ownHandlers(document, event).length > 0,
+        ([moment, event]) =>
+          ADDED_LATER.includes(moment) || ownHandlers(document, event).length > 0,
       );
     },
     commandIn(path, text) {

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, isAbsolute, join, relative } from 'node:path';
 import { unique } from '../../core/collections.js';
@@ -7,6 +8,7 @@ import type { SharedFlags } from '../commands/context.js';
 import { wrongUsage } from '../failure.js';
 import { print, printJson, warn } from '../output/text.js';
 import { findCheckout, type Checkout } from '../workspace/checkout.js';
+import { below } from '../workspace/disk.js';
 import { PROJECT_FILE, projectOf } from '../workspace/project.js';
 import { advise } from './advice.js';
 import { changeOf, type Change } from './change.js';
@@ -15,7 +17,7 @@ import { findLauncher } from './launcher.js';
 import { markedLines } from './marked-lines.js';
 import type { Setup } from './part.js';
 import { Plan, type Placed } from './plan.js';
-import { clientsInUse, isSamePart, Wiring, type ClientPart } from './wiring.js';
+import { clientsInUse, hasPart, isSamePart, Wiring, type ClientPart } from './wiring.js';
 
 interface InitFlags extends SharedFlags {
   user?: boolean;
@@ -87,14 +89,25 @@ function planRemoving(
   const parts = wiring
     .partsOf(clients)
     .filter((part) => !needed.some((other) => isSamePart(part, other)));
-  plan.remove([...parts, ...(checkout ? excluding(checkout, parts) : [])]);
-  if (!checkout || staying.length > 0) return;
-  const places = guardPlaces(checkout.root);
-  plan.changes.push(
-    ...changeOf(join(checkout.root, PROJECT_FILE), () => undefined),
-    ...places.flatMap(({ restoring }) => restoring),
-  );
-  plan.remove(places.flatMap(({ wanted, stale }) => [...wanted, ...stale]));
+  if (!checkout) return plan.remove(parts);
+  const { root, mainRoot, commonDir } = checkout;
+  // The guard and the local settings serve every worktree.
+  const isMainWired = mainRoot !== root && existsSync(join(mainRoot, PROJECT_FILE));
+  const own = parts.filter(({ isLocal }) => !(isLocal && isMainWired));
+  plan.remove([...own, ...excluding(checkout, own)]);
+  if (staying.length > 0) return;
+  plan.changes.push(...changeOf(join(root, PROJECT_FILE), () => undefined));
+  if (isMainWired) return warn(`The guard stays, as ${mainRoot} is still wired up.`);
+  const places = guardPlaces(root);
+  const isInside = ({ path }: { path: string }): boolean =>
+    [root, mainRoot, commonDir].some((folder) => below(folder, path));
+  const guards = places.flatMap(({ wanted, stale }) => [...wanted, ...stale]);
+  plan.changes.push(...places.flatMap(({ restoring }) => restoring).filter(isInside));
+  plan.remove(guards.filter(isInside));
+  for (const { path } of guards.filter((part) => !isInside(part) && hasPart(part)))
+    warn(
+      `The guard stays in ${path}, which other repositories may use. Delete its lines there when none does.`,
+    );
 }
 
 function chooseClients(named: ClientName[], wiring: Wiring, folder: string): ClientName[] {

@@ -64,9 +64,14 @@ export function allowList(file: string, toolPrefixes: string[]): Part {
   const rules: unknown[] = toolPrefixes.flatMap((prefix) =>
     ALLOWED_TOOLS.map((tool) => prefix + tool),
   );
+  /** A few such rules are the user's own answers to its prompts. */
+  const areOurs = (document: JsonDocument): boolean =>
+    document.list(ALLOW).filter((rule) => rules.includes(rule)).length > rules.length / 2;
   const remove: Part['remove'] = (path) =>
     editing(path, (document) => {
-      for (const [at, rule] of [...document.list(ALLOW).entries()].reverse())
+      for (const [at, rule] of areOurs(document)
+        ? [...document.list(ALLOW).entries()].reverse()
+        : [])
         if (rules.includes(rule)) document.remove([...ALLOW, at]);
     });
   return {
@@ -81,7 +86,7 @@ export function allowList(file: string, toolPrefixes: string[]): Part {
           })
         : remove(path),
     remove,
-    isIn: (path, text) => new JsonDocument(path, text).list(ALLOW).includes(rules[0]),
+    isIn: (path, text) => areOurs(new JsonDocument(path, text)),
   };
 }
 

@@ -66,7 +66,9 @@ const LAUNCH =
 export const isOwnCommand = (line: unknown, subcommand: string): line is string =>
   typeof line === 'string' &&
   LAUNCH.test(line) &&
-  line.replace(LAUNCH, '').replace(/( --user)?( --allow-tools)?(; exit 0)?$/, '') === subcommand;
+  line
+    .replace(LAUNCH, '')
+    .replace(/( --user)?( --allow-tools)?(; exit 0| \|\| echo '\{[^']*\}')?$/, '') === subcommand;
 
 /** The words of an MCP server's entry, if it is one that `init` writes. */
 export function ownServerIn(entry: unknown): string[] | undefined {

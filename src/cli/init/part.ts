@@ -38,6 +38,8 @@ export interface HookFormat {
   timeoutUnitsPerSecond?: number;
   /** The member for a command that only Windows runs. */
   windowsKey?: string;
+  /** Set if it runs a hook with sh, and takes Claude Code's answer at the start. */
+  saysIfMissing?: boolean;
   /** Set if only a hook can allow a tool. */
   allowsTools?: boolean;
 }

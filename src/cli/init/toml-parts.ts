@@ -110,7 +110,7 @@ export function tomlDefault(file: string, key: string, value: number): Part {
     blank: '',
     linesFor: () => [`${key} = ${value}`],
   };
-  const part = markedLines('setting', file, marking);
+  const { commandIn, ...part } = markedLines('setting', file, marking);
   return {
     ...part,
     isOptional: true,

@@ -32,8 +32,12 @@ const VALUED: Record<string, string> = {
 /** What a script's earlier commands will have done to a checkout's index when it commits. */
 interface Staging {
   added: string[];
+  /** Whether what is staged now may have been unstaged by then. */
   isUnsure: boolean;
 }
+
+const unstage = (staging: Staging): Staging =>
+  Object.assign(staging, { added: [], isUnsure: true });
 
 /** One git command in one checkout. */
 class GitCommand {
@@ -52,20 +56,21 @@ class GitCommand {
       case 'add':
         if (!given.has('n', 'dry-run', 'p', 'patch')) staging.added.push(...this.added());
         return [];
+      case 'rm':
+        return this.removed();
       case 'commit':
         return given.has('dry-run') ? [] : this.as('commit', this.committed());
       case 'checkout':
       case 'switch':
         return this.checkedOut(name === 'checkout');
       case 'restore':
-        staging.isUnsure ||= given.has('S', 'staged');
+        if (given.has('S', 'staged')) unstage(staging);
         if (given.has('S', 'staged') && !given.has('W', 'worktree')) return [];
         return this.discarded(operands, given.valueOf('s', 'source'));
       case 'reset':
-        staging.isUnsure = true;
+        if (!given.has('soft')) unstage(staging);
         return given.has('hard') ? this.discarded(EVERYTHING) : [];
       case 'stash':
-        staging.isUnsure = true;
         return this.stashed();
       case 'clean':
         if (!given.has('f', 'force') || given.has('n', 'dry-run', 'X', 'e', 'exclude')) return [];
@@ -106,13 +111,22 @@ class GitCommand {
     ];
   }
 
+  private removed(): Effect[] {
+    const { operands } = this.given;
+    if (operands.length === 0 || this.given.has('n', 'dry-run')) return [];
+    const paths = namesIn(this.git('ls-files', '--full-name', '-z', '--', ...operands));
+    if (!this.given.has('cached')) return this.as('write', paths);
+    this.staging.added.push(...paths);
+    return [];
+  }
+
   private committed(): string[] {
     const { given, staging } = this;
     const named = given.has('a', 'all') ? EVERYTHING : given.operands;
     const ofFiles = named.length > 0 ? this.changed(named) : [];
     if (given.operands.length > 0 && !given.has('i', 'include')) return ofFiles;
-    if (staging.isUnsure) return ofFiles;
-    return [...ofFiles, ...staging.added, ...(newChanges(this.git, this.checkout) ?? [])];
+    const staged = staging.isUnsure ? undefined : newChanges(this.git, this.checkout);
+    return [...ofFiles, ...staging.added, ...(staged ?? [])];
   }
 
   /** The files that are named, and those in a named folder that have changes to lose. */
@@ -145,6 +159,7 @@ class GitCommand {
     const { operands, beforeDashes } = this.given;
     const [action = 'push', ...rest] = beforeDashes === 0 ? ['push', ...operands] : operands;
     if (action !== 'push' && action !== 'save') return [];
+    unstage(this.staging);
     const pathspecs = action === 'push' && rest.length > 0 ? rest : EVERYTHING;
     const untracked = this.given.has('u', 'include-untracked', 'a', 'all')
       ? this.untracked(pathspecs)
@@ -172,7 +187,7 @@ export function gitEffects(gitAt: GitAt): (step: Step) => Effect[] {
   return (whole) => {
     const step = { ...whole, args: [...whole.args] };
     let name = step.args.shift();
-    for (; name && /^(-[CcP]|--no-pager)$/.test(name); name = step.args.shift()) {
+    for (; name && /^(-[CcPp]|--no-[a-z-]+|--paginate)$/.test(name); name = step.args.shift()) {
       const value = /^-[Cc]$/.test(name) ? (step.args.shift() ?? UNKNOWN) : '';
       if (name === '-C') step.cwd = pathOf(step, value);
     }
@@ -180,14 +195,15 @@ export function gitEffects(gitAt: GitAt): (step: Step) => Effect[] {
     if (!name || !Object.hasOwn(VALUED, name) || !git || !checkout) return [];
     const given = readArguments(step.args, VALUED[name]);
     const staging = entry(stagings, checkout.root, () => ({ added: [], isUnsure: false }));
-    if (given.operands.includes(UNKNOWN) || given.has('h', 'help', 'pathspec-from-file')) {
-      staging.isUnsure ||= name !== 'add';
-      return [];
-    }
-    if (name === 'rm' || name === 'mv')
-      return given.has('n', 'dry-run', 'cached')
-        ? []
-        : fileEffects({ ...step, program: name }, gitAt);
+    const known = given.operands.filter((word) => !word.includes(UNKNOWN));
+    // A path that cannot be told is left out. Any other word could change what the command means.
+    const arePaths = ['add', 'rm', 'restore'].includes(name) || given.beforeDashes === 0;
+    const isUnclear = known.length < given.operands.length && !(arePaths && known.length > 0);
+    if (['reset', 'restore', 'stash'].includes(name) && isUnclear) unstage(staging);
+    if (isUnclear || given.has('h', 'help', 'pathspec-from-file')) return [];
+    given.operands = known;
+    if (name === 'mv')
+      return given.has('n', 'dry-run') ? [] : fileEffects({ ...step, program: name }, gitAt);
     return new GitCommand(step, given, git, checkout, staging).effectsOf(name);
   };
 }

@@ -26,7 +26,7 @@ export interface Step {
 type Scope = Pick<Step, 'cwd' | 'agent'>;
 
 const WRITING = ['>', '>>', '>|', '&>', '&>>'];
-const WRAPPERS = ['command', 'builtin', 'exec', 'env', 'sudo', 'nohup', 'nice'];
+const WRAPPERS = ['command', 'builtin', 'exec', 'env', 'sudo', 'nohup', 'nice', 'timeout'];
 const SHELLS = /^(ba|da|z)?sh$/;
 const AGENT = 'AGENT_MAIL_AGENT=';
 
@@ -36,14 +36,23 @@ const isPlain = (part: WordPart): boolean =>
     : ['Literal', 'SingleQuoted', 'AnsiCQuoted', 'Glob'].includes(part.type);
 
 function textOf({ text, value, parts = [] }: Word): string {
-  if (!parts.every(isPlain)) return UNKNOWN;
+  // An option stays one, whatever its value.
+  if (!parts.every(isPlain)) return (/^(--[\w-]+=|-\w+)/.exec(text)?.[0] ?? '') + UNKNOWN;
   return /^~(\/|$)/.test(text) ? homedir() + value.slice(1) : value;
+}
+
+/** A word with one plain list in braces stands for several. */
+function textsOf(word: Word): string[] {
+  const [, before, list, after] =
+    /^([\w./-]*)\{([\w./-]*(?:,[\w./-]*)+)\}([\w./-]*)$/.exec(word.text) ?? [];
+  return list ? list.split(',').map((each) => before + each + after) : [textOf(word)];
 }
 
 /** The absolute path that an argument names, if that can be told. */
 export function pathOf({ cwd }: Scope, text: string): string | undefined {
   const path = onThisDisk(text);
-  if (text === UNKNOWN || text === '' || (cwd === undefined && !isAbsolute(path))) return undefined;
+  if (text.includes(UNKNOWN) || text === '' || (cwd === undefined && !isAbsolute(path)))
+    return undefined;
   return resolve(cwd ?? '', path);
 }
 
@@ -60,9 +69,9 @@ function stepOf({ name, prefix, args, redirects }: Command, scope: Scope): Step 
     ...(name ? [name] : []),
     ...args,
   ];
-  const words = given.map((each) =>
+  const words = given.flatMap((each) =>
     each.type === 'Word'
-      ? textOf(each)
+      ? textsOf(each)
       : `${each.name}=${each.value.type === 'Word' ? textOf(each.value) : UNKNOWN}`,
   );
   let { agent } = scope;
@@ -71,6 +80,7 @@ function stepOf({ name, prefix, args, redirects }: Command, scope: Scope): Step 
     (WRAPPERS.includes(words[0]) || /^(\w+=|export$)/.test(words[0]))
   ) {
     const word = words.shift()!;
+    if (word === 'timeout') words.shift();
     if (word.startsWith(AGENT)) agent = word.slice(AGENT.length);
   }
   const globs = args
