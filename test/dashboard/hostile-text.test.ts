@@ -36,7 +36,7 @@ describeDashboard('text that an agent supplies', (suite) => {
       `${'*a '.repeat(900)}deep${' a*'.repeat(900)}`,
     ].join('\n\n');
     const project = suite.service.in('/projects/<img src=x onerror=ran=1>');
-    const details = { task_description: markup, program: markup, model: markup };
+    const details = { task_description: markup, program: markup, model: markup, checkout: markup };
     await project.post('session/start', { agent_name: 'backend', ...details });
     await project.post('session/start', { agent_name: 'frontend' });
     await project.reserve('backend', ['<img src=x onerror=ran=1>.ts'], { reason: markup });

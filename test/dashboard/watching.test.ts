@@ -35,7 +35,13 @@ describeDashboard('watching a project', (suite) => {
     await expectTexts(connectionOf(page), ['Live']);
     await expectTexts(panel(page, 'Reservations'), ['No file is held']);
 
-    await project.post('session/start', { agent_name: '前端', task_description: '登录页' });
+    await project.post('session/start', {
+      agent_name: '前端',
+      task_description: '登录页',
+      host: 'laptop',
+      checkout: '/work/shop',
+      branch: 'login',
+    });
     await project.reserve('backend', ['src/auth/'], { reason: 'New login', ttl_seconds: 1790 });
     const waiting = project.reserve('前端', ['src/auth/form.ts'], { wait: 60 });
     const urgent = { subject: 'Keys leaked', importance: 'urgent' };
@@ -44,7 +50,7 @@ describeDashboard('watching a project', (suite) => {
 
     await expectTexts(rowsOf(page, 'Agents'), [
       /backend active owes 1 ack 1 unread/,
-      /前端 active 1 unread .*登录页/,
+      /前端 active 1 unread .*登录页 laptop:\/work\/shop on login/,
     ]);
     await expectTexts(rowsOf(page, 'Reservations'), [
       /src\/auth\/.* 前端 waiting 2\dm left backend · New login/,
@@ -247,7 +253,11 @@ describeDashboard('watching a project', (suite) => {
   test('long unbroken text never makes a narrow page scroll sideways', async () => {
     const [name, long] = ['n'.repeat(64), 'x'.repeat(900)];
     const project = suite.service.in(`/${long}`);
-    await project.post('session/start', { agent_name: name, task_description: long });
+    await project.post('session/start', {
+      agent_name: name,
+      task_description: long,
+      checkout: long,
+    });
     await project.reserve(name, [long], { reason: long });
     const body_md = `${long}\n\n    ${long}\n\n| ${long} |\n|-|`;
     await project.send(name, [name], { subject: long, body_md, ack_required: true });
