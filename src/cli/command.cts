@@ -3,7 +3,7 @@
 import type * as Hook from './hooks/run-hook.js' with { 'resolution-mode': 'import' };
 
 const { readFileSync } = process.getBuiltinModule('node:fs');
-const { dirname, resolve } = process.getBuiltinModule('node:path');
+const path = process.getBuiltinModule('node:path');
 const { Script } = process.getBuiltinModule('node:vm');
 
 /** Runs one of the build's bundles with its compiled code. V8 ignores that of another version. */
@@ -12,7 +12,7 @@ function loadBundle(filename: string): unknown {
   const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
   const load = (name: string): unknown =>
     name.startsWith('.')
-      ? loadBundle(resolve(dirname(filename), name))
+      ? loadBundle(path.join(filename, '..', name))
       : process.getBuiltinModule(name);
   const bundle = { exports: {} };
   (script.runInThisContext() as (...given: unknown[]) => void)(bundle, load, filename);
@@ -28,7 +28,7 @@ async function main(words: string[]): Promise<void> {
     !client.startsWith('-') &&
     flags.length === Number(user) + Number(allowTools)
   ) {
-    const { runHook } = loadBundle(resolve(__dirname, 'hooks/run-hook.bundle')) as typeof Hook;
+    const { runHook } = loadBundle(path.join(__dirname, 'hooks/run-hook.bundle')) as typeof Hook;
     await runHook(client, { user, allowTools });
   } else if (command === 'guard' && words.length === 1) {
     await (await import('./guard/guard.js')).guard({});

@@ -110,10 +110,11 @@ export function tomlDefault(file: string, key: string, value: number): Part {
     blank: '',
     linesFor: () => [`${key} = ${value}`],
   };
-  const { commandIn, ...part } = markedLines('setting', file, marking);
+  const part = markedLines('setting', file, marking);
   return {
     ...part,
     isOptional: true,
+    commandIn: undefined,
     add: (path, setup) => (text) =>
       tomlAt(path, [key], text) === undefined ? part.add(path, setup)(text) : text,
   };
