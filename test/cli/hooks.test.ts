@@ -131,6 +131,27 @@ test('parallel hooks announce a message once; a flood stays short and harmless',
   }
 });
 
+test("of the checkout's hook and the user's, one speaks for an event, and the user's only where it is wired", async () => {
+  const { bench, root } = await scene('claude');
+  const fire = (flags, cwd, event) =>
+    bench.ok(cwd, `hook claude${flags}`, { input: JSON.stringify({ cwd, ...event }) });
+  const edit = { hook_event_name: 'PreToolUse', ...TOOLS.claude.edit(root, 'src/held.ts') };
+  for (const session_id of ['one', 'two', 'three']) {
+    for (const event of [{ hook_event_name: 'SessionStart' }, edit]) {
+      const answers = await Promise.all(
+        ['', ' --user'].map((flags) => fire(flags, root, { session_id, ...event })),
+      );
+      expect(answers.filter(Boolean)).toHaveLength(1);
+    }
+  }
+  expect(
+    await fire(' --user', bench.repository(), {
+      session_id: 'four',
+      hook_event_name: 'SessionStart',
+    }),
+  ).toBe('');
+});
+
 test('a session that began with the service down gets its briefing later', async () => {
   const { session } = await scene('claude', {
     AGENT_MAIL_URL: `http://localhost:${await freePort()}`,

@@ -35,7 +35,7 @@ function speaksFor({ session }: Actor, identity: unknown, install: string): bool
   for (const old of session.marks(SPOKEN))
     if (session.ageOf(old) > SPOKEN_FOR_MS) session.unclaim(old);
   const mark = SPOKEN + digestOf(identity);
-  return session.claim(mark, install) || (session.textOf(mark) || install) === install;
+  return session.claim(mark, install) || (session.textOf(mark) ?? install) === install;
 }
 
 /** Whether a client that came through another's hooks has its own here, which then do the work. */

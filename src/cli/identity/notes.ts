@@ -1,5 +1,6 @@
 import {
   existsSync,
+  linkSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -66,19 +67,12 @@ export class Notes<Facts> {
   }
 
   set(mark: string, text: string): void {
-    const draft = join(this.folder, `draft-${process.pid}`);
-    this.attempt(() => {
-      writeFileSync(draft, text);
-      renameSync(draft, join(this.folder, mark));
-    });
+    this.place(mark, text, renameSync);
   }
 
   /** True for the first caller alone, though hooks of parallel tool calls run at once. */
   claim(mark: string, text = ''): boolean {
-    return (
-      !this.has(mark) &&
-      this.attempt(() => writeFileSync(join(this.folder, mark), text, { flag: 'wx' })) !== 'EEXIST'
-    );
+    return !this.has(mark) && this.place(mark, text, linkSync) !== 'EEXIST';
   }
 
   /** Likewise true for one caller, and only if the mark was there. */
@@ -88,6 +82,23 @@ export class Notes<Facts> {
 
   forget(): void {
     rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  /** Through a draft, so that nobody reads a mark that has no text yet. */
+  private place(
+    mark: string,
+    text: string,
+    put: (from: string, to: string) => void,
+  ): string | undefined {
+    const draft = join(this.folder, `draft-${process.pid}`);
+    return this.attempt(() => {
+      writeFileSync(draft, text);
+      try {
+        put(draft, join(this.folder, mark));
+      } finally {
+        rmSync(draft, { force: true });
+      }
+    });
   }
 
   /** Gives the code of a failure. Without its notes a hook repeats itself, which is better than not checking. */
