@@ -152,6 +152,16 @@ test("of the checkout's hook and the user's, one speaks for an event, and the us
   ).toBe('');
 });
 
+test('Copilot CLI, whose start and first prompt come together, is briefed once', async () => {
+  const wired = await Scene.wired(service);
+  const [together, promptFirst] = [wired.session('copilot'), wired.session('copilot')];
+  for (const texts of [
+    await Promise.all([together.context('start'), together.context('prompt')]),
+    [await promptFirst.context('prompt'), await promptFirst.context('start')],
+  ])
+    expect(texts.filter(Boolean)).toEqual([expect.stringContaining('has started')]);
+});
+
 test('a session that began with the service down gets its briefing later', async () => {
   const { session } = await scene('claude', {
     AGENT_MAIL_URL: `http://localhost:${await freePort()}`,

@@ -26,6 +26,7 @@ export const copilot: Client = {
     shellTools: ['Bash', 'bash', 'powershell'],
     toolPrefixes: ['agent-mail-'],
     clearsByEnding: true,
+    startsBesidePrompt: true,
     answer(moment, reply) {
       const { context, input, notice } = reply;
       const decision = moment === 'stop' ? decisionOnStop(reply) : decisionOnTool(reply);

@@ -57,6 +57,8 @@ export interface Adapter {
   /** Set if a hook cannot tell /clear from an exit, except that the client's process goes on. */
   clearsByEnding?: true;
   dropsContextAfterClear?: true;
+  /** Set if it runs the hooks of the start and of the first prompt at the same time. */
+  startsBesidePrompt?: true;
   /** The lines to print. Members that are undefined are left out, and so is a line with none. */
   answer(moment: Moment, reply: Reply): object[];
 }

@@ -6,13 +6,15 @@ import { Actor, BRIEFED } from '../identity/actor.js';
 import { quickCalls } from '../service/quick-call.js';
 import { branchOf, findCheckout } from '../workspace/checkout.js';
 import { worksIn } from '../workspace/place.js';
-import type { Reply } from './adapter.js';
+import type { Moment, Reply } from './adapter.js';
 import { arrive, exportSessionId } from './arrival.js';
 import { firstTime } from './mail-marks.js';
 import { endAgent, followToolCall, leaveName } from './names-taken.js';
 import { startAs } from './naming.js';
 import type { ProjectVisit } from './visit.js';
 import { newMail, openMail, subagentBriefing } from './wording.js';
+
+const LONGEST_HOOK_MS = 10_000;
 
 /** What to do at each moment of a session, but before a tool. */
 export class HookSession {
@@ -26,7 +28,7 @@ export class HookSession {
     const { visit, actor } = this;
     exportSessionId(visit);
     if (!visit.speaksForEvent()) return {};
-    actor.notes.claim(BRIEFED);
+    if (!actor.notes.claim(BRIEFED, 'start') && this.isBeingBriefedAt('prompt')) return {};
     const reply = await this.brief();
     if (!visit.event.isClear || !visit.client.adapter.dropsContextAfterClear) return reply;
     actor.notes.unclaim(BRIEFED);
@@ -89,6 +91,13 @@ export class HookSession {
     return {};
   }
 
+  /** Whether the hook that runs beside this one has taken the briefing on. */
+  private isBeingBriefedAt(moment: Moment): boolean {
+    const { notes } = this.actor;
+    if (!this.visit.client.adapter.startsBesidePrompt) return false;
+    return notes.textOf(BRIEFED) === moment && notes.ageOf(BRIEFED) < LONGEST_HOOK_MS;
+  }
+
   /** Mail announced to a subagent would never reach the agent that it is for. */
   private isParents(name: string): boolean {
     return this.actor.isSubagent && isSameName(name, this.actor.session.read()?.name ?? '');
@@ -125,15 +134,15 @@ export class HookSession {
 
   /** The briefing if the agent lacks it, as when the service was down at the start; else new mail. */
   private async catchUp({ restarts = false } = {}): Promise<Reply> {
-    const { actor, call, project } = this.visit;
+    const { actor, call, event, project } = this.visit;
     const agent = await actor.agent(call);
     const name = agent && !this.isParents(agent.agent_name) ? agent.agent_name : undefined;
     if (name) actor.remember(name, { goesBy: true });
     const hasEnded = !actor.isSubagent && actor.session.read()?.endedAt;
-    if (hasEnded || (restarts && (agent?.status ?? 'ended') === 'ended'))
-      actor.notes.unclaim(BRIEFED);
+    const isGone = hasEnded || (restarts && (agent?.status ?? 'ended') === 'ended');
+    if (isGone && !this.isBeingBriefedAt('start')) actor.notes.unclaim(BRIEFED);
     const hasTakenName = actor.isSubagent && name;
-    if (actor.notes.claim(BRIEFED) && !hasTakenName) return this.brief();
+    if (actor.notes.claim(BRIEFED, event.moment) && !hasTakenName) return this.brief();
     if (!name) return {};
     if (agent!.status !== 'ended' && worksIn(agent!, project)) await this.followMove(agent!);
     const { messages, attention, counts } = await call('get_inbox', {
