@@ -7,6 +7,7 @@ const LAYERS = [
   'mail',
   'threads',
   'files',
+  'changes',
   'sessions',
   'project-modules.ts',
   'events',

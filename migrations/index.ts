@@ -2,6 +2,7 @@ import { CreateSchema1798156800000 } from './1798156800000-create-schema.js';
 import { AddRevisions1798243200000 } from './1798243200000-add-revisions.js';
 import { IndexReservations1798329600000 } from './1798329600000-index-reservations.js';
 import { AddPlacesAndFiles1798416000000 } from './1798416000000-add-places-and-files.js';
+import { AddChangesAndActivities1798502400000 } from './1798502400000-add-changes-and-activities.js';
 
 /** Oldest first. A released migration is never edited: add another. */
 export const MIGRATIONS = [
@@ -9,6 +10,7 @@ export const MIGRATIONS = [
   AddRevisions1798243200000,
   IndexReservations1798329600000,
   AddPlacesAndFiles1798416000000,
+  AddChangesAndActivities1798502400000,
 ];
 
 /** TypeORM records each migration under the timestamp that ends its class name. */

@@ -1,4 +1,5 @@
 import { AgentsModule } from './agents/agents.module.js';
+import { ChangesModule } from './changes/changes.module.js';
 import { FilesModule } from './files/files.module.js';
 import { MailModule } from './mail/mail.module.js';
 import { ProjectsModule } from './projects/projects.module.js';
@@ -13,4 +14,5 @@ export const PROJECT_MODULES = [
   MailModule,
   ThreadsModule,
   FilesModule,
+  ChangesModule,
 ] as const;

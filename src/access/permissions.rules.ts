@@ -33,8 +33,8 @@ export function requireOwnName(
 }
 
 /** Looking at an agent's mail on its behalf must not make it look alive. */
-export function countsAsPresence(principal: Principal, actor: string, peek: boolean): boolean {
-  return !peek && !principal.readOnly && mayActAs(principal, actor);
+export function countsAsPresence(principal: Principal, actor: string, onBehalf: boolean): boolean {
+  return !onBehalf && !principal.readOnly && mayActAs(principal, actor);
 }
 
 export function requireStillAuthorized({ reason }: AbortSignal): void {

@@ -3,6 +3,9 @@ import { Nullable, NullableText, OneOf, Time } from '../core/shapes.js';
 
 export const AGENT_STATUSES = ['active', 'idle', 'ended', 'expected'] as const;
 
+export const ACTIVITIES = ['working', 'at_prompt', 'wakeable'] as const;
+export type Activity = (typeof ACTIVITIES)[number];
+
 export const Agent = Type.Object({
   agent_name: Type.String(),
   program: NullableText,
@@ -12,6 +15,7 @@ export const Agent = Type.Object({
   checkout: NullableText,
   branch: NullableText,
   status: OneOf(AGENT_STATUSES),
+  activity: Type.Optional(OneOf(ACTIVITIES)),
   started_at: Nullable(Time),
   last_active_at: Nullable(Time),
 });

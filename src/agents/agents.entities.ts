@@ -1,6 +1,7 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Instant } from '../core/time.js';
 import { ProjectKey, TimeColumn } from '../store/columns.js';
+import type { Activity } from './agents.answers.js';
 
 @Entity('agents')
 export class AgentRecord {
@@ -36,4 +37,13 @@ export class PresenceRecord {
   @ProjectKey() project_id!: number;
   @PrimaryColumn('text') agent_key!: string;
   @TimeColumn() seen_at!: Instant;
+}
+
+/** What an agent's watcher last said of it. It counts for a short time only. */
+@Entity('activities')
+export class ActivityRecord {
+  @ProjectKey() project_id!: number;
+  @PrimaryColumn('text') agent_name!: string;
+  @Column('text') activity!: Activity;
+  @TimeColumn() until!: Instant;
 }

@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
-import { PresenceRecord } from './agents.entities.js';
+import { ActivityRecord, PresenceRecord } from './agents.entities.js';
 import { AGENT_EVENTS } from './agents.events.js';
 import { agentsProjection } from './agents.projection.js';
 import { Presence } from './presence.js';
@@ -9,7 +9,7 @@ import { Presence } from './presence.js';
 const feature = {
   events: AGENT_EVENTS,
   projections: [agentsProjection],
-  entities: [PresenceRecord],
+  entities: [PresenceRecord, ActivityRecord],
 } satisfies Feature;
 
 @Module({ imports: [StoreModule], providers: [Presence], exports: [Presence] })

@@ -3,7 +3,8 @@ import { nameKey } from '../core/text.js';
 import { and, andIn, computed, literal, select, sql } from '../store/sql.js';
 import type { Fragment, Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
-import type { Agent } from './agents.answers.js';
+import { activityOf } from './activity.queries.js';
+import type { Activity, Agent } from './agents.answers.js';
 import { AgentRecord, AgentSession, PresenceRecord } from './agents.entities.js';
 
 /** Covers the delay with which another instance writes presence. */
@@ -73,7 +74,7 @@ export interface AgentFilter {
 }
 
 /** Most recently active first. */
-export function listAgents(
+export async function listAgents(
   db: Queryable,
   projectId: number,
   { name, sessionId, statuses }: AgentFilter,
@@ -83,15 +84,18 @@ export function listAgents(
     sql`(
       SELECT ${session.agent_name} FROM ${session}
       WHERE ${session.project_id} = ${projectId} AND ${session.session_id} = ${sessionId}) COLLATE "C"`;
-  return db.rows(sql`
+  const doing = computed<{ activity: Activity | null }>`
+    CASE WHEN ${agent.state} = 'started' THEN ${activityOf(agent.project_id, agent.name)} END AS activity`;
+  const rows = await db.rows(sql`
     SELECT ${select(agent.name.as('agent_name'), agent.program, agent.model, agent.task_description)},
            ${select(agent.host, agent.checkout, agent.branch)},
-           ${computed<Pick<Agent, 'status'>>`${STATUS} AS status`}, ${select(agent.started_at)},
+           ${computed<Pick<Agent, 'status'>>`${STATUS} AS status`}, ${doing}, ${select(agent.started_at)},
            ${computed<Pick<Agent, 'last_active_at'>>`${LAST_ACTIVE} AS last_active_at`}
     FROM ${WITH_PRESENCE}
     WHERE ${agent.project_id} = ${projectId}
       ${and(agent.key, '=', name && nameKey(name))} ${and(agent.name, '=', ofSession)} ${andIn(STATUS, statuses)}
     ORDER BY last_active_at DESC NULLS LAST, ${agent.key}`);
+  return rows.map(({ activity, ...rest }) => (activity ? { ...rest, activity } : rest));
 }
 
 /** Agents that have been silent for their idle time-out, in one project or in all. */

@@ -120,7 +120,8 @@ export class Dispatcher {
           return incoming.signal();
         },
       };
-      const isPresent = project && actor && countsAsPresence(principal, actor, input.peek ?? false);
+      const onBehalf = operation.isUnattended ?? input.peek ?? false;
+      const isPresent = project && actor && countsAsPresence(principal, actor, onBehalf);
       const handle = (): Promise<unknown> => this.handle(operation, input, call);
       return isPresent ? this.presence.during(project.id, actor, handle) : handle();
     });

@@ -4,6 +4,7 @@ import type { Conflict } from '../files/files.answers.js';
 import { LOG_COMMANDS, TOKEN_COMMANDS } from './commands/admin-commands.js';
 import { AGENT_COMMANDS } from './commands/agent-commands.js';
 import { addBackupCommands } from './commands/backup.js';
+import { addChanges } from './commands/changes.js';
 import { addSharedFlags, withExamples, type SharedFlags } from './commands/context.js';
 import { completeWait } from './commands/fields.js';
 import { FILE_COMMANDS } from './commands/file-commands.js';
@@ -38,6 +39,7 @@ function createProgram(): Command {
   addAll(program.commandsGroup('Agents:'), AGENT_COMMANDS);
   addAll(program.commandsGroup('Mail:'), MAIL_COMMANDS);
   addAll(program.commandsGroup('Files:'), FILE_COMMANDS);
+  addChanges(program);
   addWatch(program.commandsGroup('The log, and administration:'));
   addAll(program, LOG_COMMANDS);
   addBackupCommands(program);

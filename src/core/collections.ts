@@ -15,6 +15,11 @@ export function groupBy<K, T>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+export function chunksOf<T>(items: T[], size: number): T[][] {
+  const starts = Array.from({ length: Math.ceil(items.length / size) }, (_, at) => at * size);
+  return starts.map((start) => items.slice(start, start + size));
+}
+
 /** Splits rows that were fetched with `limit + 1` into a page and whether more follow. */
 export function paginate<T>(rows: T[], limit: number): { page: T[]; has_more: boolean } {
   return { page: rows.slice(0, limit), has_more: rows.length > limit };

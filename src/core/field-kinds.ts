@@ -3,7 +3,7 @@ import { LIMITS } from './limits.js';
 import { characterCount, normalise, quote, unstorable } from './text.js';
 
 export interface FieldSchema {
-  type: 'string' | 'integer' | 'boolean' | 'array';
+  type: 'string' | 'integer' | 'boolean' | 'array' | 'object';
   description?: string;
   default?: unknown;
   enum?: readonly string[];

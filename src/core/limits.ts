@@ -20,4 +20,12 @@ export const LIMITS = {
   ttlSeconds: 604_800,
   waitSeconds: 300,
   pageSize: 200,
+  activitySeconds: 90,
+  reportDays: 14,
+  reportsPerProject: 200,
+  reportFiles: 5000,
+  reportBytes: 512 * KiB,
+  reportsPerCall: 10,
+  collisionsPerReport: 1000,
+  rangesPerCollision: 10,
 } as const;

@@ -25,6 +25,8 @@ interface Described<I extends object, Name extends string = string> {
   input: InputClass<I>;
   /** The field that names the agent who calls: presence, tokens and the rate limit use it. */
   actor?: keyof I & string;
+  /** Set if a program calls it for the agent, so that it is no sign of the agent itself. */
+  isUnattended?: true;
   /** Set when the handler finds its project itself, as it may not exist yet. */
   findsProject?: true;
   /** Whether MCP offers it. */

@@ -1,4 +1,4 @@
-import { Column, Entity } from 'typeorm';
+import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Instant } from '../core/time.js';
 import { IdColumn, ProjectKey, TimeColumn } from '../store/columns.js';
 import type { Stretch } from './files.answers.js';
@@ -51,4 +51,13 @@ export class WaiterRecord {
   @TimeColumn() since!: Instant;
   @TimeColumn() alive_until!: Instant;
   @Column('json', { nullable: true }) refusal!: WaiterRefusal | null;
+}
+
+/** A holder has been told that this agent waits for its reservation. */
+@Entity('wait_notices')
+export class WaitNoticeRecord {
+  @ProjectKey() project_id!: number;
+  @IdColumn({ primary: true }) reservation_id!: number;
+  @PrimaryColumn('text') holder!: string;
+  @PrimaryColumn('text') waiter!: string;
 }

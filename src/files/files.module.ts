@@ -3,8 +3,9 @@ import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { CheckService } from './conflicts/check.service.js';
 import { ExpiryScheduler } from './expiry/expiry.scheduler.js';
+import { KeepingScheduler } from './expiry/keeping.scheduler.js';
 import { FILE_CHECKS } from './files.checks.js';
-import { WaiterRecord } from './files.entities.js';
+import { WaiterRecord, WaitNoticeRecord } from './files.entities.js';
 import { RESERVATION_EVENTS } from './files.events.js';
 import { HandoffService } from './handoff/handoff.service.js';
 import { ReleasingService } from './releasing/releasing.service.js';
@@ -12,6 +13,7 @@ import { reservationsProjection } from './reservations/reservations.projection.j
 import { ReservationsService } from './reservations/reservations.service.js';
 import { ReservingService } from './reserving/reserving.service.js';
 import { Turns } from './waiting/turns.js';
+import { WaitNoticesScheduler } from './waiting/wait-notices.scheduler.js';
 import { WaiterLeases } from './waiting/waiter-leases.js';
 import { WaitersService } from './waiting/waiters.service.js';
 
@@ -26,13 +28,20 @@ const feature = {
   ],
   events: RESERVATION_EVENTS,
   projections: [reservationsProjection],
-  entities: [WaiterRecord],
+  entities: [WaiterRecord, WaitNoticeRecord],
   checks: FILE_CHECKS,
 } satisfies Feature;
 
 @Module({
   imports: [StoreModule],
-  providers: [...feature.services, Turns, WaiterLeases, ExpiryScheduler],
+  providers: [
+    ...feature.services,
+    Turns,
+    WaiterLeases,
+    ExpiryScheduler,
+    KeepingScheduler,
+    WaitNoticesScheduler,
+  ],
 })
 export class FilesModule {
   static readonly feature = feature;

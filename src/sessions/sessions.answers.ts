@@ -17,6 +17,9 @@ export type StartAnswer = Static<typeof StartAnswer>;
 export const HeartbeatAnswer = Answer({ agent: Agent, unread: Type.Integer() });
 export type HeartbeatAnswer = Static<typeof HeartbeatAnswer>;
 
+export const ActivityAnswer = Answer({ agent: Agent });
+export type ActivityAnswer = Static<typeof ActivityAnswer>;
+
 export const EndAnswer = Answer({ agent: Agent, released: Reservations });
 export type EndAnswer = Static<typeof EndAnswer>;
 

@@ -1,4 +1,4 @@
-import { AGENT_STATUSES, type Agent } from '../agents/agents.answers.js';
+import { ACTIVITIES, AGENT_STATUSES, type Activity, type Agent } from '../agents/agents.answers.js';
 import { agentName, AgentWriteInput, ProjectInput, WriteInput } from '../core/common.inputs.js';
 import type { Default } from '../core/defaults.js';
 import { choice, flag, identifier, integer, label, lineOrBlank } from '../core/field-kinds.js';
@@ -53,6 +53,14 @@ export class StartInput extends WriteInput {
 export class HeartbeatInput extends AgentWriteInput {
   @Task()
   task_description?: string;
+}
+
+export class ActivityInput extends ProjectInput {
+  @Needed(agentName, "The agent's name.")
+  agent_name!: string;
+
+  @Needed(choice(ACTIVITIES), '`wakeable` is at its prompt, where pressing mail will wake it.')
+  activity!: Activity;
 }
 
 export class AgentsInput extends ProjectInput {

@@ -3,12 +3,13 @@ import { AgentsModule } from '../agents/agents.module.js';
 import { ProjectsModule } from '../projects/projects.module.js';
 import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
+import { ActivityService } from './activity.service.js';
 import { DirectoryService } from './directory.service.js';
 import { IdleTimeoutScheduler } from './idle-timeout.scheduler.js';
 import { SessionsService } from './sessions.service.js';
 
 const feature = {
-  services: [SessionsService, DirectoryService],
+  services: [SessionsService, ActivityService, DirectoryService],
 } satisfies Feature;
 
 @Module({

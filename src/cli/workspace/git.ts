@@ -1,28 +1,38 @@
+import type { SpawnSyncOptions } from 'node:child_process';
+
 /** Git sets these for its hooks, and Gemini CLI the last for its shell. They override the folder's own. */
 const OF_THE_CALLER = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|CONFIG_COUNT)$/;
 
 /** What git prints, without the last line break; undefined if it fails. */
 export type Git = (...args: string[]) => string | undefined;
 
-function run(cwd: string, env: NodeJS.ProcessEnv, args: string[]): string | undefined {
-  // Most hooks never start git, and loading this would slow them.
-  const { spawnSync } = process.getBuiltinModule('node:child_process');
-  const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], {
-    cwd,
-    env: { ...env, GIT_OPTIONAL_LOCKS: '0' },
-    encoding: 'utf8',
-    maxBuffer: Infinity,
-  });
-  return status === 0 ? stdout.replace(/\r?\n$/, '') : undefined;
+interface Running extends Pick<SpawnSyncOptions, 'input' | 'maxBuffer' | 'timeout' | 'env'> {
+  encoding?: BufferEncoding;
 }
 
-export function gitIn(cwd: string): Git {
+function run(cwd: string, options: Running, args: string[]): string | undefined {
+  // Most hooks never start git, and loading this would slow them.
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  const { status, stdout, error } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], {
+    cwd,
+    maxBuffer: Infinity,
+    windowsHide: true,
+    ...options,
+    encoding: options.encoding ?? 'utf8',
+    env: { ...options.env, GIT_OPTIONAL_LOCKS: '0' },
+  });
+  return status === 0 && !error ? stdout.replace(/\r?\n$/, '') : undefined;
+}
+
+/** `env` adds to this process's variables. */
+export function gitIn(cwd: string, options: Running = {}): Git {
   const kept = Object.entries(process.env).filter(([name]) => !OF_THE_CALLER.test(name));
-  return (...args) => run(cwd, Object.fromEntries(kept), args);
+  const env = { ...Object.fromEntries(kept), ...options.env };
+  return (...args) => run(cwd, { ...options, env }, args);
 }
 
 /** As the hook of a commit sees it, whose index may be a temporary one. */
-export const gitOfHook: Git = (...args) => run('.', process.env, args);
+export const gitOfHook: Git = (...args) => run('.', { env: process.env }, args);
 
 /** Also reads a checkout that another user owns. Only for commands that run nothing from its settings. */
 export const gitFact = (cwd: string, ...args: string[]): string | undefined =>

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
+import { unique } from '../../core/collections.js';
 import { Log } from '../../core/log.js';
 import { Database } from '../../store/database.js';
 import { pruneWaiters, removeWaiter, renewLeases, type WaiterKey } from './waiters.queries.js';
@@ -16,6 +17,10 @@ export class WaiterLeases {
     private readonly database: Database,
     private readonly log: Log,
   ) {}
+
+  get projectIds(): number[] {
+    return unique([...this.local.values()].map(({ key }) => key.project_id));
+  }
 
   /** `wake` is called if another command refuses this waiter. */
   add(key: WaiterKey, wake: () => void): void {

@@ -8,7 +8,7 @@ import { WaiterRecord, type WaiterRefusal } from '../files.entities.js';
 export const LEASE_SECONDS = 5;
 
 export type Waiter = Pick<WaiterRecord, 'id' | 'agent_name' | 'paths' | 'files' | 'exclusive'>;
-type ShownWaiter = Waiter & Pick<WaiterRecord, 'reason' | 'since'>;
+export type ShownWaiter = Waiter & Pick<WaiterRecord, 'reason' | 'since'>;
 export type WaiterKey = Pick<WaiterRecord, 'project_id' | 'id'>;
 
 const waiter = tableOf(WaiterRecord);

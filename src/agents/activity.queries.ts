@@ -1,0 +1,31 @@
+import { LIMITS } from '../core/limits.js';
+import { nameKey } from '../core/text.js';
+import { literal, sql, type Fragment, type Queryable } from '../store/sql.js';
+import { tableOf } from '../store/tables.js';
+import type { Activity } from './agents.answers.js';
+import { ActivityRecord, AgentRecord } from './agents.entities.js';
+
+const agent = tableOf(AgentRecord, 'agent');
+const doing = tableOf(ActivityRecord, 'doing');
+const stored = tableOf(ActivityRecord);
+
+/** NULL unless a watcher has spoken lately. The columns must name their table. */
+export const activityOf = (projectId: Fragment, name: Fragment): Fragment => sql`(
+  SELECT ${doing.activity} FROM ${doing}
+  WHERE ${doing.project_id} = ${projectId} AND ${doing.agent_name} = ${name} COLLATE "C"
+    AND ${doing.until} > statement_timestamp())`;
+
+export async function saveActivity(
+  db: Queryable,
+  projectId: number,
+  name: string,
+  activity: Activity,
+): Promise<void> {
+  await db.rows(sql`
+    INSERT INTO ${stored} (${stored.project_id}, ${stored.agent_name}, ${stored.activity}, ${stored.until})
+    SELECT ${agent.project_id}, ${agent.name}, ${activity},
+           statement_timestamp() + ${literal(LIMITS.activitySeconds)} * interval '1 second'
+    FROM ${agent} WHERE ${agent.project_id} = ${projectId} AND ${agent.key} = ${nameKey(name)}
+    ON CONFLICT (${stored.project_id}, ${stored.agent_name}) DO UPDATE
+    SET ${stored.activity} = excluded.${stored.activity}, ${stored.until} = excluded.${stored.until}`);
+}

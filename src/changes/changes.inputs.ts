@@ -1,0 +1,117 @@
+import {
+  agentName,
+  AgentWriteInput,
+  PageSize,
+  ProjectInput,
+  WriteInput,
+} from '../core/common.inputs.js';
+import type { Default } from '../core/defaults.js';
+import {
+  flag,
+  id,
+  label,
+  line,
+  lineOrBlank,
+  listOf,
+  pathText,
+  textual,
+} from '../core/field-kinds.js';
+import type { FieldKind } from '../core/field-kinds.js';
+import { Needed, Optional } from '../core/input.js';
+import { LIMITS } from '../core/limits.js';
+import { shaped } from '../core/shaped.field.js';
+import { FileChange, Finding } from './changes.answers.js';
+
+const hash = textual((text) =>
+  /^[0-9a-f]{12,64}$/.test(text) ? undefined : 'must be 12 to 64 hexadecimal digits',
+);
+
+const versions = listOf(hash, LIMITS.reportsPerProject, 0);
+
+/** A list that is also limited in bytes, as its entries hold lists. */
+function bounded(list: FieldKind): FieldKind {
+  const isOversized = (value: unknown): boolean =>
+    Buffer.byteLength(JSON.stringify(value)) > LIMITS.reportBytes;
+  return {
+    ...list,
+    fault: (value) =>
+      isOversized(value) ? `is over ${LIMITS.reportBytes} bytes long` : list.fault(value),
+    oversized: isOversized,
+  };
+}
+
+export class ChangesInput extends ProjectInput {
+  @Optional(agentName, "Your agent name: the collisions are then your checkout's.")
+  agent_name?: string;
+
+  @Optional(pathText, 'Only files under this path or glob.')
+  path?: string;
+
+  @Optional(label, 'With checkout, in place of agent_name.')
+  host?: string;
+
+  @Optional(line, 'The folder whose collisions are wanted.')
+  checkout?: string;
+
+  @PageSize()
+  limit: Default<number> = 20;
+}
+
+export class ReportsInput extends ProjectInput {
+  @Optional(listOf(hash, LIMITS.reportsPerCall, 0), 'The reports to give whole; up to 10.')
+  versions: Default<string[]> = [];
+}
+
+export class DropInput extends WriteInput {
+  @Optional(agentName, 'Your agent name.')
+  agent_name?: string;
+
+  @Needed(label, "The machine's name.")
+  host!: string;
+
+  @Needed(line, "The checkout's folder on that machine.")
+  checkout!: string;
+}
+
+export class ReportInput extends DropInput {
+  @Optional(hash, 'The same for all worktrees of one clone, which can see that one was deleted.')
+  clone?: string;
+
+  @Needed(lineOrBlank, 'The branch; empty if there is none.')
+  branch!: string;
+
+  @Needed(line, 'The branch that the work is to be merged into.')
+  target!: string;
+
+  @Needed(hash, 'The commit of the target from which the changes are counted.')
+  base!: string;
+
+  @Needed(
+    bounded(listOf(shaped(FileChange), LIMITS.reportFiles, 0)),
+    'The changed files. With none, the report is cleared.',
+  )
+  files!: FileChange[];
+
+  @Optional(flag, 'More files changed than are listed.')
+  truncated: Default<boolean> = false;
+
+  @Optional(versions, 'The other reports that this one was compared with.')
+  compared: Default<string[]> = [];
+
+  @Optional(
+    bounded(listOf(shaped(Finding), LIMITS.collisionsPerReport, 0)),
+    'What that showed, and where the target has changed the same lines.',
+  )
+  collisions: Default<Finding[]> = [];
+
+  @Optional(versions, 'The other reports whose work the target has taken in or overtaken.')
+  landed: Default<string[]> = [];
+}
+
+export class OverwriteInput extends AgentWriteInput {
+  @Needed(listOf(pathText, LIMITS.pathsPerCall), "Files that the agent's command has changed.")
+  paths!: string[];
+
+  @Needed(listOf(id, LIMITS.idsPerCall), "Others' reservations that cover them.")
+  reservation_ids!: number[];
+}

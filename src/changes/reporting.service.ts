@@ -1,0 +1,115 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { agentsProjection } from '../agents/agents.projection.js';
+import { listAgents } from '../agents/agents.queries.js';
+import { requireAgent } from '../agents/roster.js';
+import { unique } from '../core/collections.js';
+import { Operation } from '../core/operation.js';
+import { together } from '../core/together.js';
+import { conflictsOf, holdersIn } from '../files/conflicts/conflicts.rules.js';
+import { readPaths } from '../files/patterns/path-reader.js';
+import { reservationsNear } from '../files/reservations/reservations.js';
+import { recordNotice } from '../mail/sending.js';
+import type { ProjectCall } from '../store/call.js';
+import type { Transaction } from '../store/transaction.js';
+import { Writer } from '../store/writer.js';
+import { DroppedAnswer, OverwriteAnswer, ReportedAnswer } from './changes.answers.js';
+import type { Standing } from './changes.entities.js';
+import { DropInput, OverwriteInput, ReportInput } from './changes.inputs.js';
+import { addReport, keepOnly, listStandings, updateStandings } from './changes.queries.js';
+import { afterReport, keyOf, versionOf, without } from './standings.rules.js';
+import { overwriteNotices, warn } from './warnings.rules.js';
+
+/** Leaves these reports and no others, and writes those that have changed. */
+function save(tx: Transaction, before: Standing[], after: Standing[]): void {
+  const stored = new Map(before.map((standing) => [standing.key, standing]));
+  const changed = after.filter((each) => !isDeepStrictEqual(each, stored.get(each.key)));
+  const keys = after.map(({ key }) => key);
+  tx.effect(keepOnly(tx.projectId, keys), ...updateStandings(tx.projectId, changed));
+}
+
+/** Checkouts compare themselves, as that takes git. The service keeps what they found, and tells. */
+@Injectable()
+export class ReportingService {
+  constructor(private readonly writer: Writer) {}
+
+  @Operation({
+    name: 'report_changes',
+    route: 'POST /api/changes/report',
+    description:
+      "Replace a checkout's report of its unmerged changes. Both sides of a new collision get a notice.",
+    access: 'write',
+    actor: 'agent_name',
+    isUnattended: true,
+    input: ReportInput,
+    answer: ReportedAnswer,
+  })
+  reportChanges(input: ReportInput, call: ProjectCall): Promise<ReportedAnswer> {
+    const { files } = input;
+    const paths = unique(files.flatMap(({ path, renamed_to = path }) => [path, renamed_to]));
+    const [key, version] = [keyOf(input), versionOf(input)];
+    return this.writer.write(call, async (tx) => {
+      const agent_name = input.agent_name && (await requireAgent(tx, input.agent_name)).name;
+      const [before, running] = await together([
+        listStandings(tx.reading(), tx.projectId),
+        listAgents(tx.reading(agentsProjection), tx.projectId, { statuses: ['active', 'idle'] }),
+      ]);
+      const after = afterReport(before, { ...input, agent_name }, running, tx.now);
+      const { standings, notices } = warn(after, key, running);
+      const own = standings.find((standing) => standing.key === key);
+      const others = standings.filter((standing) => standing !== own);
+      save(tx, before, others);
+      if (own) tx.effect(...addReport({ ...own, project_id: tx.projectId, paths, files }));
+      for (const notice of notices) recordNotice(tx, notice);
+      return { version };
+    });
+  }
+
+  @Operation({
+    name: 'drop_changes',
+    route: 'POST /api/changes/drop',
+    description: 'Forget the report of a checkout whose work is abandoned.',
+    access: 'write',
+    actor: 'agent_name',
+    isUnattended: true,
+    input: DropInput,
+    answer: DroppedAnswer,
+  })
+  dropChanges(input: DropInput, call: ProjectCall): Promise<DroppedAnswer> {
+    const key = keyOf(input);
+    return this.writer.write(call, async (tx) => {
+      if (input.agent_name) await requireAgent(tx, input.agent_name);
+      const before = await listStandings(tx.reading(), tx.projectId);
+      const left = without(before, (standing) => standing.key === key);
+      // With no agent to tell, it only forgets what was told of that report.
+      save(tx, before, warn(left, key, []).standings);
+      return { dropped: left.length < before.length };
+    });
+  }
+
+  @Operation({
+    name: 'report_overwrite',
+    route: 'POST /api/changes/overwrite',
+    description:
+      "Say that an agent's shell command has changed files that others hold. It and they get a notice.",
+    access: 'write',
+    actor: 'agent_name',
+    isUnattended: true,
+    input: OverwriteInput,
+    answer: OverwriteAnswer,
+  })
+  async reportOverwrite(input: OverwriteInput, call: ProjectCall): Promise<OverwriteAnswer> {
+    const patterns = await readPaths(input.paths, call, { literal: true });
+    return this.writer.write(call, async (tx) => {
+      const { name } = await requireAgent(tx, input.agent_name);
+      const [[agent], { live }] = await together([
+        listAgents(tx.reading(agentsProjection), tx.projectId, { name }),
+        reservationsNear(tx, patterns),
+      ]);
+      const named = live.filter(({ id }) => input.reservation_ids.includes(id));
+      const conflicts = conflictsOf({ agent_name: name, exclusive: false, patterns }, named);
+      for (const notice of overwriteNotices(agent!, conflicts)) recordNotice(tx, notice);
+      return { holders: holdersIn(conflicts) };
+    });
+  }
+}

@@ -1,0 +1,108 @@
+import { createHash } from 'node:crypto';
+import type { Agent } from '../agents/agents.answers.js';
+import { LIMITS } from '../core/limits.js';
+import type { Instant } from '../core/time.js';
+import type { Finding } from './changes.answers.js';
+import type { Side, Standing } from './changes.entities.js';
+import type { ReportInput } from './changes.inputs.js';
+
+type Place = Pick<Agent, 'host' | 'checkout'>;
+
+const digest = (...parts: unknown[]): string =>
+  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 24);
+
+export const keyOf = ({ host, checkout }: Place): string => digest(host, checkout);
+
+export const versionOf = (report: ReportInput): string =>
+  digest(keyOf(report), report.branch, report.target, report.base, report.files);
+
+/** The reports that are left, with no collision that names another. */
+export function without(standings: Standing[], gone: (standing: Standing) => boolean): Standing[] {
+  const left = standings.filter((standing) => !gone(standing));
+  const unlanded = new Set(left.filter(({ has_landed }) => !has_landed).map(({ key }) => key));
+  return left.map((standing) => ({
+    ...standing,
+    collisions: standing.collisions.filter(
+      ({ other }) => !other || (unlanded.has(other) && !standing.has_landed),
+    ),
+  }));
+}
+
+/** Where sessions share a checkout, its changes stay with the agent that first reported them. */
+function authorOf(
+  report: ReportInput,
+  before: Standing | undefined,
+  running: Agent[],
+): string | null {
+  const isStillThere = running.some(
+    (agent) => agent.agent_name === before?.agent_name && keyOf(agent) === before.key,
+  );
+  const stays = isStillThere && before?.version === versionOf(report);
+  return (stays ? undefined : report.agent_name) ?? before?.agent_name ?? null;
+}
+
+/**
+ * The sides of a pair after new findings. A checkout that cannot compare, as it has not fetched,
+ * does not undo a conflict that the other has found with the same changes.
+ */
+function revised(stored: Side[], found: Side[], isUnchanged: boolean): Side[] {
+  const known = new Map(stored.map((side) => [side.path, side]));
+  return found.map((side) =>
+    isUnchanged && side.kind === 'unknown' ? (known.get(side.path) ?? side) : side,
+  );
+}
+
+/** All of a project's reports once this one has come, the newest first. */
+export function afterReport(
+  standings: Standing[],
+  report: ReportInput,
+  running: Agent[],
+  now: Instant,
+): Standing[] {
+  const [key, version] = [keyOf(report), versionOf(report)];
+  const before = standings.find((standing) => standing.key === key);
+  const isUnchanged = before?.version === version;
+  const ownSide = ({ kind, path, lines }: Finding, other?: string): Side => ({
+    kind,
+    path,
+    lines,
+    other,
+  });
+  const collisions = report.collisions.filter(({ other }) => !other).map((each) => ownSide(each));
+
+  const others = standings
+    .filter((standing) => standing !== before)
+    .map((other): Standing => {
+      const stored = before?.collisions.filter((side) => side.other === other.key) ?? [];
+      // What was said of a report that has changed since is no news. Its next comparison will tell.
+      if (!report.compared.includes(other.version)) {
+        collisions.push(...stored);
+        return other;
+      }
+      const found = report.collisions.filter((each) => each.other?.version === other.version);
+      const own = found.map((each) => ownSide(each, other.key));
+      const mirrored = found.map(({ kind, other: side }) => ownSide({ ...side!, kind }, key));
+      collisions.push(...revised(stored, own, isUnchanged));
+      const isOurs = (side: Side): boolean => side.other === key;
+      return {
+        ...other,
+        has_landed: other.has_landed || report.landed.includes(other.version),
+        collisions: [
+          ...other.collisions.filter((side) => !isOurs(side)),
+          ...revised(other.collisions.filter(isOurs), mirrored, isUnchanged),
+        ],
+      };
+    });
+
+  const { host, checkout, clone = null, branch, target, base, truncated } = report;
+  const own: Standing = {
+    ...{ key, version, host, checkout, clone, branch, target, base, truncated, collisions },
+    agent_name: authorOf(report, before, running),
+    has_landed: isUnchanged && before.has_landed,
+    told: before?.told ?? [],
+    reported_at: now,
+  };
+  const all = report.files.length > 0 ? [own, ...others] : others;
+  const oldest = all.slice(LIMITS.reportsPerProject);
+  return without(all, (standing) => oldest.includes(standing));
+}

@@ -1,0 +1,76 @@
+import type { FileChange, Finding, Hunk, Lines } from '../../changes/changes.answers.js';
+import { LIMITS } from '../../core/limits.js';
+import type { Fate } from './drift.rules.js';
+import {
+  hasSameResult,
+  newPathOf,
+  overlapOf,
+  UNKNOWN,
+  WHOLE_FILE,
+  type Overlap,
+} from './overlap.rules.js';
+
+/** Another checkout's report. */
+export interface Peer {
+  version: string;
+  fates: Fate[];
+  /** False if its base is not in the target's history here, so that nothing could be shifted. */
+  isOnTarget: boolean;
+}
+
+const linesOf = (hunks: Hunk[]): Lines =>
+  hunks
+    .slice(0, LIMITS.rangesPerCollision)
+    .map(({ new_start, added }) => [new_start + 1, new_start + Math.max(added, 1)]);
+
+/** What is left of a change once another has built on it, as in a stack of branches or a handoff. */
+function notTakenOver(change: FileChange, { earlier = [] }: FileChange): FileChange | undefined {
+  if (earlier.length === 0) return change;
+  if (change.result && earlier.includes(change.result)) return undefined;
+  const hunks = change.hunks?.filter(({ hash }) => !earlier.includes(hash));
+  return change.hunks?.length && !hunks!.length && !change.renamed_to
+    ? undefined
+    : { ...change, hunks };
+}
+
+function overlapWith(own: Fate, other: FileChange, isOnTarget: boolean): Overlap | undefined {
+  // Where the blobs are the same, lines can be compared whatever the commits.
+  const comparable = [own.live!, own.unmerged!].find(
+    ({ base }) => isOnTarget || !base || !other.base || base === other.base,
+  );
+  const mine = comparable ?? own.live!;
+  const [a, b] = [notTakenOver(mine, other), notTakenOver(other, mine)];
+  if (!a || !b) return undefined;
+  if (own.live!.path !== other.path) return hasSameResult(a, b) ? undefined : WHOLE_FILE;
+  return comparable || hasSameResult(a, b) ? overlapOf(a, b) : UNKNOWN;
+}
+
+function findingsWith(own: Fate[], { version, fates, isOnTarget }: Peer): Finding[] {
+  const live = fates.filter((fate) => fate.live);
+  const byPath = new Map(live.map((fate) => [fate.live!.path, fate]));
+  const byNewPath = new Map(live.map((fate) => [newPathOf(fate.live!), fate]));
+  return own.flatMap((fate) => {
+    if (!fate.live) return [];
+    const newPath = newPathOf(fate.live);
+    const met = new Set([byPath.get(fate.live.path), newPath ? byNewPath.get(newPath) : undefined]);
+    return [...met].flatMap((other) => {
+      const overlap = other && overlapWith(fate, other.live!, isOnTarget);
+      if (!overlap) return [];
+      const theirs = { version, path: other.shownAs, lines: linesOf(overlap.other) };
+      return [
+        { kind: overlap.kind, path: fate.shownAs, lines: linesOf(overlap.own), other: theirs },
+      ];
+    });
+  });
+}
+
+/** A list for the target and one for each peer, conflicts first. */
+export function findingsOf(own: Fate[], peers: Peer[]): Finding[][] {
+  const stale = own.flatMap(({ stale: overlap, shownAs }): Finding[] =>
+    overlap ? [{ kind: 'stale', path: shownAs, lines: linesOf(overlap.own) }] : [],
+  );
+  const conflictsFirst = (a: Finding, b: Finding): number => a.kind.localeCompare(b.kind);
+  return [stale, ...peers.map((peer) => findingsWith(own, peer).sort(conflictsFirst))];
+}
+
+export const hasLanded = ({ fates }: Peer): boolean => fates.every(({ live }) => !live);

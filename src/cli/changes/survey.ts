@@ -1,0 +1,114 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import ignore from 'ignore';
+import type { FileChange, Finding, Report } from '../../changes/changes.answers.js';
+import { branchOf } from '../workspace/checkout.js';
+import type { Settings } from '../workspace/settings.js';
+import { boundedFiles, boundedFindings } from './bounds.rules.js';
+import { fatesOf } from './drift.rules.js';
+import { findingsOf, hasLanded, type Peer } from './findings.rules.js';
+import { History } from './history.js';
+import type { Repository } from './repository.js';
+import { findTarget, isSameTarget, type Target } from './target.js';
+import { WorkingTree } from './working-tree.js';
+
+/** While git keeps one of these, the files are not the branch's own work. */
+const UNSETTLED = [
+  'MERGE_HEAD',
+  'CHERRY_PICK_HEAD',
+  'REVERT_HEAD',
+  'BISECT_LOG',
+  'rebase-merge',
+  'rebase-apply',
+];
+
+const NO_TARGET =
+  'Neither origin/HEAD, main nor master is here, so committed work is not reported. Set target_branch in .agent-mail.json.';
+const NO_BASE =
+  'Where this branch left the target cannot be told, as in a shallow clone, so only paths are compared.';
+
+/** A checkout's changes at one moment. */
+export interface Snapshot {
+  branch: string;
+  head: string;
+  target: Target;
+  base: string;
+  files: FileChange[];
+  /** Why they are less than exact, if so. */
+  caveat?: string;
+}
+
+export interface Comparison {
+  /** What is still unmerged. */
+  files: FileChange[];
+  truncated: boolean;
+  collisions: Finding[];
+  /** The versions of the reports that the target has taken in. */
+  landed: string[];
+}
+
+function matcherOf(patterns: string[]): (path: string) => boolean {
+  const rules = ignore({ allowRelativePaths: true }).add(
+    patterns.map((pattern) => pattern.replaceAll('\\', '/').replace(/^\.\//, '/')),
+  );
+  return (path) => patterns.length > 0 && rules.ignores(path);
+}
+
+/** Reads a checkout and compares it with others' reports. It asks only git. */
+export class Survey {
+  private readonly tree: WorkingTree;
+  private readonly history: History;
+
+  constructor(private readonly repository: Repository) {
+    this.tree = new WorkingTree(repository);
+    this.history = new History(repository);
+  }
+
+  /** Undefined during a merge or a rebase, and before the first commit. */
+  snapshot(settings: Pick<Settings, 'target_branch' | 'ignore_changes'>): Snapshot | undefined {
+    const { checkout, git } = this.repository;
+    const isUnsettled = (): boolean =>
+      UNSETTLED.some((name) => existsSync(join(checkout.gitDir, name)));
+    const readHead = (): string | undefined => git('rev-parse', '--verify', '--quiet', 'HEAD');
+    const found = findTarget(this.repository, settings.target_branch);
+    const head = readHead();
+    if (!head || isUnsettled()) return undefined;
+    this.history.nextRound();
+    const target = found ?? { name: 'HEAD', tip: head };
+    const base = this.history.mergeBase(head, target.tip);
+    const changes = this.tree.changesSince(base ?? target.tip, matcherOf(settings.ignore_changes));
+    // The agent works on meanwhile, and half a rebase would look like changes of its own.
+    if (isUnsettled() || readHead() !== head) return undefined;
+    const place = { branch: branchOf(checkout), head, target, base: base ?? target.tip };
+    if (base) return { ...place, files: changes, caveat: found ? undefined : NO_TARGET };
+    const files = changes.map(({ path }): FileChange => ({ path, kind: 'unknown' }));
+    return { ...place, files, caveat: NO_BASE };
+  }
+
+  compare({ files: all, base, head, target }: Snapshot, reports: Report[]): Comparison {
+    const { history } = this;
+    const changes = history.withEarlier(all, base, head);
+    const drift = history.drift(base, target.tip, changes) ?? [];
+    const fates = fatesOf(changes, drift);
+    const { files, truncated } = boundedFiles(fates.flatMap(({ unmerged }) => unmerged ?? []));
+    const peers = reports.map((report): Peer => {
+      const moved = history.drift(report.base, target.tip, report.files);
+      const { version } = report;
+      return {
+        version,
+        fates: fatesOf(report.files, moved ?? []),
+        isOnTarget: moved !== undefined,
+      };
+    });
+    const isOurs = (at: number): boolean =>
+      target.name !== 'HEAD' && isSameTarget(reports[at]!.target, target.name);
+    return {
+      files,
+      truncated,
+      collisions: boundedFindings(findingsOf(fatesOf(files, drift), peers)),
+      landed: peers
+        .filter((peer, at) => isOurs(at) && hasLanded(peer))
+        .map(({ version }) => version),
+    };
+  }
+}

@@ -1,0 +1,101 @@
+import { cpSync, lstatSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { FileChange } from '../../changes/changes.answers.js';
+import { chunksOf } from '../../core/collections.js';
+import { wrongUsage } from '../failure.js';
+import { namesIn } from '../workspace/git.js';
+import { onceEach, readPatch } from './patch.js';
+import type { Repository } from './repository.js';
+
+/** New files beyond these are not read, and so never count as the same as another checkout's. */
+const [MOST_READ, LARGEST_READ] = [1000, 1024 * 1024];
+export const PATHS_PER_COMMAND = 100;
+
+interface NewFile {
+  path: string;
+  /** Changes when the file does. */
+  stamp: string;
+  isRead: boolean;
+}
+
+const byPathAlone = (path: string): FileChange => ({ path, kind: 'unknown' });
+
+/** What a checkout's files have that a commit has not, whether committed, staged or neither. */
+export class WorkingTree {
+  /** The blobs of new files, by their stamps. */
+  private blobs = new Map<string, string>();
+
+  constructor(private readonly repository: Repository) {}
+
+  changesSince(base: string, isIgnored: (path: string) => boolean): FileChange[] {
+    const tracked = this.trackedSince(base, this.repository);
+    const fresh = this.newFiles(isIgnored);
+    const readable = fresh.filter(({ isRead }) => isRead);
+    const mayHaveMoved = readable.length > 0 && tracked.some(({ kind }) => kind === 'deleted');
+    const withMoves = mayHaveMoved ? this.asIfAdded(readable, base) : undefined;
+    const untracked = this.added(withMoves ? fresh.filter(({ isRead }) => !isRead) : fresh);
+    return onceEach([...(withMoves ?? tracked), ...untracked]).filter(
+      ({ path }) => !isIgnored(path),
+    );
+  }
+
+  private trackedSince(base: string, repository: Repository): FileChange[] {
+    const patch = repository.patch('diff-index', [base]);
+    if (patch !== undefined) return readPatch(patch, repository.hash);
+    const names = repository.names('diff-index', [base]);
+    if (!names) throw wrongUsage("git cannot list this checkout's changes.", 'Try `git status`.');
+    return names.map(([path]) => byPathAlone(path));
+  }
+
+  private newFiles(isIgnored: (path: string) => boolean): NewFile[] {
+    const { git, checkout } = this.repository;
+    // What ends in a slash is a repository of its own.
+    return namesIn(git('ls-files', '--others', '--exclude-standard', '-z'))
+      .filter((path) => !path.endsWith('/') && !isIgnored(path))
+      .map((path, at) => {
+        const stat =
+          at < MOST_READ
+            ? lstatSync(join(checkout.root, path), { throwIfNoEntry: false })
+            : undefined;
+        const stamp = [checkout.root, path, stat?.size, stat?.ctimeMs].join();
+        return {
+          path,
+          stamp,
+          isRead: stat !== undefined && stat.isFile() && stat.size <= LARGEST_READ,
+        };
+      });
+  }
+
+  private added(files: NewFile[]): FileChange[] {
+    const { git, hash } = this.repository;
+    const unread = files.filter(({ isRead, stamp }) => isRead && !this.blobs.has(stamp));
+    for (const some of chunksOf(unread, PATHS_PER_COMMAND)) {
+      const blobs = git('hash-object', '--', ...some.map(({ path }) => path))?.split('\n');
+      blobs?.forEach((blob, at) => this.blobs.set(some[at]!.stamp, blob));
+    }
+    const stamps = new Set(files.map(({ stamp }) => stamp));
+    this.blobs = new Map([...this.blobs].filter(([stamp]) => stamps.has(stamp)));
+    return files.map(({ path, stamp }) => ({
+      path,
+      kind: 'added',
+      result: hash(this.blobs.get(stamp) ?? stamp),
+    }));
+  }
+
+  /** Git finds a plain `mv` only among files that it tracks, so they are added to a copy of the index. */
+  private asIfAdded(files: NewFile[], base: string): FileChange[] | undefined {
+    const folder = mkdtempSync(join(tmpdir(), 'agent-mail-'));
+    try {
+      const index = join(folder, 'index');
+      cpSync(join(this.repository.checkout.gitDir, 'index'), index, { preserveTimestamps: true });
+      const copy = this.repository.withIndex(index);
+      const git = copy.gitWith({ input: files.map(({ path }) => path).join('\0') });
+      const quietly = ['-c', 'core.splitIndex=false', '-c', `core.hooksPath=${folder}`];
+      const done = git(...quietly, 'add', '-N', '--pathspec-from-file=-', '--pathspec-file-nul');
+      return done === undefined ? undefined : this.trackedSince(base, copy);
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+}

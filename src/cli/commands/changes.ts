@@ -1,0 +1,125 @@
+import { hostname } from 'node:os';
+import type { Command } from 'commander';
+import type { Caller } from '../../api/contract.js';
+import type { Change } from '../../changes/changes.answers.js';
+import { LIMITS } from '../../core/limits.js';
+import { placeOf } from '../../core/place.js';
+import { isSameName, quote } from '../../core/text.js';
+import { EXIT, Failure, isRefusal, wrongUsage } from '../failure.js';
+import { changesView } from '../output/change-views.js';
+import { oneLine, print, printJson, warn } from '../output/text.js';
+import { operationNamed } from '../service/known-operations.js';
+import { patientCalls } from '../service/patient-call.js';
+import { findCheckout } from '../workspace/checkout.js';
+import { realPath } from '../workspace/disk.js';
+import { withProjectPaths } from '../workspace/paths.js';
+import type { Project } from '../workspace/project.js';
+import { settingFaults } from '../workspace/setting-faults.js';
+import { readSettings } from '../workspace/settings.js';
+import { acting, actorsAround, contextFor, withExamples, type SharedFlags } from './context.js';
+
+const operation = operationNamed('list_changes');
+const limit = LIMITS.pageSize;
+
+/** Gives what must be said about the report. */
+async function reportNow(project: Project, call: Caller, name?: string): Promise<string[]> {
+  const checkout = project.root ? findCheckout(project.root) : undefined;
+  if (!checkout) return [];
+  const settings = readSettings(project);
+  if (!settings.report_changes) return ['This checkout reports nothing, as report_changes is off.'];
+  const reporter = new (await import('../changes/reporter.js')).Reporter(
+    checkout,
+    project.name,
+    call,
+  );
+  const snapshot = reporter.survey.snapshot(settings);
+  if (!snapshot)
+    return ['A merge or rebase is under way, or nothing is committed yet. The last report stands.'];
+  try {
+    await reporter.readOthers();
+    await reporter.report(snapshot, name);
+    // Two that report at once have not seen each other.
+    if (await reporter.readOthers()) await reporter.report(snapshot, name);
+  } catch (error) {
+    if (!isRefusal(error, 'forbidden')) throw error;
+    return [`Nothing was reported. ${error.message}`];
+  }
+  return snapshot.caveat ? [snapshot.caveat] : [];
+}
+
+/** The one that is named, by its agent, branch or folder; else the caller's, or this checkout's. */
+function chooseReport(changes: Change[], { root }: Project, which?: string, name?: string): Change {
+  const isIn =
+    (folder?: string) =>
+    (each: Change): boolean =>
+      each.host === hostname() && each.checkout === folder;
+  const isBy =
+    (agent = '') =>
+    (each: Change): boolean =>
+      each.agent_name !== null && isSameName(each.agent_name, agent);
+  const tests: ((each: Change) => boolean)[] =
+    which === undefined
+      ? [(each) => isIn(root)(each) && isBy(name)(each), isBy(name), isIn(root)]
+      : [
+          isBy(which),
+          (each) => which === each.branch,
+          isIn(realPath(which)),
+          (each) => which === `${each.host}:${each.checkout}`,
+        ];
+  const found = tests.map((test) => changes.filter(test)).find(({ length }) => length > 0) ?? [];
+  if (found.length === 1) return found[0]!;
+  if (found.length > 1)
+    throw wrongUsage(
+      `That could be any of ${found.map(({ host, checkout }) => `${host}:${checkout}`).join(', ')}.`,
+      'Give one of these.',
+    );
+  const whose = which === undefined ? 'This checkout' : quote(which);
+  throw new Failure(EXIT.refused, `${whose} has no report.`, '`agent-mail changes` lists them.');
+}
+
+async function changes(
+  typed: string | undefined,
+  flags: SharedFlags & { drop?: boolean },
+): Promise<void> {
+  const context = await contextFor(operation, flags);
+  const [project, call] = [context.project!, patientCalls(context)];
+  const { name: agent_name } = await acting(context, actorsAround(context), flags);
+  if (flags.drop) {
+    const { changes: all } = await call('list_changes', { limit });
+    const report = chooseReport(all, project, typed, agent_name);
+    const { host, checkout } = report;
+    const answer = await call('drop_changes', { agent_name, host, checkout });
+    return flags.json
+      ? printJson(answer)
+      : print(`Dropped the report of ${oneLine(placeOf(report))}.`);
+  }
+  const remarks = [...settingFaults(project), ...(await reportNow(project, call, agent_name))];
+  const { path } = await withProjectPaths(operation, project, '.', { path: typed });
+  const here = project.root ? { host: hostname(), checkout: project.root } : {};
+  const answer = await call('list_changes', {
+    ...here,
+    agent_name,
+    path: path as string | undefined,
+    limit,
+  });
+  if (answer.collisions.some(({ kind }) => kind === 'conflict')) process.exitCode = EXIT.refused;
+  if (flags.json) printJson(answer);
+  else print(changesView(answer));
+  for (const remark of remarks) warn(remark);
+}
+
+export function addChanges(program: Command): void {
+  const command = program
+    .command('changes')
+    .description(
+      "report this checkout's unmerged changes, and show everyone's; exits 1 on a conflict",
+    )
+    .argument('[path]', 'only these files; with --drop, the agent, branch or folder of a report')
+    .option('--drop', "forget an abandoned report; by default yours, or this checkout's");
+  withExamples(
+    command,
+    'agent-mail changes',
+    'agent-mail changes src/auth/',
+    'agent-mail changes --drop old-branch',
+  ).action((path: string | undefined) => changes(path, command.optsWithGlobals()));
+}

@@ -1,0 +1,17 @@
+import { nearNames } from '../../core/near-names.js';
+import { quote } from '../../core/text.js';
+import { PROJECT_FILE, type Project } from './project.js';
+import { membersOfProjectFile, readSettings, SETTINGS } from './settings.js';
+
+const NAMES = Object.keys(SETTINGS);
+
+/** Wrong values, and names that look like a slip. Any other may be a later release's. */
+export function settingFaults(project: Pick<Project, 'root'>): string[] {
+  const slips = Object.keys(membersOfProjectFile(project))
+    .filter((name) => name !== 'repo' && !NAMES.includes(name))
+    .flatMap((name) => {
+      const near = nearNames(name, NAMES).join(' or ');
+      return near ? `${PROJECT_FILE} has no setting ${quote(name)}; did you mean ${near}?` : [];
+    });
+  return [...readSettings(project).faults, ...slips];
+}

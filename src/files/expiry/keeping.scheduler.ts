@@ -1,0 +1,54 @@
+import { Injectable } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
+import { Log } from '../../core/log.js';
+import { together } from '../../core/together.js';
+import { Database } from '../../store/database.js';
+import type { Transaction } from '../../store/transaction.js';
+import { Writer } from '../../store/writer.js';
+import { RESERVATIONS_AT_ONCE } from '../reservations/reservations.js';
+import { reservationsProjection } from '../reservations/reservations.projection.js';
+import { readBlockedWaiters } from '../waiting/blockers.js';
+import { findEndingReservations, findProjectsWithEnding } from './keeping.queries.js';
+import { keep } from './keeping.rules.js';
+
+/** Renews a page of them. Gives the id after which more may be left. */
+async function keepSome(tx: Transaction, afterId: number): Promise<number | undefined> {
+  const db = tx.reading(reservationsProjection);
+  const [ending, line] = await together([
+    findEndingReservations(db, tx.projectId, { now: tx.now, afterId, limit: RESERVATIONS_AT_ONCE }),
+    readBlockedWaiters(db, tx.projectId),
+  ]);
+  const awaited = new Set(line.flatMap(({ blockers }) => blockers.map(({ id }) => id)));
+  tx.record(keep(ending, awaited, tx.now));
+  return ending[RESERVATIONS_AT_ONCE - 1]?.id;
+}
+
+/** Keeps reservations from running out under an agent that is working. */
+@Injectable()
+export class KeepingScheduler {
+  private readonly busy = new Set<number>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly writer: Writer,
+    private readonly log: Log,
+  ) {}
+
+  @Interval('keeping', 1000)
+  sweep(): Promise<void> {
+    return this.log.background('Keeping reservations', async () => {
+      const due = (await findProjectsWithEnding(this.database)).filter((id) => !this.busy.has(id));
+      await Promise.all(due.map((projectId) => this.keepAll(projectId)));
+    });
+  }
+
+  private async keepAll(projectId: number): Promise<void> {
+    this.busy.add(projectId);
+    try {
+      for (let after: number | undefined = 0; after !== undefined;)
+        after = await this.writer.submit(projectId, { run: (tx) => keepSome(tx, after!) });
+    } finally {
+      this.busy.delete(projectId);
+    }
+  }
+}

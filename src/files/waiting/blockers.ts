@@ -1,0 +1,33 @@
+import { unique } from '../../core/collections.js';
+import type { Queryable } from '../../store/sql.js';
+import { conflictsOf } from '../conflicts/conflicts.rules.js';
+import { ifAffordable, WorkBudget } from '../patterns/work-budget.js';
+import { findNearbyReservations, type NearbyReservation } from '../reservations/nearby.queries.js';
+import { claimOf } from './next-in-line.rules.js';
+import { listWaiters, type ShownWaiter } from './waiters.queries.js';
+
+export interface BlockedWaiter {
+  waiter: ShownWaiter;
+  blockers: NearbyReservation[];
+}
+
+/** The line, oldest first, with the live reservations that each waits for. */
+export async function readBlockedWaiters(
+  db: Queryable,
+  projectId: number,
+): Promise<BlockedWaiter[]> {
+  const inLine = await listWaiters(db, projectId);
+  if (inLine.length === 0) return [];
+  const patterns = inLine.flatMap((waiter) => claimOf(waiter).patterns);
+  const reservations = await findNearbyReservations(db, projectId, patterns, 'live');
+  const budget = new WorkBudget();
+  const blocked: BlockedWaiter[] = [];
+  for (const waiter of inLine) {
+    const conflicts = await ifAffordable(() => conflictsOf(claimOf(waiter), reservations, budget));
+    blocked.push({
+      waiter,
+      blockers: unique(conflicts?.map(({ reservation }) => reservation) ?? []),
+    });
+  }
+  return blocked;
+}

@@ -1,0 +1,46 @@
+import { groupBy } from '../../core/collections.js';
+import { millisecondsBetween, type Instant } from '../../core/time.js';
+import { pathList, pathsInBrief, type Notice } from '../../mail/notices.rules.js';
+import type { WaitNoticeRecord } from '../files.entities.js';
+import type { BlockedWaiter } from './blockers.js';
+
+/** A file that changes hands quickly is worth no mail. */
+const WORTH_TELLING_MS = 1000;
+
+export type ToldWait = Omit<WaitNoticeRecord, 'project_id'>;
+export type Wait = ToldWait & { path: string };
+
+const keyOf = ({ reservation_id, holder, waiter }: ToldWait): string =>
+  `${reservation_id} ${holder} ${waiter}`;
+
+/** For each reservation the first in line, unless its holder has heard of that one. */
+export function untoldWaits(line: BlockedWaiter[], told: ToldWait[], now: Instant): Wait[] {
+  const isSettled = (since: Instant): boolean =>
+    millisecondsBetween(since, now) >= WORTH_TELLING_MS;
+  const waits = line.flatMap(({ waiter, blockers }) =>
+    blockers
+      .filter(({ created_at }) => isSettled(created_at) && isSettled(waiter.since))
+      .map(({ id, agent_name, path }) => ({
+        reservation_id: id,
+        holder: agent_name,
+        waiter: waiter.agent_name,
+        path,
+      })),
+  );
+  const known = new Set(told.map(keyOf));
+  return [...groupBy(waits, ({ reservation_id }) => reservation_id).values()]
+    .map(([first]) => first!)
+    .filter((wait) => !known.has(keyOf(wait)));
+}
+
+export function waitNotices(waits: Wait[]): Notice[] {
+  return [...groupBy(waits, ({ holder, waiter }) => `${holder} ${waiter}`).values()].map((own) => {
+    const paths = own.map(({ path }) => path);
+    return {
+      to: own[0]!.holder,
+      importance: 'normal',
+      subject: `${own[0]!.waiter} waits for your reservation: ${pathsInBrief(paths)}`,
+      body_md: `Release it or hand it off when you can. While someone waits, it is not renewed for you.${paths.length > 1 ? `\n\n${pathList(paths)}` : ''}`,
+    };
+  });
+}

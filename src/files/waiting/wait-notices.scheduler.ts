@@ -1,0 +1,56 @@
+import { Injectable } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
+import { Log } from '../../core/log.js';
+import { together } from '../../core/together.js';
+import { recordNotice } from '../../mail/sending.js';
+import { Database } from '../../store/database.js';
+import type { Queryable } from '../../store/sql.js';
+import type { Transaction } from '../../store/transaction.js';
+import { Writer } from '../../store/writer.js';
+import { reservationsProjection } from '../reservations/reservations.projection.js';
+import { readBlockedWaiters } from './blockers.js';
+import { addToldWaits, listToldWaits, readClock } from './wait-notices.queries.js';
+import { untoldWaits, waitNotices, type Wait } from './wait-notices.rules.js';
+import { WaiterLeases } from './waiter-leases.js';
+
+async function findUntoldWaits(db: Queryable, projectId: number): Promise<Wait[]> {
+  const facts = await together([
+    readBlockedWaiters(db, projectId),
+    listToldWaits(db, projectId),
+    readClock(db),
+  ]);
+  return untoldWaits(...facts);
+}
+
+/** Looks again under the project's lock, so that of all instances only one tells. */
+async function tellHolders(tx: Transaction): Promise<void> {
+  const waits = await findUntoldWaits(tx.reading(reservationsProjection), tx.projectId);
+  for (const notice of waitNotices(waits)) recordNotice(tx, notice);
+  tx.effect(...addToldWaits(tx.projectId, waits));
+}
+
+/** Tells a holder that someone waits. Not the reserve itself, as the holder may change while it waits. */
+@Injectable()
+export class WaitNoticesScheduler {
+  private sweeping = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly writer: Writer,
+    private readonly leases: WaiterLeases,
+    private readonly log: Log,
+  ) {}
+
+  @Interval(500)
+  async sweep(): Promise<void> {
+    if (this.sweeping) return;
+    this.sweeping = true;
+    for (const projectId of this.leases.projectIds) {
+      await this.log.background('Telling holders of waiters', async () => {
+        if ((await findUntoldWaits(this.database, projectId)).length > 0)
+          await this.writer.submit(projectId, { run: tellHolders });
+      });
+    }
+    this.sweeping = false;
+  }
+}
