@@ -1,4 +1,4 @@
-import { SERVICE_NAME } from '../core/common.inputs.js';
+import { SERVICE_NAME } from '../core/service-name.js';
 import { nameKey } from '../core/text.js';
 import { and, andIn, computed, literal, select, sql } from '../store/sql.js';
 import type { Fragment, Queryable } from '../store/sql.js';

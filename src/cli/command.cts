@@ -22,7 +22,7 @@ function loadBundle(filename: string): unknown {
 async function main(words: string[]): Promise<void> {
   const [command, client = '-', ...flags] = words;
   const [user, allowTools] = ['--user', '--allow-tools'].map((flag) => flags.includes(flag));
-  // Hooks and the guard hold up someone's work, so they skip the argument parser.
+  // Hooks and the guard hold up someone's work, and `wake` stays in memory, so they skip the argument parser.
   if (
     command === 'hook' &&
     !client.startsWith('-') &&
@@ -30,6 +30,8 @@ async function main(words: string[]): Promise<void> {
   ) {
     const { runHook } = loadBundle(path.join(__dirname, 'hooks/run-hook.bundle')) as typeof Hook;
     await runHook(client, { user, allowTools });
+  } else if (command === 'wake' && !client.startsWith('-') && flags.length === Number(user)) {
+    await (await import('./waking/wake.js')).wake(client, { user });
   } else if (command === 'guard' && words.length === 1) {
     await (await import('./guard/guard.js')).guard({});
   } else {

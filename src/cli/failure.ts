@@ -2,7 +2,8 @@ import { hintOf } from '../core/next-step.js';
 import type { ProblemBody, ProblemCode } from '../core/problem.js';
 import { COMMAND_WORDING } from './output/hints.js';
 
-export const EXIT = { refused: 1, usage: 2, unreachable: 3 } as const;
+/** `wake` is no code that a failure or an older release would give, as it starts a turn. */
+export const EXIT = { refused: 1, usage: 2, unreachable: 3, wake: 75 } as const;
 
 /** Ends a command with a message in place of a stack trace. */
 export class Failure extends Error {

@@ -2,10 +2,8 @@ import { identifier, integer, nameOf, type FieldKind } from './field-kinds.js';
 import { Needed, Optional } from './input.js';
 import { LIMITS } from './limits.js';
 import { projectName } from './project-name.field.js';
+import { SERVICE_NAME } from './service-name.js';
 import { nameKey } from './text.js';
-
-/** The sender of the service's own notices. */
-export const SERVICE_NAME = 'agent-mail';
 
 /** An agent's name where the service's own is fine too, as in a filter. */
 export const anyName = nameOf('_.@:-');

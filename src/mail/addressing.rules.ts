@@ -1,5 +1,5 @@
 import type { AgentEvent } from '../agents/agents.events.js';
-import { SERVICE_NAME } from '../core/common.inputs.js';
+import { SERVICE_NAME } from '../core/service-name.js';
 import { LIMITS } from '../core/limits.js';
 import { invalidField } from '../core/problem.js';
 import { excerpt, nameKey } from '../core/text.js';

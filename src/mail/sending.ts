@@ -1,6 +1,6 @@
 import { agentNamed, ROSTER } from '../agents/agents.lookups.js';
 import { unknownAgent, type Roster } from '../agents/roster.js';
-import { SERVICE_NAME } from '../core/common.inputs.js';
+import { SERVICE_NAME } from '../core/service-name.js';
 import { nearNames } from '../core/near-names.js';
 import { didYouMean } from '../core/next-step.js';
 import { fieldProblem } from '../core/problem.js';

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
+import { variable } from '../environment.js';
 import { decisionOnStop, decisionOnTool, specificTo } from '../hooks/adapter.js';
 import type { Part } from '../init/part.js';
 import { homeOf, type Client } from './client.js';
 
 const SETTINGS = '.claude/settings.json';
 const LOCAL_SETTINGS = '.claude/settings.local.json';
-const HOOK_FORMAT = { saysIfMissing: true };
+const HOOK_FORMAT = { saysIfMissing: true, rewakes: true };
 const PREFIXES = ['mcp__agent-mail__', 'mcp__plugin_agent-mail_agent-mail__'];
 
 const home = (): string => homeOf('CLAUDE_CONFIG_DIR', '.claude');
@@ -54,7 +55,7 @@ export const claude: Client = {
     return [
       make.manifest(join(plugin, '.claude-plugin/plugin.json')),
       make.jsonEntry(join(plugin, '.mcp.json'), 'mcpServers'),
-      make.hooks(join(plugin, 'hooks/hooks.json')),
+      make.hooks(join(plugin, 'hooks/hooks.json'), HOOK_FORMAT),
       make.allowList(join(home(), 'settings.json'), PREFIXES),
       make.skill(join(home(), 'skills')),
     ];
@@ -74,4 +75,7 @@ export const claude: Client = {
     marker: 'CLAUDECODE',
     shellScript: 'CLAUDE_ENV_FILE',
   },
+  process: { name: /^claude(\.exe)?$/, variable: 'CLAUDE_PID' },
+  // `claude -p` would wait for the hook.
+  waking: { mayWait: () => variable('CLAUDE_CODE_ENTRYPOINT') === 'cli' },
 };

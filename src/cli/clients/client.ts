@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { variable } from '../environment.js';
 import type { Adapter } from '../hooks/adapter.js';
 import type { Payload } from '../hooks/tool-input.js';
+import type { ProcessSigns } from '../identity/processes.js';
 import type { Part, PartMakers } from '../init/part.js';
 
 /** The value at some keys in a file of JSON or TOML. Undefined if there is none. */
@@ -28,6 +29,15 @@ export interface Client {
     marker?: string;
     /** Names a script that the client's shell reads, to which a start hook may add variables. */
     shellScript?: string;
+  };
+  /** Without it, a session never ends because its process has died. */
+  process?: ProcessSigns;
+  /** How an idle session is woken, if it can be. */
+  waking?: {
+    /** Wakes it, run by the watcher. Without it the client itself runs `agent-mail wake`, and waits. */
+    command?(sessionId: string, text: string): string[];
+    /** Whether `agent-mail wake` would hold nothing up. */
+    mayWait?(): boolean;
   };
   /** Set if one process serves all its terminals, with the variables of the first. */
   sharesEnvironment?: true;

@@ -66,5 +66,7 @@ export const codex: Client = {
     return 'Codex skips hooks until they are trusted. Run /hooks in it.';
   },
   variables: { session: ['CODEX_THREAD_ID', 'CODEX_SESSION_ID'] },
+  process: { name: /^codex$/, headlessWords: ['exec', 'e', 'review'] },
+  waking: { command: (thread, text) => ['codex', 'queue', '--thread', thread, '--message', text] },
   sharesEnvironment: true,
 };

@@ -61,6 +61,7 @@ export const copilot: Client = {
     return 'Copilot CLI does not trust this folder, so `copilot -p` skips its hooks. Start it here, and trust it.';
   },
   variables: { session: ['COPILOT_AGENT_SESSION_ID'], marker: 'COPILOT_CLI' },
+  process: { name: /^copilot$/ },
   // Claude Code's own events have no timestamp.
   borrows: {
     isSenderOf: (payload, hook) =>

@@ -83,4 +83,5 @@ export const gemini: Client = {
       : undefined;
   },
   variables: { marker: 'GEMINI_CLI' },
+  process: { name: /^gemini(\.js)?$/ },
 };

@@ -27,4 +27,6 @@ export const opencode: Client = {
   ],
   setupNote: 'opencode: start it again.',
   variables: {},
+  process: { name: /^\.?opencode(\.exe)?$/ },
+  waking: {},
 };

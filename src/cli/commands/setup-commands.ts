@@ -56,6 +56,13 @@ export function addWiredCommands(program: Command): void {
     .action(async (client: string, _flags, command: Command) =>
       (await import('../hooks/run-hook.js')).runHook(client, command.optsWithGlobals()),
     );
+  withExamples(program.command('wake'), 'agent-mail wake claude < event.json')
+    .description("wait until mail is to wake the event's session, then exit 75")
+    .argument('<client>', 'claude or opencode')
+    .option('--user', 'act only in a checkout that is wired up')
+    .action(async (client: string, flags: { user?: boolean }) =>
+      (await import('../waking/wake.js')).wake(client, flags),
+    );
   withExamples(program.command('guard'), 'agent-mail guard')
     .description("for git's pre-commit: exit 1 if another agent holds a staged file")
     .action(async () => (await import('../guard/guard.js')).guard(program.opts()));

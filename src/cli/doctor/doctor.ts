@@ -12,6 +12,8 @@ import { quickCalls } from '../service/quick-call.js';
 import { findCheckout } from '../workspace/checkout.js';
 import { below, realPath } from '../workspace/disk.js';
 import { findProject, type Project } from '../workspace/project.js';
+import { settingFaults } from '../workspace/setting-faults.js';
+import { readSettings } from '../workspace/settings.js';
 import { ClientChecks, judgeCommand, judgeGuard, type Verdict } from './wiring-checks.js';
 
 const HEALTH_TIMEOUT_MS = 5000;
@@ -69,6 +71,16 @@ async function judgeProject(project: Project | undefined, endpoint?: Endpoint): 
   return ['ok', `${project.name}; ${counted(answer.agents.length, 'active agent')}`];
 }
 
+function judgeSettings(project: Project): Verdict {
+  const faults = settingFaults(project);
+  if (faults.length > 0) return ['problem', faults.join(' ')];
+  const { report_changes, reserve_on_edit, wake } = readSettings(project);
+  return [
+    'ok',
+    `report_changes ${report_changes}, reserve_on_edit ${reserve_on_edit}, wake ${wake}`,
+  ];
+}
+
 /** The wiring of the project's checkout, from this folder if that lies in it. */
 async function wiringFindings(project: Project): Promise<Finding[]> {
   const { root } = project;
@@ -79,6 +91,7 @@ async function wiringFindings(project: Project): Promise<Finding[]> {
   const clients = new ClientChecks(checkout, folder, project);
   const findings = [
     await finding('command', () => judgeCommand(checkout.root)),
+    await finding('settings', () => judgeSettings(project)),
     await finding('guard', () => judgeGuard(root ?? checkout.root)),
   ];
   const ofClients: Finding[] = [];

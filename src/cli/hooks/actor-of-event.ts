@@ -1,7 +1,7 @@
 import { LIMITS } from '../../core/limits.js';
+import { digestOf } from '../../core/short-digest.js';
 import { Actor } from '../identity/actor.js';
 import type { Adapter, HookEvent } from './adapter.js';
-import { digestOf } from './visit.js';
 
 const DELEGATING = 'delegating-';
 

@@ -23,6 +23,9 @@ export interface HookEvent {
   model?: string;
   /** Whether /clear caused this start or end. */
   isClear: boolean;
+  /** Whether this start follows a compaction, which may come in the middle of a turn. */
+  isCompaction: boolean;
+  prompt: string;
   /** Whether a hook has already kept this turn going. */
   wasKeptGoing: boolean;
   tool: { name: string; input: Payload; result: unknown };
@@ -85,6 +88,8 @@ export function readEvent({ events }: Adapter, payload: Payload): HookEvent | un
     cwd: onThisDisk(folder.replaceAll('\\', '/').replace(/^\/(?=[a-z]:\/)/i, '')),
     model: textOf(payload.model),
     isClear: (payload.source ?? payload.reason) === 'clear',
+    isCompaction: payload.source === 'compact',
+    prompt: textOf(payload.prompt) ?? '',
     wasKeptGoing: Boolean(payload.stop_hook_active ?? payload.loop_count),
     tool: {
       name: textOf(payload.tool_name) ?? '',

@@ -9,8 +9,9 @@ import type { Reply } from './adapter.js';
 import { leftBehind } from './left-behind.js';
 import { firstTime } from './mail-marks.js';
 import { identify, startAs, takeBackName } from './naming.js';
+import { meetNeighbours } from './turn-reservations.js';
 import type { ProjectVisit } from './visit.js';
-import { briefing, cannotRemember, lostInClear } from './wording.js';
+import { briefing, cannotRemember, lostMeanwhile } from './wording.js';
 
 /** The warnings of a start that mean an agent is not kept apart from others as it would think. */
 const WORTH_SAYING = ['name_in_use', 'similar_project'];
@@ -26,7 +27,7 @@ export function exportSessionId({ client, event }: ProjectVisit): void {
     );
 }
 
-/** Takes back what a /clear released, where the client reported it as an end. */
+/** Takes back what a crash released, or a /clear that the client reported as an end. */
 async function reserveAgain(
   { actor, call }: ProjectVisit,
   { agent, reservations }: StartAnswer,
@@ -58,7 +59,7 @@ async function reserveAgain(
     }
   }
   if (released.length > 0) actor.session.update({ released: undefined });
-  return lost.length > 0 ? [lostInClear(lost)] : [];
+  return lost.length > 0 ? [lostMeanwhile(lost)] : [];
 }
 
 /** Starts or resumes the session's agent, and tells it how things stand. */
@@ -68,6 +69,7 @@ export async function arrive(visit: ProjectVisit): Promise<Reply> {
   const isKnown = actor.session.read() !== undefined;
   await takeBackName(visit);
   const cautions = identify(visit);
+  meetNeighbours(actor);
   if (!actor.session.read()) cautions.push(cannotRemember(actor.session.folder));
   const answer = await startAs(visit, actor.session.read()?.name);
   actor.session.update({

@@ -1,16 +1,16 @@
 import type { Agent } from '../../agents/agents.answers.js';
-import { unique } from '../../core/collections.js';
-import { LIMITS } from '../../core/limits.js';
 import { isSameName } from '../../core/text.js';
 import { Actor, BRIEFED } from '../identity/actor.js';
+import { endAgents } from '../identity/ending.js';
 import { quickCalls } from '../service/quick-call.js';
 import { branchOf, findCheckout } from '../workspace/checkout.js';
 import { worksIn } from '../workspace/place.js';
 import type { Moment, Reply } from './adapter.js';
 import { arrive, exportSessionId } from './arrival.js';
 import { firstTime } from './mail-marks.js';
-import { endAgent, followToolCall, leaveName } from './names-taken.js';
+import { followToolCall, leaveName } from './names-taken.js';
 import { startAs } from './naming.js';
+import { meetNeighbours, releaseTurn } from './turn-reservations.js';
 import type { ProjectVisit } from './visit.js';
 import { newMail, openMail, subagentBriefing } from './wording.js';
 
@@ -64,31 +64,32 @@ export class HookSession {
   }
 
   async stop(): Promise<Reply> {
-    const { actor, call, event } = this.visit;
-    const name = event.wasKeptGoing ? undefined : (await actor.agent(call))?.agent_name;
-    if (!name || this.isParents(name)) return {};
+    const refusal = this.visit.event.wasKeptGoing ? undefined : await this.pressingMail();
+    if (!refusal) await releaseTurn(this.visit);
+    return { refusal };
+  }
+
+  async end(): Promise<Reply> {
+    const { actor, event } = this.visit;
+    const { session } = actor;
+    if (actor.isSubagent || session.read()?.endedAt) return {};
+    session.unclaim(BRIEFED);
+    session.update({ endedAt: Date.now(), isCleared: event.isClear || undefined });
+    await (event.isClear ? releaseTurn(this.visit) : endAgents(this.visit));
+    return {};
+  }
+
+  private async pressingMail(): Promise<string | undefined> {
+    const { actor, call } = this.visit;
+    const name = (await actor.agent(call))?.agent_name;
+    if (!name || this.isParents(name)) return undefined;
     const { messages, attention } = await call('get_inbox', { agent_name: name, status: 'open' });
     const open = [...attention, ...messages].filter(
       (mail) => mail.importance === 'urgent' || (mail.ack_required && mail.to.includes(name)),
     );
     const pressing = firstTime('stopped', actor, open);
     firstTime('announced', actor, pressing);
-    return pressing.length > 0 ? { refusal: openMail(name, pressing) } : {};
-  }
-
-  async end(): Promise<Reply> {
-    const { actor, call, event } = this.visit;
-    const { session } = actor;
-    if (actor.isSubagent || session.read()?.endedAt) return {};
-    session.unclaim(BRIEFED);
-    session.update({ endedAt: Date.now(), isCleared: event.isClear || undefined });
-    if (event.isClear) return {};
-    const name = await actor.name(call);
-    for (const each of unique([name ?? [], actor.takenNames()].flat())) {
-      const released = await endAgent(this.visit, each);
-      if (each === name) session.update({ released: released.slice(0, LIMITS.pathsPerCall) });
-    }
-    return {};
+    return pressing.length > 0 ? openMail(name, pressing) : undefined;
   }
 
   /** Whether the hook that runs beside this one has taken the briefing on. */
@@ -118,6 +119,7 @@ export class HookSession {
       agent_name,
     );
     actor.session.update({ project: moved });
+    meetNeighbours(actor);
   }
 
   private async brief(): Promise<Reply> {

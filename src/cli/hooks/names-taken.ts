@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { isSameName } from '../../core/text.js';
-import type { Reservation } from '../../files/files.answers.js';
-import { ignoreUnknownProject, isRefusal, isUnreachable, Refusal } from '../failure.js';
+import { isUnreachable, Refusal } from '../failure.js';
+import { endAgent } from '../identity/ending.js';
 import { othersNamed } from '../identity/sessions.js';
 import { startAs } from './naming.js';
 import { ownToolOf } from './own-tools.js';
@@ -45,19 +45,6 @@ export async function followToolCall(visit: ProjectVisit): Promise<void> {
     // The tool was refused the name too, and has said so.
     if (!(error instanceof Refusal) || isUnreachable(error)) throw error;
   }
-}
-
-/** Ends an agent, unless another session on this machine works under its name. Gives what it held. */
-export async function endAgent(
-  { actor, call }: ProjectVisit,
-  agent_name: string,
-): Promise<Reservation[]> {
-  const session = actor.session.read();
-  if (session && othersNamed(agent_name, session).length > 0) return [];
-  const answer = await call('end_session', { agent_name }).catch((error: unknown) =>
-    isRefusal(error, 'unknown_agent') ? undefined : ignoreUnknownProject(error),
-  );
-  return answer?.released ?? [];
 }
 
 /** After a session has taken a name of its own, the one it was given ends, unless it holds files. */

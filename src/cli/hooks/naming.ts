@@ -57,7 +57,7 @@ export function identify(visit: ProjectVisit): string[] {
   const { actor, client, event, project } = visit;
   const known = actor.session.read();
   const asked = variable('AGENT_MAIL_AGENT');
-  const process = clientProcess();
+  const process = clientProcess(client.process);
   const goesOn = known && !known.endedAt && isSameProcess(known.process, process);
   const facts: SessionFacts = {
     id: event.sessionId,
@@ -70,7 +70,7 @@ export function identify(visit: ProjectVisit): string[] {
     asked,
     name: asked === undefined || asked === known?.asked ? known?.name : undefined,
     names: known?.names ?? [],
-    released: goesOn ? known.released : undefined,
+    released: goesOn || known?.hasCrashed ? known.released : undefined,
   };
   const afterEnd = client.adapter.clearsByEnding ? endedBefore : () => [];
   const before = known ? [] : (event.isClear ? clearedBefore : afterEnd)(facts);

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { digestOf } from '../../core/short-digest.js';
 import type { Client } from '../clients/client.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName } from '../clients/clients.js';
 import type { SharedFlags } from '../commands/context.js';
@@ -7,7 +8,6 @@ import { PROBE, variable } from '../environment.js';
 import { EXIT, messageOf } from '../failure.js';
 import { IN_SHELL, type Actor } from '../identity/actor.js';
 import { print, warn } from '../output/text.js';
-import { readPipedStdin } from '../read-text.js';
 import { findEndpoint } from '../service/endpoint.js';
 import { quickCalls } from '../service/quick-call.js';
 import { findProject, type Project } from '../workspace/project.js';
@@ -16,9 +16,11 @@ import { readEvent, type HookEvent, type Reply } from './adapter.js';
 import { HookSession } from './hook-session.js';
 import { tellOfLapse, withRecovery } from './lapses.js';
 import { beforeOwnTool, ownToolOf } from './own-tools.js';
-import { objectionTo } from './tool-check.js';
+import { checkTool } from './tool-check.js';
+import { readPayload, senderOf } from './payload.js';
 import type { Payload } from './tool-input.js';
-import { digestOf, type Visit } from './visit.js';
+import type { Visit } from './visit.js';
+import { noteEvent, withWatcher } from './watching.js';
 
 export interface HookFlags extends SharedFlags {
   /** It was installed for the user, and so acts only in checkouts that are wired up. */
@@ -50,24 +52,16 @@ function hasOwnHooks({ root = '.' }: Project, name: ClientName): boolean {
 
 async function respond(visit: Visit): Promise<Reply> {
   const { actor, endpoint, event, project } = visit;
+  if (project) noteEvent(visit);
   if (event.moment === 'beforeTool') {
     const own = ownToolOf(visit);
-    return own ? beforeOwnTool(visit, own) : { refusal: await objectionTo(visit) };
+    return own ? beforeOwnTool(visit, own) : checkTool(visit);
   }
   if (!project) return {};
   actor.notes.unclaim(IN_SHELL);
   return new HookSession({ ...visit, project, call: quickCalls(endpoint, project) })[
     event.moment
   ]();
-}
-
-function readPayload(): Payload {
-  const text = readPipedStdin();
-  try {
-    return { ...(JSON.parse(text) as Payload) };
-  } catch {
-    throw new Error('A hook takes one event, as JSON, on stdin.');
-  }
 }
 
 async function projectOfEvent(
@@ -85,10 +79,7 @@ async function projectOfEvent(
 }
 
 async function answer(name: ClientName, payload: Payload, flags: HookFlags): Promise<object[]> {
-  const sender =
-    CLIENT_NAMES.find(
-      (other) => other !== name && CLIENTS[other].borrows?.isSenderOf(payload, name),
-    ) ?? name;
+  const sender = senderOf(name, payload);
   const client: Client = CLIENTS[sender];
   const event = readEvent(client.adapter, payload);
   if (!event) return [];
@@ -109,7 +100,7 @@ async function answer(name: ClientName, payload: Payload, flags: HookFlags): Pro
       allowsTools: flags.allowTools ?? false,
       speaksForEvent: () => speaksFor(actor, identity, install),
     };
-    reply = await withRecovery(visit, await respond(visit));
+    reply = withWatcher(visit, await withRecovery(visit, await respond(visit)));
   } catch (error) {
     reply = tellOfLapse({ client, event, actor }, error);
   }

@@ -2,21 +2,26 @@ import { hostname } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import type { Agent } from '../../agents/agents.answers.js';
 import type { Caller } from '../../api/contract.js';
-import { entry } from '../../core/collections.js';
+import { entry, unique } from '../../core/collections.js';
 import { isSameName } from '../../core/text.js';
 import { isReplaying } from '../guard/new-changes.js';
 import { IN_SHELL } from '../identity/actor.js';
+import { unmentioned } from '../identity/others-changes.js';
 import { namedAgent } from '../identity/surroundings.js';
 import { quickCalls } from '../service/quick-call.js';
 import type { Effect } from '../shell/effects.js';
 import { findCheckout } from '../workspace/checkout.js';
-import { isFolder, onThisDisk } from '../workspace/disk.js';
+import { isFolder, onThisDisk, realPath, withRealFolder } from '../workspace/disk.js';
+import { namesOf } from '../workspace/file-names.js';
 import { gitIn } from '../workspace/git.js';
 import { distinct, othersReservations, type Clash } from '../workspace/others-reservations.js';
 import { worksIn } from '../workspace/place.js';
+import type { Project } from '../workspace/project.js';
+import type { Reply } from './adapter.js';
 import { editedPaths, shellFolderOf, textOf } from './tool-input.js';
+import { reserveForTurn } from './turn-reservations.js';
 import type { Visit } from './visit.js';
-import { commitDenial, denial } from './wording.js';
+import { alsoChanged, commitDenial, denial } from './wording.js';
 
 /** A longer command is not read, so that the hook stays quick. */
 const LONGEST_COMMAND = 256 * 1024;
@@ -70,10 +75,8 @@ async function isHarmless(
   return isWorkOf(agent, touch);
 }
 
-/** Why the tool must not run: it would change files that other agents hold. */
-export async function objectionTo(visit: Visit): Promise<string | undefined> {
-  const { actor, client, endpoint, event, project } = visit;
-  const effects = await effectsOf(visit);
+async function clashesOf(visit: Visit, effects: Effect[]): Promise<Clash<Effect>[]> {
+  const { actor, endpoint, project } = visit;
   const ownNames = async (call: Caller): Promise<string[]> =>
     [await actor.ownNames(call), namedAgent([actor]) ?? []].flat();
   const links = actor.session.read()?.links ?? [];
@@ -86,13 +89,51 @@ export async function objectionTo(visit: Visit): Promise<string | undefined> {
     if (!(await isHarmless(clash, () => entry(holders, `${name} ${clash.project.name}`, ask))))
       clashes.push(clash);
   }
-  if (clashes.length === 0) return undefined;
-  actor.notes.unclaim(IN_SHELL);
-  if (!visit.speaksForEvent()) return undefined;
+  return clashes;
+}
+
+function denialOf(clashes: Clash<Effect>[], isEdit: boolean): string {
   if (clashes.some(({ touch }) => touch.kind !== 'commit'))
-    return denial(distinct(clashes), client.adapter.editTools.includes(event.tool.name));
+    return denial(distinct(clashes), isEdit);
   return commitDenial(
     distinct(clashes),
     isReplaying(findCheckout(dirname(clashes[0]!.touch.path))!),
   );
+}
+
+/** The files of the session's own checkout that are about to be written. */
+async function writtenIn(own: Project, effects: Effect[]): Promise<string[]> {
+  const files: string[] = [];
+  for (const { kind, path, followsLink } of effects) {
+    const real = kind === 'write' && (followsLink ? realPath(path) : withRealFolder(path));
+    const name = real
+      ? (await namesOf(real, own)).find(({ project }) => project === own)
+      : undefined;
+    if (name) files.push(name.path);
+  }
+  return unique(files);
+}
+
+/** Denies a tool that would change files that other agents hold. */
+export async function checkTool(visit: Visit): Promise<Reply> {
+  const { actor, client, endpoint, event, project } = visit;
+  const isEdit = client.adapter.editTools.includes(event.tool.name);
+  const deny = (refusal: string): Reply => {
+    actor.notes.unclaim(IN_SHELL);
+    return visit.speaksForEvent() ? { refusal } : {};
+  };
+  const effects = await effectsOf(visit);
+  const clashes = await clashesOf(visit, effects);
+  if (clashes.length > 0) return deny(denialOf(clashes, isEdit));
+  if (!project?.root) return {};
+  const files = await writtenIn(project, effects);
+  const lost = await reserveForTurn(
+    { ...visit, project, call: quickCalls(endpoint, project) },
+    files,
+  );
+  if (lost.length > 0) return deny(denial(lost, isEdit));
+  const shared = client.adapter.takesContext.includes('beforeTool')
+    ? unmentioned(actor.session, files)
+    : [];
+  return shared.length > 0 ? { context: alsoChanged(shared) } : {};
 }

@@ -22,10 +22,3 @@ export interface ProjectVisit extends Visit {
   project: Project;
   call: Caller;
 }
-
-/** A short name for a mark about some text. Loading `node:crypto` would slow the hook. */
-export function digestOf(value: unknown): string {
-  let hash = 0;
-  for (const byte of Buffer.from(JSON.stringify(value))) hash = (Math.imul(hash, 31) + byte) | 0;
-  return (hash >>> 0).toString(36);
-}

@@ -1,3 +1,4 @@
+import { SERVICE_NAME } from '../../core/service-name.js';
 import type { Conflict, Reservation } from '../../files/files.answers.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
 import type { AgentAnswer, StartAnswer } from '../../sessions/sessions.answers.js';
@@ -16,6 +17,9 @@ type Mail = MessageHeader & { body_md?: string };
 
 function describeMail(mail: Mail): string {
   const { id, sender_name, importance, ack_required, subject, body_md } = mail;
+  // The service's notices are short, but they hold paths and branches that others named.
+  if (sender_name === SERVICE_NAME)
+    return `#${id} notice: ${quoted([subject, body_md ?? []].flat().join('. '), 700)}`;
   const marks = ack_required ? `${importance}, ack required` : importance;
   const opening = body_md ? `: ${quoted(body_md, 120)}` : '';
   return `#${id} from ${sender_name} (${marks}) ${quoted(subject, 100)}${opening}`;
@@ -93,8 +97,8 @@ export const guessedAfterClear = (name: string): string =>
 export const cannotRemember = (folder: string): string =>
   `Hooks cannot write in ${oneLine(folder, 200)}, so they will repeat themselves, and lose this name at /clear.`;
 
-export const lostInClear = (paths: string[]): string =>
-  `The client ended its session at /clear, and these could not be reserved again: ${somePaths(paths)}.`;
+export const lostMeanwhile = (paths: string[]): string =>
+  `The session had ended, at /clear or in a crash, and these could not be reserved again: ${somePaths(paths)}.`;
 
 export const lapse = (why: string): string =>
   `${oneLine(why, 300)} Edits and commits are not checked against reservations, and mail is not announced. \`agent-mail doctor\` says more.`;
@@ -121,6 +125,15 @@ export const openMail = (name: string, messages: Mail[]): string =>
     ),
     `${PEERS_WORDS} Before you stop, read them (get_inbox), then reply or acknowledge (ack_message).`,
   ].join('\n');
+
+export const alsoChanged = (files: { path: string; who: string[] }[]): string =>
+  `agent-mail: ${files
+    .slice(0, 3)
+    .map(
+      ({ path, who }) =>
+        `${oneLine(path, 120)} also has unmerged changes by ${who.slice(0, 3).join(', ')}`,
+    )
+    .join('; ')}. You will be told if yours meet theirs.`;
 
 export const denial = (conflicts: Conflict[], isEdit: boolean): string =>
   [

@@ -63,11 +63,21 @@ export class Notes<Facts> {
 
   /** How many milliseconds ago a mark was made, or else anything last changed. */
   ageOf(mark = ''): number {
-    return Date.now() - (statOf(join(this.folder, mark))?.mtimeMs ?? 0);
+    return Date.now() - this.timeOf(mark);
+  }
+
+  /** When, or 0 if there is no such mark. */
+  timeOf(mark: string): number {
+    return statOf(join(this.folder, mark))?.mtimeMs ?? 0;
   }
 
   set(mark: string, text: string): void {
     this.place(mark, text, renameSync);
+  }
+
+  /** Makes a mark whose age is all that counts. */
+  touch(mark: string): void {
+    this.attempt(() => writeFileSync(join(this.folder, mark), '.'));
   }
 
   /** True for the first caller alone, though hooks of parallel tool calls run at once. */

@@ -6,7 +6,7 @@ import { USER_FOLDERS } from '../environment.js';
 import type { Link } from '../workspace/file-names.js';
 import type { Project } from '../workspace/project.js';
 import { Notes } from './notes.js';
-import { hasDied, type ProcessMark } from './processes.js';
+import { hasDied, type ClientProcess } from './processes.js';
 
 const SESSIONS = join(USER_FOLDERS.cache, 'sessions');
 const KEPT_FOR_MS = 7 * 86_400_000;
@@ -26,7 +26,7 @@ export interface SessionFacts extends ActorFacts {
   program: string;
   project: Project;
   links?: Link[];
-  process?: ProcessMark;
+  process?: ClientProcess;
   /** When its terminal's first session began. */
   startedAt?: number;
   /** The same by the service's clock. */
@@ -38,6 +38,8 @@ export interface SessionFacts extends ActorFacts {
   /** The session that did. */
   next?: string;
   endedAt?: number;
+  /** Set if it ended because its process had died. */
+  hasCrashed?: boolean;
   /** What it held at its end, which some clients report for a /clear too. */
   released?: Reservation[];
 }
@@ -62,6 +64,12 @@ export const othersNamed = (name: string, { id, project }: SessionFacts): Sessio
       other.project.name === project.name &&
       isSameName(other.name ?? '', name) &&
       isLive(other),
+  );
+
+/** The other live sessions on this machine that work in this session's checkout. */
+export const neighboursOf = ({ id, project }: SessionFacts): SessionFacts[] =>
+  allSessions().filter(
+    (other) => other.id !== id && other.project.root === project.root && isLive(other),
   );
 
 export function forgetOldSessions(): void {

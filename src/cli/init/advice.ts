@@ -1,6 +1,7 @@
 import { CLIENTS, type ClientName } from '../clients/clients.js';
 import { print, warn } from '../output/text.js';
 import { ASKS_FIRST } from '../service/known-operations.js';
+import { readSettings } from '../workspace/settings.js';
 import type { Setup } from './part.js';
 import type { ClientPart } from './wiring.js';
 
@@ -11,16 +12,28 @@ function needingRoot(parts: ClientPart[]): ClientName[] {
   return hooks.map(({ client }) => client).filter((client) => !covered.includes(client));
 }
 
+function aboutWaking(clients: ClientName[], root: string | undefined): string {
+  const woken = clients.filter((name) => CLIENTS[name].waking);
+  const others = clients.filter((name) => !woken.includes(name));
+  const state = readSettings({ root }).wake
+    ? `Waking is on for ${woken.join(', ')}: pressing mail starts a turn in an idle session, which costs tokens. AGENT_MAIL_WAKE=false turns it off for you, and "wake": false in .agent-mail.json for all.`
+    : 'Waking is turned off.';
+  const lacking = `Mail cannot wake an idle session of ${others.join(', ')}.`;
+  return ['', woken.length > 0 ? state : [], others.length > 0 ? lacking : []].flat().join('\n');
+}
+
 /** What `init` says after it has changed something. */
 export function advise(
   clients: ClientName[],
   parts: ClientPart[],
   { launcher, isUser, allowsTools }: Setup,
+  root: string | undefined,
 ): void {
   if (allowsTools)
     print(
       `\nagent-mail's own tools now run without asking, except ${ASKS_FIRST}. --no-allow-tools undoes that.`,
     );
+  print(aboutWaking(clients, root));
   const steps = [
     isUser
       ? 'This acts only in checkouts that have .agent-mail.json. Run `agent-mail init` in a repository for that file and its guard.'

@@ -1,5 +1,6 @@
 import type { JSONPath } from 'jsonc-parser';
 import { CLIENTS, type ClientName } from '../clients/clients.js';
+import { EXIT } from '../failure.js';
 import type { Adapter, Moment } from '../hooks/adapter.js';
 import { editing, JsonDocument } from './json-document.js';
 import { isOwnCommand, shellLine } from './launcher.js';
@@ -23,6 +24,13 @@ const OR_SAYS_SO = ` || echo '${JSON.stringify({
   hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: MISSING },
 })}'`;
 
+/** Each may be the last before the session is idle: an interrupted turn has no stop. */
+const ARMING: Moment[] = ['start', 'prompt', 'stop'];
+const WAKE_TIMEOUT_SECONDS = 86_400;
+
+/** Only a wake may exit 2. An older release would, for a command that it lacks, and wake the agent without end. */
+const WAKES = `; test $? != ${EXIT.wake} || exit 2`;
+
 function matcherOf({ editTools, shellTools, delegatingTool, toolPrefixes }: Adapter): string {
   const ownTools = toolPrefixes
     .filter((prefix) => /agent.mail/.test(prefix))
@@ -35,7 +43,7 @@ export function hooks(client: ClientName, file: string, format: HookFormat = {})
   const { adapter } = CLIENTS[client];
   const events = Object.entries(adapter.events) as [Moment, string][];
 
-  function ownHandlers(document: JsonDocument, event: string): JSONPath[] {
+  function ownHandlers(document: JsonDocument, event: string, command = 'hook'): JSONPath[] {
     const entries = document.list(['hooks', event]).map((_, at) => ['hooks', event, at]);
     const handlers = isFlat
       ? entries
@@ -43,7 +51,7 @@ export function hooks(client: ClientName, file: string, format: HookFormat = {})
           document.list([...group, 'hooks']).map((_, at) => [...group, 'hooks', at]),
         );
     return handlers.filter((at) =>
-      isOwnCommand(document.get([...at, 'command']), `hook ${client}`),
+      isOwnCommand(document.get([...at, 'command']), `${command} ${client}`),
     );
   }
 
@@ -86,6 +94,15 @@ export function hooks(client: ClientName, file: string, format: HookFormat = {})
     document.append(['hooks', event], { matcher, ...(isFlat ? handler : { hooks: [handler] }) });
   }
 
+  function addWaking(document: JsonDocument, event: string, { launcher, isUser }: Setup): void {
+    const command =
+      shellLine([...launcher.words, 'wake', client, ...(isUser ? ['--user'] : [])]) + WAKES;
+    const handlers = ownHandlers(document, event, 'wake');
+    for (const handler of handlers) document.set([...handler, 'command'], command);
+    const handler = { type: 'command', command, asyncRewake: true, timeout: WAKE_TIMEOUT_SECONDS };
+    if (handlers.length === 0) document.append(['hooks', event], { hooks: [handler] });
+  }
+
   return {
     title: 'hooks',
     file,
@@ -93,12 +110,15 @@ export function hooks(client: ClientName, file: string, format: HookFormat = {})
       editing(path, (document) => {
         if (isFlat && document.get(['version']) === undefined) document.set(['version'], 1);
         for (const event of events) addFor(document, event, setup);
+        for (const moment of format.rewakes ? ARMING : [])
+          addWaking(document, adapter.events[moment]!, setup);
       }),
     remove: (path) =>
       editing(path, (document) => {
         for (const [, event] of events) {
-          for (const handler of ownHandlers(document, event).reverse())
-            document.remove(entryOf(document, handler));
+          for (const command of ['wake', 'hook'])
+            for (const handler of ownHandlers(document, event, command).reverse())
+              document.remove(entryOf(document, handler));
         }
       }),
     isIn(path, text) {

@@ -13,6 +13,7 @@ import { PROJECT_FILE, projectOf } from '../workspace/project.js';
 import { advise } from './advice.js';
 import { changeOf, type Change } from './change.js';
 import { guardPlaces } from './guard/guard-places.js';
+import { editing } from './json-document.js';
 import { findLauncher } from './launcher.js';
 import { markedLines } from './marked-lines.js';
 import type { Setup } from './part.js';
@@ -41,9 +42,9 @@ async function namingProject(checkout: Checkout, givenName: string | undefined):
     ? (await import('../../core/project-name.js')).canonicalName(givenName)
     : await repositoryName(checkout);
   const projectFile = `${JSON.stringify({ repo }, null, 2)}\n`;
-  return changeOf(join(checkout.root, PROJECT_FILE), (text) =>
-    text && !givenName ? text : projectFile,
-  );
+  const path = join(checkout.root, PROJECT_FILE);
+  const renaming = editing(path, (document) => document.set(['repo'], repo));
+  return changeOf(path, (text) => (!text ? projectFile : givenName ? renaming(text) : text));
 }
 
 /** Keeps the files that are this clone's own out of its commits. */
@@ -155,5 +156,6 @@ export async function init(named: ClientName[], flags: InitFlags): Promise<void>
   };
   await planAdding(plan, checkout, parts, setup, flags.project);
   finish();
-  if (plan.changes.length > 0 && !flags.dryRun && !flags.json) advise(clients, parts, setup);
+  if (plan.changes.length > 0 && !flags.dryRun && !flags.json)
+    advise(clients, parts, setup, checkout?.root);
 }

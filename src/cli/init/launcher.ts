@@ -68,7 +68,10 @@ export const isOwnCommand = (line: unknown, subcommand: string): line is string 
   LAUNCH.test(line) &&
   line
     .replace(LAUNCH, '')
-    .replace(/( --user)?( --allow-tools)?(; exit 0| \|\| echo '\{[^']*\}')?$/, '') === subcommand;
+    .replace(
+      /( --user)?( --allow-tools)?(; exit 0|; test \$\? != 75 \|\| exit 2| \|\| echo '\{[^']*\}')?$/,
+      '',
+    ) === subcommand;
 
 /** The words of an MCP server's entry, if it is one that `init` writes. */
 export function ownServerIn(entry: unknown): string[] | undefined {

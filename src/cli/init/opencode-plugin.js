@@ -5,38 +5,38 @@ import { spawn } from 'node:child_process';
 const SETUP = {};
 
 const HOOK_TIMEOUT_MS = 10_000;
+const WAKE_CODE = 75;
 const NOT_RUNNING =
   'agent-mail could not be run, so edits are not checked against reservations and mail is not announced.';
 /** It arrives as the user's words, so what peers wrote goes in the system prompt instead. */
 const KEEP_GOING =
   'agent-mail: mail is still open, urgent or awaiting an ack. Read it with get_inbox.';
 
-/** The hook's reply; undefined if it could not be run. */
-function runHook(event) {
+/** Runs one of agent-mail's commands on an event. */
+function run(command, event, timeout) {
   const [program, ...args] = [
     ...SETUP.words,
-    'hook',
+    command,
     'opencode',
     ...(SETUP.isUser ? ['--user'] : []),
   ];
   // On Windows npm installs a command as a script, which only a shell can start.
   const shell = process.platform === 'win32' && program !== 'node';
-  const options = {
-    cwd: event.cwd,
-    shell,
-    timeout: HOOK_TIMEOUT_MS,
-    stdio: ['pipe', 'pipe', 'ignore'],
-  };
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, options).on('error', reject);
-    let output = '';
-    child.stdout.setEncoding('utf8').on('data', (text) => (output += text));
-    child.on('close', (code) => (code === 0 ? resolve(output || '{}') : reject(code)));
+    const child = spawn(program, args, { cwd: event.cwd, shell, timeout }).on('error', reject);
+    const output = { stdout: '', stderr: '' };
+    for (const name of Object.keys(output))
+      child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+    child.on('close', (code) => resolve({ code, ...output }));
     child.stdin.on('error', () => {}).end(JSON.stringify(event));
-  })
-    .then(JSON.parse)
-    .catch(() => undefined);
+  });
 }
+
+/** The hook's reply; undefined if it could not be run. */
+const runHook = (event) =>
+  run('hook', event, HOOK_TIMEOUT_MS)
+    .then(({ code, stdout }) => (code === 0 ? JSON.parse(stdout || '{}') : undefined))
+    .catch(() => undefined);
 
 export const AgentMail = async ({ client, directory }) => {
   /** By id: the session that it is a subagent of, and what its system prompt says for us. */
@@ -70,6 +70,20 @@ export const AgentMail = async ({ client, directory }) => {
     return reply ?? {};
   }
 
+  /** With the person's last choices: the default agent may be allowed more than theirs. */
+  function prompt(id, text) {
+    const { agent, model } = sessions.get(id);
+    const body = { agent, model, parts: [{ type: 'text', text }] };
+    return client.session.promptAsync({ path: { id }, body });
+  }
+
+  /** The command ends at once if one waits already, and with the session. */
+  async function wakeOnMail(id) {
+    const event = { hook_event_name: 'Stop', session_id: id, cwd: directory };
+    const { code, stderr } = await run('wake', event);
+    if (code === WAKE_CODE) await prompt(id, stderr.trim());
+  }
+
   const started = () => [...sessions].filter(([, { hasStarted }]) => hasStarted).map(([id]) => id);
 
   return {
@@ -88,15 +102,15 @@ export const AgentMail = async ({ client, directory }) => {
         config.permission[`agent-mail_${SETUP.asked}`] ??= 'ask';
     },
 
-    async 'chat.message'({ sessionID: id }) {
-      const session = await sessionOf(id);
+    async 'chat.message'({ sessionID: id, agent, model }, { parts }) {
+      const session = Object.assign(await sessionOf(id), { agent, model });
       if (!session.root && !session.hasStarted) {
         // In a terminal, a further session is what /new or /clear makes.
         const source = !isServer && started().length > 0 ? 'clear' : 'startup';
         session.hasStarted = true;
         session.briefing = (await hook('SessionStart', id, { source })).context;
       }
-      const { context } = await hook('UserPromptSubmit', id);
+      const { context } = await hook('UserPromptSubmit', id, { prompt: parts[0]?.text });
       session.news = [session.keptGoingBy, context].filter(Boolean);
       session.wasKeptGoing = Boolean(session.keptGoingBy);
       session.keptGoingBy = undefined;
@@ -135,8 +149,8 @@ export const AgentMail = async ({ client, directory }) => {
       session.keptGoingBy = (
         await hook('Stop', id, { stop_hook_active: session.wasKeptGoing })
       ).refusal;
-      const body = { parts: [{ type: 'text', text: KEEP_GOING }] };
-      if (session.keptGoingBy) await client.session.promptAsync({ path: { id }, body });
+      if (session.keptGoingBy) await prompt(id, KEEP_GOING);
+      else if (!isServer && process.argv[2] !== 'run') wakeOnMail(id).catch(() => {});
     },
 
     async dispose() {

@@ -40,6 +40,8 @@ export interface HookFormat {
   windowsKey?: string;
   /** Set if it runs a hook with sh, and takes Claude Code's answer at the start. */
   saysIfMissing?: boolean;
+  /** Set if a hook can wait in the background, and wake the session by exiting 2. */
+  rewakes?: boolean;
   /** Set if only a hook can allow a tool. */
   allowsTools?: boolean;
 }

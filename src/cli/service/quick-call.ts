@@ -2,7 +2,7 @@ import type { Caller } from '../../api/contract.js';
 import { variable } from '../environment.js';
 import { inProject, type Project } from '../workspace/project.js';
 import type { Endpoint } from './endpoint.js';
-import { send } from './http.js';
+import { send, type Sending } from './http.js';
 import { operationNamed } from './known-operations.js';
 
 const DEFAULT_TIMEOUT_MS = 500;
@@ -19,14 +19,18 @@ async function viaLoopback<T>(endpoint: Endpoint, call: (to: Endpoint) => Promis
   }
 }
 
-/** Calls for hooks and the guard, which someone is waiting on: one try, and a short one. */
-export function quickCalls(endpoint: Endpoint, project: Project): Caller {
-  const asked = Number(variable('AGENT_MAIL_HOOK_TIMEOUT_MS'));
-  const timeoutMs = asked > 0 ? asked : DEFAULT_TIMEOUT_MS;
+/** One try each. */
+export function plainCalls(endpoint: Endpoint, project: Project, sending: Sending): Caller {
   return (name, input) =>
     inProject(project, name, (names) =>
       viaLoopback(endpoint, (to) =>
-        send(to, operationNamed(name), { ...names, ...input }, { timeoutMs }),
+        send(to, operationNamed(name), { ...names, ...input }, sending),
       ),
     );
+}
+
+/** Calls for hooks and the guard, which someone is waiting on. */
+export function quickCalls(endpoint: Endpoint, project: Project): Caller {
+  const asked = Number(variable('AGENT_MAIL_HOOK_TIMEOUT_MS'));
+  return plainCalls(endpoint, project, { timeoutMs: asked > 0 ? asked : DEFAULT_TIMEOUT_MS });
 }

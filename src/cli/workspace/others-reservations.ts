@@ -30,7 +30,7 @@ export interface Toucher {
 /** A conflict, with the project and the change that it is about. */
 export type Clash<Change extends Touch = Touch> = Conflict & { project: Project; touch: Change };
 
-async function exclusiveReservationsOn(call: Caller, files: string[]): Promise<Conflict[]> {
+export async function exclusiveReservationsOn(call: Caller, files: string[]): Promise<Conflict[]> {
   // The prefix keeps a name such as !notes.txt from being read as anything but a file's.
   const paths = unique(files)
     .map((file) => `./${file}`)
@@ -50,7 +50,8 @@ async function exclusiveReservationsOn(call: Caller, files: string[]): Promise<C
 }
 
 /** As the service gives a path back. */
-const tidied = (path: string): string => normalise(path).replaceAll('\\', '/').replace(/^\.\//, '');
+export const tidied = (path: string): string =>
+  normalise(path).replaceAll('\\', '/').replace(/^\.\//, '');
 
 /** Other agents' exclusive reservations on these files, under each name that they have in any project. */
 export async function othersReservations<Change extends Touch>(

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { cut } from '../../core/text.js';
 import type { Receipt } from '../../mail/mail.answers.js';
-import { SERVICE_NAME } from '../data/names.js';
+import { SERVICE_NAME } from '../../core/service-name.js';
 import { queryOf, type TrackedMessage } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { Badge, ImportanceBadge } from '../parts/badge.js';

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Caller } from '../../api/contract.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
 import { isSameName } from '../../core/text.js';
-import { SERVICE_NAME } from '../data/names.js';
+import { SERVICE_NAME } from '../../core/service-name.js';
 import { Panel } from '../parts/panel.js';
 import { BLANK_DRAFT, draftIn, letterOf, reportSent, type Draft } from './draft.js';
 import { BodyFields, RecipientFields } from './letter-fields.js';

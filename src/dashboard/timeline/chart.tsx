@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Stretch } from '../../files/files.answers.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
-import { SERVICE_NAME } from '../data/names.js';
+import { SERVICE_NAME } from '../../core/service-name.js';
 import { AgentLink, Link } from '../parts/link.js';
 import { Rows } from '../parts/rows.js';
 import { fullTime } from '../parts/wording.js';

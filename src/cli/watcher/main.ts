@@ -1,0 +1,7 @@
+// The background process of one session, whose id it is given. A hook starts it.
+import { Actor } from '../identity/actor.js';
+import { watch } from './watcher.js';
+
+await watch(new Actor(process.argv[2]!));
+// A call or a wait may still be open.
+process.exit();

@@ -1,0 +1,126 @@
+import { lstatSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Report } from '../../changes/changes.answers.js';
+import { unique } from '../../core/collections.js';
+import { LIMITS } from '../../core/limits.js';
+import { digestOf } from '../../core/short-digest.js';
+import { isSameName } from '../../core/text.js';
+import type { Snapshot } from '../changes/survey.js';
+import { Actor } from '../identity/actor.js';
+import { neighboursOf } from '../identity/sessions.js';
+import { Turn, type ToolRun } from '../identity/turn.js';
+import { exclusiveReservationsOn, tidied } from '../workspace/others-reservations.js';
+import { callsIn, type Watched } from './watched.js';
+
+/** A file's clock ticks more coarsely than a hook's. */
+const SLACK_MS = 20;
+
+interface Written {
+  result?: string;
+  at: number;
+}
+
+/** When it last changed, which unlike its modification time no command can set. Its folder's, if it is gone. */
+function changeTimeOf(path: string): number {
+  try {
+    return lstatSync(path).ctimeMs;
+  } catch {
+    return dirname(path) === path ? 0 : changeTimeOf(dirname(path));
+  }
+}
+
+const covers = ({ from, until }: ToolRun, at: number): boolean =>
+  at >= from - SLACK_MS && at <= until + SLACK_MS;
+
+/** Whether the holder works in this checkout too, and was running a tool then. */
+function mayBeHolders({ facts }: Watched, holder: string, at: number): boolean {
+  return neighboursOf(facts)
+    .map(({ id }) => new Actor(id))
+    .filter((actor) => actor.takenNames().some((name) => isSameName(name, holder)))
+    .map((actor) => new Turn(actor))
+    .some(
+      (turn) =>
+        (turn.inShellSince ?? Infinity) <= at + SLACK_MS ||
+        turn.toolRuns().some((run) => covers(run, at)),
+    );
+}
+
+/** Finds the reserved files that the session's shell commands changed, though their text did not say so. */
+export class Overwrites {
+  private written = new Map<string, Written>();
+  private last?: Snapshot;
+  private checkedUntil = 0;
+
+  /** `runs` had ended before the snapshot was taken. */
+  async check(
+    watched: Watched,
+    snapshot: Snapshot,
+    runs: ToolRun[],
+    others: Report[],
+  ): Promise<void> {
+    const { actor, facts } = watched;
+    this.note(facts.project.root!, snapshot);
+    const fresh = runs.filter(({ kind, until }) => kind === 'shell' && until > this.checkedUntil);
+    const files = new Map(
+      [...this.written]
+        .filter(([, { at }]) => fresh.some((run) => covers(run, at)))
+        .map(([path, written]) => [tidied(path), written]),
+    );
+    const call = callsIn(facts.project);
+    const ownNames = actor.takenNames();
+    const conflicts = (await exclusiveReservationsOn(call, [...files.keys()]))
+      .filter(({ path, reservation: { id, agent_name, created_at } }) => {
+        const written = files.get(tidied(path));
+        if (!written || ownNames.some((name) => isSameName(name, agent_name))) return false;
+        const isMerged = others.some(
+          (report) =>
+            report.agent_name === agent_name &&
+            report.files.some(({ result }) => result === written.result),
+        );
+        return (
+          !isMerged &&
+          !mayBeHolders(watched, agent_name, written.at) &&
+          !actor.session.has(markOf(id, created_at, path))
+        );
+      })
+      .slice(0, LIMITS.pathsPerCall);
+    if (conflicts.length > 0) {
+      await call('report_overwrite', {
+        agent_name: facts.name!,
+        paths: unique(conflicts.map(({ path }) => `./${tidied(path)}`)),
+        reservation_ids: unique(conflicts.map(({ reservation }) => reservation.id)),
+      });
+    }
+    for (const { path, reservation } of conflicts)
+      actor.session.touch(markOf(reservation.id, reservation.created_at, path));
+    this.checkedUntil = Math.max(this.checkedUntil, ...fresh.map(({ until }) => until));
+  }
+
+  /** A file that git has only touched, or changed by a switch of branch or base, was not written. */
+  private note(root: string, snapshot: Snapshot): void {
+    const { last, written: before } = this;
+    const hasMoved =
+      last !== undefined && (last.base !== snapshot.base || last.branch !== snapshot.branch);
+    const results = new Map<string, string | undefined>(
+      [...before.keys()].map((path) => [path, undefined]),
+    );
+    for (const { path, renamed_to = path, result = 'unknown' } of snapshot.files.slice(
+      0,
+      LIMITS.reportFiles,
+    ))
+      results.set(path, result).set(renamed_to, result);
+    this.written = new Map(
+      [...results]
+        .map(([path, result]): [string, Written] => {
+          const known = before.get(path);
+          if (known && known.result === result) return [path, known];
+          return [path, { result, at: hasMoved ? 0 : changeTimeOf(join(root, path)) }];
+        })
+        .filter(([, { result, at }]) => result !== undefined || at > this.checkedUntil),
+    );
+    this.last = snapshot;
+  }
+}
+
+const markOf = (...reservationAndPath: unknown[]): string =>
+  `overwrote-${digestOf(reservationAndPath)}`;
