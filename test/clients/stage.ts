@@ -12,34 +12,53 @@ export const CLIENTS = Object.keys(DRIVERS);
 /** Copilot CLI unpacks itself into the cache, which takes seconds. */
 const unpacked = tempFolder();
 
+/** A user's machine with a real client, whose model is scripted. */
+async function machineWith(client, url) {
+  const model = await ScriptedModel.start();
+  const driver = DRIVERS[client];
+  const bench = new Workbench(url, {
+    ...driver.variables(model.url),
+    ...Object.fromEntries(['HTTP_PROXY', 'HTTPS_PROXY'].map((name) => [name, model.url])),
+    NO_PROXY: '127.0.0.1,localhost',
+    DO_NOT_TRACK: '1',
+    LANG: 'C.UTF-8',
+    SHELL: '/bin/bash',
+    TERM: 'xterm-256color',
+    TMPDIR: tempFolder(),
+    XDG_RUNTIME_DIR: tempFolder(),
+    COPILOT_CACHE_HOME: unpacked,
+  });
+  symlinkSync(programOf(client), join(bench.pathWithoutAgentMail, client));
+  bench.pathWithoutAgentMail += ':/usr/bin:/bin';
+  bench.env.PATH = `${bench.bin}:${bench.pathWithoutAgentMail}`;
+  return { client, driver, model, bench };
+}
+
 /** A real client with a scratch home, in a repository where `peer` holds src/held.txt. */
 export class Stage {
+  constructor(machine, root, project) {
+    const { bench, driver, model } = machine;
+    write(bench.home, driver.files(model.url, root, bench.env.PATH));
+    Object.assign(this, machine, { root, project });
+  }
+
   static async of(client, service, url = service.url) {
-    const model = await ScriptedModel.start();
-    const driver = DRIVERS[client];
-    const bench = new Workbench(url, {
-      ...driver.variables(model.url),
-      ...Object.fromEntries(['HTTP_PROXY', 'HTTPS_PROXY'].map((name) => [name, model.url])),
-      NO_PROXY: '127.0.0.1,localhost',
-      DO_NOT_TRACK: '1',
-      LANG: 'C.UTF-8',
-      SHELL: '/bin/bash',
-      TERM: 'xterm-256color',
-      TMPDIR: tempFolder(),
-      XDG_RUNTIME_DIR: tempFolder(),
-      COPILOT_CACHE_HOME: unpacked,
-    });
-    symlinkSync(programOf(client), join(bench.pathWithoutAgentMail, client));
-    bench.pathWithoutAgentMail += ':/usr/bin:/bin';
-    bench.env.PATH = `${bench.bin}:${bench.pathWithoutAgentMail}`;
+    const machine = await machineWith(client, url);
     const name = `shop-${randomUUID()}`;
     const sources = ['held', 'mine', 'left', 'right'].map((each) => [`src/${each}.txt`, 'old\n']);
-    const root = bench.repository(Object.fromEntries(sources), name);
-    write(bench.home, driver.files(model.url, root, bench.env.PATH));
+    const root = machine.bench.repository(Object.fromEntries(sources), name);
     const project = service.in(name);
     await project.post('session/start', { agent_name: 'peer' });
     await project.reserve('peer', 'src/held.txt', { reason: 'Refactoring' });
-    return Object.assign(new Stage(), { client, driver, model, bench, root, project });
+    return new Stage(machine, root, project);
+  }
+
+  /** Another user's client, in a clone of this repository. */
+  async joinedBy(client) {
+    const machine = await machineWith(client, this.bench.env.AGENT_MAIL_URL);
+    const root = tempFolder();
+    machine.bench.git(root, 'clone', this.root, '.');
+    return new Stage(machine, root, this.project);
   }
 
   async init(...words) {

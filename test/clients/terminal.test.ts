@@ -1,24 +1,14 @@
 import { freePort } from '../support/processes.js';
 import { startService } from '../support/service.js';
 import { CLIENTS, Stage } from './stage.js';
-import { Terminal } from './terminal.js';
+import { terminals } from './terminal.js';
 
 const withTerminal = process.env.TERMINAL_TESTS ? describe : describe.skip;
 
 withTerminal('in a terminal (set TERMINAL_TESTS=1; needs tmux)', () => {
   let service;
-  const opened = [];
+  const open = terminals();
   beforeAll(async () => (service = await startService()));
-
-  afterEach(async () => {
-    for (const terminal of opened.splice(0)) await terminal.close();
-  });
-
-  async function open(stage, env) {
-    const terminal = new Terminal(stage, env);
-    if (opened.push(terminal) === 1 && stage.client === 'codex') await terminal.trustHooks();
-    return terminal.ready();
-  }
 
   it.each(CLIENTS)('%s keeps its name, mail and reservations through /clear', async (client) => {
     const stage = await Stage.of(client, service);

@@ -77,6 +77,8 @@ export class Terminal {
   }
 
   async close() {
+    if (this.isClosed) return;
+    this.isClosed = true;
     this.tmux('kill-server');
     if (this.stage.client !== 'codex') return;
     // Codex's daemon outlives its terminals, and the daemon's updater outlives that.
@@ -85,4 +87,19 @@ export class Terminal {
     if (existsSync(updater)) process.kill(JSON.parse(readFileSync(updater, 'utf8')).pid);
     rmSync(updater, { force: true });
   }
+}
+
+/** Gives a function that opens a terminal for one test. */
+export function terminals() {
+  const opened = [];
+  afterEach(async () => {
+    for (const terminal of opened.splice(0)) await terminal.close();
+  });
+  return async (stage, env) => {
+    const isFirst = !opened.some((each) => each.stage === stage);
+    const terminal = new Terminal(stage, env);
+    opened.push(terminal);
+    if (isFirst && stage.client === 'codex') await terminal.trustHooks();
+    return terminal.ready();
+  };
 }

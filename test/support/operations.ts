@@ -16,6 +16,9 @@ export async function sampleProject(service) {
 }
 
 const api = { agent_name: 'api' };
+const place = { host: 'laptop', checkout: '/work/api' };
+const hash = '0123456789ab';
+const change = { path: 'a.ts', kind: 'added', result: hash };
 
 /** A valid input for each operation, acting as `api`. */
 export const SAMPLES = {
@@ -23,6 +26,7 @@ export const SAMPLES = {
   list_projects: { project_path: undefined },
   start_session: api,
   heartbeat: api,
+  report_activity: { ...api, activity: 'working' },
   end_session: api,
   list_agents: { counts: true },
   get_agent: { name: 'api' },
@@ -47,6 +51,11 @@ export const SAMPLES = {
   list_reservations: {},
   list_waiters: {},
   get_reservation_history: {},
+  list_changes: {},
+  list_change_reports: {},
+  report_changes: { ...api, ...place, branch: 'api', target: 'main', base: hash, files: [change] },
+  drop_changes: { ...api, ...place },
+  report_overwrite: { ...api, paths: ['b.ts'], reservation_ids: [2] },
   list_events: {},
   stream_events: {},
   create_token: {},

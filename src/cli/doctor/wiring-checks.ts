@@ -106,11 +106,12 @@ export class ClientChecks {
         part.title === 'plugin' ||
         (part.title === 'hooks' && String(commandOf(part)).endsWith('exit 0')),
     );
+    if (checksShell) return ['ok', titles];
+    const { waking } = CLIENTS[name];
+    const unwoken = waking && !waking.command ? ' and mail does not wake it' : '';
     return [
       'ok',
-      checksShell
-        ? titles
-        : `${titles}; as the first release wrote them, so shell commands are not checked until \`agent-mail init\``,
+      `${titles}; as the first release wrote them, so shell commands are not checked${unwoken} until \`agent-mail init\``,
     ];
   }
 

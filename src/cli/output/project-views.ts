@@ -1,5 +1,6 @@
 import type { TokensAnswer } from '../../access/tokens.answers.js';
 import type { Agent } from '../../agents/agents.answers.js';
+import { stateOf } from '../../core/agent-state.js';
 import { placeOf } from '../../core/place.js';
 import type { Event, EventsAnswer, VerifyAnswer } from '../../events/events.answers.js';
 import type { Reservation } from '../../files/files.answers.js';
@@ -15,7 +16,7 @@ export const agentsView = ({ agents }: { agents: (Agent & { counts?: Counts })[]
     agents,
     {
       agent: ({ agent_name }) => agent_name,
-      status: ({ status }) => status,
+      status: stateOf,
       seen: ({ last_active_at }) => last_active_at && fromNow(last_active_at),
       program: ({ program }) => program,
       ...(agents.some(placeOf) && { where: placeOf }),

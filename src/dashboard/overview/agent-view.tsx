@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { stateOf } from '../../core/agent-state.js';
 import { placeOf } from '../../core/place.js';
 import { isSameName } from '../../core/text.js';
 import { queryOf } from '../data/queries.js';
@@ -53,7 +54,7 @@ export function AgentView({ name }: { name: string }): VNode {
           {agent && (
             <p class="muted">
               <span class={`dot ${agent.status}`} />{' '}
-              {[agent.status, agent.program, agent.model, placeOf(agent)]
+              {[stateOf(agent), agent.program, agent.model, placeOf(agent)]
                 .filter(Boolean)
                 .join(' · ')}
               {agent.last_active_at && (

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { stateOf } from '../../core/agent-state.js';
 import { placeOf } from '../../core/place.js';
 import type { ListedAgent } from '../data/queries.js';
 import { Badge } from '../parts/badge.js';
@@ -26,7 +27,7 @@ function AgentRow({ agent }: { agent: ListedAgent }): VNode {
       <div class="line">
         <span class={`dot ${status}`} />
         <AgentLink name={agent_name} />
-        <span class="status grow">{status}</span>
+        <span class="status grow">{stateOf(agent)}</span>
         {!!counts?.needs_ack && (
           <Badge tone="warning">owes {counted(counts.needs_ack, 'ack')}</Badge>
         )}
@@ -52,7 +53,7 @@ export function AgentsPanel({ agents }: Workforce): VNode {
   const activeCount = all.filter(({ status }) => status === 'active').length;
   const shown = all
     .filter((agent) =>
-      passes(filter, agent.agent_name, agent.task_description, agent.status, placeOf(agent)),
+      passes(filter, agent.agent_name, agent.task_description, stateOf(agent), placeOf(agent)),
     )
     .sort(inShownOrder);
   return (
