@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { launch } from '../support/processes.js';
 import { read } from './workbench.js';
 
 const context = (answer) => answer.hookSpecificOutput.additionalContext;
@@ -154,12 +155,28 @@ export class ToolSession {
     );
   }
 
-  /** Starts in a client process that then dies, as in a crash. */
-  async startAndCrash() {
+  /** Starts in a client process that then dies, as in a crash. Claude Code tells its hooks its id. */
+  async startAndCrash({ tellsId = false } = {}) {
     const { through } = this;
-    this.through = `node -e "require('child_process').spawnSync('sh', ['-c', process.argv[1]], { stdio: 'inherit' })" `;
+    const telling = tellsId ? 'process.env.CLAUDE_PID = process.pid; ' : '';
+    this.through = `node -e "${telling}require('child_process').spawnSync('sh', ['-c', process.argv[1]], { stdio: 'inherit' })" `;
     await this.start();
     this.through = through;
+  }
+
+  /** Starts the hook that Claude Code keeps in the background. It exits 2 to wake the session. */
+  awaitWake(env = { CLAUDE_CODE_ENTRYPOINT: 'cli' }) {
+    const { hooks } = JSON.parse(read(this.root, this.tool.file));
+    const { command } = hooks.Stop.flatMap((group) => group.hooks).find((hook) => hook.asyncRewake);
+    const input = JSON.stringify({
+      ...this.tool.common(this.id, this.cwd),
+      hook_event_name: 'Stop',
+    });
+    return launch(
+      'sh',
+      ['-c', command],
+      this.bench.options(this.cwd, { env: { ...this.env, ...env }, input }),
+    );
   }
 
   afterTool(fields) {

@@ -8,7 +8,8 @@ const FILE = 'src/登录 页面/表单 一.ts';
 
 test('two agents and a person share a repository after one init', async () => {
   const service = await startService();
-  const bench = new Workbench(service.url);
+  // Its commits conflict, and a warning of that could come at any moment.
+  const bench = new Workbench(service.url, { AGENT_MAIL_REPORT_CHANGES: 'false' });
   const main = bench.repository({ [FILE]: 'one\n' });
   await bench.ok(main, 'init claude codex');
   bench.git(main, 'add', '.');

@@ -37,7 +37,7 @@ it.each([
     expect(timesIn(own.seen, 'notice: ')).toBe(1);
   }
   expect([one.textOf('mine'), two.textOf('mine')]).toEqual(['new', 'other']);
-  expect((await project.get('files/history')).reservations).toMatchObject([{ agent_name: 'peer' }]);
+  expect((await project.get('files/history')).stretches).toMatchObject([{ agent_name: 'peer' }]);
   // The sessions have ended, and their work is still unmerged.
   expect((await project.get('changes')).collisions).toMatchObject([{ kind: 'conflict' }]);
 });

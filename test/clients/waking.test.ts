@@ -76,7 +76,7 @@ describeWith(['tmux'], 'an idle client in a terminal', () => {
         ...range(50).flatMap(() => [tool('get_inbox', {}), send, { text: 'Sent.' }]),
       );
     }
-    const sent = async () => (await project.get('threads/thanks')).messages.length;
+    const sent = async () => (await project.get('mail/thread/thanks')).messages.length;
 
     await project.send(right.session.name, left.session.name, thanks);
     await right.terminal.until(async () => (await sent()) >= 11);

@@ -143,6 +143,8 @@ export async function lineOf(service, count, wait = 300) {
 
 export async function statementsOfRelease(service, far, waiters) {
   const { project, turns, leave } = await lineOf(service, waiters);
+  // The holder's notice of the wait is no part of the release.
+  await project.inbox('holder', { wait: 30 });
   const count = await far.statementsOf(async () => {
     await project.release('holder');
     answerOf(await Promise.any(turns));

@@ -1,5 +1,6 @@
 import type { FileChange } from '../../changes/changes.answers.js';
 import { chunksOf, entry, groupBy, unique } from '../../core/collections.js';
+import { namesIn } from '../workspace/git.js';
 import { readPatch } from './patch.js';
 import type { Repository } from './repository.js';
 import { PATHS_PER_COMMAND } from './working-tree.js';
@@ -54,24 +55,45 @@ export class History {
   /** Adds the hashes that the files had at the branch's commits, which another's work may be among. */
   withEarlier(files: FileChange[], base: string, head: string): FileChange[] {
     if (base === head || files.length === 0) return files;
-    const paths = pathsOf(files.slice(0, EARLIER_FILES));
-    const versions = this.remembered(['earlier', base, head, paths], () => {
-      const { git, hash } = this.repository;
-      const commits = git('rev-list', `-${EARLIER_COMMITS}`, head, `^${base}`)?.split('\n') ?? [];
-      // Each line gives a commit a parent to be compared with.
-      const pairs = commits.map((commit) => `${commit} ${base}\n`).join('');
-      const patches = this.repository.patch('diff-tree', ['--stdin', '--', ...paths], pairs) ?? '';
-      const changes = patches
-        .split(/\n[0-9a-f]{40,64}(?=\n)/)
-        .flatMap((each) => readPatch(each, hash));
-      return groupBy(changes, ({ path }) => path);
-    });
+    const first = files.slice(0, EARLIER_FILES);
+    const paths = pathsOf(first);
+    const mayHaveMoved = first.some(({ kind, renamed_to }) => renamed_to || kind === 'deleted');
+    const versions = this.remembered(['earlier', base, head, paths, mayHaveMoved], () =>
+      this.versionsOf(paths, base, head, mayHaveMoved),
+    );
     return files.map((file) => {
       const present = new Set(hashesOf(file));
-      const all = unique(versions.get(file.path)?.flatMap(hashesOf) ?? []);
-      const earlier = all.filter((hash) => !present.has(hash)).slice(0, EARLIER_HASHES);
+      const all = (versions.get(file.path) ?? []).flatMap((version) => {
+        const hashes = hashesOf(version).filter((hash) => !present.has(hash));
+        // The same text under another name is an earlier version too.
+        return version.renamed_to === file.renamed_to
+          ? hashes
+          : [version.result ?? [], hashes].flat();
+      });
+      const earlier = unique(all).slice(0, EARLIER_HASHES);
       return earlier.length > 0 ? { ...file, earlier } : file;
     });
+  }
+
+  /** How the files differed from `base` at each of the branch's commits. */
+  private versionsOf(
+    paths: string[],
+    base: string,
+    head: string,
+    mayHaveMoved: boolean,
+  ): Map<string, FileChange[]> {
+    const { repository } = this;
+    const commits = repository.git('rev-list', `-${EARLIER_COMMITS}`, head, `^${base}`) ?? '';
+    // Each line gives a commit a parent to be compared with.
+    const input = commits.replace(/\S+/g, `$& ${base}`) + '\n';
+    const renames = '--stdin --no-commit-id -r -M -z --name-only --diff-filter=R'.split(' ');
+    const passing = mayHaveMoved ? repository.gitWith({ input })('diff-tree', ...renames) : '';
+    const names = unique([...paths, ...unique(namesIn(passing)).slice(0, EARLIER_FILES)]);
+    const patches = repository.patch('diff-tree', ['--stdin', '--', ...names], input) ?? '';
+    const changes = patches
+      .split(/\n[0-9a-f]{40,64}(?=\n)/)
+      .flatMap((each) => readPatch(each, repository.hash));
+    return groupBy(changes, ({ path }) => path);
   }
 
   private remembered<T>(question: unknown[], ask: () => T): T {

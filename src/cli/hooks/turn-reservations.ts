@@ -35,8 +35,9 @@ function reservesOnEdit({ actor: { session }, project }: ProjectVisit): boolean 
   return facts !== undefined && neighboursOf(facts).some(({ name }) => name !== facts.name);
 }
 
-/** A reservation is a pattern, in which `a[1].txt` would mean `a1.txt`. */
-const escaped = (path: string): string => path.replace(/\[([^/\]]*)\]/g, '\\[$1\\]');
+/** A reservation is a pattern. Brackets can be escaped; for `*` and braces, `?` is the nearest. */
+const escaped = (path: string): string =>
+  path.replace(/\[([^/\]]*)\]/g, '\\[$1\\]').replace(/\*|\{(?=.*,.*\})/g, '?');
 
 /** Reserves files that are about to be edited. Gives the conflicts if another agent was quicker. */
 export async function reserveForTurn(visit: ProjectVisit, files: string[]): Promise<Conflict[]> {

@@ -1,0 +1,137 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { read, write } from '../cli/workbench.js';
+import { eventually, sleep } from '../support/processes.js';
+import { startService } from '../support/service.js';
+import { FILE, twoCheckouts } from './checkouts.js';
+
+let service;
+beforeAll(async () => (service = await startService()));
+
+const wired = (settings) => twoCheckouts(service, { clients: 'claude codex', settings });
+const nextNews = (session) => eventually(() => session.afterTool());
+
+const untilReported = (project, count) =>
+  eventually(async () => (await project.get('changes')).changes.length === count);
+
+function watchersOf({ id }) {
+  const commandOf = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
+    } catch {
+      return '';
+    }
+  };
+  return readdirSync('/proc').filter((pid) => commandOf(pid).includes(`watcher/main.js\0${id}`));
+}
+
+/** Runs a command whose text does not say what it writes. */
+async function runScript(session, files) {
+  const tool = session.tool.shell('npm run format');
+  expect(await session.fire('edit', tool)).toBeUndefined();
+  write(session.root, files);
+  return session.afterTool(tool);
+}
+
+describe("a session's watcher", () => {
+  it('tells both agents of a conflict once, whatever made the change, and blocks nothing', async () => {
+    const { left, right } = await wired();
+    const sessions = [await left.session(), await right.session('codex')];
+    left.setLine(5, 'left');
+    right.setLine(5, 'right');
+    const [toLeft, toRight] = await Promise.all(sessions.map(nextNews));
+    expect(toLeft).toContain(
+      `conflict with those of right (branch right): ${FILE} line 5. Nothing is blocked.`,
+    );
+    expect(toRight).toContain('conflict with those of left (branch left)');
+
+    left.setLine(6, 'more').commit();
+    expect(await sessions[0].edit(FILE)).toBeUndefined();
+    await sleep(4000);
+    for (const session of sessions) expect(await session.afterTool()).toBeUndefined();
+  });
+
+  it("mentions another's changes elsewhere in a file once, before the first edit", async () => {
+    const { left, right } = await wired();
+    await left.setLine(5, 'left').changes();
+    const session = await right.session();
+    const mention = await eventually(() => session.edit(FILE));
+    expect(mention).toEqual({
+      hookSpecificOutput: {
+        hookEventName: 'PreToolUse',
+        additionalContext: expect.stringContaining(
+          `${FILE} also has unmerged changes by a person (branch "left")`,
+        ),
+      },
+    });
+    expect([await session.edit(FILE), await session.edit('lock.json')]).toEqual([
+      undefined,
+      undefined,
+    ]);
+  });
+
+  it('tells an agent that the target has changed its lines', async () => {
+    const { scene, left, right } = await wired();
+    const session = await right.setLine(5, 'right').session();
+    scene.git('merge', left.setLine(5, 'left').commit().branch);
+    expect(await nextNews(session)).toContain(
+      `main has changed lines that you are changing: ${FILE} line 5`,
+    );
+  });
+
+  it('tells an agent and the holder that its command changed a reserved file', async () => {
+    const { project, left } = await wired();
+    await project.reserve('peer', [FILE, 'lock.json']);
+    // The person's own edit is not the agent's doing.
+    left.setLine(1, 'by hand', 'lock.json');
+    const session = await left.session();
+    await untilReported(project, 1);
+    await runScript(session, { [FILE]: 'formatted\n', 'free.ts': 'new\n' });
+    expect(await nextNews(session)).toContain(
+      `Your shell command changed what peer has reserved: ${FILE}.`,
+    );
+
+    await runScript(session, { [FILE]: 'formatted again\n' });
+    await sleep(3000);
+    expect((await project.inbox('peer')).messages).toMatchObject([
+      { subject: `A shell command of left on branch left changed what you have reserved: ${FILE}` },
+    ]);
+    expect(read(left.root, FILE)).toBe('formatted again\n');
+  });
+
+  it('reports the last edit of a session, and then leaves', async () => {
+    const { project, left } = await wired();
+    const session = await left.session();
+    await Promise.all([session.afterTool(), session.afterTool(), session.fire('prompt')]);
+    await eventually(() => watchersOf(session).length === 1);
+    left.setLine(5, 'left');
+    await session.fire('end');
+    await eventually(() => watchersOf(session).length === 0);
+    expect((await project.get('changes')).changes).toMatchObject([
+      { agent_name: 'left', paths: [FILE] },
+    ]);
+    expect((await project.get('agents/left')).agent.status).toBe('ended');
+  });
+
+  it('is replaced by the next hook when it has died', async () => {
+    const { project, left } = await wired();
+    const session = await left.session();
+    process.kill(Number(await eventually(() => watchersOf(session)[0])), 'SIGKILL');
+    left.setLine(5, 'left');
+    await eventually(async () => {
+      await session.afterTool();
+      return (await project.get('changes')).changes.length === 1;
+    });
+    expect(watchersOf(session)).toHaveLength(1);
+  });
+
+  it('tells the person once that it cannot report', async () => {
+    const { left } = await wired({ target_branch: 'develop' });
+    const session = await left.session();
+    const { systemMessage } = await eventually(() => session.fire('prompt'));
+    expect(systemMessage).toContain(
+      'conflicts are not foreseen. The target branch "develop" is not',
+    );
+    await sleep(3000);
+    expect(await session.fire('prompt')).toBeUndefined();
+  });
+});
