@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { query, startPostgres } from '../test/support/postgres.js';
 import { cleanUp } from '../test/support/processes.js';
 import { ageing } from './ageing.js';
+import { changes } from './changes.js';
 import { distance } from './distance.js';
 import { embedded } from './embedded.js';
 import { reservations } from './reservations.js';
@@ -20,6 +21,7 @@ const PARTS = {
   reservations,
   history,
   hooks,
+  changes,
   text,
   limits,
   ageing,

@@ -1,6 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { read, write } from '../cli/workbench.js';
-import { eventually, sleep } from '../support/processes.js';
+import { eventually, processesWith, sleep } from '../support/processes.js';
 import { startService } from '../support/service.js';
 import { FILE, twoCheckouts } from './checkouts.js';
 
@@ -13,16 +12,7 @@ const nextNews = (session) => eventually(() => session.afterTool());
 const untilReported = (project, count) =>
   eventually(async () => (await project.get('changes')).changes.length === count);
 
-function watchersOf({ id }) {
-  const commandOf = (pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
-    } catch {
-      return '';
-    }
-  };
-  return readdirSync('/proc').filter((pid) => commandOf(pid).includes(`watcher/main.js\0${id}`));
-}
+const watchersOf = ({ id }) => processesWith(`watcher/main.js ${id}`);
 
 /** Runs a command whose text does not say what it writes. */
 async function runScript(session, files) {
@@ -115,7 +105,7 @@ describe("a session's watcher", () => {
   it('is replaced by the next hook when it has died', async () => {
     const { project, left } = await wired();
     const session = await left.session();
-    process.kill(Number(await eventually(() => watchersOf(session)[0])), 'SIGKILL');
+    process.kill(await eventually(() => watchersOf(session)[0]), 'SIGKILL');
     left.setLine(5, 'left');
     await eventually(async () => {
       await session.afterTool();

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -67,6 +67,20 @@ export async function run(command, args, options) {
   const program = launch(command, args, options);
   const code = await program.exited;
   return { code, stdout: program.stdout, stderr: program.stderr };
+}
+
+/** The ids of the processes whose command line has this text. Linux only. */
+export function processesWith(text) {
+  const commandOf = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ');
+    } catch {
+      return '';
+    }
+  };
+  return readdirSync('/proc')
+    .filter((pid) => commandOf(pid).includes(text))
+    .map(Number);
 }
 
 export async function cleanUp() {

@@ -1,0 +1,116 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { Reporter } from '../dist/src/cli/changes/reporter.js';
+import { plainCalls } from '../dist/src/cli/service/quick-call.js';
+import { findCheckout } from '../dist/src/cli/workspace/checkout.js';
+import { Checkout, FILE, TEXT } from '../test/changes/checkouts.js';
+import { Scene } from '../test/cli/scene.js';
+import { write } from '../test/cli/workbench.js';
+import { eventually, processesWith, range, sleep } from '../test/support/processes.js';
+import { startService } from '../test/support/service.js';
+import { interleave, megabytesOf, millisecondsOf } from './load.js';
+import { report, reportRatio } from './report.js';
+
+const FILES = 50_000;
+const IDLE_SECONDS = 120;
+const pathOf = (at) => `packages/p${at % 50}/src/m${at % 1000}/f${at}.ts`;
+
+/** A branch with 20 changed files, half of them committed, while the target has moved and 29 others report. */
+async function largeCheckout(service) {
+  const scene = new Scene(service, { [FILE]: TEXT });
+  scene.git('config', 'gc.auto', '0');
+  write(
+    scene.root,
+    Object.fromEntries(range(FILES).map((at) => [pathOf(at), `// ${at}\n${TEXT}`])),
+  );
+  scene.git('add', '.');
+  scene.git('commit', '--quiet', '-m', 'Grow');
+  await scene.wire('claude');
+  const checkout = new Checkout(scene, 'work');
+  for (const at of range(20)) {
+    checkout.setLine(5, 'changed', pathOf(at));
+    if (at < 10) checkout.commit();
+  }
+  write(scene.root, { [pathOf(0)]: `// 0\n${TEXT}// more\n` });
+  scene.commitAll();
+  await scene.project.post('session/start', { agent_name: 'peer' });
+  await checkout.changes();
+  const { versions } = await scene.project.get('changes/reports');
+  const [{ target, base, files }] = (await scene.project.get('changes/reports', { versions }))
+    .reports;
+  for (const at of range(29)) {
+    const place = { host: 'other', checkout: `/work/${at}`, branch: `other-${at}` };
+    await scene.project.post('changes/report', { ...place, target, base, files });
+  }
+  // Git reads again the files that are no older than its index.
+  await sleep(2000);
+  checkout.git('status');
+  return checkout;
+}
+
+async function reportCost(service, checkout) {
+  const project = { name: checkout.scene.project.path };
+  const call = plainCalls({ url: service.url }, project, { timeoutMs: 60_000 });
+  const newReporter = () => new Reporter(findCheckout(checkout.root), project.name, call);
+  let edits = 0;
+  const reportBy = (reporter) => {
+    checkout.setLine(20, `edit ${edits++}`, pathOf(15));
+    return millisecondsOf(async () => {
+      await reporter.readOthers();
+      await reporter.report(reporter.survey.snapshot({ ignore_changes: [] }));
+    });
+  };
+  const watching = newReporter();
+  const [later, first, status] = await interleave(
+    21,
+    () => reportBy(watching),
+    () => reportBy(newReporter()),
+    () => millisecondsOf(() => checkout.git('--no-optional-locks', 'status')),
+  );
+  reportRatio(
+    'A report after an edit, on 50,000 files, against `git status`',
+    '≤ 2×',
+    [later, status],
+    'ms',
+  );
+  reportRatio("The same, a session's first", '≤ 2×', [first, status], 'ms');
+}
+
+/** Of the process and of the programs that it has run. */
+function processorSecondsOf(pid) {
+  const ticks = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 15);
+  return (
+    ticks.reduce((sum, each) => sum + Number(each), 0) /
+    Number(execFileSync('getconf', ['CLK_TCK']))
+  );
+}
+
+async function idleCost(large) {
+  const small = new Scene(large.scene.project, { [FILE]: TEXT });
+  await small.wire('claude');
+  const sessions = [await small.started(), await large.session()];
+  const hook = sessions[0].awaitWake();
+  const pidOf = (text) => eventually(() => processesWith(text)[0]);
+  const watched = [
+    ['An idle watcher, in a small checkout', await pidOf(`watcher/main.js ${sessions[0].id}`)],
+    ['The same, on 50,000 files', await pidOf(`watcher/main.js ${sessions[1].id}`)],
+    ["Claude Code's hook that waits for mail", await pidOf(`${small.bench.bin}/agent-mail wake`)],
+  ];
+  await sleep(20_000);
+  const before = watched.map(([, pid]) => processorSecondsOf(pid));
+  await sleep(IDLE_SECONDS * 1000);
+  watched.forEach(([what, pid], at) => {
+    const share = (100 * (processorSecondsOf(pid) - before[at])) / IDLE_SECONDS;
+    const memory = ['VmRSS', 'RssAnon'].map((field) => megabytesOf({ program: { pid } }, field));
+    report(what, '', `${share.toFixed(1)}% of a core`, `${memory[0]} MB, ${memory[1]} MB its own`);
+  });
+  for (const session of sessions) await session.fire('end');
+  await hook.exited;
+}
+
+export async function changes() {
+  const service = await startService();
+  const checkout = await largeCheckout(service);
+  await reportCost(service, checkout);
+  await idleCost(checkout);
+}
