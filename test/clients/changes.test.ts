@@ -39,5 +39,7 @@ it.each([
   expect([one.textOf('mine'), two.textOf('mine')]).toEqual(['new', 'other']);
   expect((await project.get('files/history')).stretches).toMatchObject([{ agent_name: 'peer' }]);
   // The sessions have ended, and their work is still unmerged.
-  expect((await project.get('changes')).collisions).toMatchObject([{ kind: 'conflict' }]);
+  expect((await project.get('changes', { agent_name: left.name })).collisions).toMatchObject([
+    { kind: 'conflict' },
+  ]);
 });

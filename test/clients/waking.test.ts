@@ -81,7 +81,6 @@ describeWith(['tmux'], 'an idle client in a terminal', () => {
     await project.send(right.session.name, left.session.name, thanks);
     await right.terminal.until(async () => (await sent()) >= 11);
     await sleep(10_000);
-    console.log(left.terminal.screen, right.terminal.screen);
 
     expect(await sent()).toBe(11);
     for (const { terminal, session } of [left, right]) {
