@@ -45,7 +45,7 @@ const Lines = Type.Array(Type.Array(Count, { minItems: 2, maxItems: 2 }), {
 });
 export type Lines = Static<typeof Lines>;
 
-/** What a checkout has worked out. One that is stale has no other side. */
+/** What a checkout has worked out. If one that is stale names another report, that one is stale. */
 export const Finding = Type.Object(
   {
     kind: CollisionKind,

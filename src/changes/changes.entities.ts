@@ -4,7 +4,11 @@ import { ProjectKey, TimeColumn } from '../store/columns.js';
 import type { FileChange, Finding } from './changes.answers.js';
 
 /** A collision as one of its sides sees it. `other` is the key of the other's report. */
-export type Side = Omit<Finding, 'other'> & { other?: string };
+export type Side = Omit<Finding, 'other'> & {
+  other?: string;
+  /** The key of the checkout that saw it stale, if that was not its own. */
+  seen_by?: string;
+};
 
 /** A collision that an agent has been told of. */
 export type Told = Omit<Side, 'lines'> & { to: string };

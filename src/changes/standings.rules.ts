@@ -52,6 +52,30 @@ function revised(stored: Side[], found: Side[], isUnchanged: boolean): Side[] {
   );
 }
 
+/** What others saw stale stands until a checkout has caught up or sees it too. */
+function stillStale(before: Standing | undefined, report: ReportInput, own: Side[]): Side[] {
+  if (before?.base !== report.base) return [];
+  const paths = new Set(report.files.map(({ path, renamed_to = path }) => renamed_to));
+  for (const { path } of own) paths.delete(path);
+  return before.collisions.filter(({ seen_by, path }) => seen_by && paths.has(path));
+}
+
+/** Another checkout's sides, with what this one now sees stale in it. */
+function withStale(
+  { collisions, has_landed }: Standing,
+  found: Finding[],
+  seen_by: string,
+): Side[] {
+  const kept = collisions.filter((side) => side.seen_by !== seen_by);
+  const known = new Set(kept.filter(({ kind }) => kind === 'stale').map(({ path }) => path));
+  // Work that has landed is not stale, whatever the target does to it later.
+  if (has_landed && kept.length === collisions.length) return kept;
+  const seen = found
+    .filter(({ kind, other }) => kind === 'stale' && !known.has(other!.path))
+    .map(({ kind, other }) => ({ kind, path: other!.path, lines: other!.lines, seen_by }));
+  return [...kept, ...seen];
+}
+
 /** All of a project's reports once this one has come, the newest first. */
 export function afterReport(
   standings: Standing[],
@@ -69,6 +93,7 @@ export function afterReport(
     other,
   });
   const collisions = report.collisions.filter(({ other }) => !other).map((each) => ownSide(each));
+  collisions.push(...stillStale(before, report, collisions));
 
   const others = standings
     .filter((standing) => standing !== before)
@@ -79,7 +104,8 @@ export function afterReport(
         collisions.push(...stored);
         return other;
       }
-      const found = report.collisions.filter((each) => each.other?.version === other.version);
+      const about = report.collisions.filter((each) => each.other?.version === other.version);
+      const found = about.filter(({ kind }) => kind !== 'stale');
       const own = found.map((each) => ownSide(each, other.key));
       const mirrored = found.map(({ kind, other: side }) => ownSide({ ...side!, kind }, key));
       collisions.push(...revised(stored, own, isUnchanged));
@@ -88,7 +114,7 @@ export function afterReport(
         ...other,
         has_landed: other.has_landed || report.landed.includes(other.version),
         collisions: [
-          ...other.collisions.filter((side) => !isOurs(side)),
+          ...withStale(other, about, key).filter((side) => !isOurs(side)),
           ...revised(other.collisions.filter(isOurs), mirrored, isUnchanged),
         ],
       };

@@ -7,7 +7,13 @@ import { pathList, pathsInBrief, type Notice } from '../mail/notices.rules.js';
 import type { Side, Standing, Told } from './changes.entities.js';
 import { keyOf } from './standings.rules.js';
 
-const FILES_NAMED = 3;
+const [FILES_NAMED, AGENTS_NAMED] = [3, 3];
+
+/** Where sessions share a checkout, a change may be any of theirs. */
+const worksOn =
+  ({ agent_name, key }: Standing) =>
+  (agent: Agent): boolean =>
+    agent.agent_name === agent_name || (keyOf(agent) === key && Boolean(agent.activity));
 
 function filesOf(sides: Side[]): string {
   const named = sides
@@ -27,20 +33,22 @@ function warningOf(
   if (!other) {
     return {
       subject: `${target} has changed lines that you are changing: ${filesOf(sides)}`,
-      body_md: `Merge or rebase onto ${target} before you change more there.`,
+      body_md: `Fetch, and merge or rebase onto ${target} before you change more there.`,
     };
   }
   const { agent_name, branch, checkout } = other;
-  const who = `${agent_name ?? 'a person'} (${branch ? `branch ${excerpt(branch, 80)}` : excerpt(checkout, 120)})`;
+  const authors = running.filter(worksOn(other)).map((agent) => agent.agent_name);
+  const who = `${authors.slice(0, AGENTS_NAMED).join(' or ') || (agent_name ?? 'a person')} (${branch ? `branch ${excerpt(branch, 80)}` : excerpt(checkout, 120)})`;
   if (sides[0]!.kind === 'unknown') {
     return {
       subject: `Also changed by ${who}, in lines that cannot be compared: ${filesOf(sides)}`,
       body_md: 'After a git fetch they usually can be.',
     };
   }
-  const advice = running.some((agent) => agent.agent_name === agent_name)
-    ? 'Mail it to agree who changes these lines, or who merges first; importance high wakes it.'
-    : 'Its session is over, but its work is not merged: build on that branch, or expect to resolve this.';
+  const advice =
+    authors.length > 0
+      ? 'Mail it to agree who changes these lines, or who merges first; importance high wakes it.'
+      : 'Its session is over, but its work is not merged: build on that branch, or expect to resolve this.';
   return {
     subject: `Your changes will conflict with those of ${who}: ${filesOf(sides)}`,
     body_md: `Nothing is blocked. ${advice}`,
@@ -65,9 +73,9 @@ export function warn(
     const standing = new Set(own.collisions.map(whereOf));
     const told = own.told.filter((each) => standing.has(whereOf(each)));
     const known = new Set(told.map(toldKey));
-    const isConcerned = (agent: Agent): boolean =>
-      agent.agent_name === own.agent_name || (keyOf(agent) === own.key && Boolean(agent.activity));
-    for (const { agent_name: to } of own.collisions.length > 0 ? running.filter(isConcerned) : []) {
+    for (const { agent_name: to } of own.collisions.length > 0
+      ? running.filter(worksOn(own))
+      : []) {
       const isKnown = (side: Side, kind = side.kind): boolean =>
         known.has(toldKey({ ...side, kind, to }));
       const news = own.collisions.filter(

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
-import { readFileSync, renameSync, rmSync, utimesSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { LIMITS } from '../../src/core/limits.js';
 import { Workbench, write } from '../cli/workbench.js';
 import { range, tempFolder } from '../support/processes.js';
 import { startService } from '../support/service.js';
-import { Checkout, FILE, twoCheckouts } from './checkouts.js';
+import { Checkout, FILE, TEXT, twoCheckouts } from './checkouts.js';
 
 let service;
 beforeAll(async () => (service = await startService()));
@@ -55,6 +55,53 @@ describe('agent-mail changes', () => {
       code: 0,
       collisions: [{ kind: 'stale', branch: 'main', lines: [[6, 6]] }],
     });
+  });
+
+  it('shows a clone that has not fetched that it is stale, once another has seen it', async () => {
+    const { scene, project, left } = await twoCheckouts(service);
+    const root = tempFolder();
+    scene.git('clone', scene.root, root);
+    const edit = (text) => write(root, { [FILE]: TEXT.replace('original5', text) });
+    const collisions = async () => {
+      const { stdout } = await scene.cli(
+        ['changes', '--json', '--project', project.path, '--as', 'peer'],
+        root,
+      );
+      return JSON.parse(stdout).collisions;
+    };
+    scene.git('merge', left.setLine(5, 'landed').commit().branch);
+    edit('behind');
+    expect(await collisions()).toEqual([]);
+    expect(await left.changes()).toMatchObject({ code: 0, collisions: [] });
+
+    const stale = [{ kind: 'stale', path: FILE, branch: 'origin/main', lines: [[5, 5]] }];
+    expect(await collisions()).toMatchObject(stale);
+    edit('further');
+    expect(await collisions()).toMatchObject(stale);
+    await left.changes();
+    scene.bench.git(root, 'fetch');
+    expect(await collisions()).toMatchObject(stale);
+    expect((await project.inbox('peer')).messages).toHaveLength(1);
+  });
+
+  it('takes the same new link for no conflict, and a large new file for unknown', async () => {
+    const { left, right } = await twoCheckouts(service);
+    for (const { root } of [left, right]) {
+      symlinkSync('../modules', join(root, 'node_modules'));
+      write(root, { 'large.bin': 'x'.repeat(2 ** 21) });
+    }
+    await left.changes();
+    expect((await right.changes()).collisions).toMatchObject([
+      { kind: 'unknown', path: 'large.bin' },
+    ]);
+  });
+
+  it("does not collide with its own branch's report from a removed worktree", async () => {
+    const { scene, left, right } = await inConflict();
+    scene.git('worktree', 'remove', left.root);
+    right.git('switch', '--discard-changes', 'left');
+    right.setLine(5, 'amended').git('commit', '--all', '--amend', '--no-edit');
+    expect(await right.changes()).toMatchObject({ code: 0, changes: [{ checkout: right.root }] });
   });
 
   it('follows a file that was moved without git', async () => {

@@ -43,7 +43,9 @@ function ourVerdicts(history, uncommitted) {
   const found = [a.collisionsWith(b), b.collisionsWith(a)];
   const numbersOf = (wanted) =>
     found.map((each) =>
-      each.filter(({ kind }) => kind === wanted).map(({ path }) => numberOf(path)),
+      each
+        .filter(({ kind, other }) => kind === wanted && (kind !== 'stale' || !other))
+        .map(({ path }) => numberOf(path)),
     );
   expect(numbersOf('unknown')).toEqual([[], []]);
   return numbersOf('conflict').map((conflicts) => verdicts(numbersOf('stale'), conflicts));

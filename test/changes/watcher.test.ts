@@ -88,6 +88,29 @@ describe("a session's watcher", () => {
     expect(read(left.root, FILE)).toBe('formatted again\n');
   });
 
+  it('tells of an overwrite on a new branch, and of a file that reports ignore', async () => {
+    const { project, left } = await wired({ ignore_changes: ['lock.json'] });
+    await project.reserve('peer', 'lock.json');
+    const session = await left.setLine(1, 'mine').session();
+    await untilReported(project, 1);
+    left.git('switch', '--create', 'fix');
+    await runScript(session, { 'lock.json': 'installed\n' });
+    expect(await nextNews(session)).toContain('changed what peer has reserved: lock.json');
+  });
+
+  it("reports a subagent's own worktree too", async () => {
+    const { project, left, right } = await wired();
+    const session = await left.setLine(20, 'lead').session();
+    right.setLine(5, 'helper');
+    await session.afterTool({ agent_id: 'helper', cwd: right.root });
+    await untilReported(project, 2);
+    const { changes } = await project.get('changes');
+    expect(changes.map(({ agent_name, branch }) => `${agent_name} ${branch}`).sort()).toEqual([
+      'left left',
+      'left right',
+    ]);
+  });
+
   it('reports the last edit of a session, and then leaves', async () => {
     const { project, left } = await wired();
     const session = await left.session();

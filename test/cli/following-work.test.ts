@@ -1,3 +1,4 @@
+import { Checkout } from '../changes/checkouts.js';
 import { eventually, sleep } from '../support/processes.js';
 import { startService } from '../support/service.js';
 import { TOOLS } from './coding-tools.js';
@@ -36,6 +37,20 @@ describe('an edit', () => {
     await one.fire('stop');
     expect(await held()).toEqual(['one src/kept.ts']);
     expect(await two.edit('src/free.ts')).toBeUndefined();
+  });
+
+  it.each([
+    ['shared', undefined, 0],
+    ['always', TOOLS.claude.denial(heldBy('one', 'src/free.ts')), 1],
+  ])('stops another checkout only if set to always (%s)', async (setting, answer, code) => {
+    const [one] = [
+      await started('one', 'claude', { AGENT_MAIL_RESERVE_ON_EDIT: setting }),
+      await started('two'),
+    ];
+    const far = await new Checkout(scene, 'far').session();
+    await one.edit('src/free.ts');
+    expect(await far.edit('src/free.ts')).toEqual(answer);
+    expect((await far.commit('src/free.ts')).code).toBe(code);
   });
 
   it('is allowed to one of two that make it at once', async () => {

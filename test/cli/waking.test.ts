@@ -73,6 +73,18 @@ describe("Claude Code's waiting hook", () => {
     expect([await hook.exited, hook.output]).toEqual([0, '']);
   });
 
+  it('wakes nobody while .agent-mail.json is broken, and says so', async () => {
+    const session = await started('claude');
+    const hook = session.awaitWake();
+    await untilShown('wakeable');
+    write(scene.root, { '.agent-mail.json': `{"repo": "${scene.project.path}", "wake": false,}` });
+    await send({ importance: 'urgent' });
+    await expectAsleep(hook);
+    await eventually(async () =>
+      (await session.fire('prompt'))?.systemMessage?.includes('is not JSON'),
+    );
+  });
+
   it('waits once for a session', async () => {
     const session = await started('claude');
     const first = session.awaitWake();

@@ -53,6 +53,16 @@ describeOnBothDatabases('reports of changes', (service) => {
     expect(outcomeOf(await project.tryReserve('web', 'a.ts'))).toBe('200');
   });
 
+  it('names and tells each agent of a shared checkout', async () => {
+    await project.post('session/start', { agent_name: 'docs', ...placeOf('api') });
+    await project.post('session/activity', { agent_name: 'docs', activity: 'working' });
+    await report(project, 'web', meeting(await report(project, 'api')));
+    expect(await subjectsOf(project, 'web')).toEqual([
+      expect.stringMatching(/those of (api or docs|docs or api) /),
+    ]);
+    expect(await subjectsOf(project, 'docs')).toEqual(await subjectsOf(project, 'api'));
+  });
+
   it('tells again of a conflict that had cleared', async () => {
     const theirs = await report(project, 'api');
     await report(project, 'web', meeting(theirs));

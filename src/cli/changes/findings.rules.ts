@@ -16,6 +16,7 @@ export interface Peer {
   fates: Fate[];
   /** False if its base is not in the target's history here, so that nothing could be shifted. */
   isOnTarget: boolean;
+  hasSameTarget: boolean;
 }
 
 const linesOf = (hunks: Hunk[]): Lines =>
@@ -64,13 +65,26 @@ function findingsWith(own: Fate[], { version, fates, isOnTarget }: Peer): Findin
   });
 }
 
+const staleIn = (fates: Fate[]): Finding[] =>
+  fates.flatMap(({ stale, shownAs }): Finding[] =>
+    stale ? [{ kind: 'stale', path: shownAs, lines: linesOf(stale.own) }] : [],
+  );
+
+/** The peer may not have fetched, and so not know. */
+const staleFor = ({ version, fates, hasSameTarget }: Peer): Finding[] =>
+  staleIn(hasSameTarget ? fates : []).map(({ kind, path, lines }) => ({
+    kind,
+    path,
+    lines: [],
+    other: { version, path, lines },
+  }));
+
 /** A list for the target and one for each peer, conflicts first. */
 export function findingsOf(own: Fate[], peers: Peer[]): Finding[][] {
-  const stale = own.flatMap(({ stale: overlap, shownAs }): Finding[] =>
-    overlap ? [{ kind: 'stale', path: shownAs, lines: linesOf(overlap.own) }] : [],
-  );
   const conflictsFirst = (a: Finding, b: Finding): number => a.kind.localeCompare(b.kind);
-  return [stale, ...peers.map((peer) => findingsWith(own, peer).sort(conflictsFirst))];
+  const about = (peer: Peer): Finding[] =>
+    [...findingsWith(own, peer), ...staleFor(peer)].sort(conflictsFirst);
+  return [staleIn(own), ...peers.map(about)];
 }
 
 export const hasLanded = ({ fates }: Peer): boolean => fates.every(({ live }) => !live);

@@ -74,15 +74,18 @@ export class Reporter {
     this.sent = { news, at: Date.now() };
   }
 
-  /** A deleted worktree of this clone has no work left, unless its branch has commits that the target lacks. */
-  private async dropDeleted({ target }: Snapshot, agent_name: string | undefined): Promise<void> {
+  /** A deleted worktree of this clone has no work left, unless another branch than this one keeps unmerged commits. */
+  private async dropDeleted(
+    { target, branch: own }: Snapshot,
+    agent_name: string | undefined,
+  ): Promise<void> {
     const hasCommits = (branch: string): boolean =>
       Boolean(
         this.repository.git('rev-list', '-1', `refs/heads/${branch}`, `^${target.tip}`, '--'),
       );
     const gone = this.others.filter(
       ({ clone, checkout, branch }) =>
-        clone === this.clone && !existsSync(checkout) && !hasCommits(branch),
+        clone === this.clone && !existsSync(checkout) && (branch === own || !hasCommits(branch)),
     );
     for (const { host, checkout } of gone)
       await this.call('drop_changes', { agent_name, host, checkout });

@@ -34,6 +34,8 @@ export interface Snapshot {
   target: Target;
   base: string;
   files: FileChange[];
+  /** Tracked files that have changed and are not to be reported. */
+  ignored: FileChange[];
   /** Why they are less than exact, if so. */
   caveat?: string;
 }
@@ -76,10 +78,13 @@ export class Survey {
     this.history.nextRound();
     const target = found ?? { name: 'HEAD', tip: head };
     const base = this.history.mergeBase(head, target.tip);
-    const changes = this.tree.changesSince(base ?? target.tip, matcherOf(settings.ignore_changes));
+    const isIgnored = matcherOf(settings.ignore_changes);
+    const all = this.tree.changesSince(base ?? target.tip, isIgnored);
+    const changes = all.filter(({ path }) => !isIgnored(path));
+    const ignored = all.filter(({ path }) => isIgnored(path));
     // The agent works on meanwhile, and half a rebase would look like changes of its own.
     if (isUnsettled() || readHead() !== head) return undefined;
-    const place = { branch: branchOf(checkout), head, target, base: base ?? target.tip };
+    const place = { branch: branchOf(checkout), head, target, base: base ?? target.tip, ignored };
     if (base) return { ...place, files: changes, caveat: found ? undefined : NO_TARGET };
     const files = changes.map(({ path }): FileChange => ({ path, kind: 'unknown' }));
     return { ...place, files, caveat: NO_BASE };
@@ -98,16 +103,15 @@ export class Survey {
         version,
         fates: fatesOf(report.files, moved ?? []),
         isOnTarget: moved !== undefined,
+        hasSameTarget: target.name !== 'HEAD' && isSameTarget(report.target, target.name),
       };
     });
-    const isOurs = (at: number): boolean =>
-      target.name !== 'HEAD' && isSameTarget(reports[at]!.target, target.name);
     return {
       files,
       truncated,
       collisions: boundedFindings(findingsOf(fatesOf(files, drift), peers)),
       landed: peers
-        .filter((peer, at) => isOurs(at) && hasLanded(peer))
+        .filter((peer) => peer.hasSameTarget && hasLanded(peer))
         .map(({ version }) => version),
     };
   }

@@ -1,4 +1,4 @@
-import { cpSync, lstatSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, lstatSync, mkdtempSync, readlinkSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { FileChange } from '../../changes/changes.answers.js';
@@ -8,7 +8,7 @@ import { namesIn } from '../workspace/git.js';
 import { onceEach, readPatch } from './patch.js';
 import type { Repository } from './repository.js';
 
-/** New files beyond these are not read, and so never count as the same as another checkout's. */
+/** New files beyond these are not read, and so cannot be compared with another checkout's. */
 const [MOST_READ, LARGEST_READ] = [1000, 1024 * 1024];
 export const PATHS_PER_COMMAND = 100;
 
@@ -17,6 +17,7 @@ interface NewFile {
   /** Changes when the file does. */
   stamp: string;
   isRead: boolean;
+  isLink: boolean;
 }
 
 const byPathAlone = (path: string): FileChange => ({ path, kind: 'unknown' });
@@ -28,6 +29,7 @@ export class WorkingTree {
 
   constructor(private readonly repository: Repository) {}
 
+  /** New files that are ignored are not even read. */
   changesSince(base: string, isIgnored: (path: string) => boolean): FileChange[] {
     const tracked = this.trackedSince(base, this.repository);
     const fresh = this.newFiles(isIgnored);
@@ -35,9 +37,7 @@ export class WorkingTree {
     const mayHaveMoved = readable.length > 0 && tracked.some(({ kind }) => kind === 'deleted');
     const withMoves = mayHaveMoved ? this.asIfAdded(readable, base) : undefined;
     const untracked = this.added(withMoves ? fresh.filter(({ isRead }) => !isRead) : fresh);
-    return onceEach([...(withMoves ?? tracked), ...untracked]).filter(
-      ({ path }) => !isIgnored(path),
-    );
+    return onceEach([...(withMoves ?? tracked), ...untracked]);
   }
 
   private trackedSince(base: string, repository: Repository): FileChange[] {
@@ -63,6 +63,7 @@ export class WorkingTree {
           path,
           stamp,
           isRead: stat !== undefined && stat.isFile() && stat.size <= LARGEST_READ,
+          isLink: stat?.isSymbolicLink() ?? false,
         };
       });
   }
@@ -74,11 +75,17 @@ export class WorkingTree {
       const blobs = git('hash-object', '--', ...some.map(({ path }) => path))?.split('\n');
       blobs?.forEach((blob, at) => this.blobs.set(some[at]!.stamp, blob));
     }
+    for (const { path, stamp } of files.filter(
+      (each) => each.isLink && !this.blobs.has(each.stamp),
+    )) {
+      const input = readlinkSync(join(this.repository.checkout.root, path));
+      this.blobs.set(stamp, this.repository.gitWith({ input })('hash-object', '--stdin') ?? stamp);
+    }
     const stamps = new Set(files.map(({ stamp }) => stamp));
     this.blobs = new Map([...this.blobs].filter(([stamp]) => stamps.has(stamp)));
     return files.map(({ path, stamp }) => ({
       path,
-      kind: 'added',
+      kind: this.blobs.has(stamp) ? 'added' : 'unknown',
       result: hash(this.blobs.get(stamp) ?? stamp),
     }));
   }

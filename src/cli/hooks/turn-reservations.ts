@@ -6,12 +6,12 @@ import type { Conflict, ReservationsAnswer } from '../../files/files.answers.js'
 import { isRefusal, isUnreachable, Refusal } from '../failure.js';
 import type { Actor } from '../identity/actor.js';
 import { neighboursOf, sessionNotes } from '../identity/sessions.js';
-import { tidied } from '../workspace/others-reservations.js';
+import { SHARED_EDIT, tidied } from '../workspace/others-reservations.js';
 import { readSettings } from '../workspace/settings.js';
 import type { ProjectVisit } from './visit.js';
 
-/** Tells them from what the agent reserved itself, which stays. */
-const REASON = 'Editing it, until the end of this turn';
+/** These tell them from what the agent reserved itself, which stays. */
+const REASONS = { shared: SHARED_EDIT, always: 'Editing it, until the end of this turn' };
 
 /** The service renews them while the agent works. */
 const TTL_SECONDS = 600;
@@ -28,11 +28,14 @@ export function meetNeighbours({ session }: Actor): void {
   if (neighbours.length > 0) session.touch(MAY_SHARE);
 }
 
-function reservesOnEdit({ actor: { session }, project }: ProjectVisit): boolean {
+/** Undefined if an edit reserves nothing. */
+function reasonToReserve({ actor: { session }, project }: ProjectVisit): string | undefined {
   const { reserve_on_edit } = readSettings(project);
-  if (reserve_on_edit !== 'shared') return reserve_on_edit === 'always';
+  if (reserve_on_edit !== 'shared')
+    return reserve_on_edit === 'always' ? REASONS.always : undefined;
   const facts = session.has(MAY_SHARE) ? session.read() : undefined;
-  return facts !== undefined && neighboursOf(facts).some(({ name }) => name !== facts.name);
+  const isShared = facts && neighboursOf(facts).some(({ name }) => name !== facts.name);
+  return isShared ? REASONS.shared : undefined;
 }
 
 /** A reservation is a pattern. Brackets can be escaped; for `*` and braces, `?` is the nearest. */
@@ -43,7 +46,8 @@ const escaped = (path: string): string =>
 export async function reserveForTurn(visit: ProjectVisit, files: string[]): Promise<Conflict[]> {
   const { actor, call } = visit;
   const agent_name = actor.notes.read()?.name ?? actor.session.read()?.name;
-  if (files.length === 0 || !agent_name || !reservesOnEdit(visit)) return [];
+  const reason = files.length > 0 ? reasonToReserve(visit) : undefined;
+  if (!agent_name || !reason) return [];
   const all = unique(files)
     .map((path) => `./${path}`)
     .filter((path) => Buffer.byteLength(escaped(path)) <= LIMITS.pathBytes)
@@ -62,7 +66,7 @@ export async function reserveForTurn(visit: ProjectVisit, files: string[]): Prom
     const paths = all.filter((path) => !covered.has(tidied(path))).map(escaped);
     if (paths.length === 0) return [];
     actor.session.touch(HAS_RESERVED);
-    const wanted = { agent_name, paths, files: paths, reason: REASON, ttl_seconds: TTL_SECONDS };
+    const wanted = { agent_name, paths, files: paths, reason, ttl_seconds: TTL_SECONDS };
     return await call('reserve_files', wanted).then(
       () => [],
       (error: unknown) => {
@@ -81,7 +85,7 @@ async function releaseOf(call: Caller, agent_name: string): Promise<void> {
   for (let after_id: number | undefined = 0; after_id !== undefined;) {
     const page: ReservationsAnswer = await call('list_reservations', { agent_name, after_id });
     const paths = page.reservations
-      .filter(({ reason }) => reason === REASON)
+      .filter(({ reason }) => Object.values(REASONS).includes(reason ?? ''))
       .map(({ path }) => path);
     if (paths.length > 0) await call('release_files', { agent_name, paths });
     after_id = page.has_more ? page.reservations.at(-1)!.id : undefined;

@@ -4,6 +4,7 @@ import { IN_SHELL } from '../identity/actor.js';
 import { Post } from '../identity/post.js';
 import { takeRemarks } from '../identity/remarks.js';
 import { Turn } from '../identity/turn.js';
+import { noteWorktree } from '../identity/worktrees.js';
 import { forgetWakes, isPersons } from '../waking/wake-notes.js';
 import type { Reply } from './adapter.js';
 import type { Visit } from './visit.js';
@@ -15,7 +16,7 @@ const NODE_FLAGS = ['--max-semi-space-size=1', '--v8-pool-size=1', '--no-opt'];
 const EDIT_MS = 5000;
 
 /** Notes for the watcher what the agent is doing. It comes first, as the service may be down. */
-export function noteEvent({ actor, client: { adapter }, event }: Visit): void {
+export function noteEvent({ actor, client: { adapter }, event, project }: Visit): void {
   const { moment, tool } = event;
   const turn = new Turn(actor);
   if (moment === 'afterTool' || moment === 'toolFailed') {
@@ -24,6 +25,7 @@ export function noteEvent({ actor, client: { adapter }, event }: Visit): void {
     if (from) turn.noteRun({ kind: 'shell', from, until });
     if (adapter.editTools.includes(tool.name))
       turn.noteRun({ kind: 'edit', from: until - EDIT_MS, until });
+    if (actor.isSubagent && project?.root) noteWorktree(actor.session, project.root, event.cwd);
   }
   if (moment === 'prompt' && !actor.isSubagent && isPersons(event.prompt))
     forgetWakes(actor.session);

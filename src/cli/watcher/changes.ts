@@ -3,9 +3,9 @@ import { Reporter } from '../changes/reporter.js';
 import type { Snapshot } from '../changes/survey.js';
 import { noteOthersChanges, type ChangedElsewhere } from '../identity/others-changes.js';
 import { leaveRemarkOnce } from '../identity/remarks.js';
+import { subagentsWorktrees } from '../identity/worktrees.js';
 import { quoted } from '../output/text.js';
 import { findCheckout } from '../workspace/checkout.js';
-import type { Project } from '../workspace/project.js';
 import { settingFaults } from '../workspace/setting-faults.js';
 import { readSettings } from '../workspace/settings.js';
 import { Overwrites } from './overwrites.js';
@@ -25,9 +25,15 @@ function changedElsewhere(others: Report[], { files: own }: Snapshot): ChangedEl
   }));
 }
 
-/** Reports the session's checkout, and compares it again when another's report changes. */
+interface Followed {
+  reporter: Reporter;
+  overwrites: Overwrites;
+}
+
+/** Reports the session's checkouts, and compares them again when another's report changes. */
 export class ChangesJob {
-  private current?: { root: string; reporter: Reporter; overwrites: Overwrites };
+  /** By their roots. */
+  private followed = new Map<string, Followed>();
   /** The last hook whose work has been looked at. */
   private seenHookAt = 0;
   private dueAt = 0;
@@ -40,41 +46,50 @@ export class ChangesJob {
     const isDue = isLast || hookAt !== this.seenHookAt || now >= this.dueAt;
     if (!isLast && (now < this.restsUntil || (!isDue && now - this.askedAt < OTHERS_MS))) return;
     this.askedAt = now;
-    const current = this.follow(facts.project);
-    const haveOthersChanged = await current?.reporter.readOthers();
-    if (haveOthersChanged) this.dueAt = 0;
-    else if (!isDue) return;
+    this.follow(watched);
+    for (const { reporter } of this.followed.values())
+      if (await reporter.readOthers()) this.dueAt = 0;
+    if (!isDue && this.dueAt > 0) return;
     for (const fault of settingFaults(facts.project))
       leaveRemarkOnce(actor.session, `agent-mail: ${fault}`);
-    if (current) await this.look(watched);
-    else noteOthersChanges(actor.session, []);
+    if (!this.followed.has(facts.project.root!)) noteOthersChanges(actor.session, []);
+    for (const [root, followed] of this.followed) await this.look(watched, root, followed);
     this.seenHookAt = hookAt;
     this.dueAt = now + (turn.isWorking ? WHILE_WORKING_MS : AT_PROMPT_MS);
   }
 
-  /** The agent may move to another worktree, or its own be deleted. */
-  private follow(project: Project): typeof this.current {
-    const checkout = project.root ? findCheckout(project.root) : undefined;
-    if (!checkout || checkout.root !== project.root || !readSettings(project).report_changes)
-      this.current = undefined;
-    else if (this.current?.root !== checkout.root) {
-      const reporter = new Reporter(checkout, project.name, callsIn(project));
-      this.current = { root: checkout.root, reporter, overwrites: new Overwrites() };
-    }
-    return this.current;
+  /** The agent may move to another worktree, and any may be deleted. */
+  private follow({ actor, facts: { project } }: Watched): void {
+    const isOn = project.root && readSettings(project).report_changes;
+    const roots = isOn ? [project.root!, ...subagentsWorktrees(actor.session)] : [];
+    this.followed = new Map(
+      roots.flatMap((root): [string, Followed][] => {
+        const checkout = findCheckout(root);
+        if (checkout?.root !== root) return [];
+        const begin = (): Followed => ({
+          reporter: new Reporter(checkout, project.name, callsIn(project)),
+          overwrites: new Overwrites(root),
+        });
+        return [[root, this.followed.get(root) ?? begin()]];
+      }),
+    );
   }
 
-  private async look(watched: Watched): Promise<void> {
+  private async look(
+    watched: Watched,
+    root: string,
+    { reporter, overwrites }: Followed,
+  ): Promise<void> {
     const { actor, turn, facts } = watched;
-    const { reporter, overwrites } = this.current!;
     const [runs, begun] = [turn.toolRuns(), Date.now()];
     const snapshot = reporter.survey.snapshot(readSettings(facts.project));
-    this.restsUntil = Date.now() + REST * (Date.now() - begun);
+    this.restsUntil = Math.max(this.restsUntil, Date.now()) + REST * (Date.now() - begun);
     if (!snapshot) return;
     if (snapshot.caveat) leaveRemarkOnce(actor.session, `agent-mail: ${snapshot.caveat}`);
     await reporter.report(snapshot, facts.name);
     await overwrites.check(watched, snapshot, runs, reporter.others);
-    noteOthersChanges(actor.session, changedElsewhere(reporter.others, snapshot));
+    if (root === facts.project.root)
+      noteOthersChanges(actor.session, changedElsewhere(reporter.others, snapshot));
     turn.forgetOldRuns();
   }
 }

@@ -9,7 +9,7 @@ import type { Snapshot } from '../changes/survey.js';
 import { Actor } from '../identity/actor.js';
 import { neighboursOf } from '../identity/sessions.js';
 import { Turn, type ToolRun } from '../identity/turn.js';
-import { exclusiveReservationsOn, tidied } from '../workspace/others-reservations.js';
+import { binding, exclusiveReservationsOn, tidied } from '../workspace/others-reservations.js';
 import { callsIn, type Watched } from './watched.js';
 
 /** A file's clock ticks more coarsely than a hook's. */
@@ -51,6 +51,8 @@ export class Overwrites {
   private last?: Snapshot;
   private checkedUntil = 0;
 
+  constructor(private readonly root: string) {}
+
   /** `runs` had ended before the snapshot was taken. */
   async check(
     watched: Watched,
@@ -59,7 +61,7 @@ export class Overwrites {
     others: Report[],
   ): Promise<void> {
     const { actor, facts } = watched;
-    this.note(facts.project.root!, snapshot);
+    this.note(snapshot);
     const fresh = runs.filter(({ kind, until }) => kind === 'shell' && until > this.checkedUntil);
     const files = new Map(
       [...this.written]
@@ -68,7 +70,8 @@ export class Overwrites {
     );
     const call = callsIn(facts.project);
     const ownNames = actor.takenNames();
-    const conflicts = (await exclusiveReservationsOn(call, [...files.keys()]))
+    const held = await exclusiveReservationsOn(call, [...files.keys()]);
+    const conflicts = (await binding(call, facts.project, held))
       .filter(({ path, reservation: { id, agent_name, created_at } }) => {
         const written = files.get(tidied(path));
         if (!written || ownNames.some((name) => isSameName(name, agent_name))) return false;
@@ -97,24 +100,24 @@ export class Overwrites {
   }
 
   /** A file that git has only touched, or changed by a switch of branch or base, was not written. */
-  private note(root: string, snapshot: Snapshot): void {
+  private note(snapshot: Snapshot): void {
     const { last, written: before } = this;
     const hasMoved =
-      last !== undefined && (last.base !== snapshot.base || last.branch !== snapshot.branch);
+      last !== undefined &&
+      (last.base !== snapshot.base ||
+        (last.branch !== snapshot.branch && last.head !== snapshot.head));
     const results = new Map<string, string | undefined>(
       [...before.keys()].map((path) => [path, undefined]),
     );
-    for (const { path, renamed_to = path, result = 'unknown' } of snapshot.files.slice(
-      0,
-      LIMITS.reportFiles,
-    ))
+    const changed = [...snapshot.ignored, ...snapshot.files].slice(0, LIMITS.reportFiles);
+    for (const { path, renamed_to = path, result = 'unknown' } of changed)
       results.set(path, result).set(renamed_to, result);
     this.written = new Map(
       [...results]
         .map(([path, result]): [string, Written] => {
           const known = before.get(path);
           if (known && known.result === result) return [path, known];
-          return [path, { result, at: hasMoved ? 0 : changeTimeOf(join(root, path)) }];
+          return [path, { result, at: hasMoved ? 0 : changeTimeOf(join(this.root, path)) }];
         })
         .filter(([, { result, at }]) => result !== undefined || at > this.checkedUntil),
     );

@@ -8,7 +8,11 @@ import type { Endpoint } from '../service/endpoint.js';
 import { quickCalls } from '../service/quick-call.js';
 import { realPath, withRealFolder } from './disk.js';
 import { namesOf, throughLinks, type Link } from './file-names.js';
+import { worksIn } from './place.js';
 import type { Project } from './project.js';
+
+/** The reason of a reservation that only keeps the sessions of one checkout apart. */
+export const SHARED_EDIT = 'Editing it in a shared checkout, until the end of this turn';
 
 /** A file that is about to change. */
 export interface Touch {
@@ -49,6 +53,21 @@ export async function exclusiveReservationsOn(call: Caller, files: string[]): Pr
   return conflicts;
 }
 
+/** Leaves out what an edit has reserved in another checkout: there a conflict is only warned of. */
+export async function binding(
+  call: Caller,
+  here: Project,
+  conflicts: Conflict[],
+): Promise<Conflict[]> {
+  const local = conflicts.filter(({ reservation }) => reservation.reason === SHARED_EDIT);
+  const elsewhere = new Set<string>();
+  for (const name of unique(local.map(({ reservation }) => reservation.agent_name)))
+    if (!worksIn((await call('get_agent', { name })).agent, here)) elsewhere.add(name);
+  return conflicts.filter(
+    (conflict) => !local.includes(conflict) || !elsewhere.has(conflict.reservation.agent_name),
+  );
+}
+
 /** As the service gives a path back. */
 export const tidied = (path: string): string =>
   normalise(path).replaceAll('\\', '/').replace(/^\.\//, '');
@@ -81,8 +100,10 @@ export async function othersReservations<Change extends Touch>(
     );
     const own = conflicts.length > 0 ? await toucher.ownNames(call) : [];
     const byPath = groupBy(ofProject, ({ path }) => tidied(path));
-    for (const conflict of conflicts) {
-      if (own.some((name) => isSameName(name, conflict.reservation.agent_name))) continue;
+    const others = conflicts.filter(
+      ({ reservation }) => !own.some((name) => isSameName(name, reservation.agent_name)),
+    );
+    for (const conflict of await binding(call, ofProject[0]!.project, others)) {
       for (const { project, touch } of byPath.get(tidied(conflict.path)) ?? [ofProject[0]!])
         clashes.push({ ...conflict, project, touch });
     }

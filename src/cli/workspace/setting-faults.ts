@@ -7,7 +7,7 @@ const NAMES = Object.keys(SETTINGS);
 
 /** Wrong values, and names that look like a slip. Any other may be a later release's. */
 export function settingFaults(project: Pick<Project, 'root'>): string[] {
-  const slips = Object.keys(membersOfProjectFile(project))
+  const slips = Object.keys(membersOfProjectFile(project) ?? {})
     .filter((name) => name !== 'repo' && !NAMES.includes(name))
     .flatMap((name) => {
       const near = nearNames(name, NAMES).join(' or ');

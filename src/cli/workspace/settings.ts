@@ -57,31 +57,34 @@ export const SETTINGS: { [Name in keyof Required<Settings>]: Setting<Settings[Na
   wake: { ...SWITCH, ifFaulty: false },
 };
 
-/** The members of the project's file. One that is no JSON is reported where the project is named. */
-export function membersOfProjectFile({ root }: Pick<Project, 'root'>): Record<string, unknown> {
+/** The members of the project's file. Undefined if it is no JSON. */
+export function membersOfProjectFile({
+  root,
+}: Pick<Project, 'root'>): Record<string, unknown> | undefined {
   const checkout = root === undefined ? undefined : findCheckout(root);
   const file = checkout && projectFileOf(checkout);
   try {
     return file ? { ...(JSON.parse(readTextFile(file)) as object) } : {};
   } catch {
-    return {};
+    return undefined;
   }
 }
 
 /** Each from its variable, which is one person's, or else from `.agent-mail.json`. */
 export function readSettings(project: Pick<Project, 'root'>): Settings & { faults: string[] } {
   const members = membersOfProjectFile(project);
-  const faults: string[] = [];
+  const faults = members ? [] : ['.agent-mail.json is not JSON, so its settings are not in force.'];
   const values = Object.entries(SETTINGS).map(([name, setting]: [string, Setting<unknown>]) => {
     const variableName = `AGENT_MAIL_${name.toUpperCase()}`;
-    const given = variable(variableName) ?? members[name] ?? undefined;
-    if (given === undefined) return [name, setting.byDefault];
+    const given = variable(variableName) ?? members?.[name] ?? undefined;
+    const ifFaulty = setting.ifFaulty ?? setting.byDefault;
+    if (given === undefined) return [name, members ? setting.byDefault : ifFaulty];
     const value = setting.read(given);
     if (value !== undefined) return [name, value];
     const where = variable(variableName) ? variableName : `${name} in .agent-mail.json`;
     const shown = quote(typeof given === 'string' ? given : JSON.stringify(given));
     faults.push(`${where} must be ${setting.expected}, not ${shown}.`);
-    return [name, setting.ifFaulty ?? setting.byDefault];
+    return [name, ifFaulty];
   });
   return { ...(Object.fromEntries(values) as Settings), faults };
 }

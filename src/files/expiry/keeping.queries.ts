@@ -5,19 +5,22 @@ import type { Fragment, Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
 import { StretchRecord } from '../files.entities.js';
 import { readReservations, RESERVATION } from '../reservations/reservation-rows.js';
-import { LEAD_SECONDS, type EndingReservation } from './keeping.rules.js';
+import { LONG_LEAD_SECONDS, SHORT_LEAD_SECONDS, type EndingReservation } from './keeping.rules.js';
 
 const stretch = tableOf(StretchRecord, 'stretch');
 const { project_id, id, expires_at, from_at } = stretch;
 
 /** Two sweeps, so that the shortest reservation is seen in time. */
-const LEAST_LEAD = sql`interval '2 seconds'`;
+const LEAST_LEAD_SECONDS = 2;
+
+const seconds = (count: number): Fragment => sql`${literal(count)} * interval '1 second'`;
 
 /** The live reservations of working agents that are about to end. */
 const endingAt = (now: Fragment): Fragment => sql`
   FROM ${stretch} WHERE ${stretch.ended_by} IS NULL
-    AND ${expires_at} > ${now} AND ${expires_at} <= ${now} + ${literal(LEAD_SECONDS)} * interval '1 second'
-    AND ${expires_at} - ${now} <= greatest(${now} - ${from_at}, ${LEAST_LEAD})
+    AND ${expires_at} > ${now} AND ${expires_at} <= ${now} + ${seconds(LONG_LEAD_SECONDS)}
+    AND ${expires_at} - ${now} <= greatest((${expires_at} - ${from_at}) / 10,
+      least(${now} - ${from_at}, ${seconds(SHORT_LEAD_SECONDS)}), ${seconds(LEAST_LEAD_SECONDS)})
     AND ${activityOf(project_id, stretch.agent_name)} = 'working'`;
 
 export async function findProjectsWithEnding(db: Queryable): Promise<number[]> {

@@ -3,8 +3,11 @@ import type { Reservation } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
 import { renew } from '../reserving/reserving.rules.js';
 
-/** A reservation is renewed in the second half of its time, and no earlier than this before its end. */
-export const LEAD_SECONDS = 10;
+/**
+ * A reservation is renewed in the last tenth of its time, so that a restart of the service does not
+ * lose it: within these bounds, and never in its first half.
+ */
+export const [SHORT_LEAD_SECONDS, LONG_LEAD_SECONDS] = [10, 300];
 
 /** The longest step is also the longest that a waiter waits because of it. */
 const [SHORTEST_STEP_SECONDS, LONGEST_STEP_SECONDS] = [5, 600];
