@@ -1,6 +1,6 @@
 import { LIMITS } from '../core/limits.js';
 import { nameKey } from '../core/text.js';
-import { literal, sql, type Fragment, type Queryable } from '../store/sql.js';
+import { literal, select, sql, type Fragment, type Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import type { Activity } from './agents.answers.js';
 import { ActivityRecord, AgentRecord } from './agents.entities.js';
@@ -14,6 +14,14 @@ export const activityOf = (projectId: Fragment, name: Fragment): Fragment => sql
   SELECT ${doing.activity} FROM ${doing}
   WHERE ${doing.project_id} = ${projectId} AND ${doing.agent_name} = ${name} COLLATE "C"
     AND ${doing.until} > statement_timestamp())`;
+
+/** The agents whose watcher has spoken lately. */
+export async function listWatched(db: Queryable, projectId: number): Promise<string[]> {
+  const rows = await db.rows(sql`
+    SELECT ${select(doing.agent_name)} FROM ${doing}
+    WHERE ${doing.project_id} = ${projectId} AND ${doing.until} > statement_timestamp()`);
+  return rows.map(({ agent_name }) => agent_name);
+}
 
 export async function saveActivity(
   db: Queryable,

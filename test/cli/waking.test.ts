@@ -102,7 +102,7 @@ describe("Claude Code's waiting hook", () => {
       return answer?.systemMessage;
     };
     const told = [];
-    for (const _ of range(5)) {
+    while (told.length < 5) {
       await thanks();
       const hook = session.awaitWake();
       expect(await hook.exited).toBe(2);

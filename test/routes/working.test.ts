@@ -56,6 +56,7 @@ describeOnBothDatabases('an agent that says what it is doing', (service) => {
   });
 
   it('is not told again when the same agent waits again', async () => {
+    await say('api', 'at_prompt');
     await project.reserve('api', 'a.ts');
     for (const name of ['web', 'web', 'docs'])
       expect((await project.tryReserve(name, 'a.ts', { wait: 3 })).status).toBe(409);
@@ -63,5 +64,12 @@ describeOnBothDatabases('an agent that says what it is doing', (service) => {
       'docs waits for your reservation: a.ts',
       'web waits for your reservation: a.ts',
     ]);
+  });
+
+  it('is the only kind that gets such mail', async () => {
+    await say('web', 'working');
+    await project.reserve('api', 'a.ts');
+    await project.tryReserve('web', 'a.ts', { wait: 3 });
+    expect(await subjectsOf('api')).toEqual([]);
   });
 });

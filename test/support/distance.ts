@@ -1,5 +1,6 @@
 import { answerOf } from './client.js';
 import { openStream } from './event-stream.js';
+import { SAMPLES } from './operations.js';
 import { query } from './postgres.js';
 import { eventually, range, sleep } from './processes.js';
 import { untilWaiting } from './service.js';
@@ -93,6 +94,10 @@ export const ROUND_TRIPS = [
   ['Inbox', 1, plain((p) => p.inbox('API', { status: 'unread', from: 'WEB' }))],
   ['The agent of a session', 1, plain((p) => p.get('agents', { session_id: 'api' }))],
   ['One agent, with its reservations', 1, plain((p) => p.get('agents/WEB'))],
+  ['Changes', 1, plain((p) => p.get('changes', { agent_name: 'API' }))],
+  ['Reports of changes', 1, plain((p) => p.get('changes/reports'))],
+  ['Activity', 2, plain((p) => p.post('session/activity', SAMPLES.report_activity))],
+  ['Report of changes', 3, plain((p) => p.post('changes/report', SAMPLES.report_changes))],
   ['Send', 2, plain((p) => p.send('api', 'web'))],
   [
     'Send in a thread, with an idempotency key',
@@ -143,8 +148,6 @@ export async function lineOf(service, count, wait = 300) {
 
 export async function statementsOfRelease(service, far, waiters) {
   const { project, turns, leave } = await lineOf(service, waiters);
-  // The holder's notice of the wait is no part of the release.
-  await project.inbox('holder', { wait: 30 });
   const count = await far.statementsOf(async () => {
     await project.release('holder');
     answerOf(await Promise.any(turns));

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
+import { listWatched } from '../../agents/activity.queries.js';
 import { Log } from '../../core/log.js';
 import { together } from '../../core/together.js';
 import { recordNotice } from '../../mail/sending.js';
@@ -13,13 +14,16 @@ import { addToldWaits, listToldWaits, readClock } from './wait-notices.queries.j
 import { untoldWaits, waitNotices, type Wait } from './wait-notices.rules.js';
 import { WaiterLeases } from './waiter-leases.js';
 
+/** A holder without a watcher may be a program that counts its mail, and so gets none of this. */
 async function findUntoldWaits(db: Queryable, projectId: number): Promise<Wait[]> {
+  const watched = new Set(await listWatched(db, projectId));
+  if (watched.size === 0) return [];
   const facts = await together([
     readBlockedWaiters(db, projectId),
     listToldWaits(db, projectId),
     readClock(db),
   ]);
-  return untoldWaits(...facts);
+  return untoldWaits(...facts).filter(({ holder }) => watched.has(holder));
 }
 
 /** Looks again under the project's lock, so that of all instances only one tells. */
