@@ -114,24 +114,26 @@ describe.each(CLIENTS)('%s', (client) => {
     expect(afterwards).toEqual(['lead src/mine.txt', 'peer src/held.txt']);
   });
 
-  it('tells the next session what a crashed one left, and lets it take over', async () => {
+  it('ends a crashed session, tells the next what it left, and lets that take over', async () => {
     const crashing = stage.model.conversation(
       tool('reserve_files', { paths: ['src/mine.txt'] }),
       () => process.kill(-program.pid, 'SIGKILL'),
     );
     const program = stage.launch(crashing);
     await program.exited;
+    await eventually(async () => (await stage.agents()).some(({ status }) => status === 'ended'));
     const session = await stage.run([
       stage.edit('mine'),
       shell('agent-mail reserve src/left.txt'),
       tool('start_session', { agent_name: crashing.name }),
-      stage.edit('mine'),
+      shell('agent-mail reserve src/mine.txt'),
     ]);
     expect(session.seen).toContain(
-      `${crashing.name} worked in this checkout and has gone: it still holds "src/mine.txt"`,
+      `${crashing.name} worked in this checkout and has gone: it held "src/mine.txt" to the end`,
     );
     expect(session.seen).toContain(`${session.name}  src/left.txt`);
-    expect(timesIn(session.seen, DENIED)).toBe(1);
+    expect(session.seen).toContain(`${crashing.name}  src/mine.txt`);
+    expect(timesIn(session.seen, DENIED)).toBe(0);
     expect(stage.textOf('mine')).toBe('new');
     expect(await project.reservations()).toEqual(['peer src/held.txt']);
   });
