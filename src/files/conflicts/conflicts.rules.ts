@@ -27,37 +27,39 @@ export function mayConflict(a: Omit<Claim, 'patterns'>, b: Omit<Claim, 'patterns
 }
 
 /** The claim's conflicts with these reservations, path by path. */
-export function conflictsOf(
+export function* conflictsByPath(
   claim: Claim,
   reservations: NearbyReservation[],
   budget = new WorkBudget(),
-): FoundConflict[] {
+): Generator<FoundConflict[]> {
   const rivals = reservations
     .filter((reservation) => mayConflict(claim, reservation))
     .map((reservation) => ({ reservation, held: undefined as Pattern | undefined }));
-  const conflicts: FoundConflict[] = [];
   const holders = new Set<string>();
+  let listed = 0;
   for (const pattern of claim.patterns) {
-    let pathIsListed = false;
+    const conflicts: FoundConflict[] = [];
     for (const rival of rivals) {
       const { reservation } = rival;
       // Beyond the list's length, only a conflict that names a new path or a new holder is news.
-      if (
-        conflicts.length > CONFLICTS_LISTED &&
-        pathIsListed &&
-        holders.has(reservation.agent_name)
-      )
+      if (listed > CONFLICTS_LISTED && conflicts.length > 0 && holders.has(reservation.agent_name))
         continue;
       rival.held ??= heldPattern(reservation, pattern, budget);
       const example_path = pathSharedWithHeld(pattern, rival.held, budget);
       if (example_path === undefined) continue;
-      pathIsListed = true;
+      listed++;
       holders.add(reservation.agent_name);
       conflicts.push({ path: pattern.path, example_path, reservation });
     }
+    yield conflicts;
   }
-  return conflicts;
 }
+
+export const conflictsOf = (
+  claim: Claim,
+  reservations: NearbyReservation[],
+  budget?: WorkBudget,
+): FoundConflict[] => [...conflictsByPath(claim, reservations, budget)].flat();
 
 export function claimsConflict(a: Claim, b: Claim, budget: WorkBudget): boolean {
   return (

@@ -1,5 +1,6 @@
 import { LIMITS } from '../../core/limits.js';
 import { quote } from '../../core/text.js';
+import { paced } from '../../store/paced.js';
 import type { Queryable } from '../../store/sql.js';
 import { mayConflict } from './conflicts.rules.js';
 import { listOpenAnchors, type AnchoredReservation } from '../reservations/reservations.queries.js';
@@ -10,7 +11,6 @@ import { WorkBudget } from '../patterns/work-budget.js';
 
 /** As many may be live as the limit allows, and as many again have lapsed unlogged. */
 const MOST_OPEN = 2 * LIMITS.liveReservations;
-const SLICE_MS = 100;
 
 const conflict = (a: AnchoredReservation, b: AnchoredReservation): boolean =>
   mayConflict(a, b) &&
@@ -29,17 +29,12 @@ export async function findStoredConflict(
   if (reservations.length > MOST_OPEN) return `more than ${MOST_OPEN} reservations are open`;
   // In the order of prefixes, a reservation can overlap only the earlier ones whose prefix begins its own.
   const enclosing: AnchoredReservation[] = [];
-  let sliceEnd = performance.now() + SLICE_MS;
-  for (const reservation of reservations) {
+  for await (const reservation of paced(db, reservations)) {
     while (enclosing.length > 0 && !reservation.prefix.startsWith(enclosing.at(-1)!.prefix))
       enclosing.pop();
     const rival = enclosing.find((earlier) => conflict(earlier, reservation));
     if (rival) return `${describe(rival)} while ${describe(reservation)}`;
     enclosing.push(reservation);
-    if (performance.now() < sliceEnd) continue;
-    // Gives other calls a turn, and keeps the transaction from timing out as idle.
-    await db.rows({ text: 'SELECT' });
-    sliceEnd = performance.now() + SLICE_MS;
   }
   return undefined;
 }

@@ -3,9 +3,14 @@ import { Problem } from '../../core/problem.js';
 import { addSeconds } from '../../core/time.js';
 import { together } from '../../core/together.js';
 import { unreadCount } from '../../mail/sending.js';
+import { paced } from '../../store/paced.js';
 import type { Transaction } from '../../store/transaction.js';
 import { describeConflicts } from '../conflicts/describe-conflicts.js';
-import { conflictsOf, conflictProblem, type FoundConflict } from '../conflicts/conflicts.rules.js';
+import {
+  conflictsByPath,
+  conflictProblem,
+  type FoundConflict,
+} from '../conflicts/conflicts.rules.js';
 import { breakCycle, deadlock } from '../waiting/deadlock.rules.js';
 import type { CheckAnswer, ReserveAnswer } from '../files.answers.js';
 import { reservationsNear, logExpiry } from '../reservations/reservations.js';
@@ -60,7 +65,9 @@ export class ReserveAttempt {
       this.readCounts(),
     ]);
     requireAffordable(agent_name, patterns, globs);
-    const conflicts = conflictsOf(this.request, live);
+    const conflicts: FoundConflict[] = [];
+    for await (const found of paced(tx.reading(), conflictsByPath(this.request, live)))
+      conflicts.push(...found);
     if (refusal?.cause === 'session_ended' || (refusal && conflicts.length > 0))
       throw await this.refused(refusal, conflicts);
     if (conflicts.length > 0 && !mayWait) throw conflictProblem(await this.describe(conflicts));
