@@ -7,6 +7,7 @@ const LAYERS = [
   'mail',
   'threads',
   'files',
+  'tasks',
   'changes',
   'sessions',
   'project-modules.ts',

@@ -3,6 +3,7 @@ import { AddRevisions1798243200000 } from './1798243200000-add-revisions.js';
 import { IndexReservations1798329600000 } from './1798329600000-index-reservations.js';
 import { AddPlacesAndFiles1798416000000 } from './1798416000000-add-places-and-files.js';
 import { AddChangesAndActivities1798502400000 } from './1798502400000-add-changes-and-activities.js';
+import { AddTasksAndPins1798588800000 } from './1798588800000-add-tasks-and-pins.js';
 
 /** Oldest first. A released migration is never edited: add another. */
 export const MIGRATIONS = [
@@ -11,6 +12,7 @@ export const MIGRATIONS = [
   IndexReservations1798329600000,
   AddPlacesAndFiles1798416000000,
   AddChangesAndActivities1798502400000,
+  AddTasksAndPins1798588800000,
 ];
 
 /** TypeORM records each migration under the timestamp that ends its class name. */

@@ -4,6 +4,7 @@ import { FilesModule } from './files/files.module.js';
 import { MailModule } from './mail/mail.module.js';
 import { ProjectsModule } from './projects/projects.module.js';
 import { SessionsModule } from './sessions/sessions.module.js';
+import { TasksModule } from './tasks/tasks.module.js';
 import { ThreadsModule } from './threads/threads.module.js';
 
 /** The modules that keep a project's state. A new feature's module goes here. */
@@ -14,5 +15,6 @@ export const PROJECT_MODULES = [
   MailModule,
   ThreadsModule,
   FilesModule,
+  TasksModule,
   ChangesModule,
 ] as const;

@@ -1,7 +1,8 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { Nullable, NullableText, OneOf, Time } from '../core/shapes.js';
+import { Nullable, NullableText, OneOf, Strings, Time } from '../core/shapes.js';
 
-export const AGENT_STATUSES = ['active', 'idle', 'ended', 'expected'] as const;
+export const LIVE_STATUSES = ['active', 'idle'] as const;
+export const AGENT_STATUSES = [...LIVE_STATUSES, 'ended', 'expected'] as const;
 
 export const ACTIVITIES = ['working', 'at_prompt', 'wakeable'] as const;
 export type Activity = (typeof ACTIVITIES)[number];
@@ -14,6 +15,7 @@ export const Agent = Type.Object({
   host: NullableText,
   checkout: NullableText,
   branch: NullableText,
+  roles: Type.Optional(Strings),
   status: OneOf(AGENT_STATUSES),
   activity: Type.Optional(OneOf(ACTIVITIES)),
   started_at: Nullable(Time),

@@ -17,9 +17,11 @@ export class AgentRecord {
   @Column('text', { nullable: true }) host!: string | null;
   @Column('text', { nullable: true }) checkout!: string | null;
   @Column('text', { nullable: true }) branch!: string | null;
+  @Column('text', { array: true, nullable: true }) roles!: string[] | null;
   @Column('text', { nullable: true }) session_id!: string | null;
   @Column('integer', { nullable: true }) idle_timeout_seconds!: number | null;
   @TimeColumn({ nullable: true }) started_at!: Instant | null;
+  @TimeColumn({ nullable: true }) ended_at!: Instant | null;
   /** The last sign of life that the log shows; presence is usually later. */
   @TimeColumn({ nullable: true }) acted_at!: Instant | null;
 }

@@ -1,7 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { definedOf } from '../core/collections.js';
 import { defineEvent, type EventOf } from '../core/events.js';
-import { OneOf } from '../core/shapes.js';
+import { OneOf, Strings } from '../core/shapes.js';
 import { nameKey } from '../core/text.js';
 
 const agent_name = Type.String();
@@ -19,6 +19,7 @@ const SessionStarted = defineEvent({
     host: optionalText,
     checkout: optionalText,
     branch: optionalText,
+    roles: Type.Optional(Strings),
     session_id: optionalText,
     idle_timeout_seconds: Type.Optional(Type.Integer({ minimum: 0 })),
   }),

@@ -36,7 +36,7 @@ export const agentOfSession = defineLookup({
   },
 });
 
-/** Every agent's name and state. */
+/** Every agent's name, state and roles. */
 export const ROSTER = defineLookup({
   projection: agentsProjection,
   load: async (db, _keys, projectId) => [await listRoster(db, projectId)],

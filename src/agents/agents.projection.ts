@@ -19,9 +19,11 @@ const UNCHANGED = {
   host: null,
   checkout: null,
   branch: null,
+  roles: null,
   session_id: null,
   idle_timeout_seconds: null,
   started_at: null,
+  ended_at: null,
   acted_at: null,
 } satisfies Patch;
 
@@ -48,7 +50,7 @@ function patchFor(event: Logged<AgentEvent>, startedAt: Patch['started_at']): Pa
     case 'agent.expected':
       return { state: 'expected' };
     case 'session.ended':
-      return { state: 'ended' };
+      return { state: 'ended', ended_at: event.at };
   }
 }
 

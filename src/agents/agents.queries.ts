@@ -1,6 +1,6 @@
 import { SERVICE_NAME } from '../core/service-name.js';
 import { nameKey } from '../core/text.js';
-import { and, andIn, computed, literal, select, sql } from '../store/sql.js';
+import { and, andIn, computed, empty, literal, select, sql } from '../store/sql.js';
 import type { Fragment, Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import { activityOf } from './activity.queries.js';
@@ -34,6 +34,11 @@ export function lastActiveOf(projectId: number, name: Fragment): Fragment {
   return sql`(SELECT ${LAST_ACTIVE} FROM ${WITH_PRESENCE} WHERE ${isNamed(projectId, name)} LIMIT 1)`;
 }
 
+/** When an agent's session last ended: at the beginning of time if it never has. */
+export function lastEndOf(projectId: number, name: Fragment): Fragment {
+  return sql`coalesce((SELECT ${agent.ended_at} FROM ${agent} WHERE ${isNamed(projectId, name)} LIMIT 1), '-infinity')`;
+}
+
 /** An agent's name as stored, or the SQL that finds it. */
 export type Spelling = string | Fragment;
 
@@ -56,12 +61,11 @@ export async function findSpelling(
   return (await db.rows(sql`SELECT ${spelling}`))[0]!.name ?? undefined;
 }
 
-export function listRoster(
-  db: Queryable,
-  projectId: number,
-): Promise<Pick<AgentRecord, 'name' | 'state'>[]> {
+export type Roster = Pick<AgentRecord, 'name' | 'state' | 'roles'>[];
+
+export function listRoster(db: Queryable, projectId: number): Promise<Roster> {
   return db.rows(sql`
-    SELECT ${select(agent.name, agent.state)} FROM ${agent}
+    SELECT ${select(agent.name, agent.state, agent.roles)} FROM ${agent}
     WHERE ${agent.project_id} = ${projectId} ORDER BY ${agent.key}`);
 }
 
@@ -70,14 +74,15 @@ const session = tableOf(AgentSession, 'session');
 export interface AgentFilter {
   name?: string;
   sessionId?: string;
-  statuses?: Agent['status'][];
+  statuses?: readonly Agent['status'][];
+  page?: { afterName?: string; limit?: number };
 }
 
-/** Most recently active first. */
+/** Most recently active first. That order changes with every call, so pages go by name. */
 export async function listAgents(
   db: Queryable,
   projectId: number,
-  { name, sessionId, statuses }: AgentFilter,
+  { name, sessionId, statuses, page }: AgentFilter,
 ): Promise<Agent[]> {
   const ofSession =
     sessionId &&
@@ -88,14 +93,19 @@ export async function listAgents(
     CASE WHEN ${agent.state} = 'started' THEN ${activityOf(agent.project_id, agent.name)} END AS activity`;
   const rows = await db.rows(sql`
     SELECT ${select(agent.name.as('agent_name'), agent.program, agent.model, agent.task_description)},
-           ${select(agent.host, agent.checkout, agent.branch)},
+           ${select(agent.host, agent.checkout, agent.branch, agent.roles)},
            ${computed<Pick<Agent, 'status'>>`${STATUS} AS status`}, ${doing}, ${select(agent.started_at)},
            ${computed<Pick<Agent, 'last_active_at'>>`${LAST_ACTIVE} AS last_active_at`}
     FROM ${WITH_PRESENCE}
     WHERE ${agent.project_id} = ${projectId}
       ${and(agent.key, '=', name && nameKey(name))} ${and(agent.name, '=', ofSession)} ${andIn(STATUS, statuses)}
-    ORDER BY last_active_at DESC NULLS LAST, ${agent.key}`);
-  return rows.map(({ activity, ...rest }) => (activity ? { ...rest, activity } : rest));
+      ${and(agent.key, '>', page?.afterName && nameKey(page.afterName))}
+    ORDER BY ${page ? empty : sql`last_active_at DESC NULLS LAST,`} ${agent.key} LIMIT ${page?.limit ?? null}`);
+  return rows.map(({ roles, activity, ...rest }) => ({
+    ...rest,
+    ...(roles?.length && { roles }),
+    ...(activity && { activity }),
+  }));
 }
 
 /** Agents that have been silent for their idle time-out, in one project or in all. */

@@ -6,9 +6,7 @@ import type { Transaction } from '../store/transaction.js';
 import type { AgentRecord } from './agents.entities.js';
 import type { AgentEvent } from './agents.events.js';
 import { agentNamed, ROSTER } from './agents.lookups.js';
-import { findSpelling, listRoster } from './agents.queries.js';
-
-export type Roster = Pick<AgentRecord, 'name' | 'state'>[];
+import { findSpelling, listRoster, type Roster } from './agents.queries.js';
 
 export function unknownAgent(field: string, name: string, roster: Roster): Problem {
   const suggestions = nearNames(
@@ -27,10 +25,12 @@ export async function requireAgent(
   tx: Transaction,
   name: string,
   field = 'agent_name',
+  caller?: string,
 ): Promise<AgentRecord> {
   const agent = await tx.find(agentNamed(name));
-  if (!agent) throw unknownAgent(field, name, await tx.find(ROSTER));
-  return agent;
+  if (agent) return agent;
+  const others = (await tx.find(ROSTER)).filter((other) => other.name !== caller);
+  throw unknownAgent(field, name, others);
 }
 
 /** An ended or expected agent that writes becomes active. */

@@ -116,6 +116,7 @@ export class Dispatcher {
         assumptions,
         needs: actor ? [agentNamed(actor)] : [],
         retry: retryKeyOf(operation, input, actorKey, principal),
+        gave: (field: string) => (raw[field] ?? null) !== null,
         get signal() {
           return incoming.signal();
         },

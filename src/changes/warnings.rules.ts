@@ -3,7 +3,7 @@ import { groupBy } from '../core/collections.js';
 import { linesInBrief } from '../core/lines.js';
 import { excerpt } from '../core/text.js';
 import type { FoundConflict } from '../files/conflicts/conflicts.rules.js';
-import { pathList, pathsInBrief, type Notice } from '../mail/notices.rules.js';
+import { pathList, inBrief, type Notice } from '../mail/notices.rules.js';
 import type { Side, Standing, Told } from './changes.entities.js';
 import { keyOf } from './standings.rules.js';
 
@@ -105,13 +105,13 @@ export function overwriteNotices(by: Agent, conflicts: FoundConflict[]): Notice[
       {
         to: by.agent_name,
         importance: 'normal',
-        subject: `Your shell command changed what ${holder} has reserved: ${pathsInBrief(paths)}`,
+        subject: `Your shell command changed what ${holder} has reserved: ${inBrief(paths)}`,
         body_md: `${holder} is told too. Take back only your own change, or agree on it by mail.${list}`,
       },
       {
         to: holder,
         importance: 'normal',
-        subject: `A shell command of ${by.agent_name}${where} changed what you have reserved: ${pathsInBrief(paths)}`,
+        subject: `A shell command of ${by.agent_name}${where} changed what you have reserved: ${inBrief(paths)}`,
         body_md: `If you share its checkout, read the file again before you edit it.${list}`,
       },
     ];

@@ -17,6 +17,14 @@ export const agentName: FieldKind = {
       : undefined),
 };
 
+/** Everywhere else `to` is a list, so a list of one is taken here too. */
+export const oneAgent: FieldKind = {
+  ...agentName,
+  convert: (raw) => agentName.convert(Array.isArray(raw) && raw.length === 1 ? raw[0] : raw),
+};
+
+export const roleName = nameOf('_.:-');
+
 export const PageSize = (): PropertyDecorator =>
   Optional(integer(1, LIMITS.pageSize), `Most results to return, 1 to ${LIMITS.pageSize}.`);
 

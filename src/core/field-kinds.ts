@@ -191,3 +191,10 @@ export function listOf(item: FieldKind, maxItems: number, minItems = 1): FieldKi
     },
   };
 }
+
+/** A list that may also be one text with commas, as in a query string. */
+export function commaSeparated(list: FieldKind): FieldKind {
+  const split = (raw: unknown): unknown =>
+    typeof raw === 'string' && !/^\s*\[/.test(raw) ? raw.split(/[,，]/) : raw;
+  return { ...list, convert: (raw) => list.convert(split(raw)) };
+}

@@ -4,6 +4,7 @@ export const ACTIONS = [
   'start_agent',
   'find_message',
   'find_thread',
+  'find_task',
   'find_token',
   'send_token',
   'ask_or_wait',
@@ -26,11 +27,12 @@ export const HTTP_WORDING: Wording = {
   start_agent: () => 'An agent joins with POST /api/session/start; GET /api/agents lists them.',
   find_message: () => 'Take ids from GET /api/mail/inbox.',
   find_thread: () => "Use a message's thread_id or id; GET /api/mail/threads lists threads.",
+  find_task: () => 'GET /api/tasks lists them.',
   find_token: () => 'GET /api/tokens lists them.',
   send_token: () =>
     'Send "Authorization: Bearer <token>". The admin makes tokens with `agent-mail token`.',
   ask_or_wait: ({ holder }) =>
-    `Work on something else, ask ${holder} to release or hand off, or repeat with wait (seconds) to queue.`,
+    `Work on something else, ask ${holder} to release or hand off, or repeat with wait (seconds) or queue.`,
   correct_fields: () => 'Correct the fields listed in errors and call again.',
   send_whole_export: () =>
     'Send the whole file that GET /api/admin/export gave, unchanged; with curl use --data-binary, not -d.',

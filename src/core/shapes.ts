@@ -40,7 +40,8 @@ export function withWarnings<T extends object>(
   answer: T,
   list: Warning[],
 ): T & { warnings?: Warning[] } {
-  return list.length > 0 ? { ...answer, warnings: list } : answer;
+  const { warnings: earlier = [] } = answer as { warnings?: Warning[] };
+  return list.length > 0 ? { ...answer, warnings: [...earlier, ...list] } : answer;
 }
 
 export const TimedOut = Type.Optional(

@@ -1,14 +1,10 @@
 import { PageSize, ProjectInput, Wait } from '../core/common.inputs.js';
 import type { Default } from '../core/defaults.js';
-import { choice, cursor, listOf, type FieldKind } from '../core/field-kinds.js';
+import { choice, commaSeparated, cursor, listOf } from '../core/field-kinds.js';
 import { Optional } from '../core/input.js';
 import { EVENT_NAMES } from './events.answers.js';
 
-const typeList = listOf(choice(EVENT_NAMES), 100);
-const types: FieldKind = {
-  ...typeList,
-  convert: (raw) => typeList.convert(typeof raw === 'string' ? raw.split(',') : raw),
-};
+const types = commaSeparated(listOf(choice(EVENT_NAMES), 100));
 
 class TypedInput extends ProjectInput {
   @Optional(types, 'Only events of this type, or of several separated by commas.')

@@ -15,6 +15,12 @@ export const Reservation = Type.Object({
   reason: NullableText,
   created_at: Time,
   expires_at: Time,
+  task_id: Type.Optional(
+    Type.Integer({
+      ...Id,
+      description: "It lasts as long as this task's claim, and never expires.",
+    }),
+  ),
 });
 export type Reservation = Static<typeof Reservation>;
 
@@ -35,13 +41,27 @@ const unread = Type.Integer({ description: 'How many unread messages the agent h
 const not_held = Type.Array(NotHeld);
 const has_more = Type.Boolean();
 
-export const ReserveAnswer = Answer({ reservations: Reservations, unread });
+const queued = Type.Optional(Type.Boolean({ description: 'It is in line with no call open.' }));
+
+export const ReserveAnswer = Answer({
+  reservations: Reservations,
+  unread,
+  queued,
+  conflicts: Type.Optional(Type.Array(Conflict, { description: 'What it is queued behind.' })),
+});
 export type ReserveAnswer = Static<typeof ReserveAnswer>;
 
 export const ReservationsAnswer = Answer({ reservations: Reservations, has_more });
 export type ReservationsAnswer = Static<typeof ReservationsAnswer>;
 
-export const ReleaseAnswer = Answer({ released: Reservations, not_held, unread });
+export const ReleaseAnswer = Answer({
+  released: Reservations,
+  not_held,
+  unread,
+  unqueued: Type.Optional(
+    Type.Array(Type.String(), { description: 'No longer in line for these.' }),
+  ),
+});
 export type ReleaseAnswer = Static<typeof ReleaseAnswer>;
 
 export const CheckAnswer = Answer({
@@ -69,6 +89,7 @@ export const WaitersAnswer = Answer({
       exclusive: Type.Boolean(),
       reason: NullableText,
       since: Time,
+      queued,
       blocked_by: Type.Array(
         Type.Object({ reservation_id: Id, agent_name: Type.String(), path: Type.String() }),
       ),

@@ -21,6 +21,7 @@ export class StretchRecord {
   @Column('text', { nullable: true }) reason!: string | null;
   @TimeColumn() created_at!: Instant;
   @TimeColumn() expires_at!: Instant;
+  @IdColumn({ nullable: true }) task_id!: number | null;
   @TimeColumn() from_at!: Instant;
   /** Set together with `ended_by`. */
   @TimeColumn({ nullable: true }) ended_at!: Instant | null;
@@ -49,6 +50,8 @@ export class WaiterRecord {
   @Column('boolean') exclusive!: boolean;
   @Column('text', { nullable: true }) reason!: string | null;
   @TimeColumn() since!: Instant;
+  /** Set if it is queued: no call waits, and the service reserves for it, for this long. */
+  @Column('integer', { nullable: true }) ttl_seconds!: number | null;
   @TimeColumn() alive_until!: Instant;
   @Column('json', { nullable: true }) refusal!: WaiterRefusal | null;
 }

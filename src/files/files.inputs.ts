@@ -1,5 +1,6 @@
 import {
   agentName,
+  oneAgent,
   AgentWriteInput,
   PageSize,
   ProjectInput,
@@ -19,7 +20,6 @@ import {
   markdown,
   pathText,
   time,
-  type FieldKind,
 } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
 import { LIMITS } from '../core/limits.js';
@@ -32,9 +32,9 @@ const paths = listOf(pathText, LIMITS.pathsPerCall);
 const Paths = (): PropertyDecorator =>
   Needed(
     paths,
-    "Up to 1,000 files, folders or globs, relative to the project's root: src/a.ts, src/auth/, src/**/*.ts.",
+    "Up to 1,000 files, folders or globs, relative to the project's root: src/a.ts, src/auth/, src/**/*.ts. resource:<name> is something that is no file.",
   );
-const Files = (): PropertyDecorator =>
+export const Files = (): PropertyDecorator =>
   Optional(
     listOf(pathText, LIMITS.pathsPerCall, 0),
     'Those of the paths that are files, though they have no extension.',
@@ -43,6 +43,10 @@ const HeldPaths = (): PropertyDecorator =>
   Optional(paths, 'Reservations of yours, by the paths that you reserved; leave out for all.');
 const Exclusive = (): PropertyDecorator =>
   Optional(flag, 'false is a shared reservation, which conflicts only with exclusive ones.');
+export const Branch = (): PropertyDecorator =>
+  Optional(identifier, 'The branch that has the work.');
+export const Commit = (): PropertyDecorator =>
+  Optional(identifier, 'The commit that has the work.');
 const Ttl = (): PropertyDecorator =>
   Optional(
     integer(1, LIMITS.ttlSeconds),
@@ -67,6 +71,12 @@ export class ReserveInput extends AgentWriteInput {
 
   @Wait('the paths are free')
   wait?: number;
+
+  @Optional(
+    flag,
+    'If they are held, stay in line for ttl_seconds with no call open. Mail tells you when they are yours.',
+  )
+  queue?: boolean;
 }
 
 export class ReservationsInput extends ProjectInput {
@@ -113,14 +123,8 @@ export class CheckInput extends WriteInput {
   literal: Default<boolean> = false;
 }
 
-/** Everywhere else `to` is a list, so a list of one is taken here too. */
-const receiver: FieldKind = {
-  ...agentName,
-  convert: (raw) => agentName.convert(Array.isArray(raw) && raw.length === 1 ? raw[0] : raw),
-};
-
 export class HandoffInput extends RenewInput {
-  @Needed(receiver, 'The one agent that takes over; it must be active or idle.')
+  @Needed(oneAgent, 'The one agent that takes over; it must be active or idle.')
   to!: string;
 
   @Subject()
@@ -132,10 +136,10 @@ export class HandoffInput extends RenewInput {
   @InThread()
   thread_id?: string;
 
-  @Optional(identifier, 'The branch that has the work.')
+  @Branch()
   branch?: string;
 
-  @Optional(identifier, 'The commit that has the work.')
+  @Commit()
   commit?: string;
 }
 

@@ -12,6 +12,7 @@ import { ReleasingService } from './releasing/releasing.service.js';
 import { reservationsProjection } from './reservations/reservations.projection.js';
 import { ReservationsService } from './reservations/reservations.service.js';
 import { ReservingService } from './reserving/reserving.service.js';
+import { QueueScheduler } from './waiting/queue.scheduler.js';
 import { Turns } from './waiting/turns.js';
 import { WaitNoticesScheduler } from './waiting/wait-notices.scheduler.js';
 import { WaiterLeases } from './waiting/waiter-leases.js';
@@ -38,6 +39,7 @@ const feature = {
     ...feature.services,
     Turns,
     WaiterLeases,
+    QueueScheduler,
     ExpiryScheduler,
     KeepingScheduler,
     WaitNoticesScheduler,

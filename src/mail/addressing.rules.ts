@@ -12,10 +12,14 @@ export interface Addressees {
 }
 
 /** Expands `*`, and keeps each name once: where it is first given, and in `to` before `cc`. */
-export function distinctAddressees(given: Addressees, everyoneElse: string[]): Addressees {
+export function distinctAddressees(
+  given: Addressees,
+  everyoneElse: string[],
+  { mayBeNobody = false } = {},
+): Addressees {
   const seen = new Set<string>();
   const expand = (field: keyof Addressees): string[] => {
-    if (given[field].includes(EVERYONE) && everyoneElse.length === 0) {
+    if (given[field].includes(EVERYONE) && everyoneElse.length === 0 && !mayBeNobody) {
       throw invalidField(
         field,
         `${field} has "*", but no other agent is active or idle.`,
@@ -56,6 +60,8 @@ export function replyAddressees(
       'Acknowledge it instead, or give `to` to discuss it with an agent.',
     );
   }
+  if (to.length === 0)
+    throw invalidField('to', `Message ${parent.id} is your own, and went to nobody.`, 'Give `to`.');
   const everyone = asked.reply_all ? [parent.sender_name, ...parent.to, ...parent.cc] : [];
   const rest = everyone.filter((name) => name !== replier && name !== SERVICE_NAME);
   return { to, cc: [...(asked.cc ?? []), ...rest] };

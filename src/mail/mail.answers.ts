@@ -50,6 +50,11 @@ export type InboxAnswer = Static<typeof InboxAnswer>;
 export const SentAnswer = Answer({ message: Message });
 export type SentAnswer = Static<typeof SentAnswer>;
 
+export const UnpinAnswer = Answer({
+  unpinned: Type.Boolean({ description: 'false if it was not pinned.' }),
+});
+export type UnpinAnswer = Static<typeof UnpinAnswer>;
+
 export const ReceiptsAnswer = Answer({ receipts });
 export type ReceiptsAnswer = Static<typeof ReceiptsAnswer>;
 

@@ -49,6 +49,12 @@ export class Mailbox {
   @Column('integer') needs_ack!: number;
 }
 
+@Entity('pins')
+export class Pin {
+  @ProjectKey() project_id!: number;
+  @IdColumn({ primary: true }) message_id!: number;
+}
+
 @Entity('search_pieces')
 export class SearchPiece {
   @ProjectKey() project_id!: number;

@@ -22,7 +22,7 @@ const receipt = { message_id: Id, agent_name: Type.String() };
 /** Recorded only the first time, as is `message.acked`: the mailbox counters rely on that. */
 const MessageRead = defineEvent({ type: 'message.read', version: 1, shape: Type.Object(receipt) });
 
-const MessageAcked = defineEvent({
+export const MessageAcked = defineEvent({
   type: 'message.acked',
   version: 1,
   shape: Type.Object({ ...receipt, was_owed: Type.Boolean() }),
@@ -31,4 +31,14 @@ const MessageAcked = defineEvent({
 
 export const MAIL_EVENTS = [MessageSent, MessageRead, MessageAcked];
 
+const pin = Type.Object({ message_id: Id });
+
+export const PIN_EVENTS = [
+  defineEvent({ type: 'message.pinned', version: 1, shape: pin }),
+  defineEvent({ type: 'message.unpinned', version: 1, shape: pin }),
+];
+
+export type PinEvent = EventOf<(typeof PIN_EVENTS)[number]>;
+
 export type ReceiptEvent = EventOf<typeof MessageRead | typeof MessageAcked>;
+export type MessageAcked = EventOf<typeof MessageAcked>;

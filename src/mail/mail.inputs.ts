@@ -30,7 +30,7 @@ export const INBOX_STATUSES = ['all', 'unread', 'needs_ack', 'open'] as const;
 export type InboxStatus = (typeof INBOX_STATUSES)[number];
 
 export const threadName = nameOf('_.@:#/-');
-const importance = choice(IMPORTANCES);
+export const importance = choice(IMPORTANCES);
 
 const recipient: FieldKind = {
   ...agentName,
@@ -84,6 +84,9 @@ export class SendInput extends LetterInput {
 
   @Optional(flag, 'Refuse a recipient that has not started, instead of keeping the mail for it.')
   strict: Default<boolean> = false;
+
+  @Optional(flag, 'Show it to every agent that starts, until it is unpinned; at most 10 at a time.')
+  pin?: boolean;
 }
 
 export class ReplyInput extends LetterInput {
@@ -101,6 +104,14 @@ export class ReplyInput extends LetterInput {
 
   @Optional(importance, "By default the message's own.")
   importance?: Importance;
+
+  @Optional(flag, 'Also acknowledge the message.')
+  ack?: boolean;
+}
+
+export class UnpinInput extends AgentWriteInput {
+  @Needed(id, 'The pinned message.')
+  message_id!: number;
 }
 
 export class ReceiptInput extends AgentWriteInput {
@@ -164,6 +175,9 @@ export class OutboxInput extends MailboxInput {
 export class RecentInput extends MailPageInput {
   @Optional(flag, 'Only messages that await an ack, or are high or urgent and unread.')
   needs_attention: Default<boolean> = false;
+
+  @Optional(flag, 'Only pinned messages.')
+  pinned: Default<boolean> = false;
 
   @OnlyThread()
   thread_id?: string;

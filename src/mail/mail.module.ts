@@ -2,8 +2,10 @@ import { Module } from '@nestjs/common';
 import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { MAIL_CHECKS } from './mail.checks.js';
-import { MAIL_EVENTS } from './mail.events.js';
+import { MAIL_EVENTS, PIN_EVENTS } from './mail.events.js';
 import { mailProjection } from './mail.projection.js';
+import { pinsProjection } from './pins/pins.projection.js';
+import { PinsService } from './pins/pins.service.js';
 import { ReadingService } from './reading.service.js';
 import { ReceiptsService } from './receipts.service.js';
 import { searchProjection } from './search/search.projection.js';
@@ -11,9 +13,9 @@ import { SearchService } from './search/search.service.js';
 import { SendingService } from './sending.service.js';
 
 const feature = {
-  services: [SendingService, ReceiptsService, ReadingService, SearchService],
-  events: MAIL_EVENTS,
-  projections: [mailProjection, searchProjection],
+  services: [SendingService, ReceiptsService, PinsService, ReadingService, SearchService],
+  events: [...MAIL_EVENTS, ...PIN_EVENTS],
+  projections: [mailProjection, pinsProjection, searchProjection],
   checks: MAIL_CHECKS,
 } satisfies Feature;
 

@@ -5,11 +5,12 @@ import type { Instant } from '../core/time.js';
 import { and, empty, ORDERS, replanned, select, sql, type Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import type { Message, MessageHeader, Receipt } from './mail.answers.js';
-import { Delivery, MessageRecord, type DeliveryState } from './mail.entities.js';
+import { Delivery, MessageRecord, Pin, type DeliveryState } from './mail.entities.js';
 import { HEADER, messageById, NEEDS_ATTENTION, pageBody } from './message-columns.js';
 
 const message = tableOf(MessageRecord, 'message');
 const delivery = tableOf(Delivery);
+const pin = tableOf(Pin, 'pin');
 
 export async function readLastMessageId(db: Queryable, projectId: number): Promise<number> {
   const [last] = await db.rows(sql`
@@ -85,6 +86,7 @@ export interface MessageFilter {
   threadId?: string;
   /** Only messages with a copy in this state. */
   pending?: 'ack' | 'attention';
+  isPinned?: boolean;
   beforeId?: number;
   afterId?: number;
   until?: Instant;
@@ -112,6 +114,7 @@ export function listMessages(
       SELECT ${HEADER}, ${pageBody(filter.full, order)} FROM (
         SELECT DISTINCT ${id} FROM ${table}
         WHERE ${table.project_id} = ${projectId} ${pending ? sql`AND ${isPending[pending]}` : empty}
+          ${filter.isPinned ? sql`AND ${id} = ANY(ARRAY(SELECT ${pin.message_id} FROM ${pin} WHERE ${pin.project_id} = ${projectId}))` : empty}
           ${and(table.sender_name, '=', filter.sender)}
           ${and(table.thread_key, '=', filter.threadId && nameKey(filter.threadId))}
           ${and(id, '<', filter.beforeId)} ${and(id, '>', filter.afterId)} ${and(id, '<=', lastId)}

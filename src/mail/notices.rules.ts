@@ -8,20 +8,29 @@ export type Notice = Pick<Message, 'subject' | 'body_md' | 'importance'> & { to:
 
 const andMore = (count: number): string => `- and ${count} more`;
 
-/** A Markdown list of as many of the paths as fit in `room` bytes, and a count of the rest. */
-export function pathList(paths: string[], room = LIST_BYTES): string {
+/** A Markdown list of as many of the items as fit in `room` bytes, and a count of the rest. */
+export function boundedList(items: string[], room = LIST_BYTES): string {
   const lines: string[] = [];
-  let left = Math.min(room, LIST_BYTES) - andMore(paths.length).length;
-  for (const path of paths) {
-    const line = `- ${inlineCode(path)}`;
+  let left = Math.min(room, LIST_BYTES) - andMore(items.length).length;
+  for (const item of items) {
+    const line = `- ${item}`;
     left -= Buffer.byteLength(line) + 1;
-    if (left < 0) return [...lines, andMore(paths.length - lines.length)].join('\n');
+    if (left < 0) return [...lines, andMore(items.length - lines.length)].join('\n');
     lines.push(line);
   }
   return lines.join('\n');
 }
 
-/** Paths as a subject names them. */
-export function pathsInBrief(paths: string[]): string {
-  return excerpt(paths[0]!, 120) + (paths.length > 1 ? ` and ${paths.length - 1} more` : '');
+export const pathList = (paths: string[], room?: number): string =>
+  boundedList(paths.map(inlineCode), room);
+
+/** Paths or subjects as a subject names them. */
+export function inBrief(texts: string[], count = texts.length): string {
+  return excerpt(texts[0]!, 120) + (count > 1 ? ` and ${count - 1} more` : '');
 }
+
+/** The lines that say where some work is. */
+export const whereItIs = ({ branch, commit }: { branch?: string; commit?: string }): string[] => [
+  ...(branch ? [`Branch: ${inlineCode(branch)}`] : []),
+  ...(commit ? [`Commit: ${inlineCode(commit)}`] : []),
+];

@@ -113,6 +113,7 @@ export class ReadingService {
   listMessages(input: RecentInput, { project }: ProjectCall): Promise<TrackedAnswer> {
     return this.track(project.id, input, {
       pending: input.needs_attention ? 'attention' : undefined,
+      isPinned: input.pinned,
       threadId: input.thread_id,
       until: input.until,
     });
@@ -121,7 +122,7 @@ export class ReadingService {
   private async track(
     projectId: number,
     { before_id, limit, full }: OutboxInput | RecentInput,
-    filter: Pick<MessageFilter, 'sender' | 'pending' | 'threadId' | 'until'>,
+    filter: Pick<MessageFilter, 'sender' | 'pending' | 'isPinned' | 'threadId' | 'until'>,
   ): Promise<TrackedAnswer> {
     const rows = await listMessages(this.database.apart, projectId, {
       ...filter,

@@ -36,6 +36,7 @@ export class ReceiptsService {
     description: 'Mark mail read without acknowledging it. Give message_id or message_ids.',
     access: 'write',
     actor: 'agent_name',
+    tool: true,
     input: ReceiptInput,
     answer: ReceiptsAnswer,
   })

@@ -12,6 +12,7 @@ import { ReplyInput, SendInput } from './mail.inputs.js';
 import { deliveryOf } from './mail.lookups.js';
 import { requireMessage } from './messages.queries.js';
 import { address, addressNeeds, recordMessage, spellThread, threadNeeds } from './sending.js';
+import { PINNED_IDS, recordPin } from './pins/pins.js';
 import { markDelivery } from './receipts.rules.js';
 
 @Injectable()
@@ -36,12 +37,16 @@ export class SendingService {
     const { importance, ack_required } = input;
     const letter = prepareLetter(call.project.id, input.subject, input.body_md);
     const given = { to: input.to, cc: input.cc ?? [] };
-    const needs = [...addressNeeds(given), ...threadNeeds(input.thread_id)];
+    const needs = [
+      ...addressNeeds(given),
+      ...threadNeeds(input.thread_id),
+      ...(input.pin ? [PINNED_IDS] : []),
+    ];
     return this.writer.write(
       call,
       async (tx) => {
         const sender_name = await actAs(tx, input.sender_name, 'sender_name');
-        const { to, cc, warnings } = await address(tx, sender_name, given, input.strict);
+        const { to, cc, warnings } = await address(tx, sender_name, given, input);
         const thread_id = await spellThread(tx, input.thread_id);
         const message = recordMessage(tx, {
           ...letter,
@@ -52,6 +57,7 @@ export class SendingService {
           ack_required,
           thread_id,
         });
+        if (input.pin) await recordPin(tx, message);
         return withWarnings({ message }, warnings);
       },
       { needs, bytes: analysisBytes(letter) },
@@ -62,7 +68,7 @@ export class SendingService {
     name: 'reply_message',
     route: 'POST /api/mail/reply',
     description:
-      'Answer a message in its thread, and mark it read. This does not acknowledge it: use ack_message for that.',
+      'Answer a message in its thread, and mark it read. With ack, this acknowledges it too.',
     access: 'write',
     actor: 'sender_name',
     tool: true,
@@ -86,13 +92,12 @@ export class SendingService {
       async (tx) => {
         const sender_name = await actAs(tx, input.sender_name, 'sender_name');
         const delivery = await tx.find(ownCopy);
-        if (delivery) tx.record(markDelivery(delivery, 'read', tx.now).events);
+        if (delivery) tx.record(markDelivery(delivery, input.ack ? 'ack' : 'read', tx.now).events);
 
         const { to, cc, warnings } = await address(
           tx,
           sender_name,
           replyAddressees(parent, sender_name, input),
-          false,
         );
         const message = recordMessage(tx, {
           ...letter,

@@ -1,5 +1,6 @@
 import { agentNamed, ROSTER } from '../agents/agents.lookups.js';
-import { unknownAgent, type Roster } from '../agents/roster.js';
+import type { Roster } from '../agents/agents.queries.js';
+import { unknownAgent } from '../agents/roster.js';
 import { SERVICE_NAME } from '../core/service-name.js';
 import { nearNames } from '../core/near-names.js';
 import { didYouMean } from '../core/next-step.js';
@@ -81,16 +82,16 @@ export async function address(
   tx: Transaction,
   sender: string,
   given: Addressees,
-  strict: boolean,
+  { strict = false, pin = false, what = 'message' } = {},
 ): Promise<Addressees & { warnings: Warning[] }> {
   const started = async (): Promise<Roster> =>
-    (await tx.find(ROSTER)).filter(({ state }) => state !== 'expected');
+    (await tx.find(ROSTER)).filter(({ name, state }) => state !== 'expected' && name !== sender);
   const running = new Set(
     (wantsEveryone(given) ? await started() : [])
-      .filter(({ name, state }) => state === 'started' && name !== sender)
+      .filter(({ state }) => state === 'started')
       .map(({ name }) => name),
   );
-  const addressees = distinctAddressees(given, [...running]);
+  const addressees = distinctAddressees(given, [...running], { mayBeNobody: pin });
 
   const warnings: Warning[] = [];
   const newcomers: string[] = [];
@@ -99,6 +100,11 @@ export async function address(
       if (running.has(name)) continue;
       const agent = await tx.find(agentNamed(name));
       addressees[field][index] = agent?.name ?? name;
+      if (agent?.state === 'ended')
+        warnings.push({
+          code: 'recipient_ended',
+          detail: `${agent.name} has ended its session; the ${what} is kept in case it comes back.`,
+        });
       if (agent && agent.state !== 'expected') continue;
       if (strict) throw unknownAgent(field, name, await started());
       if (!agent) newcomers.push(name);
@@ -106,7 +112,7 @@ export async function address(
       const near = didYouMean(nearNames(name, known));
       warnings.push({
         code: 'recipient_not_started',
-        detail: `${quote(name)} has not started; the message is kept for it. ${near}`.trim(),
+        detail: `${quote(name)} has not started; the ${what} is kept for it. ${near}`.trim(),
       });
     }
   }

@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { AGENT_STATUSES, LIVE_STATUSES } from '../agents/agents.answers.js';
 import { listAgents, spelled } from '../agents/agents.queries.js';
 import { Presence } from '../agents/presence.js';
 import { spellingOf } from '../agents/roster.js';
+import { paginate } from '../core/collections.js';
 import { NoInput } from '../core/common.inputs.js';
 import { Operation } from '../core/operation.js';
 import type { Call, ProjectCall } from '../store/call.js';
@@ -45,22 +47,26 @@ export class DirectoryService {
     answer: AgentsAnswer,
   })
   async listAgents(
-    { status, session_id, counts }: AgentsInput,
+    { status, session_id, counts, live, limit, after_name }: AgentsInput,
     { project }: ProjectCall,
   ): Promise<AgentsAnswer> {
-    const filter = { sessionId: session_id, statuses: status && [status] };
-    const [, agents, mailboxes] = await together([
+    const allowed = live ? LIVE_STATUSES : AGENT_STATUSES;
+    const isPaged = limit !== undefined || after_name !== undefined;
+    const filter = {
+      sessionId: session_id,
+      statuses: allowed.filter((each) => each === (status ?? each)),
+      page: isPaged ? { afterName: after_name, limit: limit && limit + 1 } : undefined,
+    };
+    const [, rows, mailboxes] = await together([
       this.presence.flush(project.id),
       listAgents(this.database, project.id, filter),
       counts ? readAllCounts(this.database, project.id) : undefined,
     ]);
-    if (!mailboxes) return { agents };
-    return {
-      agents: agents.map((agent) => ({
-        ...agent,
-        counts: mailboxes.get(agent.agent_name) ?? NO_MAIL,
-      })),
-    };
+    const { page, has_more } = paginate(rows, limit ?? Infinity);
+    const agents = mailboxes
+      ? page.map((agent) => ({ ...agent, counts: mailboxes.get(agent.agent_name) ?? NO_MAIL }))
+      : page;
+    return limit ? { agents, has_more } : { agents };
   }
 
   @Operation({

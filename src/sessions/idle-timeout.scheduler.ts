@@ -16,7 +16,8 @@ import { DatabaseStatus } from '../store/database-status.js';
 import { Database } from '../store/database.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
-import { sessionEnd, timeOutNotice } from './sessions.rules.js';
+import { LooseEnds } from './loose-ends.js';
+import { timeOutNotice } from './sessions.rules.js';
 
 /** After a start or an outage, agents get this long to be heard: the silence was ours. */
 const GRACE_MS = 5000;
@@ -26,8 +27,9 @@ const GRACE_MS = 5000;
  * transaction, because this one has ended as many reservations as it should.
  */
 async function endSilentSessions(tx: Transaction, suspects: string[]): Promise<string[]> {
-  const [silent, rows] = await together([
+  const [silent, looseEnds, rows] = await together([
     findSilentAgents(tx.reading(agentsProjection), tx.projectId),
+    LooseEnds.of(tx, suspects),
     listReservationsOf(tx.reading(reservationsProjection), tx.projectId, {
       agentNames: suspects,
       now: tx.now,
@@ -43,9 +45,10 @@ async function endSilentSessions(tx: Transaction, suspects: string[]): Promise<s
   for (const name of ending) {
     const reservations = held.get(name) ?? [];
     tx.record(release(reservations, null, 'session_ended'));
-    if (!left.has(name)) tx.record([sessionEnd(name, 'idle_timeout')]);
+    const tasks = left.has(name) ? [] : looseEnds.end(name, 'idle_timeout');
     const paths = reservations.map(({ path }) => path);
-    if (paths.length > 0) recordNotice(tx, timeOutNotice(name, timeOuts.get(name)!, paths));
+    if (paths.length + tasks.length > 0)
+      recordNotice(tx, timeOutNotice(name, timeOuts.get(name)!, paths, tasks));
   }
   tx.effect(refuseWaiters(tx.projectId, { agents: ending }, { cause: 'session_ended' }));
   return ending.filter((name) => left.has(name));

@@ -2,7 +2,8 @@ import { Type, type Static } from '@sinclair/typebox';
 import { Agent } from '../agents/agents.answers.js';
 import { Answer, Nullable, Strings, Time } from '../core/shapes.js';
 import { Reservations } from '../files/files.answers.js';
-import { Counts, InboxAnswer } from '../mail/mail.answers.js';
+import { Counts, InboxAnswer, ListedMessage } from '../mail/mail.answers.js';
+import { ListedTask } from '../tasks/tasks.answers.js';
 
 export const StartAnswer = Answer({
   project: Type.Object({ name: Type.String(), created: Type.Boolean() }),
@@ -11,6 +12,10 @@ export const StartAnswer = Answer({
   inbox: InboxAnswer,
   reservations: Reservations,
   agents: Type.Array(Agent),
+  pinned: Type.Array(ListedMessage),
+  tasks: Type.Array(ListedTask, {
+    description: 'Those that it has claimed, then open ones that name it.',
+  }),
 });
 export type StartAnswer = Static<typeof StartAnswer>;
 
@@ -25,6 +30,7 @@ export type EndAnswer = Static<typeof EndAnswer>;
 
 export const AgentsAnswer = Answer({
   agents: Type.Array(Type.Object({ ...Agent.properties, counts: Type.Optional(Counts) })),
+  has_more: Type.Optional(Type.Boolean({ description: 'Present when `limit` was given.' })),
 });
 export type AgentsAnswer = Static<typeof AgentsAnswer>;
 

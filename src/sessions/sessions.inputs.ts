@@ -1,7 +1,22 @@
 import { ACTIVITIES, AGENT_STATUSES, type Activity, type Agent } from '../agents/agents.answers.js';
-import { agentName, AgentWriteInput, ProjectInput, WriteInput } from '../core/common.inputs.js';
+import {
+  agentName,
+  AgentWriteInput,
+  ProjectInput,
+  roleName,
+  WriteInput,
+} from '../core/common.inputs.js';
 import type { Default } from '../core/defaults.js';
-import { choice, flag, identifier, integer, label, lineOrBlank } from '../core/field-kinds.js';
+import {
+  choice,
+  commaSeparated,
+  flag,
+  identifier,
+  integer,
+  label,
+  lineOrBlank,
+  listOf,
+} from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
 import { LIMITS } from '../core/limits.js';
 import { projectName } from '../core/project-name.field.js';
@@ -24,6 +39,12 @@ export class StartInput extends WriteInput {
 
   @Task()
   task_description?: string;
+
+  @Optional(
+    commaSeparated(listOf(roleName, LIMITS.roles, 0)),
+    'Roles whose tasks you may claim, such as reviewer.',
+  )
+  roles?: string[];
 
   @Optional(label, "The machine's name.")
   host?: string;
@@ -72,6 +93,18 @@ export class AgentsInput extends ProjectInput {
 
   @Optional(flag, "Add the counts of each agent's inbox.")
   counts: Default<boolean> = false;
+
+  @Optional(flag, 'Only agents that are active or idle.')
+  live: Default<boolean> = false;
+
+  @Optional(
+    integer(1, LIMITS.pageSize),
+    `Most agents to return, 1 to ${LIMITS.pageSize}, in the order of their names.`,
+  )
+  limit?: number;
+
+  @Optional(agentName, 'Only agents whose name comes later: the next page.')
+  after_name?: string;
 }
 
 export class AgentInput extends ProjectInput {

@@ -6,6 +6,7 @@ import type { Warning } from '../core/shapes.js';
 import { nameKey } from '../core/text.js';
 import type { Instant } from '../core/time.js';
 import { pathList, type Notice } from '../mail/notices.rules.js';
+import { taskList, type TaskTitle } from '../tasks/tasks.rules.js';
 
 /** The agent as it is once it has called, with the fields left out kept. */
 export function activeAgent(
@@ -14,6 +15,7 @@ export function activeAgent(
   given: Details,
   now: Instant,
 ): Agent {
+  const roles = given.roles ?? known?.roles;
   return {
     agent_name,
     program: given.program ?? known?.program ?? null,
@@ -22,6 +24,7 @@ export function activeAgent(
     host: given.host ?? known?.host ?? null,
     checkout: given.checkout ?? known?.checkout ?? null,
     branch: given.branch ?? known?.branch ?? null,
+    ...(roles?.length && { roles }),
     status: 'active',
     started_at: known?.started_at ?? now,
     last_active_at: now,
@@ -89,12 +92,23 @@ export function sessionEnd(agent_name: string, cause: 'requested' | 'idle_timeou
   };
 }
 
-/** An agent that comes back must learn that its files are no longer its own. */
-export function timeOutNotice(to: string, seconds: number, paths: string[]): Notice {
+/** An agent that comes back must learn that its files and tasks are no longer its own. */
+export function timeOutNotice(
+  to: string,
+  seconds: number,
+  paths: string[],
+  tasks: TaskTitle[],
+): Notice {
+  const parts = [
+    paths.length > 0 &&
+      `You no longer hold:\n\n${pathList(paths)}\n\nIf you are still working there, reserve again.`,
+    tasks.length > 0 &&
+      `You no longer have:\n\n${taskList(tasks)}\n\nTo go on with one, claim it again.`,
+  ];
   return {
     to,
     importance: 'high',
     subject: `Your session ended after ${seconds} silent seconds, and its reservations with it`,
-    body_md: `You no longer hold:\n\n${pathList(paths)}\n\nIf you are still working there, reserve again.`,
+    body_md: parts.filter(Boolean).join('\n\n'),
   };
 }

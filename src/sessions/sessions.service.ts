@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Agent } from '../agents/agents.answers.js';
+import { LIVE_STATUSES, type Agent } from '../agents/agents.answers.js';
 import { agentNamed, agentOfSession } from '../agents/agents.lookups.js';
 import { agentsProjection } from '../agents/agents.projection.js';
 import { listAgents } from '../agents/agents.queries.js';
@@ -15,10 +15,14 @@ import { inSteps } from '../files/releasing/steps.js';
 import { readInbox } from '../mail/inbox.queries.js';
 import { InboxInput } from '../mail/mail.inputs.js';
 import { mailProjection } from '../mail/mail.projection.js';
+import { readPinned } from '../mail/pins/pins.js';
 import { unreadCount } from '../mail/sending.js';
 import { Entrance } from '../projects/entrance.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
+import { tasksProjection } from '../tasks/tasks.projection.js';
+import { listOwnTasks } from '../tasks/tasks.queries.js';
+import { LooseEnds } from './loose-ends.js';
 import { OWN_RESERVATIONS_READ, ownReservationsInBrief } from './own-reservations.rules.js';
 import { readableNames } from './readable-names.js';
 import { EndAnswer, HeartbeatAnswer, StartAnswer } from './sessions.answers.js';
@@ -27,11 +31,12 @@ import {
   activeAgent,
   nameInUse,
   requireOwnSession,
-  sessionEnd,
   sessionStart,
   taskChange,
   withSightings,
 } from './sessions.rules.js';
+
+const OWN_TASKS_SHOWN = 20;
 
 async function freeName(tx: Transaction, candidates: string[], round = 0): Promise<string> {
   const taken = await tx.findAll(candidates.map(agentNamed));
@@ -53,7 +58,7 @@ export class SessionsService {
     name: 'start_session',
     route: 'POST /api/session/start',
     description:
-      'Call this first, and again after a restart or compaction. It returns your agent name, your open mail, your reservations and who else is working.',
+      'Call this first, and again after a restart or compaction. It returns your agent name, pinned messages, your open mail, tasks and reservations, and who else is working.',
     access: 'write',
     actor: 'agent_name',
     findsProject: true,
@@ -71,14 +76,16 @@ export class SessionsService {
       const name = known?.name ?? input.agent_name ?? (await freeName(tx, candidates));
       if (call.principal.agentName) requireOwnSession(owner?.name, input.agent_name!);
       const sightings = this.presence.unsavedIn(tx.projectId);
-      const [stored, inbox, own] = await together([
-        listAgents(tx.reading(agentsProjection), tx.projectId, { statuses: ['active', 'idle'] }),
+      const [stored, inbox, own, pinned, { tasks }] = await together([
+        listAgents(tx.reading(agentsProjection), tx.projectId, { statuses: LIVE_STATUSES }),
         readInbox(tx.reading(mailProjection), tx.projectId, {
           ...new InboxInput(),
           agent_name: name,
           status: 'open',
         }),
         liveReservations(tx, { agentName: name, limit: OWN_RESERVATIONS_READ }),
+        readPinned(tx),
+        listOwnTasks(tx.reading(tasksProjection), tx.projectId, name, OWN_TASKS_SHOWN),
       ]);
       const running = withSightings(stored, sightings, tx.now);
       const { reservations, warnings } = ownReservationsInBrief(own);
@@ -97,6 +104,8 @@ export class SessionsService {
         inbox,
         reservations,
         agents,
+        pinned,
+        tasks,
       };
       return withWarnings(answer, [
         ...admission.warnings,
@@ -129,7 +138,8 @@ export class SessionsService {
   @Operation({
     name: 'end_session',
     route: 'POST /api/session/end',
-    description: 'End your session when your work is done. Your reservations end; your mail stays.',
+    description:
+      'End your session when your work is done. Your reservations and claims end; your mail stays.',
     access: 'write',
     actor: 'agent_name',
     tool: true,
@@ -139,8 +149,11 @@ export class SessionsService {
   endSession(input: AgentWriteInput, call: ProjectCall): Promise<EndAnswer> {
     return inSteps(this.writer, call, async (tx) => {
       const known = await requireAgent(tx, input.agent_name);
-      const { reservations, has_more } = await endReservationsOf(tx, known.name);
-      if (!has_more && known.state !== 'ended') tx.record([sessionEnd(known.name, 'requested')]);
+      const [looseEnds, { reservations, has_more }] = await together([
+        LooseEnds.of(tx, [known.name]),
+        endReservationsOf(tx, known.name),
+      ]);
+      if (!has_more && known.state !== 'ended') looseEnds.end(known.name, 'requested');
       const agent: Agent = {
         ...activeAgent(known.name, known, {}, tx.now),
         status: 'ended',

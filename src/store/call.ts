@@ -21,6 +21,8 @@ export interface Call {
   /** The size of the request, which bounds the write queue. */
   bytes: number;
   retry?: RetryKey;
+  /** Whether the caller gave this field, as its input does not tell that from a default. */
+  gave(field: string): boolean;
   /** The request's bytes, for an operation that takes an upload. */
   upload?: AsyncIterable<Buffer>;
   assumptions: Assumptions;

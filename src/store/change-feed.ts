@@ -69,7 +69,10 @@ export class ChangeFeed {
   }
 
   /** Subscribe, then read, then sleep: in that order no commit can be missed. */
-  subscribe({ project, signal }: ProjectCall, interest: Interest): Subscription {
+  subscribe(
+    { project, signal }: { project: { id: number }; signal: AbortSignal },
+    interest: Interest,
+  ): Subscription {
     const watch = entry(this.watches, project.id, () => new Watch());
     const subscription = new Subscription(interest, signal, () => {
       this.subscriptions.delete(subscription);

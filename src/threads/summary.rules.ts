@@ -1,9 +1,11 @@
-import { unique } from '../core/collections.js';
+import { entry, unique } from '../core/collections.js';
 import { excerpt } from '../core/text.js';
 import { PAGE_CHARACTERS } from '../mail/body-budget.js';
+import { questionsIn } from '../mail/gist/gist.js';
 import { IMPORTANCES } from '../mail/importance.js';
 import type { Message } from '../mail/mail.answers.js';
 import { outlineOf } from '../mail/markdown/outline.js';
+import { keyPointsOf } from './key-points.rules.js';
 import { filesIn } from './mentioned-files.js';
 import type { Summary } from './threads.answers.js';
 import type { Thread } from './threads.entities.js';
@@ -12,14 +14,18 @@ const SUMMARY_BYTES = 8000;
 /** More entries than this could never fit, so no list is read or kept past it. */
 export const LONGEST_LIST = 300;
 
+/** How many messages of each kind are read, and how many open questions. */
+export const NEWEST = 50;
+
 const TEXT_CHARACTERS = 240;
 
 export interface ThreadFacts {
   thread: Thread;
-  /** The first message and the newest ones, oldest first. */
+  /** The first message, and the newest ones: of all, of the notable and of those that ask. Oldest first. */
   messages: Message[];
   actionItems: Summary['action_items'];
   awaitingAck: Summary['awaiting_ack'];
+  questions: Summary['awaiting_ack'];
 }
 
 const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
@@ -38,35 +44,53 @@ function fit(summary: Summary): void {
     }
   };
   for (const keep of [10, 1]) {
-    // The opening and the newest points say the most, so the ones between go first.
-    shrink(summary.key_points, keep - 1, (points) => Math.min(3, points.length - 1));
     shrink(summary.action_items, 0, (items) => items.findIndex(({ done }) => done));
     shrink(summary.files_mentioned, keep - 1);
+    shrink(summary.key_points, Math.ceil(keep / 2));
     for (const names of [summary.latest.cc, summary.latest.to, summary.participants])
       shrink(names, keep);
   }
   for (const keep of [10, 0]) {
-    for (const open of [summary.awaiting_ack, summary.awaiting_reply, summary.action_items])
+    for (const open of [
+      summary.awaiting_ack,
+      summary.awaiting_reply,
+      summary.open_questions,
+      summary.action_items,
+    ])
       shrink<unknown>(open, keep);
   }
+  shrink(summary.key_points, 0);
 }
 
 /** What a thread decided and what is still open, with no model and in under 8 KB. */
-export function summarise({ thread, messages, actionItems, awaitingAck }: ThreadFacts): Summary {
+export function summarise({
+  thread,
+  messages,
+  actionItems,
+  awaitingAck,
+  questions,
+}: ThreadFacts): Summary {
   let truncated =
     messages.length < thread.message_count ||
+    questions.length === NEWEST ||
     messages.some(({ body_md }) => body_md.length > PAGE_CHARACTERS);
   const brief = (text: string): string => {
     const short = excerpt(text, TEXT_CHARACTERS);
     truncated ||= short !== text;
     return short;
   };
-  const outlines = messages.map(({ id, body_md }) => ({ id, ...outlineOf(body_md) }));
-  const points = new Map(
-    outlines.flatMap(({ id, points }) =>
-      points.map((text) => [text, { text: brief(text), message_id: id }] as const),
-    ),
-  );
+  const outlines = messages.map((message) => ({ ...message, ...outlineOf(message.body_md) }));
+  const { points, hasMore } = keyPointsOf(outlines);
+  const asked = new Map<number, string>();
+  const askedIn = (messageId: number): string =>
+    entry(asked, messageId, () => {
+      const message = outlines.find(({ id }) => id === messageId)!;
+      const sentences = questionsIn(message, message.points).map((each) => each.trim());
+      // A reply's subject does not say what it wants.
+      return (
+        sentences.join(' ') || (message.reply_to && message.points[0]?.text) || message.subject
+      );
+    });
   const latest = messages.at(-1)!;
   const latestBody = excerpt(latest.body_md, TEXT_CHARACTERS);
 
@@ -78,13 +102,15 @@ export function summarise({ thread, messages, actionItems, awaitingAck }: Thread
     first_at: thread.first_at,
     last_at: thread.last_at,
     importance: IMPORTANCES[thread.importance_rank]!,
-    key_points: [...points.values()].filter(
-      (_, index) => index < LONGEST_LIST || index >= points.size - LONGEST_LIST,
-    ),
+    key_points: points.map(({ text, message_id }) => ({ text: brief(text), message_id })),
     action_items: actionItems.map((item) => ({ ...item, text: brief(item.text) })),
     files_mentioned: unique(outlines.flatMap(({ prose }) => prose.flatMap(filesIn))),
     awaiting_ack: [...awaitingAck],
     awaiting_reply: thread.participants.filter((name) => thread.owes_reply[name] === true),
+    // One that came up between the two reads has no message here.
+    open_questions: questions
+      .filter(({ message_id }) => messages.some(({ id }) => id === message_id))
+      .map((open) => ({ ...open, text: brief(askedIn(open.message_id)) })),
     latest: {
       ...latest,
       to: [...latest.to],
@@ -93,7 +119,7 @@ export function summarise({ thread, messages, actionItems, awaitingAck }: Thread
       body_md: latestBody,
       body_truncated: latestBody !== latest.body_md,
     },
-    truncated,
+    truncated: truncated || hasMore,
   };
   fit(summary);
   return summary;

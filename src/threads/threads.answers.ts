@@ -36,6 +36,9 @@ export const Summary = Answer({
   files_mentioned: Strings,
   awaiting_ack: Type.Array(Type.Object({ message_id: Id, agent_name: Type.String() })),
   awaiting_reply: Strings,
+  open_questions: Type.Array(
+    Type.Object({ message_id: Id, agent_name: Type.String(), text: Type.String() }),
+  ),
   latest: ListedMessage,
   truncated: Type.Boolean(),
 });

@@ -30,3 +30,20 @@ export class ActionItem {
   @IdColumn() message_id!: number;
   @Column('integer') position!: number;
 }
+
+/** A message with a decision, a blocker or a verdict. */
+@Entity('notable_messages')
+export class NotableMessage {
+  @ProjectKey() project_id!: number;
+  @PrimaryColumn('text') thread_key!: string;
+  @IdColumn({ primary: true }) message_id!: number;
+}
+
+/** A message asks something of this agent, who has neither written in its thread since nor acknowledged it. */
+@Entity('open_questions')
+export class OpenQuestion {
+  @ProjectKey() project_id!: number;
+  @PrimaryColumn('text') agent_name!: string;
+  @IdColumn({ primary: true }) message_id!: number;
+  @Column('text') thread_key!: string;
+}

@@ -1,16 +1,16 @@
-import { createHash } from 'node:crypto';
-import { entry, groupBy, unique } from '../core/collections.js';
+import { groupBy, unique } from '../core/collections.js';
 import type { Logged } from '../core/events.js';
-import { cut, nameKey } from '../core/text.js';
+import { SERVICE_NAME } from '../core/service-name.js';
+import { nameKey } from '../core/text.js';
+import { gistOf } from '../mail/gist/gist.js';
 import { rankOf } from '../mail/importance.js';
-import { MessageSent } from '../mail/mail.events.js';
-import { tasksOf } from '../mail/markdown/outline.js';
+import { MessageAcked, MessageSent } from '../mail/mail.events.js';
 import type { Projection } from '../store/projection.js';
 import { sql } from '../store/sql.js';
 import { ADD, insertRows, REPLACE, type Merge } from '../store/tables.js';
-import { ActionItem, Thread } from './threads.entities.js';
-
-const STORED_ITEM_CHARACTERS = 1000;
+import { projectActionItems } from './action-items.js';
+import { projectQuestions } from './open-questions.js';
+import { ActionItem, NotableMessage, OpenQuestion, Thread } from './threads.entities.js';
 
 const EXTEND_THREAD: Partial<Record<keyof Thread, Merge>> = {
   participants: (stored, given) =>
@@ -26,6 +26,7 @@ function threadOf(project_id: number, key: string, events: Logged<MessageSent>[]
   const [first, last] = [events[0]!, events.at(-1)!];
   const owesReply = new Map<string, boolean>();
   for (const { data } of events) {
+    if (data.sender_name === SERVICE_NAME) continue;
     for (const name of data.to) owesReply.set(name, true);
     owesReply.set(data.sender_name, false);
   }
@@ -44,52 +45,30 @@ function threadOf(project_id: number, key: string, events: Logged<MessageSent>[]
   };
 }
 
-function actionItemsOf(
-  project_id: number,
-  thread_key: string,
-  events: MessageSent[],
-): ActionItem[] {
-  const items = new Map<string, ActionItem>();
-  for (const { data, analysis } of events) {
-    const tasks = analysis?.tasks ?? tasksOf(data.body_md);
-    for (const [position, { text, done }] of tasks.entries()) {
-      const key = createHash('sha256')
-        .update(nameKey(text).replace(/[.。]$/, ''))
-        .digest('base64url');
-      const raise = (): ActionItem => ({
-        project_id,
-        thread_key,
-        key,
-        text: cut(text, STORED_ITEM_CHARACTERS),
-        done,
-        message_id: data.id,
-        position,
-      });
-      entry(items, key, raise).done = done;
-    }
-  }
-  return [...items.values()];
-}
-
-export const threadsProjection: Projection<MessageSent> = {
+export const threadsProjection: Projection<MessageSent | MessageAcked> = {
   name: 'threads',
-  revision: 2,
+  revision: 3,
   onlyReadBy: ['list_threads', 'get_thread', 'get_thread_summary'],
-  tables: [Thread, ActionItem],
-  handles: [MessageSent],
-  apply(schema, projectId, events) {
-    const byThread = [...groupBy(events, ({ data }) => nameKey(data.thread_id))];
+  tables: [Thread, ActionItem, NotableMessage, OpenQuestion],
+  handles: [MessageSent, MessageAcked],
+  apply(schema, project_id, events) {
+    const sent = events.filter((event) => event.type === 'message.sent');
+    const acks = events.filter((event) => event.type === 'message.acked');
+    const threads = [...groupBy(sent, ({ data }) => nameKey(data.thread_id))].map(([key, own]) =>
+      threadOf(project_id, key, own),
+    );
+    const messages = sent.map(({ data, analysis }) => ({
+      ...data,
+      ...(analysis?.gist ?? gistOf(data)),
+    }));
+    const notable = messages
+      .filter(({ isNotable }) => isNotable)
+      .map(({ id, thread_id }) => ({ project_id, thread_key: nameKey(thread_id), message_id: id }));
     return [
-      ...insertRows(
-        schema.table(Thread),
-        byThread.map(([key, sent]) => threadOf(projectId, key, sent)),
-        EXTEND_THREAD,
-      ),
-      ...insertRows(
-        schema.table(ActionItem),
-        byThread.flatMap(([key, sent]) => actionItemsOf(projectId, key, sent)),
-        { done: REPLACE },
-      ),
+      ...insertRows(schema.table(Thread), threads, EXTEND_THREAD),
+      ...insertRows(schema.table(NotableMessage), notable),
+      ...projectActionItems(schema.table(ActionItem), project_id, sent),
+      ...projectQuestions(schema.table(OpenQuestion), project_id, messages, acks),
     ];
   },
 };

@@ -15,10 +15,13 @@ import { summarise } from './summary.rules.js';
 import { Summary, ThreadAnswer, ThreadsAnswer } from './threads.answers.js';
 import { Thread } from './threads.entities.js';
 import { ThreadIdInput, ThreadInput, ThreadsInput } from './threads.inputs.js';
-import { readActionItems, readAwaitedAcks } from './threads.queries.js';
+import {
+  readActionItems,
+  readAwaitedAcks,
+  readOpenQuestions,
+  readSummarised,
+} from './threads.queries.js';
 
-/** Key points and files come from a thread's first message and this many of its newest. */
-const MESSAGES_SUMMARISED = 50;
 const THREADS_SUGGESTED_FROM = 200;
 
 @Injectable()
@@ -63,7 +66,7 @@ export class ThreadsService {
     name: 'get_thread_summary',
     route: 'GET /api/mail/thread/:id/summary',
     description:
-      'Catch up on a thread in under 8 KB: key points, action items, files, and who owes an ack or a reply. Try this before get_thread.',
+      'Catch up on a thread in under 8 KB: decisions, blockers, action items, files and open questions. Try this before get_thread.',
     access: 'read',
     tool: true,
     input: ThreadIdInput,
@@ -72,25 +75,13 @@ export class ThreadsService {
   async getThreadSummary({ id }: ThreadIdInput, { project }: ProjectCall): Promise<Summary> {
     const thread = await this.require(project.id, id);
     const db = this.database;
-    const inThread = {
-      threadId: thread.thread_id,
-      beforeId: thread.last_message_id + 1,
-      full: false,
-    };
-    const [first, newest, actionItems, awaitingAck] = await together([
-      thread.message_count > MESSAGES_SUMMARISED
-        ? listMessages(db, project.id, { ...inThread, order: 'ASC', limit: 1 })
-        : [],
-      listMessages(db, project.id, { ...inThread, order: 'DESC', limit: MESSAGES_SUMMARISED }),
+    const [messages, actionItems, awaitingAck, questions] = await together([
+      readSummarised(db, thread),
       readActionItems(db, thread),
       readAwaitedAcks(db, thread),
+      readOpenQuestions(db, thread),
     ]);
-    return summarise({
-      thread,
-      messages: [...first, ...newest.reverse()],
-      actionItems,
-      awaitingAck,
-    });
+    return summarise({ thread, messages, actionItems, awaitingAck, questions });
   }
 
   @Operation({

@@ -3,6 +3,7 @@ import { takes, type Input, type KnownOperation } from '../service/known-operati
 import { below, isFolder, onThisDisk, realPath, statOf, withRealFolder } from './disk.js';
 import { namesOf } from './file-names.js';
 import type { Project } from './project.js';
+import { needsGuard } from '../../core/resource.js';
 
 async function withinProject(project: Project, path: string): Promise<string | undefined> {
   const names = await namesOf(path, project);
@@ -21,7 +22,8 @@ interface Reading {
 async function read(project: Project, cwd: string, typed: string): Promise<Reading> {
   const text = onThisDisk(withSlashes(typed));
   const isForeign = /^[a-z]:\//i.test(text) && !isAbsolute(text);
-  if (!project.root || isForeign || /^(!|~\/|\s*$)/.test(text)) return { pattern: typed };
+  if (!project.root || isForeign || needsGuard(text.trim()) || text.trim() === '')
+    return { pattern: typed };
   const isInside = (await withinProject(project, join(realPath(cwd), 'file'))) !== undefined;
   const path = resolve(isInside ? realPath(cwd) : project.root, text);
   // A link goes by the name of what it points to, unless that lies outside.
@@ -32,7 +34,7 @@ async function read(project: Project, cwd: string, typed: string): Promise<Readi
   if (inner === undefined) return { pattern: path };
   // The service would take a folder such as next.js for a file.
   const needsSlash = text.endsWith('/') || (isFolder(path) && /.\./.test(basename(inner)));
-  const guarded = /^[!~]/.test(inner) ? `./${inner}` : inner;
+  const guarded = needsGuard(`${inner}/`) ? `./${inner}` : inner;
   if (needsSlash && inner !== '.') return { pattern: `${guarded}/` };
   // And a file such as gradlew for a folder.
   const hasExtension = /[^/]\.[a-z\d]+$/.test(inner);

@@ -86,13 +86,18 @@ export function abridge(conflicts: FoundConflict[]): {
   };
 }
 
-export function conflictProblem(answer: CheckAnswer): Problem {
-  const { path, reservation: held } = answer.conflicts[0]!;
+export function describeOverlap({ path, reservation: held }: FoundConflict): string {
   const why = held.reason ? ` for ${JSON.stringify(excerpt(held.reason, 200))}` : '';
+  const until = held.task_id ? `it has finished task ${held.task_id}` : held.expires_at;
+  return `${quote(path)} overlaps ${quote(held.path)}, which ${held.agent_name} holds until ${until}${why}.`;
+}
+
+export function conflictProblem(answer: CheckAnswer): Problem {
+  const first = answer.conflicts[0]!;
   const more = answer.conflicts.length > 1 ? ' See conflicts for the rest.' : '';
-  const detail = `${quote(path)} overlaps ${quote(held.path)}, which ${held.agent_name} holds until ${held.expires_at}${why}. Nothing was reserved.${more}`;
+  const detail = `${describeOverlap(first)} Nothing was reserved.${more}`;
   return new Problem('reservation_conflict', detail, {
-    next: { action: 'ask_or_wait', holder: held.agent_name },
+    next: { action: 'ask_or_wait', holder: first.reservation.agent_name },
     ...answer,
   });
 }

@@ -1,6 +1,6 @@
 import { groupBy } from '../../core/collections.js';
 import type { Instant } from '../../core/time.js';
-import { pathList, pathsInBrief, type Notice } from '../../mail/notices.rules.js';
+import { pathList, inBrief, type Notice } from '../../mail/notices.rules.js';
 import type { Reservation } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
 
@@ -22,7 +22,7 @@ export function expire(reservations: Reservation[], now: Instant): Decision {
     return {
       to,
       importance: 'low',
-      subject: `Reservation expired: ${pathsInBrief(paths)}`,
+      subject: `Reservation expired: ${inBrief(paths)}`,
       body_md: `You no longer hold:\n\n${pathList(paths)}\n\nIf you are still working there, reserve again.`,
     };
   });

@@ -26,7 +26,7 @@ export function keep(
     .flatMap(({ from_at, ...reservation }) => {
       const lasted = millisecondsBetween(from_at, reservation.expires_at) / 1000;
       const step = Math.min(Math.max(lasted, SHORTEST_STEP_SECONDS), LONGEST_STEP_SECONDS);
-      return renew([reservation], step, now);
+      return renew([reservation], { ttl_seconds: step }, now);
     })
     .map((event) => ({ ...event, agent_name: null }));
 }

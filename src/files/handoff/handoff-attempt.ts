@@ -54,7 +54,7 @@ export const isDone = (outcome: HandoffAnswer | Unprepared): outcome is HandoffA
 const patternsOf = (reservations: NearbyReservation[]): Pattern[] => reservations.map(patternOf);
 
 async function requireReceiver(tx: Transaction, to: string, giver: string): Promise<string> {
-  const { name, state } = await requireAgent(tx, to, 'to');
+  const { name, state } = await requireAgent(tx, to, 'to', giver);
   if (name === giver)
     throw invalidField(
       'to',

@@ -1,8 +1,8 @@
 import { LIMITS } from '../../core/limits.js';
 import { fieldProblem, Problem } from '../../core/problem.js';
-import { inlineCode, quote } from '../../core/text.js';
+import { quote } from '../../core/text.js';
 import { addSeconds, type Instant } from '../../core/time.js';
-import { pathList } from '../../mail/notices.rules.js';
+import { pathList, whereItIs } from '../../mail/notices.rules.js';
 import { conflictsOf, type FoundConflict } from '../conflicts/conflicts.rules.js';
 import type { CheckAnswer, NotHeld, Reservation } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
@@ -71,7 +71,7 @@ export function replacedReservations(
   );
 }
 
-/** The reservations keep their ids. */
+/** The reservations keep their ids. A task's claim does not go with them. */
 export function transfer(
   given: Reservation[],
   receiver: string,
@@ -80,7 +80,7 @@ export function transfer(
   now: Instant,
 ): { merged: ReservationEvent[]; moved: ReservationEvent[] } {
   const from = given[0]!.agent_name;
-  const moved = given.map((reservation): ReservationEvent => ({
+  const moved = given.map(({ task_id, ...reservation }): ReservationEvent => ({
     type: 'reservation.transferred',
     agent_name: from,
     data: {
@@ -97,16 +97,11 @@ export function transfer(
 
 /** The giver's words, then as many of the paths as fit in a message. */
 export function handoffBody(
-  { body_md, branch, commit }: Pick<HandoffInput, 'body_md' | 'branch' | 'commit'>,
+  input: Pick<HandoffInput, 'body_md' | 'branch' | 'commit'>,
   paths: string[],
 ): string {
   const bodyWith = (list: string): string =>
-    [
-      body_md,
-      `These reservations are now yours:\n\n${list}`,
-      branch && `Branch: ${inlineCode(branch)}`,
-      commit && `Commit: ${inlineCode(commit)}`,
-    ]
+    [input.body_md, `These reservations are now yours:\n\n${list}`, ...whereItIs(input)]
       .filter(Boolean)
       .join('\n\n');
   const body = bodyWith(pathList(paths, LIMITS.bodyBytes - Buffer.byteLength(bodyWith(''))));

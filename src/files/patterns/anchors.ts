@@ -37,7 +37,7 @@ function suffixOf({ segments }: Alternative): string {
   return last === DEEP || passesThroughFile ? '' : [...last.tail].reverse().join('');
 }
 
-function commonStart(texts: string[]): string {
+export function commonStart(texts: string[]): string {
   const start = [...cut(texts[0]!.split(AFTER_ALL, 1)[0]!, LONGEST_ANCHOR)];
   for (const text of texts) while (!text.startsWith(start.join(''))) start.pop();
   return start.join('');

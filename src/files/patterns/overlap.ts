@@ -1,6 +1,6 @@
 import { agree } from './anchors.js';
 import { commonName } from './common-name.js';
-import type { Pattern } from './pattern.js';
+import { isResource, type Pattern } from './pattern.js';
 import { ANY_NAME, DEEP, type Alternative } from './alternative.js';
 import { WorkBudget } from './work-budget.js';
 
@@ -66,6 +66,7 @@ function lacksTextOf({ file, doubtfulName }: Alternative, { segments }: Alternat
 /** A concrete path that both patterns cover, or nothing if they do not overlap. */
 export function commonPath(a: Pattern, b: Pattern, budget = new WorkBudget()): string | undefined {
   if (!mayOverlap(a, b)) return void budget.spend(1);
+  if (isResource(a)) return a.key === b.key ? a.path : undefined;
   for (const left of a.alternatives) {
     for (const right of b.alternatives) {
       budget.spend(1);

@@ -5,6 +5,7 @@ import { foldersOf } from '../../projects/projects.queries.js';
 import { parsePattern, type Pattern } from './pattern.js';
 import { isAbsolute, PathError } from './spelling.js';
 import { WorkBudget } from './work-budget.js';
+import { resourceIn } from '../../core/resource.js';
 
 /** Turns a call's paths into patterns, before its project is locked: each once, however it was spelled. */
 export async function readPaths(
@@ -18,6 +19,8 @@ export async function readPaths(
   const patterns = new Map<string, Pattern>();
   for (const path of paths) {
     try {
+      if (!literal && resourceIn(path) === '')
+        throw new PathError('names no resource, as resource:dev-db does');
       const pattern = parsePattern(path, {
         folders,
         literal,

@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { unique } from '../../core/collections.js';
 import { LIMITS } from '../../core/limits.js';
-import { anchorsOf, type Anchors } from './anchors.js';
+import { needsGuard, resourceIn } from '../../core/resource.js';
+import { anchorsOf, commonStart, type Anchors } from './anchors.js';
 import { expandBraces } from './braces.js';
 import { intricacyOf, isPlain } from './intricacy.js';
 import { landmarksOf } from './landmarks.js';
@@ -28,7 +29,7 @@ export interface Pattern extends Anchors {
   key: string;
   /** Set if only the caller's word makes it a file. */
   is_file?: true;
-  /** One for each way to expand its braces. */
+  /** One for each way to expand its braces. A resource has none. */
   alternatives: Alternative[];
   landmarks: string;
   isPlain: boolean;
@@ -66,9 +67,10 @@ function keyOf(paths: Resolved[]): string {
 
 /** Inside braces a slash or a dot may belong to one alternative only, so the text is kept. */
 function spellWithBraces(path: string): string {
-  return path
+  const bare = path
     .replace(/\/{2,}/g, '/')
     .replace(/^(\.\/)+(?![!~]|[a-z]:|\{(.*[{,])?([!~/,}]|[a-z]:))/is, '');
+  return needsGuard(bare) ? `./${bare}` : bare;
 }
 
 /** Whether it is a plain name that would be taken for a folder's. */
@@ -77,11 +79,32 @@ function isInDoubt(path: Resolved): boolean {
   return !isWild && !path.isFolder && file === undefined;
 }
 
+/** No path's key or anchors begin with a slash and a word. */
+function resourcePattern(name: string): Pattern {
+  const key = `/resource:${fold(name)}`;
+  const anchor = commonStart([key]);
+  return {
+    path: `resource:${name}`,
+    key,
+    alternatives: [],
+    landmarks: '',
+    isPlain: true,
+    intricacy: 0,
+    size: 1,
+    prefix: anchor,
+    suffix: anchor,
+  };
+}
+
+export const isResource = ({ alternatives }: Pattern): boolean => alternatives.length === 0;
+
 /** Throws a PathError for a path that cannot be reserved. */
 export function parsePattern(
   typed: string,
   { folders = [], literal = false, isFile = false, budget }: Reading = {},
 ): Pattern {
+  const resource = literal ? undefined : resourceIn(typed.normalize('NFC'));
+  if (resource !== undefined) return resourcePattern(resource);
   const relative = withinProject(withSlashes(typed.normalize('NFC')), folders);
   const texts = literal ? [`./${relative}`] : expandBraces(relative, LIMITS.pathAlternatives);
   if (!texts) throw new PathError(`expands to more than ${LIMITS.pathAlternatives} alternatives`);

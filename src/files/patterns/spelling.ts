@@ -1,6 +1,7 @@
 import { commonSpelling } from '../../core/folder-spellings.js';
 import { canonicalName, isFolder } from '../../core/project-name.js';
 import { fold } from './letter-case.js';
+import { needsGuard } from '../../core/resource.js';
 
 /** Precedes a bracket that was escaped. No input can hold it. */
 export const ESCAPE = '\0';
@@ -61,6 +62,5 @@ export function resolve(path: string): Resolved {
 export function spell({ names, isFolder: endsInSlash }: Resolved): string {
   if (names.length === 0) return '.';
   const path = names.join('/') + (endsInSlash ? '/' : '');
-  const needsGuard = isFolder(path) || /^(!|~\/)/.test(path);
-  return needsGuard ? `./${path}` : path;
+  return isFolder(path) || needsGuard(path) ? `./${path}` : path;
 }

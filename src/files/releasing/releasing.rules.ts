@@ -1,14 +1,17 @@
 import { entry, groupBy, unique } from '../../core/collections.js';
+import { withWarnings } from '../../core/shapes.js';
 import { quote } from '../../core/text.js';
-import { pathList, pathsInBrief, type Notice } from '../../mail/notices.rules.js';
+import { pathList, inBrief, type Notice } from '../../mail/notices.rules.js';
 import type { Decision } from '../expiry/expiry.rules.js';
-import type { NotHeld, Reservation } from '../files.answers.js';
+import type { NotHeld, ReleaseAnswer, Reservation } from '../files.answers.js';
 import type { ReservationEvent, ReleaseCause } from '../files.events.js';
 import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { pathSharedWithHeld } from '../patterns/overlap.js';
-import { heldPattern, type Pattern } from '../patterns/pattern.js';
+import { heldPattern, storedPattern, type Pattern } from '../patterns/pattern.js';
 import type { WorkBudget } from '../patterns/work-budget.js';
 import { ownByKey } from '../reserving/reserving.rules.js';
+import { claimOf } from '../waiting/next-in-line.rules.js';
+import type { Waiter } from '../waiting/waiters.queries.js';
 
 export function release(
   reservations: Reservation[],
@@ -31,7 +34,7 @@ export function forceRelease(reservations: Reservation[], by: string, reason: st
     return {
       to,
       importance: 'high',
-      subject: `${by} released your reservation: ${pathsInBrief(paths)}`,
+      subject: `${by} released your reservation: ${inBrief(paths)}`,
       body_md: `${by} ended your reservation on:\n\n${pathList(paths)}\n\nTheir reason:\n\n${reason.replace(/^/gm, '> ')}\n\nStop editing there, or reserve again.`,
     };
   });
@@ -56,6 +59,36 @@ export function reservationsNamed(
   return {
     named: unique(found.filter((reservation) => reservation !== undefined)),
     unmatched: patterns.filter((_, index) => !found[index]),
+  };
+}
+
+interface Releasing {
+  reservations: Reservation[];
+  places: Waiter[];
+  rest: Pick<ReleaseAnswer, 'not_held' | 'unqueued' | 'warnings'>;
+}
+
+/** A task's reservation ends before its claim only if it is named. A queued place goes with any of its paths. */
+export function whatToRelease(
+  own: { reservations: Reservation[]; not_held: NotHeld[] },
+  queued: Waiter[],
+  patterns: Pattern[] | undefined,
+): Releasing {
+  const keysOf = (waiter: Waiter): string[] => claimOf(waiter).patterns.flatMap(keysNamedBy);
+  const named = new Set(patterns?.map(({ key }) => key));
+  const places = queued.filter((each) => !patterns || keysOf(each).some((key) => named.has(key)));
+  const leftKeys = new Set(places.flatMap(keysOf));
+  const not_held = own.not_held.filter(({ path }) => !leftKeys.has(storedPattern(path).key));
+  const unqueued = places.length > 0 && { unqueued: places.flatMap(({ paths }) => paths) };
+  const tasks = patterns ? [] : unique(own.reservations.flatMap(({ task_id }) => task_id ?? []));
+  const detail = `You keep the files of task ${tasks.slice(0, 10).join(', ')} until you finish it or give it back.`;
+  return {
+    reservations: own.reservations.filter(({ task_id }) => patterns ?? !task_id),
+    places,
+    rest: withWarnings(
+      { not_held, ...unqueued },
+      tasks.length > 0 ? [{ code: 'kept_for_task', detail }] : [],
+    ),
   };
 }
 

@@ -13,8 +13,10 @@ import {
   selectOwnReservations,
 } from '../reservations/reservations.js';
 import { readPaths } from '../patterns/path-reader.js';
-import { forceRelease, release } from './releasing.rules.js';
+import { forceRelease, release, whatToRelease } from './releasing.rules.js';
 import { reservationsIn, renew } from '../reserving/reserving.rules.js';
+import { queuedBy } from '../waiting/queue.rules.js';
+import { readLine, removeWaiter } from '../waiting/waiters.queries.js';
 import { inSteps } from './steps.js';
 
 @Injectable()
@@ -25,7 +27,7 @@ export class ReleasingService {
     name: 'release_files',
     route: 'POST /api/files/release',
     description:
-      'Release your reservations, so that others can have the files. To pass them to one agent, use handoff_files.',
+      'Release your reservations, and your places in the queue, so that others can have the files. To pass them to one agent, use handoff_files.',
     access: 'write',
     actor: 'agent_name',
     tool: true,
@@ -36,12 +38,25 @@ export class ReleasingService {
     const patterns = input.paths && (await readPaths(input.paths, call));
     return inSteps(this.writer, call, async (tx, afterId) => {
       const agentName = await actAs(tx, input.agent_name);
-      const [{ reservations, not_held, has_more }, unread] = await together([
+      const [own, line, unread] = await together([
         selectOwnReservations(tx, agentName, patterns, afterId),
+        readLine(tx.reading(), tx.projectId),
         unreadCount(tx, agentName),
       ]);
+      const { reservations, places, rest } = whatToRelease(
+        own,
+        queuedBy(agentName, line),
+        patterns,
+      );
       tx.record(release(reservations, agentName, 'requested'));
-      return { reservations, has_more, answer: (released) => ({ released, not_held, unread }) };
+      if (!own.has_more)
+        tx.effect(...places.map(({ id }) => removeWaiter({ project_id: tx.projectId, id })));
+      return {
+        reservations,
+        has_more: own.has_more,
+        lastId: own.reservations.at(-1)?.id,
+        answer: (released) => ({ released, ...rest, unread }),
+      };
     });
   }
 
@@ -49,7 +64,7 @@ export class ReleasingService {
     name: 'renew_files',
     route: 'POST /api/files/renew',
     description:
-      'Set your reservations to end ttl_seconds from now. One that has expired must be reserved again.',
+      'Set your reservations to end ttl_seconds from now; without it, none is shortened. One that has expired must be reserved again.',
     access: 'write',
     actor: 'agent_name',
     tool: true,
@@ -58,6 +73,7 @@ export class ReleasingService {
   })
   async renewFiles(input: RenewInput, call: ProjectCall): Promise<RenewAnswer> {
     const patterns = input.paths && (await readPaths(input.paths, call));
+    const term = { ttl_seconds: input.ttl_seconds, mayShorten: call.gave('ttl_seconds') };
     return inSteps(this.writer, call, async (tx, afterId) => {
       const { reservations, not_held, has_more } = await selectOwnReservations(
         tx,
@@ -65,7 +81,7 @@ export class ReleasingService {
         patterns,
         afterId,
       );
-      const events = renew(reservations, input.ttl_seconds, tx.now);
+      const events = renew(reservations, term, tx.now);
       tx.record(events);
       return {
         reservations: reservationsIn(events),

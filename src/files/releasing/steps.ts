@@ -9,6 +9,8 @@ export interface ReservationsStep<Answer> {
   /** The reservations that it changed, by rising id. */
   reservations: Reservation[];
   has_more: boolean;
+  /** Where the next step begins, if this one passed over some. */
+  lastId?: number;
   answer(listed: Reservation[]): Answer;
 }
 
@@ -37,7 +39,7 @@ export async function inSteps<Answer extends object>(
         const taken = await step(tx, before.afterId);
         const listing = extendListing(before.listing, taken.reservations);
         return taken.has_more
-          ? new Progress(listing, taken.reservations.at(-1)!.id)
+          ? new Progress(listing, taken.lastId ?? taken.reservations.at(-1)!.id)
           : withWarnings(taken.answer(listing.reservations), warningsOf(listing));
       },
       { isFinal: (result) => !(result instanceof Progress) },

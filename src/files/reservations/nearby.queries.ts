@@ -30,7 +30,7 @@ const BEFORE_REASON = select(
   stretch.is_file,
   stretch.exclusive,
 );
-const TIMES = select(stretch.created_at, expires_at);
+const TIMES = select(stretch.created_at, expires_at, stretch.task_id);
 
 const beginsWithStart = (column: Fragment): Fragment =>
   sql`${column} >= start AND ${column} < start || ${literal(AFTER_ALL)}`;

@@ -25,6 +25,7 @@ function stretchFrom(
     ...data.reservation,
     project_id,
     is_file: data.reservation.is_file ?? null,
+    task_id: data.reservation.task_id ?? null,
     path_key: key,
     prefix,
     suffix,

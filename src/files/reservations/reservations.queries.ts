@@ -1,12 +1,21 @@
 import type { Spelling } from '../../agents/agents.queries.js';
 import type { Instant } from '../../core/time.js';
-import { and, andIn, replanned, select, sql, type Queryable } from '../../store/sql.js';
+import {
+  and,
+  andIn,
+  replanned,
+  select,
+  sql,
+  type Fragment,
+  type Queryable,
+} from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
 import type { Reservation } from '../files.answers.js';
 import { ReservationCount, StretchRecord } from '../files.entities.js';
 import type { Anchors } from '../patterns/anchors.js';
 import { stretchesBetween } from './history.queries.js';
 import { readReservations, RESERVATION } from './reservation-rows.js';
+import { inProjectBy } from './stretch-indexes.js';
 
 const stretch = tableOf(StretchRecord);
 const { project_id, id, agent_name, path, exclusive, expires_at, ended_by } = stretch;
@@ -28,6 +37,16 @@ export function listLivePaths(
       SELECT ${select(agent_name, path)} FROM ${stretch}
       WHERE ${project_id} = ${projectId} AND ${OPEN} AND ${expires_at} > ${now} AND ${condition} ORDER BY ${id}`),
   );
+}
+
+/** Whether a reservation of one of these keys is live, and not this agent's. */
+export function isAnyKeyHeld(projectId: number, keys: Fragment, notBy: Fragment): Fragment {
+  return sql`EXISTS (
+    SELECT FROM unnest(${keys}) AS wanted_key, LATERAL (
+      SELECT FROM ${stretch} WHERE ${inProjectBy('holds_by_key', projectId)} AND ${stretch.path_key} = wanted_key
+        AND ${OPEN} AND ${agent_name} IS DISTINCT FROM ${notBy} AND ${stretch.is_file} IS NULL
+        AND (${expires_at} > statement_timestamp()) IS TRUE LIMIT 1
+    ) held)`;
 }
 
 export type AnchoredReservation = Pick<
@@ -52,6 +71,7 @@ export function listOpenAnchors(
 export interface ReservationFilter {
   agentName?: Spelling;
   ids?: number[];
+  taskId?: number;
   afterId?: number;
   limit?: number;
   /** A command's clock; by default the database's. */
@@ -63,7 +83,7 @@ export interface ReservationFilter {
 export function listLiveReservations(
   db: Queryable,
   projectId: number,
-  { agentName, ids, afterId, limit, now, asOf }: ReservationFilter,
+  { agentName, ids, taskId, afterId, limit, now, asOf }: ReservationFilter,
 ): Promise<Reservation[]> {
   const live = asOf
     ? sql`(${stretchesBetween(projectId, asOf, asOf)}) past WHERE true`
@@ -73,7 +93,7 @@ export function listLiveReservations(
     db,
     replanned(sql`
       SELECT ${RESERVATION} FROM ${live}
-        ${and(agent_name, '=', agentName)} ${andIn(id, ids)} ${and(id, '>', afterId)}
+        ${and(agent_name, '=', agentName)} ${andIn(id, ids)} ${and(stretch.task_id, '=', taskId)} ${and(id, '>', afterId)}
       ORDER BY ${id} LIMIT ${limit ?? null}`),
   );
 }

@@ -19,6 +19,7 @@ import { countOpenReservations, listLivePaths } from '../reservations/reservatio
 import { StretchRecord, WaiterRecord, type WaiterRefusal } from '../files.entities.js';
 import { Line } from '../waiting/line.js';
 import { GIVE_WAY_MS, untilFirstExpiry } from '../waiting/next-in-line.rules.js';
+import { ownPlace, placesWithin } from '../waiting/queue.rules.js';
 import { requireAffordable } from './intricacy.rules.js';
 import { ifAffordable } from '../patterns/work-budget.js';
 import { grant, reservationsIn, type ReserveRequest } from './reserving.rules.js';
@@ -29,6 +30,7 @@ import {
   readLine,
   refuseWaiters,
   removeWaiter,
+  type Waiter,
 } from '../waiting/waiters.queries.js';
 
 /** Not granted yet: try again when woken, or after this long. */
@@ -38,9 +40,13 @@ export interface NotYet {
   waiterId?: number;
 }
 
+/** Granted, or queued. */
+export const isAnswered = (outcome: ReserveAnswer | NotYet): outcome is ReserveAnswer =>
+  'reservations' in outcome;
+
 /**
- * One try at a reserve, with the project locked. Only a waiter's own call grants it anything, so
- * one that hung up or whose instance died is left holding nothing.
+ * One try at a reserve, with the project locked. Unless it is queued, only a waiter's own call grants
+ * it anything, so one that hung up or whose instance died is left holding nothing.
  */
 export class ReserveAttempt {
   constructor(
@@ -52,7 +58,7 @@ export class ReserveAttempt {
   async run(mayWait: boolean): Promise<ReserveAnswer | NotYet> {
     const { tx, waiterId } = this;
     this.request = { ...this.request, agent_name: await actAs(tx, this.request.agent_name) };
-    const { agent_name, patterns } = this.request;
+    const { agent_name, patterns, queue } = this.request;
     const [{ live, lapsed }, globs, refusal, waiters, counts] = await together([
       reservationsNear(tx, patterns),
       patterns.some(({ intricacy }) => intricacy > 0)
@@ -70,7 +76,8 @@ export class ReserveAttempt {
       conflicts.push(...found);
     if (refusal?.cause === 'session_ended' || (refusal && conflicts.length > 0))
       throw await this.refused(refusal, conflicts);
-    if (conflicts.length > 0 && !mayWait) throw conflictProblem(await this.describe(conflicts));
+    if (conflicts.length > 0 && !mayWait && !queue)
+      throw conflictProblem(await this.describe(conflicts));
 
     // If others' patterns are too costly to compare, turns go unchecked, but nobody is refused.
     const line = new Line(
@@ -79,9 +86,11 @@ export class ReserveAttempt {
       async (others) => (await reservationsNear(tx, others)).live,
     );
     if (conflicts.length > 0) {
-      const id = this.takePlace();
+      const id = mayWait ? this.takePlace() : this.queueUp(waiters);
       await ifAffordable(() => this.breakDeadlock(line, id, conflicts));
-      return { waiterId: id, retryInMs: untilFirstExpiry(conflicts, tx.now) };
+      if (mayWait) return { waiterId: id, retryInMs: untilFirstExpiry(conflicts, tx.now) };
+      const { conflicts: ahead } = await this.describe(conflicts);
+      return { reservations: [], unread: counts[1], queued: true, conflicts: ahead };
     }
     if (await ifAffordable(() => line.isBehind({ ...this.request, id: waiterId ?? Infinity })))
       return { waiterId: mayWait ? this.takePlace() : waiterId, retryInMs: GIVE_WAY_MS };
@@ -92,7 +101,8 @@ export class ReserveAttempt {
     const nextId = (): number => tx.nextId(StretchRecord);
     const events = grant(this.request, { nearby: live, liveCount, now: tx.now, nextId });
     tx.record(events);
-    if (waiterId !== undefined) tx.effect(removeWaiter({ project_id: tx.projectId, id: waiterId }));
+    for (const id of [waiterId, ...placesWithin(this.request, waiters).map(({ id }) => id)])
+      this.leave(id);
     return { reservations: reservationsIn(events), unread };
   }
 
@@ -104,19 +114,30 @@ export class ReserveAttempt {
     ]);
   }
 
-  private takePlace(): number {
+  private leave(id: number | undefined): void {
+    if (id !== undefined) this.tx.effect(removeWaiter({ project_id: this.tx.projectId, id }));
+  }
+
+  private queueUp(waiters: Waiter[]): number {
+    const earlier = ownPlace(this.request, waiters);
+    if (earlier !== undefined) this.leave(this.waiterId);
+    return this.takePlace(earlier, this.request.ttl_seconds);
+  }
+
+  private takePlace(id = this.waiterId, ttl_seconds: number | null = null): number {
     const { tx } = this;
     const { agent_name, exclusive, reason = null, patterns } = this.request;
     const waiter = {
-      id: this.waiterId ?? tx.nextId(WaiterRecord),
+      id: id ?? tx.nextId(WaiterRecord),
       agent_name,
       exclusive,
       reason,
       paths: patterns.map(({ path }) => path),
       files: patterns.filter(({ is_file }) => is_file).map(({ path }) => path),
       since: tx.now,
+      ttl_seconds,
     };
-    tx.effect(...addWaiter(tx.projectId, waiter, addSeconds(tx.now, LEASE_SECONDS)));
+    tx.effect(...addWaiter(tx.projectId, waiter, addSeconds(tx.now, ttl_seconds ?? LEASE_SECONDS)));
     return waiter.id;
   }
 

@@ -7,10 +7,25 @@ import type { ReservationEvent } from '../files.events.js';
 import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { storedPattern } from '../patterns/pattern.js';
 
-export interface ReserveRequest extends Claim {
+/** The `expires_at` of a task's reservations, which end with its claim instead. */
+export const NEVER: Instant = '9999-12-31T00:00:00.000Z';
+
+/** How long from now. A time that the caller did not choose never shortens a reservation. */
+export interface Term {
+  ttl_seconds: number;
+  mayShorten?: boolean;
+}
+
+export interface ReserveRequest extends Claim, Term {
   agent_name: string;
   reason?: string;
-  ttl_seconds: number;
+  queue?: boolean;
+}
+
+function endOf(term: Term, held: NearbyReservation | undefined, now: Instant): Instant {
+  const end = addSeconds(now, term.ttl_seconds);
+  const stands = held && held.expires_at > end && (!term.mayShorten || held.task_id);
+  return stands ? held.expires_at : end;
 }
 
 export interface GrantFacts {
@@ -33,11 +48,12 @@ export function ownByKey(
   );
 }
 
-/** Grants a request that conflicts with nothing. A path already held keeps its id. */
+/** Grants a request that conflicts with nothing. A path already held keeps its id, and its task. */
 export function grant(
-  { agent_name, patterns, exclusive, reason, ttl_seconds }: ReserveRequest,
+  request: ReserveRequest & { task_id?: number },
   { nearby, liveCount, now, nextId }: GrantFacts,
 ): ReservationEvent[] {
+  const { agent_name, patterns, exclusive, reason } = request;
   const own = ownByKey(agent_name, nearby);
   const added = patterns.filter(({ key }) => !own.has(key)).length;
   if (added > 0 && liveCount + added > LIMITS.liveReservations) {
@@ -49,15 +65,17 @@ export function grant(
   }
   return patterns.map(({ key, path, is_file }) => {
     const held = own.get(key);
+    const task_id = request.task_id ?? held?.task_id;
     const reservation = {
       id: held?.id ?? nextId(),
       agent_name,
       path,
       ...(is_file && { is_file }),
-      exclusive,
+      exclusive: exclusive || task_id !== undefined,
       reason: reason ?? null,
       created_at: held?.created_at ?? now,
-      expires_at: addSeconds(now, ttl_seconds),
+      expires_at: task_id ? NEVER : endOf(request, held, now),
+      ...(task_id && { task_id }),
     };
     return {
       type: held ? 'reservation.renewed' : 'reservation.granted',
@@ -67,16 +85,11 @@ export function grant(
   });
 }
 
-export function renew(
-  reservations: Reservation[],
-  ttlSeconds: number,
-  now: Instant,
-): ReservationEvent[] {
-  const expires_at = addSeconds(now, ttlSeconds);
+export function renew(reservations: Reservation[], term: Term, now: Instant): ReservationEvent[] {
   return reservations.map((reservation) => ({
     type: 'reservation.renewed',
     agent_name: reservation.agent_name,
-    data: { reservation: { ...reservation, expires_at } },
+    data: { reservation: { ...reservation, expires_at: endOf(term, reservation, now) } },
   }));
 }
 

@@ -13,17 +13,15 @@ import { ReserveInput } from '../files.inputs.js';
 import { readPaths } from '../patterns/path-reader.js';
 import { mayOverlap } from '../patterns/overlap.js';
 import { bytesOf, patternOf } from '../patterns/pattern.js';
-import { ReserveAttempt, type NotYet } from './reserve-attempt.js';
+import { isAnswered, ReserveAttempt, type NotYet } from './reserve-attempt.js';
 import type { ReserveRequest } from './reserving.rules.js';
+import { QueueScheduler } from '../waiting/queue.scheduler.js';
 import { Turns } from '../waiting/turns.js';
 import { WaiterLeases } from '../waiting/waiter-leases.js';
 import type { WaiterKey } from '../waiting/waiters.queries.js';
 
 /** Longer than a dead waiter's lease, so giving way to one ends by itself. */
 const LONGEST_GIVE_WAY_MS = 8000;
-
-const isGranted = (outcome: ReserveAnswer | NotYet): outcome is ReserveAnswer =>
-  'reservations' in outcome;
 
 function cancellation({ reason }: AbortSignal): Problem {
   if (reason instanceof Problem && reason.code === 'unauthorized') return reason;
@@ -58,13 +56,14 @@ export class ReservingService {
     private readonly feed: ChangeFeed,
     private readonly leases: WaiterLeases,
     private readonly turns: Turns,
+    private readonly queues: QueueScheduler,
   ) {}
 
   @Operation({
     name: 'reserve_files',
     route: 'POST /api/files/reserve',
     description:
-      'Reserve files before you edit them: all of the paths or none. A refusal names the holder; mail them, or repeat with wait to queue. Release when your work is merged.',
+      'Reserve files before you edit them: all of the paths or none. A refusal names the holder; mail them, or repeat with wait or queue. Release when your work is merged.',
     access: 'write',
     actor: 'agent_name',
     tool: true,
@@ -73,9 +72,9 @@ export class ReservingService {
   })
   async reserveFiles(input: ReserveInput, call: ProjectCall): Promise<ReserveAnswer> {
     const patterns = await readPaths(input.paths, call, { files: input.files });
-    const request = { ...input, patterns };
+    const request = { ...input, patterns, mayShorten: call.gave('ttl_seconds') };
     const outcome = input.wait ? undefined : await this.attempt(request, call, false);
-    return outcome && isGranted(outcome)
+    return outcome && isAnswered(outcome)
       ? outcome
       : this.waitForTurn(request, call, input.wait ?? 0);
   }
@@ -99,7 +98,7 @@ export class ReservingService {
             throw error;
           },
         );
-        if (isGranted(outcome)) return outcome;
+        if (isAnswered(outcome)) return outcome;
         if (outcome.waiterId !== undefined) {
           place = { project_id: call.project.id, id: outcome.waiterId };
           this.leases.add(place, subscription.wake);
@@ -145,10 +144,11 @@ export class ReservingService {
         if (place && call.signal.aborted) throw cancellation(call.signal);
         return (decided = await new ReserveAttempt(tx, request, place?.id).run(mayWait));
       },
-      { bytes: bytesOf(request.patterns), isFinal: isGranted },
+      { bytes: bytesOf(request.patterns), isFinal: isAnswered },
     );
-    // A grant takes its waiter out of the line, but an answer that was stored for a retry does not.
-    if (place && outcome === decided && isGranted(outcome)) this.leases.forget(place);
+    // A grant or queueing ends its waiter's lease, but an answer that was stored for a retry does not.
+    if (place && outcome === decided && isAnswered(outcome)) this.leases.forget(place);
+    if (isAnswered(outcome) && outcome.queued) this.queues.serve(call.project.id);
     return outcome;
   }
 }

@@ -1,5 +1,4 @@
-import type { Instant } from '../../core/time.js';
-import { computed, select, sql, type Queryable, type Statement } from '../../store/sql.js';
+import { select, sql, type Queryable, type Statement } from '../../store/sql.js';
 import { insertRows, tableOf } from '../../store/tables.js';
 import { StretchRecord, WaitNoticeRecord } from '../files.entities.js';
 import type { ToldWait } from './wait-notices.rules.js';
@@ -11,12 +10,6 @@ export function listToldWaits(db: Queryable, projectId: number): Promise<ToldWai
   return db.rows(sql`
     SELECT ${select(notice.reservation_id, notice.holder, notice.waiter)} FROM ${notice}
     WHERE ${notice.project_id} = ${projectId}`);
-}
-
-export async function readClock(db: Queryable): Promise<Instant> {
-  return (
-    await db.rows(sql`SELECT ${computed<{ now: Instant }>`statement_timestamp() AS now`}`)
-  )[0]!.now;
 }
 
 /** Also forgets those of reservations that have ended. */

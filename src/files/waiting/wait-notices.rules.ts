@@ -1,6 +1,6 @@
 import { groupBy } from '../../core/collections.js';
 import { millisecondsBetween, type Instant } from '../../core/time.js';
-import { pathList, pathsInBrief, type Notice } from '../../mail/notices.rules.js';
+import { pathList, inBrief, type Notice } from '../../mail/notices.rules.js';
 import type { WaitNoticeRecord } from '../files.entities.js';
 import type { BlockedWaiter } from './blockers.js';
 
@@ -39,7 +39,7 @@ export function waitNotices(waits: Wait[]): Notice[] {
     return {
       to: own[0]!.holder,
       importance: 'normal',
-      subject: `${own[0]!.waiter} waits for your reservation: ${pathsInBrief(paths)}`,
+      subject: `${own[0]!.waiter} waits for your reservation: ${inBrief(paths)}`,
       body_md: `Release it or hand it off when you can. While someone waits, it is not renewed for you.${paths.length > 1 ? `\n\n${pathList(paths)}` : ''}`,
     };
   });

@@ -5,12 +5,14 @@ import { Log } from '../../core/log.js';
 import { together } from '../../core/together.js';
 import { recordNotice } from '../../mail/sending.js';
 import { Database } from '../../store/database.js';
+import { readClock } from '../../store/project-head.js';
 import type { Queryable } from '../../store/sql.js';
 import type { Transaction } from '../../store/transaction.js';
 import { Writer } from '../../store/writer.js';
 import { reservationsProjection } from '../reservations/reservations.projection.js';
 import { readBlockedWaiters } from './blockers.js';
-import { addToldWaits, listToldWaits, readClock } from './wait-notices.queries.js';
+import { QueueScheduler } from './queue.scheduler.js';
+import { addToldWaits, listToldWaits } from './wait-notices.queries.js';
 import { untoldWaits, waitNotices, type Wait } from './wait-notices.rules.js';
 import { WaiterLeases } from './waiter-leases.js';
 
@@ -42,6 +44,7 @@ export class WaitNoticesScheduler {
     private readonly database: Database,
     private readonly writer: Writer,
     private readonly leases: WaiterLeases,
+    private readonly queues: QueueScheduler,
     private readonly log: Log,
   ) {}
 
@@ -49,7 +52,7 @@ export class WaitNoticesScheduler {
   async sweep(): Promise<void> {
     if (this.sweeping) return;
     this.sweeping = true;
-    for (const projectId of this.leases.projectIds) {
+    for (const projectId of new Set([...this.leases.projectIds, ...this.queues.projectIds])) {
       await this.log.background('Telling holders of waiters', async () => {
         if ((await findUntoldWaits(this.database, projectId)).length > 0)
           await this.writer.submit(projectId, { run: tellHolders });

@@ -1,13 +1,16 @@
 import type { Instant } from '../../core/time.js';
 import { and, andIn, computed, literal, select, sql } from '../../store/sql.js';
 import type { Fragment, Queryable, Statement } from '../../store/sql.js';
-import { insertRows, tableOf } from '../../store/tables.js';
+import { insertRows, REPLACE, selectAll, tableOf } from '../../store/tables.js';
 import { WaiterRecord, type WaiterRefusal } from '../files.entities.js';
 
 /** A waiter counts for this long after its instance last renewed its lease. */
 export const LEASE_SECONDS = 5;
 
-export type Waiter = Pick<WaiterRecord, 'id' | 'agent_name' | 'paths' | 'files' | 'exclusive'>;
+export type Waiter = Pick<
+  WaiterRecord,
+  'id' | 'agent_name' | 'paths' | 'files' | 'exclusive' | 'ttl_seconds'
+>;
 export type ShownWaiter = Waiter & Pick<WaiterRecord, 'reason' | 'since'>;
 export type WaiterKey = Pick<WaiterRecord, 'project_id' | 'id'>;
 
@@ -16,7 +19,15 @@ const waiter = tableOf(WaiterRecord);
 const withKey = ({ project_id, id }: WaiterKey): Fragment =>
   sql`${waiter.project_id} = ${project_id} AND ${waiter.id} = ${id}`;
 
-const WAITER = select(waiter.id, waiter.agent_name, waiter.paths, waiter.files, waiter.exclusive);
+const WAITER = select(
+  waiter.id,
+  waiter.agent_name,
+  waiter.paths,
+  waiter.files,
+  waiter.exclusive,
+  waiter.ttl_seconds,
+);
+const IS_QUEUED = sql`${waiter.ttl_seconds} IS NOT NULL`;
 
 /** Those still in line, oldest first. */
 const inLine = (projectId: number): Fragment => sql`
@@ -43,12 +54,29 @@ export async function findRefusal(
   return row?.refusal ?? undefined;
 }
 
+/** Those that have lapsed or been refused too, as they have yet to be told. */
+export function listQueued(db: Queryable, projectId: number, id?: number): Promise<WaiterRecord[]> {
+  return db.rows(sql`
+    SELECT ${selectAll(waiter)} FROM ${waiter}
+    WHERE ${waiter.project_id} = ${projectId} AND ${IS_QUEUED} ${and(waiter.id, '=', id)} ORDER BY ${waiter.id}`);
+}
+
+export async function findProjectsWithQueue(db: Queryable): Promise<number[]> {
+  const rows = await db.rows(
+    sql`SELECT DISTINCT ${select(waiter.project_id)} FROM ${waiter} WHERE ${IS_QUEUED}`,
+  );
+  return rows.map(({ project_id }) => project_id);
+}
+
+/** One that is in line keeps its place. It changes only by being queued. */
 export function addWaiter(
   project_id: number,
   added: ShownWaiter,
   alive_until: Instant,
 ): Statement[] {
-  return insertRows(waiter, [{ ...added, project_id, alive_until, refusal: null }], {});
+  const queued = { alive_until: REPLACE, ttl_seconds: REPLACE, reason: REPLACE };
+  const row = { ...added, project_id, alive_until, refusal: null };
+  return insertRows(waiter, [row], added.ttl_seconds === null ? {} : queued);
 }
 
 export function removeWaiter(key: WaiterKey): Statement {
@@ -77,13 +105,14 @@ export function renewLeases(
     SET ${waiter.alive_until} = statement_timestamp() + ${literal(LEASE_SECONDS)} * interval '1 second'
     WHERE ctid = ANY(ARRAY(
       SELECT ctid FROM ${waiter}
-      WHERE (${key}) IN (SELECT * FROM unnest(${projectIds}::integer[], ${ids}::bigint[])) FOR UPDATE SKIP LOCKED
+      WHERE (${key}) IN (SELECT * FROM unnest(${projectIds}::integer[], ${ids}::bigint[]))
+        AND NOT ${IS_QUEUED} FOR UPDATE SKIP LOCKED
     )) RETURNING ${key}, ${computed<{ refused: boolean }>`${waiter.refusal} IS NOT NULL AS refused`}`);
 }
 
 /** Removes what dead instances left, once no wait could still be running. */
 export async function pruneWaiters(db: Queryable): Promise<void> {
   await db.rows(
-    sql`DELETE FROM ${waiter} WHERE ${waiter.alive_until} < now() - interval '10 minutes'`,
+    sql`DELETE FROM ${waiter} WHERE ${waiter.alive_until} < now() - interval '10 minutes' AND NOT ${IS_QUEUED}`,
   );
 }

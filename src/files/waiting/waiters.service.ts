@@ -21,8 +21,9 @@ export class WaitersService {
   })
   async listWaiters(_input: ProjectInput, { project }: ProjectCall): Promise<WaitersAnswer> {
     const line = await readBlockedWaiters(this.database, project.id);
-    const waiters = line.map(({ waiter: { id, files, ...shown }, blockers }) => ({
+    const waiters = line.map(({ waiter: { id, files, ttl_seconds, ...shown }, blockers }) => ({
       ...shown,
+      ...(ttl_seconds !== null && { queued: true }),
       blocked_by: blockers.map(({ id: reservation_id, agent_name, path }) => ({
         reservation_id,
         agent_name,

@@ -1,29 +1,36 @@
 import { blocksOf } from './blocks.js';
 
-export interface Task {
+export interface Todo {
   text: string;
   done: boolean;
 }
 
+export interface Point {
+  text: string;
+  /** The last heading above it, or line that is no more than a label. */
+  heading: string;
+}
+
 /** What a body says, apart from its code blocks and what it quotes. */
 export interface Outline {
-  /** Paragraphs and list items that are not tasks. */
-  points: string[];
-  tasks: Task[];
+  /** Paragraphs and list items that are not todos. */
+  points: Point[];
+  todos: Todo[];
   /** All of its prose, headings included. */
   prose: string[];
 }
 
 /** Of one message. A summary has room for far fewer. */
-const TASKS_KEPT = 1000;
+const TODOS_KEPT = 1000;
 
 const CHECKBOX = /^\[([ xX])\]\s+(\S.*)$/s;
 const TODO = /(?:^[*_]*TODO\b(?:\([^)]*\))?[*_]*[:：\s-]+|\bTODO[*_]*[:：])[*_]*\s*(\S.*)$/s;
-const MAY_HAVE_TASKS = /\[[ xX]\]|TODO/;
+const LABEL = /^(?:[*_]{0,2}[\p{L} ]{1,24}[*_]{0,2}[:：][*_]{0,2}|\*\*[\p{L} ]{1,24}\*\*)\s*$/u;
+const MAY_HAVE_TODOS = /\[[ xX]\]|TODO/;
 
 const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
-function taskIn(text: string): Task | undefined {
+function todoIn(text: string): Todo | undefined {
   const checkbox = CHECKBOX.exec(text);
   if (checkbox)
     return { text: oneLine(checkbox[2]!.replace(/^TODO[:：]/, '')), done: checkbox[1] !== ' ' };
@@ -31,27 +38,30 @@ function taskIn(text: string): Task | undefined {
   return todo ? { text: oneLine(todo[1]!), done: false } : undefined;
 }
 
-function addParagraph(outline: Outline, lines: string[]): void {
+function addParagraph(outline: Outline, lines: string[], heading: string): void {
   const plainLines: string[] = [];
   for (const line of lines) {
-    const task = taskIn(line.trim());
-    if (task?.text) outline.tasks.push(task);
+    const todo = todoIn(line.trim());
+    if (todo?.text) outline.todos.push(todo);
     else plainLines.push(line);
   }
-  const point = oneLine(plainLines.join(' '));
-  if (point) outline.points.push(point);
+  const text = oneLine(plainLines.join(' '));
+  if (text) outline.points.push({ text, heading });
 }
 
 export function outlineOf(markdown: string): Outline {
-  const outline: Outline = { points: [], tasks: [], prose: [] };
+  const outline: Outline = { points: [], todos: [], prose: [] };
+  let heading = '';
   for (const { lines, isParagraph } of blocksOf(markdown)) {
-    outline.prose.push(lines.join('\n'));
-    if (isParagraph) addParagraph(outline, lines);
+    const text = lines.join('\n');
+    outline.prose.push(text);
+    if (isParagraph && !LABEL.test(text)) addParagraph(outline, lines, heading);
+    else heading = text;
   }
   return outline;
 }
 
-/** Most mail has no tasks, and is not parsed. */
-export function tasksOf(markdown: string): Task[] {
-  return MAY_HAVE_TASKS.test(markdown) ? outlineOf(markdown).tasks.slice(0, TASKS_KEPT) : [];
+/** Most mail has no todos, and is not parsed. */
+export function todosOf(markdown: string): Todo[] {
+  return MAY_HAVE_TODOS.test(markdown) ? outlineOf(markdown).todos.slice(0, TODOS_KEPT) : [];
 }

@@ -1,0 +1,47 @@
+import { LIMITS } from '../../core/limits.js';
+import { invalidField } from '../../core/problem.js';
+import { inBrief, pathList, type Notice } from '../../mail/notices.rules.js';
+import type { Claim } from '../conflicts/conflicts.rules.js';
+import { claimOf } from './next-in-line.rules.js';
+import type { Waiter } from './waiters.queries.js';
+
+export const queuedBy = (agentName: string | undefined, line: Waiter[]): Waiter[] =>
+  line.filter(({ agent_name, ttl_seconds }) => agent_name === agentName && ttl_seconds !== null);
+
+/** The agent's queued places that ask for no more than this claim does. */
+export function placesWithin(claim: Claim, line: Waiter[]): Waiter[] {
+  const keys = new Set(claim.patterns.map(({ key }) => key));
+  return queuedBy(claim.agent_name, line).filter(
+    (waiter) =>
+      (claim.exclusive || !waiter.exclusive) &&
+      claimOf(waiter).patterns.every(({ key }) => keys.has(key)),
+  );
+}
+
+/** Asking again for the same keeps the place. Gives nothing if the claim is to take a new one. */
+export function ownPlace(claim: Claim, line: Waiter[]): number | undefined {
+  const same = placesWithin(claim, line).find(
+    ({ paths, exclusive }) =>
+      paths.length === claim.patterns.length && exclusive === claim.exclusive,
+  );
+  if (same || queuedBy(claim.agent_name, line).length < LIMITS.queuedPerAgent) return same?.id;
+  throw invalidField(
+    'queue',
+    `You have ${LIMITS.queuedPerAgent} reserves queued already, which is the limit.`,
+    'Release some, or queue for several paths in one call.',
+  );
+}
+
+export const grantNotice = ({ agent_name, paths }: Waiter): Notice => ({
+  to: agent_name,
+  importance: 'high',
+  subject: `What you queued for is yours: ${inBrief(paths)}`,
+  body_md: `You now hold:\n\n${pathList(paths)}\n\nRelease it if you no longer need it.`,
+});
+
+export const leftLineNotice = ({ agent_name, paths }: Waiter, why: string): Notice => ({
+  to: agent_name,
+  importance: 'high',
+  subject: `You are no longer queued for: ${inBrief(paths)}`,
+  body_md: `${why}\n\nNothing was reserved of:\n\n${pathList(paths)}`,
+});

@@ -1,0 +1,38 @@
+import { agentsProjection } from '../agents/agents.projection.js';
+import { together } from '../core/together.js';
+import { mailProjection } from '../mail/mail.projection.js';
+import { findOwedAcks, owedAckNotices, type OwedAck } from '../mail/owed-acks.js';
+import { recordNotice } from '../mail/sending.js';
+import type { Transaction } from '../store/transaction.js';
+import { claimsAmong, leaveTasks } from '../tasks/finishing/left-tasks.rules.js';
+import { tasksProjection } from '../tasks/tasks.projection.js';
+import { findLeftTasks, type LeftTask } from '../tasks/tasks.queries.js';
+import { sessionEnd } from './sessions.rules.js';
+
+/** What others are waiting for from agents whose sessions are about to end. */
+export class LooseEnds {
+  private constructor(
+    private readonly tx: Transaction,
+    private readonly tasks: LeftTask[],
+    private readonly acks: OwedAck[],
+  ) {}
+
+  static async of(tx: Transaction, names: string[]): Promise<LooseEnds> {
+    const db = tx.reading(agentsProjection, mailProjection, tasksProjection);
+    const found = await together([
+      findLeftTasks(db, tx.projectId, names),
+      findOwedAcks(db, tx.projectId, names),
+    ]);
+    return new LooseEnds(tx, ...found);
+  }
+
+  /** Ends the session and its claims, and tells those who waited. Gives the tasks that are open again. */
+  end(name: string, cause: Parameters<typeof sessionEnd>[1]): LeftTask[] {
+    const left = this.tasks.filter(({ left_by }) => left_by === name);
+    const { events, notices } = leaveTasks(name, left);
+    this.tx.record([...events, sessionEnd(name, cause)]);
+    const owed = this.acks.filter(({ agent_name }) => agent_name === name);
+    for (const notice of [...notices, ...owedAckNotices(owed)]) recordNotice(this.tx, notice);
+    return claimsAmong(left);
+  }
+}

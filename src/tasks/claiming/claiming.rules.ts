@@ -1,0 +1,51 @@
+import { Problem } from '../../core/problem.js';
+import { excerpt, quote } from '../../core/text.js';
+import type { ReserveRequest } from '../../files/reserving/reserving.rules.js';
+import type { Task } from '../tasks.answers.js';
+import type { TaskEvent } from '../tasks.events.js';
+import { hasRole, patternsOf, standingOf, type Claimer, type StoredTask } from '../tasks.rules.js';
+
+export function taskUnavailable(
+  id: number,
+  why: string,
+  hint = 'Leave task_id out for the next task that is ready.',
+): Problem {
+  return new Problem('task_unavailable', `Task ${id} ${why}`, { hint });
+}
+
+/** Throws unless the agent could claim the task by waiting. */
+export function requireClaimable(task: Task, agent: Claimer): void {
+  const { id, state, to, role } = task;
+  if (state !== 'open') throw taskUnavailable(id, `${standingOf(task)}.`);
+  if (to !== null && to !== agent.name) throw taskUnavailable(id, `is for ${to}.`);
+  if (role !== null && !hasRole(agent, role))
+    throw taskUnavailable(
+      id,
+      `is for the role ${quote(role)}, which you have not.`,
+      'If that role is yours, start your session again with it in roles.',
+    );
+}
+
+export function whyBlocked(earlier: Pick<Task, 'id' | 'state' | 'agent_name'>[]): string {
+  const undone = earlier.filter(({ state }) => state !== 'done');
+  const more = undone.length > 1 ? `, and ${undone.length - 1} more that are not done` : '';
+  return `It comes after task ${undone[0]!.id}, which ${standingOf(undone[0]!)}${more}.`;
+}
+
+export const claiming = (task_id: number, agent_name: string): TaskEvent => ({
+  type: 'task.claimed',
+  agent_name,
+  data: { task_id, agent_name },
+});
+
+export const reserveFor = (
+  task: StoredTask,
+  agent_name: string,
+): ReserveRequest & { task_id: number } => ({
+  agent_name,
+  patterns: patternsOf(task),
+  exclusive: true,
+  reason: `Task ${task.id}: ${excerpt(task.subject, 200)}`,
+  ttl_seconds: 0,
+  task_id: task.id,
+});

@@ -1,0 +1,112 @@
+import { groupBy } from '../../core/collections.js';
+import { LIMITS } from '../../core/limits.js';
+import { fieldProblem, Problem } from '../../core/problem.js';
+import { excerpt } from '../../core/text.js';
+import type { Reservation } from '../../files/files.answers.js';
+import type { ReservationEvent } from '../../files/files.events.js';
+import { patternOf } from '../../files/patterns/pattern.js';
+import { release } from '../../files/releasing/releasing.rules.js';
+import type { Importance } from '../../mail/importance.js';
+import { inBrief, whereItIs, type Notice } from '../../mail/notices.rules.js';
+import { taskUnavailable } from '../claiming/claiming.rules.js';
+import type { Task } from '../tasks.answers.js';
+import type { TaskRecord } from '../tasks.entities.js';
+import type { TaskEvent } from '../tasks.events.js';
+import type { FinishTaskInput } from '../tasks.inputs.js';
+import { patternsOf, standingOf, taskList, type TaskTitle } from '../tasks.rules.js';
+
+type Outcome = FinishTaskInput['state'];
+
+/** The claimer finishes; the creator may also cancel or reopen. Gives false for a repeat, which does nothing. */
+export function isChange(task: Task, by: string, state: Outcome): boolean {
+  const { id, created_by, agent_name } = task;
+  if (task.state === 'claimed' && agent_name === by) return true;
+  if (task.state === state && [created_by, agent_name].includes(by)) return false;
+  if (by !== created_by || state === 'done' || state === 'failed')
+    throw new Problem(
+      'not_holder',
+      `Task ${id} ${standingOf(task)}, so it is not yours to finish.`,
+      {
+        hint: `${task.state === 'open' ? 'Claim it first. ' : ''}Its creator, ${created_by}, may cancel or reopen it.`,
+      },
+    );
+  if (task.state === 'done' && state === 'cancelled')
+    throw taskUnavailable(
+      id,
+      'is done, so it cannot be cancelled.',
+      'Reopen it if it must be done again.',
+    );
+  return true;
+}
+
+export function finishing(
+  { id: task_id, agent_name }: Task,
+  by: string,
+  state: Outcome,
+): TaskEvent {
+  return state === 'open'
+    ? { type: 'task.reopened', agent_name: by, data: { task_id, cause: 'requested' } }
+    : { type: 'task.finished', agent_name: by, data: { task_id, state, agent_name } };
+}
+
+/** Releases a claim's reservations. One that another of the claimer's tasks needs passes to that task. */
+export function endClaim(
+  held: Reservation[],
+  otherClaims: Pick<TaskRecord, 'id' | 'paths' | 'files'>[],
+  by: string,
+): { events: ReservationEvent[]; released: Reservation[] } {
+  const neededBy = new Map(
+    otherClaims.flatMap((task) => patternsOf(task).map(({ key }) => [key, task.id] as const)),
+  );
+  const heirOf = (reservation: Reservation): number | undefined =>
+    neededBy.get(patternOf(reservation).key);
+  const released = held.filter((reservation) => !heirOf(reservation));
+  const passed = held.filter(heirOf).map((reservation): ReservationEvent => {
+    const task_id = heirOf(reservation);
+    return {
+      type: 'reservation.renewed',
+      agent_name: by,
+      data: { reservation: { ...reservation, task_id, reason: `Task ${task_id}` } },
+    };
+  });
+  return { events: [...release(released, by, 'requested'), ...passed], released };
+}
+
+export const reportSubject = ({ id, subject }: Task, state: Outcome): string =>
+  excerpt(
+    `Task ${id} ${standingOf({ state, agent_name: null })}${state === 'open' ? ' again' : ''}: ${subject}`,
+    LIMITS.lineCharacters,
+  );
+
+export function reportBody(input: FinishTaskInput): string {
+  const body = [input.body_md, ...whereItIs(input)].filter(Boolean).join('\n\n');
+  const excess = Buffer.byteLength(body) - LIMITS.bodyBytes;
+  if (excess <= 0) return body;
+  throw fieldProblem(
+    'too_large',
+    'body_md',
+    `body_md is ${excess} bytes too long to leave room for the branch and commit; a message's limit is ${LIMITS.bodyBytes}.`,
+    'Shorten it, or put the text in a file in the repository.',
+  );
+}
+
+/** The other party. If there is none, words that were given are kept as mail to oneself. */
+export function reportRecipients(task: Task, by: string, body: string): string[] {
+  const other =
+    by === task.created_by && task.state === 'claimed' ? task.agent_name! : task.created_by;
+  return other !== by || body !== '' ? [other] : [];
+}
+
+/** Waking spends tokens, so of the tasks that go well only a creator's last one wakes it. */
+export function reportImportance(state: Outcome, isToSelf: boolean, isLast: boolean): Importance {
+  return !isToSelf && (state !== 'done' || isLast) ? 'high' : 'normal';
+}
+
+export function strandedNotices(task: Task, later: TaskTitle[]): Notice[] {
+  return [...groupBy(later, ({ created_by }) => created_by)].map(([to, own]) => ({
+    to,
+    importance: 'high',
+    subject: `Stranded, as task ${task.id} ${standingOf(task)}: ${inBrief(own.map(({ subject }) => subject))}`,
+    body_md: `These cannot start until task ${task.id} is done:\n\n${taskList(own)}\n\nIts creator, ${task.created_by}, can reopen it. Otherwise cancel these.`,
+  }));
+}

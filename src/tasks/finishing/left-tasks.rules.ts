@@ -1,0 +1,46 @@
+import { groupBy } from '../../core/collections.js';
+import { inBrief, type Notice } from '../../mail/notices.rules.js';
+import type { TaskEvent } from '../tasks.events.js';
+import type { LeftTask } from '../tasks.queries.js';
+import { taskList } from '../tasks.rules.js';
+
+export const claimsAmong = (left: LeftTask[]): LeftTask[] =>
+  left.filter(({ state }) => state === 'claimed');
+
+function noticeOf(to: string, agentName: string, left: LeftTask[]): Notice {
+  const part = (title: string, tasks: LeftTask[]): string[] =>
+    tasks.length > 0 ? [`${title}\n\n${taskList(tasks)}`] : [];
+  return {
+    to,
+    importance: 'high',
+    subject: `${agentName} ended without finishing: ${inBrief(left.map(({ subject }) => subject))}`,
+    body_md: [
+      ...part(
+        'Open again, for another agent to claim:',
+        left.filter((task) => task.to === null),
+      ),
+      ...part(
+        `Open, but only for ${agentName}. Unless it comes back, cancel these and create them anew:`,
+        left.filter((task) => task.to !== null),
+      ),
+    ].join('\n\n'),
+  };
+}
+
+/** A claim lasts as long as its session. Each creator hears once of all its tasks that the agent leaves. */
+export function leaveTasks(
+  agentName: string,
+  left: LeftTask[],
+): { events: TaskEvent[]; notices: Notice[] } {
+  const others = left.filter(({ created_by }) => created_by !== agentName);
+  return {
+    events: claimsAmong(left).map(({ id }) => ({
+      type: 'task.reopened',
+      agent_name: null,
+      data: { task_id: id, cause: 'session_ended' },
+    })),
+    notices: [...groupBy(others, ({ created_by }) => created_by)].map(([to, own]) =>
+      noticeOf(to, agentName, own),
+    ),
+  };
+}

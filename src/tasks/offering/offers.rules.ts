@@ -1,0 +1,85 @@
+import type { Activity } from '../../agents/agents.answers.js';
+import { groupBy } from '../../core/collections.js';
+import { millisecondsBetween, type Instant } from '../../core/time.js';
+import { inBrief, type Notice } from '../../mail/notices.rules.js';
+import type { Candidate } from '../claiming/candidates.queries.js';
+import type { TaskOffer } from '../tasks.entities.js';
+import { admits, taskList, type Claimer, type TaskTitle } from '../tasks.rules.js';
+
+/** After this long, a role's task that nobody has claimed is offered to another agent. */
+const PATIENCE_MS = 60_000;
+
+export type Offer = Omit<TaskOffer, 'project_id'>;
+export type Worker = Claimer & { activity: Activity | null; has_claim: boolean };
+
+export interface OfferFacts {
+  /** The ready tasks that name an agent or a role. */
+  ready: Candidate[];
+  workers: Worker[];
+  offers: Offer[];
+  now: Instant;
+}
+
+/**
+ * An offer stands while its task stays ready and its agent running. One that was made during a turn
+ * lapses with the turn, so that the agent is woken after all.
+ */
+function stands(
+  { task_id, agent_name, kind, offered_at }: Offer,
+  { ready, workers }: OfferFacts,
+): boolean {
+  const task = ready.find(({ id }) => id === task_id);
+  const worker = workers.find(({ name }) => name === agent_name);
+  if (!task || !worker || offered_at < task.updated_at) return false;
+  return kind !== 'working' || worker.activity !== 'wakeable';
+}
+
+const pendingOf = ({ name }: Worker, offers: Offer[]): Offer[] =>
+  offers.filter(({ agent_name, kind }) => agent_name === name && kind !== 'given_back');
+
+/** An agent that has yet to take one task up hears only of those that came since. */
+function mayHearByName(worker: Worker, task: Candidate, earlier: Offer[]): boolean {
+  const isNews = pendingOf(worker, earlier).every(({ offered_at }) => offered_at < task.updated_at);
+  return isNews && (!worker.has_claim || worker.activity === 'wakeable');
+}
+
+const isFree = (worker: Worker, offers: Offer[]): boolean =>
+  !worker.has_claim && worker.activity !== 'working' && pendingOf(worker, offers).length === 0;
+
+/** Whom to tell of which ready task: the agent that it names, or one free agent of its role. */
+export function makeOffers(facts: OfferFacts): { standing: Offer[]; fresh: Offer[] } {
+  const { ready, now } = facts;
+  const standing = facts.offers.filter((offer) => stands(offer, facts));
+  const fresh: Offer[] = [];
+  const workers = facts.workers.toSorted(
+    (a, b) => Number(b.activity === 'wakeable') - Number(a.activity === 'wakeable'),
+  );
+  // Tasks by name go first, as a role's can go to another agent.
+  for (const task of ready.toSorted((a, b) => Number(a.to === null) - Number(b.to === null))) {
+    const own = standing.filter(({ task_id }) => task_id === task.id);
+    const isRecent = ({ kind, offered_at }: Offer): boolean =>
+      kind !== 'given_back' && millisecondsBetween(offered_at, now) < PATIENCE_MS;
+    if (own.some(isRecent)) continue;
+    const worker = workers.find(
+      (each) =>
+        admits(task, each) &&
+        !own.some(({ agent_name }) => agent_name === each.name) &&
+        (task.to ? mayHearByName(each, task, standing) : isFree(each, [...standing, ...fresh])),
+    );
+    const kind = worker?.activity === 'working' ? 'working' : 'idle';
+    if (worker) fresh.push({ task_id: task.id, agent_name: worker.name, kind, offered_at: now });
+  }
+  return { standing, fresh };
+}
+
+export function offerNotices(fresh: Offer[], tasks: TaskTitle[]): Notice[] {
+  return [...groupBy(fresh, ({ agent_name }) => agent_name)].map(([to, own]) => {
+    const offered = own.map(({ task_id }) => tasks.find(({ id }) => id === task_id)!);
+    return {
+      to,
+      importance: 'high',
+      subject: `A task is ready for you: ${inBrief(offered.map(({ subject }) => subject))}`,
+      body_md: `Claim a task when you are free.\n\n${taskList(offered)}`,
+    };
+  });
+}

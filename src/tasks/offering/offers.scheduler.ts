@@ -1,0 +1,100 @@
+import { Injectable } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
+import { agentsProjection } from '../../agents/agents.projection.js';
+import { Log } from '../../core/log.js';
+import type { Instant } from '../../core/time.js';
+import { together } from '../../core/together.js';
+import { reservationsProjection } from '../../files/reservations/reservations.projection.js';
+import { recordNotice } from '../../mail/sending.js';
+import { Database } from '../../store/database.js';
+import { readClock } from '../../store/project-head.js';
+import type { Queryable } from '../../store/sql.js';
+import type { Transaction } from '../../store/transaction.js';
+import { Writer } from '../../store/writer.js';
+import { findReady } from '../claiming/obstacles.js';
+import { tasksProjection } from '../tasks.projection.js';
+import { findTasks } from '../tasks.queries.js';
+import { audiencesOf } from '../tasks.rules.js';
+import {
+  findOutlooks,
+  forgetOffers,
+  listOffers,
+  listWorkers,
+  saveOffers,
+  type Outlook,
+} from './offers.queries.js';
+import { makeOffers, offerNotices, type OfferFacts } from './offers.rules.js';
+
+/** Of each audience. The rest come up as these are claimed. */
+const TASKS_LOOKED_AT = 30;
+/** Time alone can call for an offer, so an unchanged project is looked at again after this long. */
+const LOOK_AGAIN_MS = 10_000;
+
+async function readFacts(
+  db: Queryable,
+  { project_id, audiences }: Outlook,
+  now: Instant,
+): Promise<OfferFacts> {
+  const [workers, offers] = await together([
+    listWorkers(db, project_id),
+    listOffers(db, project_id),
+  ]);
+  const present = new Set(workers.flatMap(audiencesOf));
+  const ready = await together(
+    audiences
+      .filter((audience) => present.has(audience))
+      .map((audience) => findReady(db, project_id, { audiences: [audience] }, TASKS_LOOKED_AT)),
+  );
+  return { ready: ready.flat(), workers, offers, now };
+}
+
+/** Looks again under the project's lock, so that of all instances only one tells. */
+async function offer(tx: Transaction, outlook: Outlook): Promise<void> {
+  const db = tx.reading(agentsProjection, tasksProjection, reservationsProjection);
+  const { standing, fresh } = makeOffers(await readFacts(db, outlook, tx.now));
+  const tasks = await findTasks(
+    db,
+    tx.projectId,
+    fresh.map(({ task_id }) => task_id),
+  );
+  for (const notice of offerNotices(fresh, tasks)) recordNotice(tx, notice);
+  tx.effect(forgetOffers(tx.projectId), ...saveOffers(tx.projectId, [...standing, ...fresh]));
+}
+
+/** Tells agents of tasks that are ready for them. No one call could: a task gets ready in many ways. */
+@Injectable()
+export class OffersScheduler {
+  private sweeping = false;
+  private seen = new Map<number, string>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly writer: Writer,
+    private readonly log: Log,
+  ) {}
+
+  @Interval(1000)
+  async sweep(): Promise<void> {
+    if (this.sweeping) return;
+    this.sweeping = true;
+    await this.log.background('Finding tasks to offer', async () => {
+      const period = Math.floor(performance.now() / LOOK_AGAIN_MS);
+      const outlooks = await findOutlooks(this.database);
+      const before = this.seen;
+      this.seen = new Map(
+        outlooks.map(({ project_id, version }) => [project_id, `${period} ${version}`]),
+      );
+      for (const outlook of outlooks)
+        if (before.get(outlook.project_id) !== this.seen.get(outlook.project_id))
+          await this.log.background('Offering tasks', () => this.offerIn(outlook));
+    });
+    this.sweeping = false;
+  }
+
+  private async offerIn(outlook: Outlook): Promise<void> {
+    const facts = await readFacts(this.database, outlook, await readClock(this.database));
+    const { standing, fresh } = makeOffers(facts);
+    if (fresh.length > 0 || standing.length < facts.offers.length)
+      await this.writer.submit(outlook.project_id, { run: (tx) => offer(tx, outlook) });
+  }
+}

@@ -1,0 +1,112 @@
+import { groupBy } from '../core/collections.js';
+import { nameKey } from '../core/text.js';
+import { COURTESY, PROGRESS } from '../mail/gist/cues.js';
+import { isUnderWeightyHeading, isWeighty, ownSubject, sentencesOf } from '../mail/gist/gist.js';
+import type { Message } from '../mail/mail.answers.js';
+import type { Point } from '../mail/markdown/outline.js';
+
+const MOST_POINTS = 10;
+/** Of decisions, blockers and verdicts, so that one long message does not crowd out the thread. */
+const MOST_FROM_A_MESSAGE = 5;
+/** A line that comes this often with only its numbers changed is a repeat. */
+const OFTEN = 3;
+/** A longer paragraph is shown from its weighty sentence on, as its end may be cut off. */
+const SHORT_PARAGRAPH = 120;
+
+export type OutlinedMessage = Message & { points: Point[] };
+
+interface KeyPoint {
+  text: string;
+  message_id: number;
+}
+
+interface Found extends KeyPoint {
+  sender_name: string;
+  kind: 'weighty' | 'plain' | 'progress';
+}
+
+/** Its clauses are all courtesies or names, as in "Got it, thanks, api!". */
+function isCourtesy(sentence: string, names: Set<string>): boolean {
+  if (sentence.length > 120) return false;
+  const clauses = sentence.split(/[^\p{L}\p{N}'’ _-]+| - /u).map((clause) => clause.trim());
+  const said = clauses.filter(
+    (clause) => /[\p{L}\p{N}]/u.test(clause) && !names.has(nameKey(clause)),
+  );
+  return said.every((clause) => COURTESY.test(clause));
+}
+
+function pointsOf(message: OutlinedMessage): Found[] {
+  const { id: message_id, sender_name, importance, to } = message;
+  const names = new Set([sender_name, ...to].map(nameKey));
+  const found = message.points.flatMap((point): Found[] => {
+    const sentences = sentencesOf(point.text);
+    const isSaying = (sentence: string): boolean => !isCourtesy(sentence, names);
+    const [first, weighty] = [sentences.findIndex(isSaying), sentences.findIndex(isWeighty)];
+    if (first < 0) return [];
+    const from = weighty > first && point.text.length > SHORT_PARAGRAPH ? weighty : first;
+    const text = sentences
+      .slice(from, sentences.findLastIndex(isSaying) + 1)
+      .join('')
+      .trim();
+    const lesser = importance === 'low' || PROGRESS.test(text) ? 'progress' : 'plain';
+    const kind = weighty >= 0 || isUnderWeightyHeading(point) ? 'weighty' : lesser;
+    return [{ text, message_id, sender_name, kind }];
+  });
+  const inSubject = found.some(({ kind }) => kind === 'weighty')
+    ? []
+    : ownSubject(message).filter(isWeighty);
+  return [
+    ...inSubject.map((text): Found => ({ text, message_id, sender_name, kind: 'weighty' })),
+    ...found,
+  ];
+}
+
+const wordsOf = ({ text }: Found): string =>
+  nameKey(text)
+    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .trim();
+const shapeOf = (point: Found): string => wordsOf(point).replace(/[\da-f]{6,40}|\d+/g, '0');
+
+/** Of the points that say the same, the first stays. So does one line of progress for each agent. */
+function withoutRepeats(points: Found[]): Found[] {
+  const shapes = groupBy(points, shapeOf);
+  const likenessOf = (point: Found): string => {
+    if (point.kind === 'progress') return `by ${point.sender_name}`;
+    const shape = shapeOf(point);
+    const alike = shapes.get(shape)!;
+    // The lines of one list are no repeats.
+    const isRoutine = alike.length >= OFTEN && alike[0]!.message_id !== alike.at(-1)!.message_id;
+    return isRoutine ? `like ${shape}` : `says ${wordsOf(point)}`;
+  };
+  return [...groupBy(points, likenessOf).values()].map(([first]) => first!);
+}
+
+/**
+ * Decisions, blockers and verdicts come first, the newest first. What room is left goes to the
+ * thread's opening, its newest prose and last to progress, which are shown as they were written.
+ */
+export function keyPointsOf(oldestFirst: OutlinedMessage[]): {
+  points: KeyPoint[];
+  hasMore: boolean;
+} {
+  const all = withoutRepeats(oldestFirst.toReversed().flatMap(pointsOf));
+  const ofKind = (wanted: Found['kind']): Found[] => all.filter(({ kind }) => kind === wanted);
+  const byMessage = [...groupBy(ofKind('weighty'), ({ message_id }) => message_id).values()];
+  const opening = ofKind('plain').find(({ message_id }) => message_id === oldestFirst[0]!.id);
+  const inTurn = new Set([
+    ...byMessage.flatMap((own) => own.slice(0, MOST_FROM_A_MESSAGE)),
+    ...ofKind('weighty'),
+    ...(opening ? [opening] : []),
+    ...ofKind('plain'),
+    ...ofKind('progress'),
+  ]);
+  const chosen = new Set([...inTurn].slice(0, MOST_POINTS));
+  const [weighty, rest] = [true, false].map((isFirst) =>
+    all.filter((point) => chosen.has(point) && (point.kind === 'weighty') === isFirst),
+  );
+  rest!.sort((a, b) => a.message_id - b.message_id);
+  return {
+    points: [...weighty!, ...rest!].map(({ text, message_id }) => ({ text, message_id })),
+    hasMore: all.length > chosen.size,
+  };
+}

@@ -1,0 +1,67 @@
+import { SERVICE_NAME } from '../core/service-name.js';
+import { nameKey } from '../core/text.js';
+import type { Gist } from '../mail/gist/gist.js';
+import { rankOf } from '../mail/importance.js';
+import type { MessageAcked, MessageSent } from '../mail/mail.events.js';
+import { sql, type Fragment, type Statement } from '../store/sql.js';
+import { insertRows, recordset, type Table } from '../store/tables.js';
+import type { OpenQuestion } from './threads.entities.js';
+
+export type ReadMessage = MessageSent['data'] & Gist;
+
+/** Notices await no reply. */
+const asks = ({ sender_name, ack_required, importance, hasQuestion }: ReadMessage): boolean =>
+  sender_name !== SERVICE_NAME &&
+  (hasQuestion || ack_required || rankOf(importance) >= rankOf('high'));
+
+export function projectQuestions(
+  question: Table<OpenQuestion>,
+  projectId: number,
+  messages: ReadMessage[],
+  acks: MessageAcked[],
+): Statement[] {
+  const asked = messages
+    .filter(asks)
+    .flatMap(({ id, thread_id, sender_name, to }) =>
+      to
+        .filter((name) => name !== sender_name)
+        .map((agent_name) => ({
+          project_id: projectId,
+          agent_name,
+          message_id: id,
+          thread_key: nameKey(thread_id),
+        })),
+    );
+  // The message that begins a thread answers nothing.
+  const written = new Map(
+    messages
+      .filter(({ id, thread_id }) => thread_id !== `msg-${id}`)
+      .map(({ id, thread_id, sender_name }) => [
+        `${sender_name} ${nameKey(thread_id)}`,
+        { agent_name: sender_name, message_id: id, thread_key: nameKey(thread_id) },
+      ]),
+  );
+  const { project_id, agent_name, message_id, thread_key } = question;
+  // Found one by one through an index: a join could scan the project's questions instead.
+  const close = (answers: Partial<OpenQuestion>[], isAnswered: Fragment): Statement[] =>
+    answers.length === 0
+      ? []
+      : [
+          sql`
+          DELETE FROM ${question} WHERE ctid = ANY(ARRAY(
+            SELECT found.ctid FROM ${recordset(question, answers)} answer, LATERAL (
+              SELECT ctid FROM ${question} WHERE ${agent_name} = answer.${agent_name} AND ${isAnswered} OFFSET 0
+            ) found))`,
+        ];
+  return [
+    ...insertRows(question, asked),
+    ...close(
+      [...written.values()],
+      sql`${project_id} + 0 = ${projectId} AND ${thread_key} = answer.${thread_key} AND ${message_id} < answer.${message_id}`,
+    ),
+    ...close(
+      acks.map(({ data }) => ({ agent_name: data.agent_name, message_id: data.message_id })),
+      sql`${project_id} = ${projectId} AND ${message_id} = answer.${message_id}`,
+    ),
+  ];
+}
