@@ -4,6 +4,8 @@ import { createMcpHandler, ProtocolErrorCode } from '@modelcontextprotocol/serve
 import { All, Controller, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { decode } from '../core/decode.js';
+import { flag } from '../core/field-kinds.js';
+import { Optional, parseInput } from '../core/input.js';
 import { parseJson, requireText } from '../core/json-text.js';
 import type { OperationSummary } from '../core/operation-summary.js';
 import { Problem } from '../core/problem.js';
@@ -13,8 +15,14 @@ import { describeOperations } from './describe-operations.js';
 import { Dispatcher, type IncomingCall } from './dispatcher.js';
 import { HttpAccess } from './http/http-access.js';
 import { RequestBodies } from './http/request-bodies.js';
+import { parseQuery } from './http/request-reader.js';
 import { sendJson } from './http/responses.js';
 import { McpCalls } from './mcp-calls.js';
+
+class McpOptions {
+  @Optional(flag, 'Offer short tools, whose answers are short text.')
+  brief?: boolean;
+}
 
 interface RpcMessage {
   method?: unknown;
@@ -44,6 +52,7 @@ export class McpController {
   @All()
   async serve(@Req() request: Request, @Res() response: Response): Promise<void> {
     const principal = await this.access.identify(request);
+    const options = parseInput(McpOptions, { brief: parseQuery(request.url).brief });
     const body = request.method === 'POST' ? await this.bodies.read(request, response) : undefined;
     let message: unknown;
     try {
@@ -66,7 +75,7 @@ export class McpController {
       const cancellable = this.calls.add(caller, requestId, signal);
       return { principal, bytes: body?.length ?? 0, signal: () => cancellable };
     });
-    await toNodeHandler(createMcpHandler(() => createToolServer(this.operations, call)))(
+    await toNodeHandler(createMcpHandler(() => createToolServer(this.operations, call, options)))(
       request,
       response,
       message,

@@ -87,7 +87,8 @@ const OTHER_ROUTES = {
     post: {
       operationId: 'mcp',
       tags: ['service'],
-      description: 'MCP over Streamable HTTP, stateless.',
+      description:
+        'MCP over Streamable HTTP, stateless. With ?brief=true, tools and answers are short.',
       responses: responses('text/event-stream', text),
     },
   },

@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { escapeControls } from '../core/plain-text.js';
 import { DESCRIPTION, VERSION } from '../core/version.js';
 import type { Conflict } from '../files/files.answers.js';
 import { LOG_COMMANDS, TOKEN_COMMANDS } from './commands/admin-commands.js';
@@ -12,11 +13,12 @@ import { addLoginCommands } from './commands/login.js';
 import { MAIL_COMMANDS } from './commands/mail-commands.js';
 import { addRouteCommand, type RouteCommand } from './commands/route-command.js';
 import { addSetupCommands, addWiredCommands } from './commands/setup-commands.js';
+import { TASK_COMMANDS } from './commands/task-commands.js';
 import { addWatch } from './commands/watch.js';
 import { EXIT, Failure, Refusal } from './failure.js';
 import { conflictLines } from './output/conflicts.js';
 import { withHyphenHint } from './output/hints.js';
-import { escapeControls, printJson, stderr, stdout, warn } from './output/text.js';
+import { printJson, stderr, stdout, warn } from './output/text.js';
 
 function addAll(parent: Command, commands: RouteCommand[]): void {
   for (const command of commands) addRouteCommand(parent, command);
@@ -40,6 +42,13 @@ function createProgram(): Command {
   addAll(program.commandsGroup('Mail:'), MAIL_COMMANDS);
   addAll(program.commandsGroup('Files:'), FILE_COMMANDS);
   addChanges(program);
+  addAll(
+    program
+      .commandsGroup('Tasks:')
+      .command('task')
+      .description('create, claim, finish and list tasks'),
+    TASK_COMMANDS,
+  );
   addWatch(program.commandsGroup('The log, and administration:'));
   addAll(program, LOG_COMMANDS);
   addBackupCommands(program);

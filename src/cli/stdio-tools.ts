@@ -114,7 +114,7 @@ class Forwarder {
 }
 
 /** Serves the MCP tools on stdin and stdout. */
-export async function serveTools(flags: SharedFlags): Promise<void> {
+export async function serveTools(flags: SharedFlags & { brief?: boolean }): Promise<void> {
   const project = await findProject('.', flags.project);
   const forwarder = new Forwarder(project, flags);
   const call: CallOperation = (operation, input, request) =>
@@ -126,5 +126,5 @@ export async function serveTools(flags: SharedFlags): Promise<void> {
   const offered = isIdle ? [] : OPERATIONS.map((operation) => asOffered(operation, project));
   // Leaves quietly when the client has gone.
   stdout();
-  serveStdio(() => createToolServer(offered, call));
+  serveStdio(() => createToolServer(offered, call, flags));
 }

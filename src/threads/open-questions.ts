@@ -20,18 +20,16 @@ export function projectQuestions(
   messages: ReadMessage[],
   acks: MessageAcked[],
 ): Statement[] {
-  const asked = messages
-    .filter(asks)
-    .flatMap(({ id, thread_id, sender_name, to }) =>
-      to
-        .filter((name) => name !== sender_name)
-        .map((agent_name) => ({
-          project_id: projectId,
-          agent_name,
-          message_id: id,
-          thread_key: nameKey(thread_id),
-        })),
-    );
+  const asked = messages.filter(asks).flatMap(({ id, thread_id, sender_name, to }) =>
+    to
+      .filter((name) => name !== sender_name)
+      .map((agent_name) => ({
+        project_id: projectId,
+        agent_name,
+        message_id: id,
+        thread_key: nameKey(thread_id),
+      })),
+  );
   // The message that begins a thread answers nothing.
   const written = new Map(
     messages

@@ -43,6 +43,25 @@ async function checkWithToken(project) {
   return () => check(bound);
 }
 
+const createTask = (project, input) =>
+  project.post('tasks/create', { agent_name: 'web', subject: 'Work', ...input });
+
+/** Ahead of the task that is ready stand 40 that are blocked, in each way that one can be. */
+async function claimPastOthers(project) {
+  await createTask(project, { to: 'web' });
+  const blocks = [{ after: 1 }, { role: 'reviewer' }, { paths: 'held.ts' }];
+  await Promise.all(range(39).map((index) => createTask(project, blocks[index % 3])));
+  await createTask(project, { paths: '*.ts' });
+  await createTask(project, { paths: ['src/', 'test/**/*.test.*'] });
+  return () => project.post('tasks/claim', { agent_name: 'api' });
+}
+
+async function finishClaimed(project) {
+  await createTask(project, { paths: 'src/' });
+  await project.post('tasks/claim', { agent_name: 'api' });
+  return () => project.post('tasks/finish', { agent_name: 'api', task_id: 1 });
+}
+
 async function firstBroadcast(project) {
   await startAll(project, namesOf(100));
   return () => project.send('api', '*');
@@ -114,6 +133,13 @@ export const ROUND_TRIPS = [
   ['Reserve of a free file, with wait', 3, plain((p) => p.reserve('api', 'free.ts', { wait: 60 }))],
   ['Reserve that is refused', 3, plain((p) => p.tryReserve('api', 'held.ts'))],
   ['Release', 3, plain((p) => p.release('web', ['held.ts', 'never-held.ts']))],
+  ['Reserve that is queued', 3, plain((p) => p.reserve('api', 'held.ts', { queue: true }))],
+  ['Pinned send', 2, plain((p) => p.send('api', '*', { pin: true }))],
+  ['Unpin', 3, plain((p) => p.post('mail/unpin', SAMPLES.unpin_message))],
+  ['Tasks', 1, plain((p) => p.get('tasks', { state: 'open' }))],
+  ['New task', 2, plain((p) => createTask(p, { paths: 'src/', to: 'API', role: 'reviewer' }))],
+  ['Claim', 4, prepared(claimPastOthers)],
+  ['Finish', 4, prepared(finishClaimed)],
   ['Start', 3, plain((p) => startIn(p, p.folder, { repo: p.path, session_id: 'new' }))],
   ['End', 3, plain((p) => p.post('session/end', { agent_name: 'web' }))],
   ['Start in a new worktree', 5, plain((p) => startIn(p, `${p.folder}-2`, { repo: p.path }))],

@@ -12,6 +12,7 @@ export async function sampleProject(service) {
   });
   await project.reserve('api', 'a.ts');
   await project.reserve('web', 'b.ts', { reason: 'Styling' });
+  await project.post('tasks/create', { agent_name: 'api', subject: 'Style', paths: 'c.css' });
   return project;
 }
 
@@ -51,6 +52,11 @@ export const SAMPLES = {
   list_reservations: {},
   list_waiters: {},
   get_reservation_history: {},
+  unpin_message: { ...api, message_id: 1 },
+  create_task: { ...api, subject: 'Review', role: 'reviewer', after: [1], paths: ['d.ts'] },
+  claim_task: api,
+  finish_task: { ...api, task_id: 1, state: 'cancelled' },
+  list_tasks: {},
   list_changes: {},
   list_change_reports: {},
   report_changes: { ...api, ...place, branch: 'api', target: 'main', base: hash, files: [change] },

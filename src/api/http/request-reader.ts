@@ -33,7 +33,7 @@ function decodeComponent(text: string, field: string): string {
 }
 
 /** A parameter with no value is absent, and a repeated one is a list. */
-function parseQuery(url: string): Fields {
+export function parseQuery(url: string): Fields {
   const values = new Map<string, string[]>();
   for (const pair of url.includes('?') ? url.slice(url.indexOf('?') + 1).split('&') : []) {
     const [, rawName, rawValue] = /^([^=]*)=?(.*)$/s.exec(pair)!;

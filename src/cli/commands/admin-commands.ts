@@ -1,5 +1,6 @@
+import { counted } from '../../core/plain-text.js';
 import { eventsView, tokensView, verifyView } from '../output/project-views.js';
-import { counted, warn } from '../output/text.js';
+import { warn } from '../output/text.js';
 import type { RouteCommand } from './route-command.js';
 
 export const LOG_COMMANDS: RouteCommand[] = [

@@ -1,5 +1,11 @@
 import { asides, releasedView } from '../output/file-views.js';
-import { agentsView, agentView, projectsView, startView } from '../output/project-views.js';
+import {
+  agentsPageView,
+  agentsView,
+  agentView,
+  projectsView,
+  startView,
+} from '../output/project-views.js';
 import { paragraphs } from '../output/table.js';
 import type { RouteCommand } from './route-command.js';
 
@@ -34,7 +40,7 @@ export const AGENT_COMMANDS: RouteCommand[] = [
     operation: 'list_agents',
     summary: 'list the agents',
     examples: ['agent-mail agents --status active --counts'],
-    view: agentsView,
+    view: agentsPageView,
   },
   {
     name: 'agent',

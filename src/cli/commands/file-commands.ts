@@ -10,8 +10,10 @@ export const FILE_COMMANDS: RouteCommand[] = [
     examples: [
       'agent-mail reserve src/auth/ "test/**/auth*" --reason "Login page" --ttl 2h',
       'agent-mail reserve package.json --wait',
+      'agent-mail reserve resource:dev-db --queue',
     ],
-    view: views.heldView,
+    view: views.reserveView,
+    fails: ({ queued }) => queued ?? false,
   },
   {
     name: 'release',

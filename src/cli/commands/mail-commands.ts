@@ -57,6 +57,14 @@ export const MAIL_COMMANDS: RouteCommand[] = [
     view: views.ackView,
   },
   {
+    name: 'unpin',
+    operation: 'unpin_message',
+    summary: 'stop showing a pinned message to agents that start',
+    positional: ['message_id'],
+    examples: ['agent-mail unpin 12'],
+    view: ({ unpinned }) => (unpinned ? 'Unpinned.' : 'It was not pinned.'),
+  },
+  {
     name: 'message',
     operation: 'get_message',
     summary: 'show any message and its receipts, or wait for its acks',

@@ -45,9 +45,12 @@ export function addSetupCommands(program: Command): void {
 
 /** The commands that coding tools and git run, once `init` has told them to. */
 export function addWiredCommands(program: Command): void {
-  withExamples(program.command('mcp'), 'agent-mail mcp --as reviewer')
+  withExamples(program.command('mcp'), 'agent-mail mcp --brief --as reviewer')
     .description('offer the MCP tools over stdio, with the project filled in')
-    .action(async () => (await import('../stdio-tools.js')).serveTools(program.opts()));
+    .option('--brief', 'short tools, whose answers are short text')
+    .action(async (_flags, command: Command) =>
+      (await import('../stdio-tools.js')).serveTools(command.optsWithGlobals()),
+    );
   withExamples(program.command('hook'), 'agent-mail hook claude < event.json')
     .description("answer one hook event, read from stdin, in a client's format")
     .argument('<client>', CLIENT_NAMES.join(', '))

@@ -1,9 +1,10 @@
 import type { AnswerOf } from '../../api/contract.js';
+import { counted } from '../../core/plain-text.js';
 import { CLIENT_NAMES } from '../clients/clients.js';
 import type { SharedFlags } from '../commands/context.js';
 import { EXIT, Failure, ignoreUnknownProject, isUnreachable } from '../failure.js';
 import { table } from '../output/table.js';
-import { counted, print, printJson } from '../output/text.js';
+import { print, printJson } from '../output/text.js';
 import { findEndpoint, type Endpoint } from '../service/endpoint.js';
 import { send } from '../service/http.js';
 import { operationNamed } from '../service/known-operations.js';

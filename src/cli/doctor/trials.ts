@@ -1,11 +1,11 @@
 import { spawn, spawnSync, type SpawnOptionsWithoutStdio } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
+import { oneLine } from '../../core/plain-text.js';
 import { PROBE } from '../environment.js';
 import { STOPPED } from '../guard/wording.js';
 import { objectOf } from '../hooks/tool-input.js';
 import { shellLine } from '../init/launcher.js';
-import { oneLine } from '../output/text.js';
 
 const TIMEOUT_MS = 30_000;
 

@@ -1,4 +1,5 @@
 import { appendFileSync } from 'node:fs';
+import type { Caller } from '../../api/contract.js';
 import { groupBy } from '../../core/collections.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { StartAnswer } from '../../sessions/sessions.answers.js';
@@ -27,36 +28,42 @@ export function exportSessionId({ client, event }: ProjectVisit): void {
     );
 }
 
+const secondsLeft = ({ expires_at }: Reservation): number =>
+  Math.ceil((Date.parse(expires_at) - Date.now()) / 1000);
+
+/** Takes again reservations that were made together: all or none. */
+async function takeAgain(call: Caller, start: StartAnswer, group: Reservation[]): Promise<void> {
+  const { agent_name } = start.agent;
+  const { exclusive, reason, task_id } = group[0]!;
+  if (task_id) {
+    const { task, reservations } = await call('claim_task', { agent_name, task_id });
+    start.tasks = [task!, ...start.tasks.filter(({ id }) => id !== task_id)];
+    return void start.reservations.push(...reservations);
+  }
+  const { reservations } = await call('reserve_files', {
+    agent_name,
+    paths: group.map(({ path }) => path),
+    files: group.filter(({ is_file }) => is_file).map(({ path }) => path),
+    exclusive,
+    reason: reason ?? undefined,
+    ttl_seconds: Math.max(1, ...group.map(secondsLeft)),
+  });
+  start.reservations.push(...reservations);
+}
+
 /** Takes back what a crash released, or a /clear that the client reported as an end. */
-async function reserveAgain(
-  { actor, call }: ProjectVisit,
-  { agent, reservations }: StartAnswer,
-): Promise<string[]> {
+async function reserveAgain({ actor, call }: ProjectVisit, start: StartAnswer): Promise<string[]> {
   const released = actor.session.read()?.released ?? [];
-  const secondsLeft = ({ expires_at }: Reservation): number =>
-    Math.ceil((Date.parse(expires_at) - Date.now()) / 1000);
-  const live = released.filter((each) => secondsLeft(each) > 0);
+  const groups = groupBy(
+    released.filter((each) => secondsLeft(each) > 0),
+    ({ task_id, created_at, exclusive }) => task_id ?? `${created_at} ${exclusive}`,
+  );
   const lost: string[] = [];
-  // Those that were reserved together, since a reserve is all or none.
-  for (const group of groupBy(
-    live,
-    ({ created_at, exclusive }) => `${created_at} ${exclusive}`,
-  ).values()) {
-    const paths = group.map(({ path }) => path);
-    try {
-      const granted = await call('reserve_files', {
-        agent_name: agent.agent_name,
-        paths,
-        files: group.filter(({ is_file }) => is_file).map(({ path }) => path),
-        exclusive: group[0]!.exclusive,
-        reason: group[0]!.reason ?? undefined,
-        ttl_seconds: Math.max(1, ...group.map(secondsLeft)),
-      });
-      reservations.push(...granted.reservations);
-    } catch (error) {
+  for (const group of groups.values()) {
+    await takeAgain(call, start, group).catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error;
-      lost.push(...paths);
-    }
+      lost.push(...group.map(({ path }) => path));
+    });
   }
   if (released.length > 0) actor.session.update({ released: undefined });
   return lost.length > 0 ? [lostMeanwhile(lost)] : [];

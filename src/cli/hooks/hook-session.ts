@@ -127,7 +127,9 @@ export class HookSession {
     try {
       if (!actor.isSubagent) return await arrive(this.visit);
       const name = await new Actor(actor.sessionId).name(call);
-      return { context: name && subagentBriefing(name) };
+      if (!name) return {};
+      const { messages } = await call('list_messages', { pinned: true });
+      return { context: subagentBriefing(name, messages.reverse()) };
     } catch (error) {
       actor.notes.unclaim(BRIEFED);
       throw error;

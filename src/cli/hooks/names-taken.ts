@@ -8,8 +8,12 @@ import { ownToolOf } from './own-tools.js';
 import { objectOf, textOf } from './tool-input.js';
 import type { ProjectVisit } from './visit.js';
 
+const BRIEF_ANSWER = /^(?:You are (\S+), in |Reserved for (\S+): )/;
+
 /** Whose an answer of `start_session` or `reserve_files` is. Clients wrap it in a result, a list or text. */
 function agentIn(result: unknown, depth = 0): string | undefined {
+  const brief = typeof result === 'string' && BRIEF_ANSWER.exec(result);
+  if (brief) return brief[1] ?? brief[2];
   const { agent, reservations, content, text, 0: first } = objectOf(result);
   const owner = agent ?? (Array.isArray(reservations) ? (reservations[0] as unknown) : undefined);
   const inner = content ?? first ?? text;

@@ -4,7 +4,7 @@ import { DESCRIPTION, VERSION } from '../../core/version.js';
 import { ONLY_WIRED } from '../environment.js';
 import { ALLOWED_TOOLS } from '../service/known-operations.js';
 import { editing, JsonDocument } from './json-document.js';
-import { ownServerIn } from './launcher.js';
+import { ownServerIn, SERVER_WORDS } from './launcher.js';
 import { SERVER_NAME, type EntryFormat, type Part } from './part.js';
 
 /** Each value in an object of objects, with the keys that lead to it. */
@@ -30,7 +30,7 @@ export function jsonEntry(
         if (document.get(at) !== undefined && !ownServerIn(document.get(at))) return;
         const [command, ...rest] = launcher.words;
         document.set([...at, 'command'], command);
-        document.set([...at, 'args'], [...rest, 'mcp']);
+        document.set([...at, 'args'], [...rest, ...SERVER_WORDS]);
         const further = [
           [more, true],
           [ifAllowed, allowsTools],

@@ -69,9 +69,11 @@ export const isOwnCommand = (line: unknown, subcommand: string): line is string 
   line
     .replace(LAUNCH, '')
     .replace(
-      /( --user)?( --allow-tools)?(; exit 0|; test \$\? != 75 \|\| exit 2| \|\| echo '\{[^']*\}')?$/,
+      /( --brief)?( --user)?( --allow-tools)?(; exit 0|; test \$\? != 75 \|\| exit 2| \|\| echo '\{[^']*\}')?$/,
       '',
     ) === subcommand;
+
+export const SERVER_WORDS = ['mcp', '--brief'];
 
 /** The words of an MCP server's entry, if it is one that `init` writes. */
 export function ownServerIn(entry: unknown): string[] | undefined {

@@ -91,7 +91,7 @@ export const AgentMail = async ({ client, directory }) => {
       const environment = SETUP.isUser ? { AGENT_MAIL_ONLY_WIRED: '1' } : {};
       (config.mcp ??= {})['agent-mail'] ??= {
         type: 'local',
-        command: [...SETUP.words, 'mcp'],
+        command: [...SETUP.words, 'mcp', '--brief'],
         environment,
       };
       if (SETUP.allowed.length === 0) return;

@@ -1,6 +1,6 @@
 import { parse, TomlError } from 'smol-toml';
 import type { Edit } from './change.js';
-import { ownServerIn } from './launcher.js';
+import { ownServerIn, SERVER_WORDS } from './launcher.js';
 import { markedLines } from './marked-lines.js';
 import { SERVER_NAME, type Part, type Setup } from './part.js';
 import { cannotEdit, lineBreakOf } from './text-file.js';
@@ -133,7 +133,11 @@ export function tomlEntry(file: string, more: Members): Part {
       (text) => {
         const [command, ...rest] = launcher.words;
         if (table.valueIn(path, text) && !commandIn(path, text)) return text;
-        return table.setting(path, { command: command!, args: [...rest, 'mcp'] }, more)(text);
+        return table.setting(
+          path,
+          { command: command!, args: [...rest, ...SERVER_WORDS] },
+          more,
+        )(text);
       },
     remove: (path) => (text) => (commandIn(path, text) ? table.removing(path)(text) : text),
     isIn: (path, text) => table.valueIn(path, text) !== undefined,

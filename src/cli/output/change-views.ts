@@ -1,8 +1,8 @@
 import type { Change, ChangesAnswer } from '../../changes/changes.answers.js';
 import { linesInBrief } from '../../core/lines.js';
+import { fromNow } from '../../core/plain-text.js';
 import { more } from './mail-views.js';
 import { paragraphs, table } from './table.js';
-import { fromNow } from './text.js';
 
 const PATHS_SHOWN = 5;
 

@@ -1,3 +1,4 @@
+import { counted, endOf, fromNow } from '../../core/plain-text.js';
 import type {
   CheckAnswer,
   HandoffAnswer,
@@ -5,12 +6,12 @@ import type {
   NotHeld,
   Reservation,
   ReservationsAnswer,
+  ReserveAnswer,
   WaitersAnswer,
 } from '../../files/files.answers.js';
 import { conflictLines } from './conflicts.js';
 import { more, sentView } from './mail-views.js';
 import { paragraphs, section, table } from './table.js';
-import { counted, fromNow } from './text.js';
 
 interface Asides {
   not_held?: NotHeld[];
@@ -25,7 +26,7 @@ export const reservationsTable = (reservations: Reservation[]): string =>
       agent: ({ agent_name }) => agent_name,
       path: ({ path }) => path,
       mode: ({ exclusive }) => (exclusive ? 'exclusive' : 'shared'),
-      ends: ({ expires_at }) => fromNow(expires_at),
+      ends: endOf,
       reason: ({ reason }) => reason,
     },
     'No reservations.',
@@ -43,9 +44,21 @@ export const asides = ({ not_held = [], unread = 0 }: Asides): string =>
 export const heldView = (answer: Asides & { reservations: Reservation[] }): string =>
   paragraphs(reservationsTable(answer.reservations), asides(answer));
 
-export function releasedView(answer: Asides & { released: Reservation[] }): string {
+export function reserveView(answer: ReserveAnswer): string {
+  if (!answer.queued) return heldView(answer);
+  const queued = 'Queued; nothing is yours yet. Mail will tell you when it is.';
+  return paragraphs([queued, ...conflictLines(answer.conflicts ?? [])].join('\n'), asides(answer));
+}
+
+export function releasedView(
+  answer: Asides & { released: Reservation[]; unqueued?: string[] },
+): string {
   const paths = answer.released.map(({ path }) => path);
-  return paragraphs(section('Released', paths) || 'Nothing was released.', asides(answer));
+  return paragraphs(
+    section('Released', paths) || 'Nothing was released.',
+    section('No longer queued for', answer.unqueued ?? []),
+    asides(answer),
+  );
 }
 
 export const reservationsView = ({ reservations, has_more }: ReservationsAnswer): string =>
@@ -64,7 +77,7 @@ export const waitersView = ({ waiters }: WaitersAnswer): string =>
   table(
     waiters,
     {
-      agent: ({ agent_name }) => agent_name,
+      agent: ({ agent_name, queued }) => (queued ? `${agent_name} (queued)` : agent_name),
       since: ({ since }) => fromNow(since),
       'blocked by': ({ blocked_by }) =>
         [...new Set(blocked_by.map(({ agent_name }) => agent_name))].join(', '),

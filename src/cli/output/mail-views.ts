@@ -1,3 +1,4 @@
+import { counted, fromNow, indented, oneLine } from '../../core/plain-text.js';
 import type {
   InboxAnswer,
   Message,
@@ -11,7 +12,6 @@ import type {
 } from '../../mail/mail.answers.js';
 import type { Summary, ThreadAnswer, ThreadsAnswer } from '../../threads/threads.answers.js';
 import { paragraphs, section, table } from './table.js';
-import { counted, fromNow, oneLine } from './text.js';
 
 type Times = Pick<Receipt, 'read_at' | 'acked_at'>;
 
@@ -24,11 +24,12 @@ const statesOf = (receipts: Receipt[]): string =>
 const headline = ({ id, sender_name, importance, subject }: MessageHeader): string =>
   `#${id} from ${sender_name} (${importance}): ${oneLine(subject)}`;
 
-/** The body is indented, so that it cannot pass for the head of another message. */
-function showMessage(message: Message & Partial<Times> & { body_truncated?: boolean }): string {
+export function showMessage(
+  message: Message & Partial<Times> & { body_truncated?: boolean },
+): string {
   const { id, to, cc, thread_id, body_md, ack_required, created_at } = message;
   const facts = [
-    `to ${to.join(', ')}`,
+    to.length > 0 && `to ${to.join(', ')}`,
     cc.length > 0 && `cc ${cc.join(', ')}`,
     `thread ${thread_id}`,
     fromNow(created_at),
@@ -38,7 +39,7 @@ function showMessage(message: Message & Partial<Times> & { body_truncated?: bool
   return [
     headline(message),
     facts.filter(Boolean).join(' · '),
-    body_md.trimEnd().replace(/^(?=.)/gm, '    '),
+    indented(body_md),
     message.body_truncated && `(cut short; \`agent-mail message ${id}\` has it all)`,
   ]
     .filter(Boolean)
@@ -58,7 +59,7 @@ export function inboxView({ messages, has_more, counts, attention }: InboxAnswer
 }
 
 export const sentView = ({ message: { id, to, cc, thread_id } }: SentAnswer): string =>
-  `Sent #${id} to ${[...to, ...cc].join(', ')} in thread ${thread_id}.`;
+  `Sent #${id} to ${[...to, ...cc].join(', ') || 'nobody yet'} in thread ${thread_id}.`;
 
 export const messageView = ({ message, receipts }: MessageAnswer): string =>
   paragraphs(showMessage(message), `Receipts: ${statesOf(receipts)}`);
@@ -124,6 +125,12 @@ export function summaryView(summary: Summary): string {
     section(
       'Action items',
       summary.action_items.map(({ text, done }) => `[${done ? 'x' : ' '}] ${text}`),
+    ),
+    section(
+      'Open questions',
+      summary.open_questions.map(
+        ({ agent_name, text, message_id }) => `for ${agent_name}: ${text} (#${message_id})`,
+      ),
     ),
     section('Files', summary.files_mentioned),
     section(

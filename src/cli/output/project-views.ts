@@ -2,14 +2,20 @@ import type { TokensAnswer } from '../../access/tokens.answers.js';
 import type { Agent } from '../../agents/agents.answers.js';
 import { stateOf } from '../../core/agent-state.js';
 import { placeOf } from '../../core/place.js';
+import { fromNow, oneLine } from '../../core/plain-text.js';
 import type { Event, EventsAnswer, VerifyAnswer } from '../../events/events.answers.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { Counts, Message } from '../../mail/mail.answers.js';
-import type { AgentAnswer, ProjectsAnswer, StartAnswer } from '../../sessions/sessions.answers.js';
+import type {
+  AgentAnswer,
+  AgentsAnswer,
+  ProjectsAnswer,
+  StartAnswer,
+} from '../../sessions/sessions.answers.js';
 import { reservationsTable } from './file-views.js';
-import { inboxView, more } from './mail-views.js';
+import { inboxView, more, showMessage } from './mail-views.js';
 import { paragraphs, table } from './table.js';
-import { fromNow, oneLine } from './text.js';
+import { tasksTable } from './task-views.js';
 
 export const agentsView = ({ agents }: { agents: (Agent & { counts?: Counts })[] }): string =>
   table(
@@ -19,6 +25,7 @@ export const agentsView = ({ agents }: { agents: (Agent & { counts?: Counts })[]
       status: stateOf,
       seen: ({ last_active_at }) => last_active_at && fromNow(last_active_at),
       program: ({ program }) => program,
+      ...(agents.some(({ roles }) => roles) && { roles: ({ roles }) => roles?.join(', ') }),
       ...(agents.some(placeOf) && { where: placeOf }),
       ...(agents[0]?.counts && {
         unread: ({ counts }) => counts?.unread,
@@ -29,13 +36,21 @@ export const agentsView = ({ agents }: { agents: (Agent & { counts?: Counts })[]
     'No agents.',
   );
 
+export const agentsPageView = (answer: AgentsAnswer): string =>
+  paragraphs(
+    agentsView(answer),
+    more(answer.has_more ?? false, `--after-name ${answer.agents.at(-1)?.agent_name}`),
+  );
+
 export const agentView = ({ agent, counts, reservations }: AgentAnswer): string =>
   paragraphs(agentsView({ agents: [{ ...agent, counts }] }), reservationsTable(reservations));
 
 export function startView(answer: StartAnswer): string {
-  const { agent, project, resumed, inbox, reservations, agents } = answer;
+  const { agent, project, resumed, inbox, reservations, agents, pinned, tasks } = answer;
   return paragraphs(
     `${resumed ? 'Resumed' : 'Started'} as ${agent.agent_name} in ${oneLine(project.name)}.`,
+    ...pinned.map((message) => `Pinned: ${showMessage(message)}`),
+    tasks.length > 0 && tasksTable(tasks),
     inbox.messages.length > 0 && inboxView(inbox),
     reservations.length > 0 && reservationsTable(reservations),
     agents.length > 0 && agentsView({ agents }),
@@ -59,7 +74,8 @@ type EventData = Partial<Message & { reservation: Reservation; message_id: numbe
 function gistOf(data: EventData): string {
   const { reservation, message_id, id, to, subject } = data;
   if (reservation) return `${reservation.path} (${reservation.agent_name})`;
-  if (subject !== undefined) return `#${id} to ${to?.join(', ')}: ${subject}`;
+  if (subject !== undefined)
+    return `#${id}${to?.length ? ` to ${[to].flat().join(', ')}` : ''}: ${subject}`;
   return message_id ? `#${message_id}` : JSON.stringify(data);
 }
 

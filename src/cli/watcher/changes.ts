@@ -1,10 +1,10 @@
 import type { Report } from '../../changes/changes.answers.js';
+import { quoted } from '../../core/plain-text.js';
 import { Reporter } from '../changes/reporter.js';
 import type { Snapshot } from '../changes/survey.js';
 import { noteOthersChanges, type ChangedElsewhere } from '../identity/others-changes.js';
 import { leaveRemarkOnce } from '../identity/remarks.js';
 import { subagentsWorktrees } from '../identity/worktrees.js';
-import { quoted } from '../output/text.js';
 import { findCheckout } from '../workspace/checkout.js';
 import { settingFaults } from '../workspace/setting-faults.js';
 import { readSettings } from '../workspace/settings.js';

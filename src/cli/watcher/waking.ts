@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { oneLine } from '../../core/plain-text.js';
 import { CLIENTS } from '../clients/clients.js';
 import { Post } from '../identity/post.js';
 import { leaveRemarkOnce } from '../identity/remarks.js';
-import { oneLine } from '../output/text.js';
 import { Waker } from '../waking/waker.js';
 import { cannotWake } from '../waking/wording.js';
 import { readSettings } from '../workspace/settings.js';

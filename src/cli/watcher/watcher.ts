@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { oneLine } from '../../core/plain-text.js';
 import { Failure, isRefusal, isUnreachable, messageOf } from '../failure.js';
 import { BRIEFED, type Actor } from '../identity/actor.js';
 import { endAgents } from '../identity/ending.js';
@@ -6,7 +7,6 @@ import { Post } from '../identity/post.js';
 import { hasDied, isSameProcess } from '../identity/processes.js';
 import { leaveRemarkOnce } from '../identity/remarks.js';
 import { Turn } from '../identity/turn.js';
-import { oneLine } from '../output/text.js';
 import { worksIn } from '../workspace/place.js';
 import { ActivityJob } from './activity.js';
 import { ChangesJob } from './changes.js';

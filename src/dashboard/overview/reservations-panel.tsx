@@ -36,7 +36,12 @@ export function ReservationRow({ reservation, waiting, isPast }: ReservationRowP
         {!reservation.exclusive && <Badge>shared</Badge>}
         {waiting && <Badge tone="warning">{few(waiting, 2)} waiting</Badge>}
         <span class="grow" />
-        {!isPast && <TimeLeft time={reservation.expires_at} />}
+        {!isPast &&
+          (reservation.task_id ? (
+            <span>until its task ends</span>
+          ) : (
+            <TimeLeft time={reservation.expires_at} />
+          ))}
       </div>
       <div class="line">
         <p class="detail grow" title={reservation.reason ?? undefined}>

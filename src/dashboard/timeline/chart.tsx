@@ -17,7 +17,10 @@ function Bar({ stretch, period }: { stretch: Stretch; period: Period }): VNode {
   const { from, until, ended_by, reason, exclusive } = stretch;
   const left = percentOf(Date.parse(from), period);
   const width = percentOf(Date.parse(until), period) - left;
-  const ending = `${ended_by ?? 'expires'} ${fullTime(until)}`;
+  const ending =
+    stretch.task_id && !ended_by
+      ? 'until its task ends'
+      : `${ended_by ?? 'expires'} ${fullTime(until)}`;
   return (
     <span
       class={exclusive ? 'bar' : 'bar shared'}
