@@ -12,6 +12,7 @@ import { hooks } from './hooks.js';
 import { limits } from './limits.js';
 import { printTable, progress } from './report.js';
 import { sends, waiting } from './sends.js';
+import { tasks } from './tasks.js';
 import { text } from './text.js';
 
 const PARTS = {
@@ -19,6 +20,7 @@ const PARTS = {
   distance,
   waiting,
   reservations,
+  tasks,
   history,
   hooks,
   changes,

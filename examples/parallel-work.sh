@@ -1,22 +1,47 @@
 #!/usr/bin/env bash
-# Parallel work: a coordinator gives out three tasks, and sleeps until all three are reported.
+# Parallel work: a coordinator puts up three tasks, and sleeps until all are done. One worker is killed on the way.
 source "$(dirname "$0")/common.sh"
 
-coordinator() {
-  for name in api web docs; do
-    post mail/send "{\"sender_name\": \"coordinator\", \"to\": \"$name\", \"subject\": \"Add search to $name/\", \"thread_id\": \"search\"}" >/dev/null
-  done
-  get mail/inbox 'agent_name=coordinator&thread_id=search&min_count=3&wait=60' |
-    jq -r '.messages[] | "\(.sender_name): \(.body_md)"'
+# claim AGENT: gives the id of the task that it got, whose files are then its own.
+claim() {
+  post tasks/claim "{\"agent_name\": \"$1\", \"wait\": 1}" | jq '.task.id // empty'
+}
+
+all_done() {
+  get tasks "ids=$ids" | jq -e 'all(.tasks[]; .state == "done")' >/dev/null
 }
 
 worker() {
-  id=$(get mail/inbox "agent_name=$1&wait=60" | jq -e '.messages[0].id')
-  # All three need CHANGELOG.md, so they queue for it.
-  post files/reserve "{\"agent_name\": \"$1\", \"paths\": [\"$1/\", \"CHANGELOG.md\"], \"wait\": 60}" >/dev/null
-  post files/release "{\"agent_name\": \"$1\"}" >/dev/null
-  post mail/reply "{\"sender_name\": \"$1\", \"message_id\": $id, \"body_md\": \"Merged.\", \"idempotency_key\": \"done-$id\"}" >/dev/null
+  until all_done; do
+    id=$(claim "$1")
+    if [ "$id" ]; then
+      post tasks/finish "{\"agent_name\": \"$1\", \"task_id\": $id, \"body_md\": \"Merged.\"}" >/dev/null
+    fi
+  done
 }
 
-start coordinator api web docs
-together coordinator 'worker api' 'worker web' 'worker docs'
+# It works for ever, and calls often enough to be known alive.
+doomed_worker() {
+  post session/start '{"agent_name": "doomed", "idle_timeout_seconds": 2}' >/dev/null
+  claim doomed >/dev/null
+  while sleep 0.5; do post session/heartbeat '{"agent_name": "doomed"}' >/dev/null; done
+}
+
+coordinator() {
+  get tasks "ids=$ids&wait=60" | jq -r '.tasks[] | "\(.subject): \(.state)"'
+  get mail/inbox 'agent_name=coordinator&from=agent-mail' | jq -r '.messages[].subject'
+}
+
+start coordinator ann bob
+# All three need CHANGELOG.md, so they are given out one at a time.
+ids=$(for part in api web docs; do
+  post tasks/create "{\"agent_name\": \"coordinator\", \"subject\": \"Add search to $part/\", \"paths\": [\"$part/\", \"CHANGELOG.md\"]}"
+done | jq -rs 'map(.task.id) | join(",")')
+
+doomed_worker &
+doomed=$!
+disown
+until get tasks 'state=claimed' | jq -e '.tasks[0]' >/dev/null; do sleep 0.1; done
+kill -KILL "$doomed"
+
+together coordinator 'worker ann' 'worker bob'

@@ -8,6 +8,8 @@ import type { Point } from '../mail/markdown/outline.js';
 const MOST_POINTS = 10;
 /** Of decisions, blockers and verdicts, so that one long message does not crowd out the thread. */
 const MOST_FROM_A_MESSAGE = 5;
+/** Of one message. */
+const POINTS_READ = 100;
 /** A line that comes this often with only its numbers changed is a repeat. */
 const OFTEN = 3;
 /** A longer paragraph is shown from its weighty sentence on, as its end may be cut off. */
@@ -38,7 +40,7 @@ function isCourtesy(sentence: string, names: Set<string>): boolean {
 function pointsOf(message: OutlinedMessage): Found[] {
   const { id: message_id, sender_name, importance, to } = message;
   const names = new Set([sender_name, ...to].map(nameKey));
-  const found = message.points.flatMap((point): Found[] => {
+  const found = message.points.slice(0, POINTS_READ).flatMap((point): Found[] => {
     const sentences = sentencesOf(point.text);
     const isSaying = (sentence: string): boolean => !isCourtesy(sentence, names);
     const [first, weighty] = [sentences.findIndex(isSaying), sentences.findIndex(isWeighty)];

@@ -12,7 +12,13 @@ const PATHS = [
   'lib/b.c',
   'lib/*.h',
 ];
-const FAIR_REFUSALS = ['reservation_conflict', 'deadlock', 'not_holder'];
+const FAIR_REFUSALS = [
+  'reservation_conflict',
+  'deadlock',
+  'not_holder',
+  'task_unavailable',
+  'unknown_agent',
+];
 const PATIENCE_MS = 60_000;
 
 /** An agent that repeats each write, on any instance, until it gets an answer, and notes it. */
@@ -36,7 +42,7 @@ export class RetryingAgent {
         .tryPost(route, { ...input, idempotency_key }, init)
         .catch(() => {});
       if (!answer || answer.status === 503) continue;
-      if (answer.status === 200) this.confirmed.push(answer.body);
+      if (answer.status === 200) this.confirmed.push({ ...answer.body, route });
       else if (!FAIR_REFUSALS.includes(answer.body.code))
         this.surprises.push(`${route}: ${answer.text.trim()}`);
       return answer.body;
@@ -49,8 +55,9 @@ export class RetryingAgent {
     const to = random.pick(this.others);
     const label = `${agent_name} ${this.calls}`;
     const ttl_seconds = 1 + random.below(3);
-    const dice = random.below(10);
-    if (dice < 4) {
+    const dice = random.below(14);
+    if (dice >= 10) await this.workOnTasks(label);
+    else if (dice < 4) {
       const sent = await this.write('mail/send', {
         sender_name: agent_name,
         to,
@@ -68,8 +75,33 @@ export class RetryingAgent {
         reason: label,
         exclusive: dice > 4,
         wait: Number(random.below(5) === 0),
+        queue: random.below(3) === 0,
       });
     } else if (dice < 9) await this.write('files/release', { agent_name });
     else await this.write('files/handoff', { agent_name, to, subject: label, ttl_seconds });
+  }
+
+  /** Now and then it ends its session with a task unfinished, as one that has crashed. */
+  async workOnTasks(label) {
+    const { name: agent_name, random, task_id } = this;
+    this.task_id = undefined;
+    if (task_id && random.below(4) === 0) return this.write('session/end', { agent_name });
+    if (task_id)
+      return this.write('tasks/finish', {
+        agent_name,
+        task_id,
+        state: random.pick(['done', 'done', 'failed', 'open']),
+      });
+    const paths = [
+      random.pick([...PATHS, `own/${label}.ts`, 'resource:db']),
+      `part-${random.below(30)}/`,
+    ].slice(random.below(2));
+    if (random.below(2) === 0)
+      await this.write('tasks/create', { agent_name, subject: label, paths });
+    const claim = await this.write('tasks/claim', {
+      agent_name,
+      wait: Number(random.below(5) === 0),
+    });
+    this.task_id = claim?.task?.id;
   }
 }

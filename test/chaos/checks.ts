@@ -1,12 +1,18 @@
-import { findDoubleReservations } from '../support/log-checks.js';
+import { findDoubleReservations, findTaskFaults } from '../support/log-checks.js';
+import { eventually } from '../support/processes.js';
 
 const messageKey = ({ id, subject }) => `message ${id} "${subject}"`;
 const reservationKey = ({ id, path, agent_name, reason, expires_at }) =>
   `reservation ${id} on ${path} by ${agent_name} for "${reason}" until ${expires_at}`;
 const ackKey = ({ message_id, agent_name }) => `ack of ${message_id} by ${agent_name}`;
 
-function writesInAnswer({ message, reservations = [], released = [], receipts = [] }) {
+const taskKey = (id, state, agent_name) => `task ${id} ${state} ${agent_name ?? ''}`;
+
+function writesInAnswer({ route, message, task, reservations = [], released = [], receipts = [] }) {
   return [
+    ...(task
+      ? [taskKey(task.id, route === 'tasks/create' ? 'created' : task.state, task.agent_name)]
+      : []),
     ...(message ? [messageKey(message)] : []),
     ...reservations.map(reservationKey),
     ...released.map((reservation) => `end of ${reservationKey(reservation)}`),
@@ -17,8 +23,12 @@ function writesInAnswer({ message, reservations = [], released = [], receipts = 
 function writeInEvent({ type, data }) {
   if (type === 'message.sent') return data.sender_name === 'agent-mail' ? [] : messageKey(data);
   if (type === 'message.acked') return ackKey(data);
-  if (type === 'reservation.released')
-    return data.cause === 'requested' ? `end of ${reservationKey(data.reservation)}` : [];
+  if (type.startsWith('task.')) {
+    const state =
+      data.state ?? { 'task.created': 'created', 'task.claimed': 'claimed' }[type] ?? 'open';
+    return taskKey(data.id ?? data.task_id, state, data.agent_name);
+  }
+  if (type === 'reservation.released') return `end of ${reservationKey(data.reservation)}`;
   return data.reservation && type !== 'reservation.expired' ? reservationKey(data.reservation) : [];
 }
 
@@ -27,11 +37,14 @@ function writeInEvent({ type, data }) {
  * its own; a reservation's state has not, as handoffs can bring it back to an agent with the same expiry.
  */
 function markOfCall({ type, data }) {
-  if (type === 'message.sent') return data.sender_name === 'agent-mail' ? [] : data.subject;
+  if (type === 'message.sent') return data.ack_required ? data.subject : [];
+  if (type === 'task.created') return data.subject;
   if (type === 'message.acked') return ackKey(data);
   if (type === 'reservation.released') return `end of reservation ${data.reservation.id}`;
   const isReserve = type === 'reservation.granted' || type === 'reservation.renewed';
-  return isReserve ? `${data.reservation.reason} ${data.reservation.path}` : [];
+  return isReserve && !data.reservation.reason.startsWith('Task ')
+    ? `${data.reservation.reason} ${data.reservation.path}`
+    : [];
 }
 
 function tally(keys) {
@@ -52,6 +65,29 @@ function findMismatches(answers, events) {
   ];
 }
 
+/** Queued places last three seconds at most, so by now each must have been served or given up. */
+async function findStuckPlaces(project) {
+  const queued = async () =>
+    (await project.get('files/waiters')).waiters.filter((each) => each.queued);
+  await eventually(async () => (await queued()).length === 0).catch(() => {});
+  return queued();
+}
+
+/** A run that never gets to these proves nothing of them. */
+function findUntried(answers, events) {
+  const tried = {
+    'a queued reserve': answers.some(({ queued }) => queued),
+    'a grant from the queue': events.some(({ data }) =>
+      data.subject?.startsWith('What you queued for'),
+    ),
+    'a finished task': events.some(({ type }) => type === 'task.finished'),
+    'a worker that ended': events.some(
+      ({ type, data }) => type === 'task.reopened' && data.cause === 'session_ended',
+    ),
+  };
+  return Object.keys(tried).filter((what) => !tried[what]);
+}
+
 /** What went wrong, by promise. Every list is empty after a good run. */
 export async function findBreaches(project, agents) {
   const events = await project.events();
@@ -59,6 +95,9 @@ export async function findBreaches(project, agents) {
   return {
     'writes not there exactly once': findMismatches(answers, events),
     'overlapping reservations': findDoubleReservations(events).faults,
+    'tasks with two claimers, or lost': findTaskFaults(events),
+    'places stuck in the queue': await findStuckPlaces(project),
+    'never tried': findUntried(answers, events),
     'gaps in seq': events.filter(({ seq }, index) => seq !== (events[index - 1]?.seq ?? 0) + 1),
     'differences from a replay': (await project.post('admin/verify')).differences,
     'unexpected answers': agents.flatMap(({ surprises }) => surprises),

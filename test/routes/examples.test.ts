@@ -30,11 +30,12 @@ describeWith(['jq'], 'the examples', () => {
     ]);
   });
 
-  it('gather every worker', async () => {
+  it("get every task done, a killed worker's too", async () => {
     expect(await linesOf('parallel-work')).toEqual([
-      'api: Merged.',
-      'docs: Merged.',
-      'web: Merged.',
+      'Add search to api/: done',
+      'Add search to docs/: done',
+      'Add search to web/: done',
+      'doomed ended without finishing: Add search to api/',
     ]);
   });
 

@@ -14,7 +14,7 @@ import { WorkBudget } from '../../src/files/patterns/work-budget.js';
 import { replySubject } from '../../src/mail/addressing.rules.js';
 import { analysisBytes, prepareLetter } from '../../src/mail/letter.js';
 import { blocksOf } from '../../src/mail/markdown/blocks.js';
-import { outlineOf, tasksOf } from '../../src/mail/markdown/outline.js';
+import { outlineOf, todosOf } from '../../src/mail/markdown/outline.js';
 import { parseQuery } from '../../src/mail/search/query-parser.js';
 import { snippetOf } from '../../src/mail/search/snippet.js';
 import { compileQuery } from '../../src/mail/search/tsquery.js';
@@ -47,7 +47,7 @@ describe.each(shapes)('hostile text: %s', (_, shape) => {
     const body_md = textOf(shape, LIMITS.bodyBytes - ending.length, random) + ending;
     const letter = prepareLetter(1, 'Subject', body_md);
     expect(letter.analysis.pieces.at(-1)).toContain("'needle'");
-    expect(letter.analysis.tasks.length).toBeLessThanOrEqual(1000);
+    expect(letter.analysis.todos.length).toBeLessThanOrEqual(1000);
     expect(analysisBytes(letter)).toBeLessThan(20 * LIMITS.bodyBytes);
     expect(nameKey(body_md)).toMatch(/needle$/);
 
@@ -121,6 +121,6 @@ describe("Markdown's blocks", () => {
     'blank lines in a deep list',
   ])('give up a task that follows %s', (name) => {
     const body = `${textOf(SHAPES[name], 200_000, random)}\n\n- [x] The last`;
-    expect(tasksOf(body).at(-1)).toEqual({ text: 'The last', done: true });
+    expect(todosOf(body).at(-1)).toEqual({ text: 'The last', done: true });
   });
 });

@@ -14,6 +14,7 @@ function summaryOf(bodies, { names = ['api', 'web'], actionItems = [], subject =
     id: index + 1,
     subject,
     body_md,
+    sender_name: 'lead',
     to: names,
     cc: [],
   }));
@@ -21,6 +22,7 @@ function summaryOf(bodies, { names = ['api', 'web'], actionItems = [], subject =
     thread,
     messages,
     actionItems,
+    questions: names.slice(0, 50).map((agent_name) => ({ message_id: 1, agent_name })),
     awaitingAck: names.map((agent_name) => ({ message_id: 1, agent_name })),
   });
 }
@@ -88,5 +90,83 @@ describe('a summary', () => {
       ),
       { numRuns: 40 },
     );
+  });
+});
+
+describe('the key points', () => {
+  const pointsOf = (...bodies) => summaryOf(bodies).key_points.map(({ text }) => text);
+  const chatter = 'abcdefghijkl'.split('').map((letter) => `I have read the module ${letter}x.`);
+
+  it.each([
+    'Decision: carts go in Postgres.',
+    'Scratch that, use Postgres.',
+    "Let's go with Postgres.",
+    'Postgres instead of Redis.',
+    'BLOCKED: the design is missing.',
+    "I can't proceed without the key.",
+    'LGTM',
+    'Changes requested: the lock is missing.',
+    '决定：购物车改用 Postgres。',
+    '卡住了，缺少设计稿。',
+    '评审通过，可以合并。',
+  ])('begin with %j, whatever follows', (text) => {
+    const points = pointsOf('Here is the plan.', text, ...chatter);
+    expect([points.length, ...points.slice(0, 2)]).toEqual([10, text, 'Here is the plan.']);
+  });
+
+  it.each([
+    'No blockers so far.',
+    'Have we decided?',
+    'It is a non-blocking call.',
+    'Run `git revert` or `reverted`.',
+    '目前没有阻塞。',
+    '## Blockers\n\nNone.',
+  ])('take %j for nothing of weight', (text) => {
+    expect(pointsOf('Here is the plan.', text, ...chatter)[0]).toBe('Here is the plan.');
+  });
+
+  it('put the newer decision first, and drop the oldest of too many', () => {
+    const decisions = 'abcdefghijkl'.split('').map((letter) => `We decided on ${letter}x.`);
+    expect(pointsOf(...decisions)).toEqual(decisions.slice(2).reverse());
+  });
+
+  it('take what stands under a heading or a label, and the end of a long paragraph', () => {
+    const long = `${'This is background. '.repeat(20)}So we chose Kafka.`;
+    expect(
+      pointsOf(
+        'Hi',
+        '## Decisions\n\n- Postgres\n\n**Blockers:**\n- No key',
+        long,
+        ...chatter,
+      ).slice(0, 3),
+    ).toEqual(['So we chose Kafka.', 'Postgres', 'No key']);
+  });
+
+  it.each([
+    'Got it, thanks!',
+    'Thanks, api!',
+    'OK 👍',
+    'Sounds good. Will do.',
+    'Thank you for the update',
+    '收到，谢谢！',
+    '好的',
+    '辛苦了',
+    '👍',
+  ])('leave out %j', (text) =>
+    expect(pointsOf('Here is the plan.', text)).toEqual(['Here is the plan.']),
+  );
+
+  it('keep what comes with a courtesy', () => {
+    expect(pointsOf('Thanks! The port is 3000. Cheers.', '好的。端口是 3000。')).toEqual([
+      'The port is 3000.',
+      '端口是 3000。',
+    ]);
+  });
+
+  it('have the newest of lines that repeat, and of lines of progress', () => {
+    const steps = [1, 2, 3].map((step) => `Batch ${step} ran at ${step}f00d1a.`);
+    expect(
+      pointsOf('Use pnpm.', ...steps, 'use pnpm', 'Status: on users', '进度：正在迁移订单'),
+    ).toEqual([steps[2], 'use pnpm', '进度：正在迁移订单']);
   });
 });

@@ -88,6 +88,24 @@ export class Client {
     return reservations.map(({ agent_name, path }) => `${agent_name} ${path}`).sort();
   }
 
+  async createTask(agent_name, subject, more) {
+    return (await this.post('tasks/create', { agent_name, subject, ...more })).task;
+  }
+
+  async claim(agent_name, more) {
+    return (await this.post('tasks/claim', { agent_name, ...more })).task;
+  }
+
+  finish(agent_name, task_id, more) {
+    return this.post('tasks/finish', { agent_name, task_id, ...more });
+  }
+
+  /** The subjects of an agent's mail, oldest first. */
+  async subjects(agent_name) {
+    const { messages } = await this.inbox(agent_name, { after_id: 0, limit: 200 });
+    return messages.map(({ subject }) => subject);
+  }
+
   async events(type) {
     const events = [];
     for (;;) {

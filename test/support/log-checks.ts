@@ -26,3 +26,26 @@ export function findDoubleReservations(events, overlap = patternsOverlap) {
   }
   return { faults, held: [...held.values()] };
 }
+
+/** Plays the log, and describes each task that had two claimers, was claimed too early, or outlived its claimer. */
+export function findTaskFaults(events) {
+  const tasks = new Map();
+  const faults = [];
+  for (const { seq, type, data } of events) {
+    const task = tasks.get(data.task_id);
+    if (type === 'task.created') tasks.set(data.id, { ...data, state: 'open' });
+    if (type === 'task.claimed') {
+      if (task.state !== 'open')
+        faults.push(`At event ${seq}, task ${task.id} was claimed while ${task.state}.`);
+      if (task.after.some((id) => tasks.get(id).state !== 'done'))
+        faults.push(`At event ${seq}, task ${task.id} was claimed too early.`);
+      Object.assign(task, { state: 'claimed', claimer: data.agent_name });
+    }
+    if (type === 'task.finished' || type === 'task.reopened') task.state = data.state ?? 'open';
+    if (type !== 'session.ended') continue;
+    for (const { id, state, claimer } of tasks.values())
+      if (state === 'claimed' && claimer === data.agent_name)
+        faults.push(`At event ${seq}, task ${id} was lost with ${claimer}.`);
+  }
+  return faults;
+}

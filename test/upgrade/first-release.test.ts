@@ -50,6 +50,16 @@ describeOnBothStorages('what the first release stored', (newStorage) => {
     await service.program.stop();
   });
 
+  it('takes a path that it stored for the resource which that names now', async () => {
+    const service = await upgrade(DUMP.replaceAll('docs/**/*.md', 'resource:dev-db'));
+    const shop = service.in('/work/shop');
+    expect(outcomeOf(await shop.tryReserve('api', 'resource:DEV-DB'))).toBe(
+      '409 reservation_conflict',
+    );
+    expect(await shop.post('admin/verify')).toEqual({ ok: true, differences: [] });
+    await service.program.stop();
+  });
+
   it('keeps its tokens, retries, reservations and ids', async () => {
     const service = await upgrade();
     const [payroll, shop] = [service.in('/work/payroll'), service.in('/work/shop')];

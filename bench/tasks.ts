@@ -1,0 +1,47 @@
+import { range } from '../test/support/processes.js';
+import { startService } from '../test/support/service.js';
+import { call, interleave, millisecondsOf } from './load.js';
+import { reportRatio } from './report.js';
+
+const ownFolder = (index) => ({ paths: [`src/module-${index}/`] });
+
+export async function tasks(postgres) {
+  const service = await startService({ DATABASE_URL: await postgres.createDatabase() });
+
+  /** The last task is always ready. Each that is claimed is given back, so the number stays the same. */
+  async function claimAmong(count, detailsOf) {
+    const project = await service.newProject('lead', 'worker');
+    const create = (details) =>
+      call(project, 'POST', 'tasks/create', {
+        agent_name: 'lead',
+        subject: 'Work',
+        body_md: 'Do it. '.repeat(100),
+        ...details,
+      });
+    await create({ paths: ['held/'] });
+    await project.claim('lead');
+    const left = range(count - 1);
+    while (left.length > 0)
+      await Promise.all(left.splice(0, 100).map((index) => create(detailsOf(index))));
+    await create(ownFolder(count));
+    return async () => {
+      let task;
+      const milliseconds = await millisecondsOf(async () => (task = await project.claim('worker')));
+      await project.finish('worker', task.id, { state: 'open' });
+      return milliseconds;
+    };
+  }
+
+  for (const [measure, detailsOf] of [
+    ['A claim among 10,000 open tasks, against among 10', ownFolder],
+    ['The same, when all but the last come after an unfinished task', () => ({ after: [1] })],
+    ['The same, when all but the last are for another role', () => ({ role: 'reviewer' })],
+    [
+      'The same, when all but the last need a folder that is held',
+      (index) => ({ paths: [`held/${index}.ts`] }),
+    ],
+  ]) {
+    const contenders = [await claimAmong(10_000, detailsOf), await claimAmong(10, detailsOf)];
+    reportRatio(measure, '≤ 1.5×', await interleave(200, ...contenders), 'ms');
+  }
+}

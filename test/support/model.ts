@@ -1,0 +1,200 @@
+/** The model knows no globs: each path is just the files that it covers. */
+export const COVERS = {
+  'src/a.ts': '1',
+  'src/b.ts': '2',
+  'src/*.ts': '12',
+  'src/': '123',
+  'src/a.md': '3',
+  'docs/a.md': '4',
+  '**/*.md': '34',
+  'lib/a.c': '5',
+  'resource:db': '6',
+};
+export const ROLES = { a: ['reviewer'], b: ['reviewer'] };
+
+export const overlap = (a, b) => [...COVERS[a]].some((file) => COVERS[b].includes(file));
+const conflict = (a, b) =>
+  a.agent_name !== b.agent_name && (a.exclusive || b.exclusive) && overlap(a.path, b.path);
+const wanted = ({ agent_name, paths, exclusive = true }) =>
+  paths.map((path) => ({ agent_name, path, exclusive }));
+
+/** What the manual says of reservations, the queue and tasks, one call at a time. */
+export class Model {
+  reservations = [];
+  queue = [];
+  tasks = [];
+  ended = [];
+  /** Which waiter of a cycle that forms later is refused depends on timing. */
+  isUnpredictable = false;
+
+  /** The outcome of a call, and the model after it. */
+  after(route, input) {
+    const copy = () => Object.assign(new Model(), structuredClone({ ...this }));
+    const next = copy();
+    if (route !== 'session/end')
+      next.ended = next.ended.filter((name) => name !== input.agent_name);
+    const outcome = next[route.split('/')[1]](input) ?? '200';
+    if (!outcome.startsWith('200')) return [outcome, copy()];
+    next.serveQueue();
+    return [outcome, next];
+  }
+
+  get state() {
+    return {
+      reservations: this.reservations.map(({ agent_name, path }) => `${agent_name} ${path}`).sort(),
+      queue: this.queue.map(({ agent_name }) => agent_name),
+      tasks: this.tasks.map(({ state, agent_name }) => `${state} ${agent_name}`),
+    };
+  }
+
+  holdersInWayOf(request) {
+    const inWay = this.reservations.filter((held) =>
+      wanted(request).some((each) => conflict(each, held)),
+    );
+    return inWay.map(({ agent_name }) => agent_name);
+  }
+
+  own({ agent_name, paths }) {
+    return this.reservations.filter(
+      (held) => held.agent_name === agent_name && (paths?.includes(held.path) ?? true),
+    );
+  }
+
+  drop(some) {
+    this.reservations = this.reservations.filter((held) => !some.includes(held));
+  }
+
+  take(request, task_id) {
+    for (const fresh of wanted(request)) {
+      const [held] = this.own({ ...fresh, paths: [fresh.path] });
+      const ofTask = task_id ?? held?.task_id;
+      this.drop([held]);
+      this.reservations.push({
+        ...fresh,
+        task_id: ofTask,
+        exclusive: fresh.exclusive || Boolean(ofTask),
+      });
+    }
+  }
+
+  waitsInCycle(waiter) {
+    const reached = new Set(this.holdersInWayOf(waiter));
+    for (const name of reached)
+      for (const next of this.queue.filter(({ agent_name }) => agent_name === name))
+        for (const holder of this.holdersInWayOf(next)) reached.add(holder);
+    return reached.has(waiter.agent_name);
+  }
+
+  serveQueue() {
+    this.isUnpredictable ||= this.queue.some((waiter) => this.waitsInCycle(waiter));
+    const next = this.queue.find((waiter) => this.holdersInWayOf(waiter).length === 0);
+    if (!next) return;
+    this.reserve(next);
+    this.serveQueue();
+  }
+
+  reserve(request) {
+    const { agent_name, paths, exclusive, queue } = request;
+    const place = this.queue.find((waiter) => waiter.agent_name === agent_name);
+    if (this.holdersInWayOf(request).length === 0) {
+      this.take(request);
+      if (place?.paths.every((path) => paths.includes(path)) && (exclusive || !place.exclusive))
+        this.queue = this.queue.filter((waiter) => waiter !== place);
+      return;
+    }
+    if (!queue) return '409 reservation_conflict';
+    if (this.waitsInCycle(request)) return '409 deadlock';
+    // So does the order in which one agent's places are served.
+    this.isUnpredictable ||= place !== undefined;
+    this.queue.push(request);
+    return '200 queued';
+  }
+
+  renew() {}
+
+  release(request) {
+    const { agent_name, paths } = request;
+    this.drop(this.own(request).filter(({ task_id }) => paths ?? !task_id));
+    this.queue = this.queue.filter(
+      (waiter) =>
+        waiter.agent_name !== agent_name ||
+        (paths && !waiter.paths.some((path) => paths.includes(path))),
+    );
+  }
+
+  handoff(request) {
+    const { agent_name, to, paths } = request;
+    const given = this.own(request);
+    if (to === agent_name) return '400 invalid_request';
+    if (this.ended.includes(to)) return '404 unknown_agent';
+    if (given.length < (paths?.length ?? 1)) return '409 not_holder';
+    this.drop(given);
+    for (const { path, exclusive } of given) {
+      const moved = { agent_name: to, paths: [path], exclusive };
+      if (this.holdersInWayOf(moved).includes(agent_name)) return '409 reservation_conflict';
+      this.take(moved);
+    }
+  }
+
+  create({ agent_name: created_by, after, ...given }) {
+    if (after > this.tasks.length) return '404 unknown_task';
+    this.tasks.push({
+      ...given,
+      id: this.tasks.length + 1,
+      created_by,
+      after,
+      state: 'open',
+      agent_name: null,
+    });
+  }
+
+  claim({ agent_name, task_id }) {
+    const named = this.tasks[task_id - 1];
+    if (task_id && !named) return '404 unknown_task';
+    if (named?.state === 'claimed' && named.agent_name === agent_name) return `200 task ${task_id}`;
+    const isReady = ({ state, after, to, role, paths }) =>
+      state === 'open' &&
+      (!after || this.tasks[after - 1].state === 'done') &&
+      (to ?? agent_name) === agent_name &&
+      (!role || ROLES[agent_name]?.includes(role)) &&
+      this.holdersInWayOf({ agent_name, paths }).length === 0;
+    const ready = (named ? [named] : this.tasks).filter(isReady);
+    const task = ready.find(({ importance }) => importance === 'high') ?? ready[0];
+    if (!task) return named && '409 task_unavailable';
+    Object.assign(task, { state: 'claimed', agent_name });
+    this.take(task, task.id);
+    return `200 task ${task.id}`;
+  }
+
+  finish({ agent_name, task_id, state }) {
+    const task = this.tasks[task_id - 1];
+    if (!task) return '404 unknown_task';
+    const [isCreator, isClaimer] = [task.created_by, task.agent_name].map(
+      (name) => name === agent_name,
+    );
+    if (task.state === state && (isCreator || isClaimer)) return;
+    if (!(isClaimer && task.state === 'claimed')) {
+      if (!isCreator || state === 'done' || state === 'failed') return '409 not_holder';
+      if (task.state === 'done' && state === 'cancelled') return '409 task_unavailable';
+    }
+    Object.assign(task, { state }, state === 'open' && { agent_name: null });
+    for (const held of this.reservations.filter((each) => each.task_id === task_id)) {
+      held.task_id = this.tasks.findLast(
+        (other) =>
+          other.state === 'claimed' &&
+          other.agent_name === held.agent_name &&
+          other.paths.includes(held.path),
+      )?.id;
+      if (!held.task_id) this.drop([held]);
+    }
+  }
+
+  end({ agent_name }) {
+    this.drop(this.own({ agent_name }));
+    this.release({ agent_name });
+    for (const task of this.tasks)
+      if (task.state === 'claimed' && task.agent_name === agent_name)
+        Object.assign(task, { state: 'open', agent_name: null });
+    this.ended.push(agent_name);
+  }
+}
