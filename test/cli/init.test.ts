@@ -43,7 +43,7 @@ test('init writes an entry, hooks and a skill for each client, and no secret', a
 
   await bench.ok(join(root, '.git'), ALL, { env: { AGENT_MAIL_TOKEN: 's3cret' } });
   const json = (name) => JSON.parse(read(root, name));
-  const server = { 'agent-mail': { command: 'agent-mail', args: ['mcp'] } };
+  const server = { 'agent-mail': { command: 'agent-mail', args: ['mcp', '--brief'] } };
   expect(json('.agent-mail.json')).toEqual({ repo: 'github.com/acme/shop' });
   for (const name of ['.mcp.json', '.gemini/settings.json', '.cursor/mcp.json'])
     expect(json(name).mcpServers).toMatchObject(server);
