@@ -24,7 +24,7 @@ import { withProjectPaths } from './workspace/paths.js';
 import { PLACE_FIELDS, placeIn } from './workspace/place.js';
 import { findProject, type Project } from './workspace/project.js';
 
-const FILLED_IN: string[] = ['project_path', 'repo', 'files', ...PLACE_FIELDS];
+const FILLED_IN = ['project_path', 'repo', 'files'];
 
 const NO_HOOKS: Warning = {
   code: 'hooks_not_running',
@@ -34,8 +34,9 @@ const NO_HOOKS: Warning = {
 
 /** The tool without the fields that are filled in here. The caller's name may be given, but need not be. */
 function asOffered(operation: OperationSummary, project: Project | undefined): OperationSummary {
-  const { input, actor } = operation;
-  const others = fieldsOf(operation).filter(([field]) => !FILLED_IN.includes(field));
+  const { name, input, actor } = operation;
+  const filledIn = [...FILLED_IN, ...(name === 'start_session' ? PLACE_FIELDS : [])];
+  const others = fieldsOf(operation).filter(([field]) => !filledIn.includes(field));
   return {
     ...operation,
     input: {

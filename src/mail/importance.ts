@@ -6,3 +6,13 @@ export type Importance = (typeof IMPORTANCES)[number];
 export function rankOf(importance: Importance): number {
   return IMPORTANCES.indexOf(importance);
 }
+
+/** For a list that may be cut short. Mail that is as pressing keeps its order. */
+export const pressingFirst = <T extends { importance: Importance; ack_required: boolean }>(
+  mail: T[],
+): T[] =>
+  mail.toSorted(
+    (a, b) =>
+      rankOf(b.importance) - rankOf(a.importance) ||
+      Number(b.ack_required) - Number(a.ack_required),
+  );

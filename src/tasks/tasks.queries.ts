@@ -151,13 +151,15 @@ export function listClaimedPaths(
     WHERE ${inState(projectId, 'claimed')} AND ${task.agent_name} = ${name} AND ${task.bytes} > 0 ORDER BY ${task.id}`);
 }
 
+/** Whether its creator has another task that can go on once this one is done. */
 export async function hasOtherUnfinished(
   db: Queryable,
   projectId: number,
   { id, created_by }: TaskTitle,
 ): Promise<boolean> {
   const anyIn = (state: TaskState): Fragment => sql`EXISTS (
-    SELECT FROM ${task} WHERE ${inState(projectId, state)} AND ${task.created_by} = ${created_by} AND ${task.id} <> ${id})`;
+    SELECT FROM ${task} WHERE ${inState(projectId, state)} AND ${task.created_by} = ${created_by} AND ${task.id} <> ${id}
+      AND (NOT ${task.is_blocked} OR ${task.after} @> to_jsonb(${id}::bigint)))`;
   const found = computed<{ found: boolean }>`${anyIn('claimed')} OR ${anyIn('open')} AS found`;
   return (await db.rows(sql`SELECT ${found}`))[0]!.found;
 }

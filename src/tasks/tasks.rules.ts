@@ -15,6 +15,10 @@ export const shown = ({ files, is_blocked, ...task }: StoredTask): Task => task;
 export const isFinished = (state: TaskState): boolean =>
   (FINISHED_STATES as readonly string[]).includes(state);
 
+/** What comes after it cannot start, unless it is reopened. */
+export const isLost = ({ state }: Pick<Task, 'state'>): boolean =>
+  isFinished(state) && state !== 'done';
+
 export const patternsOf = ({ paths, files }: Pick<TaskRecord, 'paths' | 'files'>): Pattern[] =>
   paths.map((path) => storedPattern(path, files.includes(path)));
 

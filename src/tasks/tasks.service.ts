@@ -8,7 +8,7 @@ import { didYouMean } from '../core/next-step.js';
 import { Operation } from '../core/operation.js';
 import { invalidField } from '../core/problem.js';
 import { withWarnings, type Warning } from '../core/shapes.js';
-import { quote } from '../core/text.js';
+import { isSameName, quote } from '../core/text.js';
 import { together } from '../core/together.js';
 import { readPaths } from '../files/patterns/path-reader.js';
 import { bytesOf, type Pattern } from '../files/patterns/pattern.js';
@@ -25,19 +25,22 @@ import { TASKS_TOPIC, type TaskCreated } from './tasks.events.js';
 import { CreateTaskInput, TasksInput } from './tasks.inputs.js';
 import { tasksProjection } from './tasks.projection.js';
 import { listTasks, requireStates } from './tasks.queries.js';
-import { hasRole, isFinished, standingOf } from './tasks.rules.js';
+import { admits, isFinished, isLost, standingOf } from './tasks.rules.js';
 
-async function unfilledRole(tx: Transaction, role: string | undefined): Promise<Warning[]> {
-  if (role === undefined) return [];
+async function unfilledRole(tx: Transaction, { to, role }: Task): Promise<Warning[]> {
+  if (role === null) return [];
   const running = (await tx.find(ROSTER)).filter(({ state }) => state === 'started');
-  if (running.some((agent) => hasRole(agent, role))) return [];
-  const near = didYouMean(nearNames(role, unique(running.flatMap(({ roles }) => roles ?? []))));
-  const detail = `No running agent has the role ${quote(role)}; the task is kept for one. ${near}`;
+  if (running.some((agent) => admits({ to, role }, agent))) return [];
+  const others = unique(running.flatMap(({ roles }) => roles ?? [])).filter(
+    (each) => !isSameName(each, role),
+  );
+  const near = didYouMean(nearNames(role, others));
+  const detail = `No running agent ${to ? `named ${to} ` : ''}has the role ${quote(role)}; the task is kept until one does. ${near}`;
   return [{ code: 'role_not_started', detail: detail.trim() }];
 }
 
 function stranding(earlier: Pick<Task, 'id' | 'state' | 'agent_name'>[]): Warning[] {
-  const lost = earlier.find(({ state }) => isFinished(state) && state !== 'done');
+  const lost = earlier.find(isLost);
   const detail =
     lost &&
     `Task ${lost.id} ${standingOf(lost)}, so this one cannot start until that is reopened and done.`;
@@ -90,7 +93,7 @@ async function create(
   };
   return withWarnings({ task }, [
     ...warnings,
-    ...(await unfilledRole(tx, input.role)),
+    ...(await unfilledRole(tx, task)),
     ...stranding(earlier),
   ]);
 }

@@ -12,11 +12,16 @@ const MOST_STEMS = 5;
 
 /** Where a remark can begin. A plain further word does not: "Cart API tests" is not "Cart API". */
 const REMARK =
-  / [([]|[（【，；：。—→]|[,;:.] | [-–]{1,2}>? | ?\p{Extended_Pictographic}| (?:is )?(?:done|fixed|merged|landed|finished|completed?|shipped)\b| in (?:commit |PR |#\d|[0-9a-f]{6})| ?(?:已|完成)/giu;
+  / [([]|[（【，；：。—→]|[,;:.] |(?<=\p{sc=Han})[,;:(]| [-–]{1,2}>? | ?\p{Extended_Pictographic}| (?:is )?(?:done|fixed|merged|landed|finished|completed?|shipped)\b| in (?:commit |PR |#\d|[0-9a-f]{6}|`|[\w-]{1,40}[./]\w)| ?(?:已|完成|搞定)/giu;
 
+/** Emphasis, code marks and a full stop make no other item. */
 const keyOf = (text: string): string =>
   createHash('sha256')
-    .update(nameKey(text).replace(/[.。]$/, ''))
+    .update(
+      nameKey(text)
+        .replace(/[*_~`]/g, '')
+        .replace(/[.。]$/, ''),
+    )
     .digest('base64url');
 
 /** The keys of the items that a tick may be, with a remark added: the longest first. */

@@ -13,7 +13,7 @@ const inSrc = (words) => scene.cli(words, join(scene.root, 'src'));
 test('a task is created, claimed, listed and finished, with paths from this folder but for a resource', async () => {
   await inSrc('start --as me --roles reviewer,tester');
   const created = await inSrc(
-    'task create free.ts resource:db --subject Tidy --role reviewer --body Carefully --as peer',
+    'task create Carefully --paths free.ts --paths resource:db --subject Tidy --role reviewer --as peer',
   );
   expect(created.stdout).toBe('Created task 1 in thread task-1.\n');
   expect((await inSrc('task claim --as me')).stdout).toMatch(
@@ -30,7 +30,7 @@ test('a task is created, claimed, listed and finished, with paths from this fold
   expect((await inSrc('task finish 1 Merged --branch tidy --as me')).stdout).toMatch(
     /^Task 1 is done\.[^]*src\/free.ts/,
   );
-  expect((await inSrc('task list 1 --wait')).stdout).toContain('done, me');
+  expect((await inSrc('task list --ids 1 --wait')).stdout).toContain('done, me');
 });
 
 test('a queued reserve exits 1, as the files are not yet to be edited', async () => {
@@ -52,6 +52,15 @@ test("pinned messages are in a session's briefing and a subagent's, until they a
   expect(await session.context('SubagentStart', { agent_id: 'sub' })).toMatch(pinned);
   expect((await inSrc('unpin 1 --as peer')).stdout).toBe('Unpinned.\n');
   expect(await session.start('compact')).not.toContain('Pinned');
+  await session.fire('end');
+});
+
+test('a briefing has urgent mail first, however much came after it', async () => {
+  await scene.project.send('peer', 'me', { subject: 'Stop', importance: 'urgent' });
+  for (const index of range(12))
+    await scene.project.send('peer', 'me', { subject: `Note ${index}` });
+  const session = scene.session('claude', { AGENT_MAIL_AGENT: 'me' });
+  expect(await session.start()).toMatch(/Open mail.*\n- #1 from peer \(urgent\)/);
   await session.fire('end');
 });
 

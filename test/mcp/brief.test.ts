@@ -57,6 +57,8 @@ it('the list of tools is within 14 KB, and 11 KB over stdio, where paths and nam
   expect(lists.map(({ tools }) => tools.length)).toEqual([TOOLS.length, TOOLS.length]);
   expect(bytesOf(lists[0])).toBeLessThanOrEqual(14_000);
   expect(bytesOf(lists[1])).toBeLessThanOrEqual(11_000);
+  const withBranch = lists[1].tools.filter(({ inputSchema }) => inputSchema.properties.branch);
+  expect(withBranch.map(({ name }) => name).sort()).toEqual(['finish_task', 'handoff_files']);
   await stdio.callTool({ name: 'start_session', arguments: {} });
   await stdio.callTool({
     name: 'reserve_files',
@@ -144,6 +146,21 @@ it('mail is the open mail, and agents the live ones, unless asked otherwise', as
   ]);
   expect(await textOf('send_message', { sender_name: 'me', to: 'gone', subject: 'Hi' })).toContain(
     'Warning recipient_ended',
+  );
+});
+
+it('a start names urgent mail first, and a claim only the paths that are held', async () => {
+  project = await service.newProject('me', 'peer');
+  await project.send('peer', 'me', { subject: 'Stop', importance: 'urgent' });
+  for (const index of range(12)) await project.send('peer', 'me', { subject: `Note ${index}` });
+  expect(await textOf('start_session', { agent_name: 'me' })).toMatch(
+    /Open mail.*\n#1 from peer \(urgent/,
+  );
+  await project.createTask('peer', 'Work', { paths: ['a.ts', 'b.ts'] });
+  await project.claim('me');
+  await project.release('me', 'b.ts');
+  expect(await textOf('claim_task', { agent_name: 'me', task_id: 1 })).toMatch(
+    /finish_task: a.ts\n[^]*no longer hold b.ts/,
   );
 });
 

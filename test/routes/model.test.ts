@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { outcomeOf } from '../support/client.js';
 import { findDoubleReservations, findTaskFaults } from '../support/log-checks.js';
@@ -102,9 +101,9 @@ function model(startInstances) {
         next[0] === 'tasks/claim' && answer.body.task && ` task ${answer.body.task.id}`;
       const told = outcomeOf(answer) + (answer.body.queued ? ' queued' : claimed || '');
       // The queue is served just after the call.
-      await eventually(async () => isDeepStrictEqual(await stateOf(project), now.state)).catch(
-        () => {},
-      );
+      await eventually(
+        async () => JSON.stringify(await stateOf(project)) === JSON.stringify(now.state),
+      ).catch(() => {});
       expect([next, told, await stateOf(project)]).toEqual([next, outcome, now.state]);
       seen.add(told.replace(/ \d+$/, ''));
     }

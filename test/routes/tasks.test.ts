@@ -183,6 +183,14 @@ describeOnBothDatabases('tasks', (service) => {
       expect(await project.reservations()).toEqual(['a own.ts']);
     });
 
+    it('that were released by name are missed by a repeat of the claim', async () => {
+      await project.release('a', 'a.ts');
+      expect(await project.post('tasks/claim', { agent_name: 'a', task_id: 1 })).toMatchObject({
+        reservations: [{ path: 'src/' }],
+        warnings: [{ code: 'paths_not_held', detail: expect.stringContaining('a.ts') }],
+      });
+    });
+
     it('become ordinary ones when handed off', async () => {
       const { reservations } = await project.post('files/handoff', {
         agent_name: 'a',
@@ -211,7 +219,9 @@ describeOnBothDatabases('tasks', (service) => {
         commit: 'abc123',
       });
       await project.finish('a', (await project.claim('a')).id);
-      await project.finish('a', 2);
+      expect((await project.finish('a', 2, { body_md: 'More.' })).warnings).toMatchObject([
+        { code: 'not_sent' },
+      ]);
       expect((await project.inbox('lead')).messages).toMatchObject([
         { subject: 'Task 2 is done: Docs', thread_id: 'task-2', importance: 'high' },
         {
@@ -221,6 +231,18 @@ describeOnBothDatabases('tasks', (service) => {
           body_md: 'Merged.\n\nBranch: `api`\n\nCommit: `abc123`',
         },
       ]);
+    });
+
+    it('wakes the creator when all that is left is stranded, and a wait for that is refused', async () => {
+      for (const more of [{}, { after: 1 }, {}, { after: 3 }]) await create('Work', more);
+      const importances = [];
+      for (const state of ['failed', 'done', 'done']) {
+        await project.finish('a', (await project.claim('a')).id, { state });
+        importances.push((await project.inbox('lead', { from: 'a' })).messages[0].importance);
+      }
+      expect(importances).toEqual(['high', 'normal', 'high']);
+      const { body } = await tryClaim('b', { task_id: 2, wait: 300 });
+      expect(body.detail).toBe('Task 2 comes after task 1, which has failed.');
     });
 
     it('is for the claimer, though the creator may cancel or reopen, which tells the claimer', async () => {
@@ -380,6 +402,9 @@ describeOnBothDatabases('tasks', (service) => {
       'invalid_request wait',
     ]);
     await project.post('session/start', { agent_name: 'a', roles: ['reviewer'] });
+    expect((await tryCreate({ to: 'b', role: 'reviewer' })).body.warnings).toMatchObject([
+      { code: 'role_not_started', detail: expect.stringContaining('named b') },
+    ]);
     expect((await tryCreate({ to: 'later', role: 'reviwer' })).body.warnings).toMatchObject([
       { code: 'recipient_not_started' },
       { code: 'role_not_started', detail: expect.stringContaining('Did you mean "reviewer"?') },

@@ -231,6 +231,15 @@ describeOnBothDatabases('working as a team', (service) => {
       });
     });
 
+    it.each(['更新文档,见 README', '更新文档:12 页', '更新文档(已合并)'])(
+      'takes the tick %j for its item',
+      async (text) => {
+        await say('lead', 'api', '- [ ] 更新文档');
+        await say('api', 'lead', `- [x] ${text}`);
+        expect((await summary()).action_items).toMatchObject([{ text: '更新文档', done: true }]);
+      },
+    );
+
     it.each([
       ['Cart API (commit 77aa01)', [true, false]],
       ['cart api — merged, see #4', [true, false]],
@@ -238,6 +247,9 @@ describeOnBothDatabases('working as a team', (service) => {
       ['Cart API in 77aa01 ✅', [true, false]],
       ['Cart API（已合并）', [true, false]],
       ['Cart API, part 2 - merged', [false, true]],
+      ['**Cart API** in src/cart.ts', [true, false]],
+      ['~~Cart `API`~~', [true, false]],
+      ['Cart API 搞定', [true, false]],
       ['Cart API tests', [false, false, true]],
     ])('takes the tick %j for the item that it is', async (text, done) => {
       await say('lead', 'api', '- [ ] Cart API\n- [ ] Cart API, part 2');

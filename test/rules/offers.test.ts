@@ -49,6 +49,12 @@ describe("a role's task", () => {
     expect(told([task(1)], workers, [offer(1, 'a'), offer(1, 'b')], 9000)).toEqual([]);
   });
 
+  it('goes after a minute to an agent that passed over another, if it came since', () => {
+    const ready = [task(1), task(2), task(3, { updated_at: at(15) })];
+    expect(told(ready, [worker('a')], [offer(1, 'a')], 69)).toEqual([]);
+    expect(told(ready, [worker('a')], [offer(1, 'a')], 70)).toEqual(['3 a']);
+  });
+
   it('is offered anew once it has been reopened', () => {
     expect(told([task(1, { updated_at: at(15) })], [worker('a')], [offer(1, 'a')])).toEqual([
       '1 a',

@@ -81,7 +81,7 @@ describe('reserving', () => {
 
   it("given the agent's own reservation, it keeps its id and takes the new mode, reason and expiry", () => {
     const events = grant(
-      { ...request, patterns: patterns('A.ts') },
+      { ...request, mayShorten: true, patterns: patterns('A.ts') },
       { ...facts, nearby: [reservation(3, 'api', 'a.ts')] },
     );
     expect(events).toMatchObject([
@@ -107,9 +107,10 @@ describe('reserving', () => {
   });
 
   it('given a reservation, renewing counts from now', () => {
-    expect(renew([reservation(1, 'api', 'a.ts')], 60, NOON)[0].data.reservation.expires_at).toBe(
-      at('12:01'),
-    );
+    expect(
+      renew([reservation(1, 'api', 'a.ts')], { ttl_seconds: 60, mayShorten: true }, NOON)[0].data
+        .reservation.expires_at,
+    ).toBe(at('12:01'));
   });
 });
 

@@ -109,6 +109,10 @@ describe('the key points', () => {
     '决定：购物车改用 Postgres。',
     '卡住了，缺少设计稿。',
     '评审通过，可以合并。',
+    '看过了，没问题，通过。',
+    'Redis 方案作废。',
+    'I need the password before I can go on.',
+    'Status: blocked on the design.',
   ])('begin with %j, whatever follows', (text) => {
     const points = pointsOf('Here is the plan.', text, ...chatter);
     expect([points.length, ...points.slice(0, 2)]).toEqual([10, text, 'Here is the plan.']);
@@ -120,6 +124,9 @@ describe('the key points', () => {
     'It is a non-blocking call.',
     'Run `git revert` or `reverted`.',
     '目前没有阻塞。',
+    'Status: waiting for CI.',
+    '进度：按钮颜色改成蓝色。',
+    '登录页要不要改成蓝色',
     '## Blockers\n\nNone.',
   ])('take %j for nothing of weight', (text) => {
     expect(pointsOf('Here is the plan.', text, ...chatter)[0]).toBe('Here is the plan.');
@@ -128,6 +135,24 @@ describe('the key points', () => {
   it('put the newer decision first, and drop the oldest of too many', () => {
     const decisions = 'abcdefghijkl'.split('').map((letter) => `We decided on ${letter}x.`);
     expect(pointsOf(...decisions)).toEqual(decisions.slice(2).reverse());
+  });
+
+  it('keep each sort of weighty point, however many of another come later', () => {
+    const first = ['Decision: Postgres.', 'Blocked: no key.', 'Approved.'];
+    const waits = 'abcdefghijkl'.split('').map((letter) => `I am waiting for ${letter}x.`);
+    expect(pointsOf(...first, ...waits).slice(7)).toEqual(first.toReversed());
+  });
+
+  it('keep blockers that differ by a number', () => {
+    const blockers = [3, 7, 9].map((id) => `Blocked on task ${id}.`);
+    expect(pointsOf(...blockers)).toEqual(blockers.toReversed());
+  });
+
+  it.each([
+    ['Decision: carts go in Redis.', 'Redis loses data, so Postgres gets the carts.'],
+    ['决定：购物车存 Redis。', '购物车还是放 Postgres。'],
+  ])('keep with %j the later prose on its subject', (decision, later) => {
+    expect(pointsOf(decision, later, ...chatter).slice(0, 2)).toEqual([decision, later]);
   });
 
   it('take what stands under a heading or a label, and the end of a long paragraph', () => {
@@ -151,6 +176,11 @@ describe('the key points', () => {
     '收到，谢谢！',
     '好的',
     '辛苦了',
+    'OK thanks!',
+    'Sounds good to me, will do that.',
+    'Awesome, thanks for all the hard work everyone!',
+    '好的，收到，马上处理。',
+    '感谢反馈！',
     '👍',
   ])('leave out %j', (text) =>
     expect(pointsOf('Here is the plan.', text)).toEqual(['Here is the plan.']),

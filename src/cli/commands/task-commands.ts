@@ -6,9 +6,9 @@ export const TASK_COMMANDS: RouteCommand[] = [
     name: 'create',
     operation: 'create_task',
     summary: 'put up work for an agent, a role or anyone, with the paths that it will change',
-    positional: ['paths'],
+    positional: ['body_md'],
     examples: [
-      'agent-mail task create src/auth/ --subject "Rotate tokens" --body-file plan.md',
+      'agent-mail task create --subject "Rotate tokens" --paths src/auth/ --paths README.md "See the plan."',
       'agent-mail task create --subject "Review it" --role reviewer --after 1',
     ],
     view: views.createdView,
@@ -37,8 +37,7 @@ export const TASK_COMMANDS: RouteCommand[] = [
     name: 'list',
     operation: 'list_tasks',
     summary: 'list the tasks, or wait until some have finished',
-    positional: ['ids'],
-    examples: ['agent-mail task list --state open', 'agent-mail task list 1 2 3 --wait'],
+    examples: ['agent-mail task list --state open', 'agent-mail task list --ids 1,2,3 --wait'],
     view: views.tasksView,
   },
 ];

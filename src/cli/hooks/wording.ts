@@ -3,6 +3,7 @@ import { bullets, counted, endOf, oneLine, quoted } from '../../core/plain-text.
 import { SERVICE_NAME } from '../../core/service-name.js';
 import { termsOfTask } from '../../core/task-words.js';
 import type { Conflict, Reservation } from '../../files/files.answers.js';
+import { pressingFirst } from '../../mail/importance.js';
 import type { Message, MessageHeader } from '../../mail/mail.answers.js';
 import type { AgentAnswer, StartAnswer } from '../../sessions/sessions.answers.js';
 import { adviceOnCommit, STOPPED } from '../guard/wording.js';
@@ -71,7 +72,7 @@ export function briefing(
     ),
     ...listOf(
       `Open mail (${inbox.counts.unread} unread, ${inbox.counts.needs_ack} to acknowledge)`,
-      [...inbox.attention, ...inbox.messages],
+      pressingFirst([...inbox.attention, ...inbox.messages]),
       describeMail,
       most,
     ),

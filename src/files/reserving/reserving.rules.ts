@@ -72,7 +72,7 @@ export function grant(
       path,
       ...(is_file && { is_file }),
       exclusive: exclusive || task_id !== undefined,
-      reason: reason ?? null,
+      reason: reason ?? (task_id ? `Task ${task_id}` : null),
       created_at: held?.created_at ?? now,
       expires_at: task_id ? NEVER : endOf(request, held, now),
       ...(task_id && { task_id }),

@@ -1,8 +1,12 @@
 import type { Message } from '../mail.answers.js';
 import { outlineOf, type Point } from '../markdown/outline.js';
-import { ALL_CLEAR, MAY_ASK, QUESTION, WEIGHTY } from './cues.js';
+import { ALL_CLEAR, LIKELY_CUES, MAY_ASK, PLAIN_CUES, PROGRESS, QUESTION } from './cues.js';
+
+const CUES = [...PLAIN_CUES, ...LIKELY_CUES];
+const ANY_CUE = new RegExp(CUES.map(({ source }) => source).join('|'), 'i');
 
 type Text = Pick<Message, 'subject' | 'body_md'>;
+type Wording = Pick<Point, 'text' | 'heading'>;
 
 /** What a thread's summary must know of a message, however many come after it. */
 export interface Gist {
@@ -20,18 +24,38 @@ const ownWords = (sentence: string): string =>
 
 const isQuestion = (sentence: string): boolean => QUESTION.test(ownWords(sentence));
 
-export const isWeighty = (sentence: string): boolean =>
-  WEIGHTY.test(ownWords(sentence).replace(ALL_CLEAR, '')) && !isQuestion(sentence);
+function cueIn(sentence: string, cues: RegExp[]): RegExp | undefined {
+  if (!ANY_CUE.test(sentence) || isQuestion(sentence)) return undefined;
+  const words = ownWords(sentence).replace(ALL_CLEAR, '');
+  return cues.find((cue) => cue.test(words));
+}
 
 const isNone = (text: string): boolean => /^(?:none|n\/a|nothing|暂?无|没有)[.。]?$/i.test(text);
 
-/** Under a heading such as "Decisions", a point needs no cue of its own. */
-export const isUnderWeightyHeading = ({ text, heading }: Point): boolean =>
-  heading.length < 60 && isWeighty(heading) && !isNone(text);
+export interface Weight {
+  cue: RegExp;
+  /** The index of the sentence that has it. */
+  from: number;
+}
+
+/** What makes a point a decision, a blocker or a verdict, if anything. */
+export function weightOf({ text, heading }: Wording): Weight | undefined {
+  // Under a heading such as "Decisions", a point needs no cue of its own.
+  const above = heading.length < 60 && !isNone(text) && cueIn(heading, CUES);
+  if (above) return { cue: above, from: 0 };
+  const cues = PROGRESS.test(text) ? PLAIN_CUES : CUES;
+  for (const [from, sentence] of sentencesOf(text).entries()) {
+    const cue = cueIn(sentence, cues);
+    if (cue) return { cue, from };
+  }
+  return undefined;
+}
 
 /** A reply's subject is another message's words. */
-export const ownSubject = ({ subject }: Text): string[] =>
-  /^\s*re:/i.test(subject) ? [] : [subject];
+const ownSubject = ({ subject }: Text): string[] => (/^\s*re:/i.test(subject) ? [] : [subject]);
+
+export const subjectPoints = (message: Text): Wording[] =>
+  ownSubject(message).map((text) => ({ text, heading: '' }));
 
 export function questionsIn(message: Text, points: Point[]): string[] {
   const inBody = points.flatMap(({ text }) => sentencesOf(text)).filter(isQuestion);
@@ -41,12 +65,10 @@ export function questionsIn(message: Text, points: Point[]): string[] {
 /** Most mail has no cue, and is not parsed. */
 export function gistOf(message: Text): Gist {
   const text = `${message.subject}\n${message.body_md}`;
-  const [mayBeNotable, mayAsk] = [WEIGHTY.test(text), MAY_ASK.test(text)];
+  const [mayBeNotable, mayAsk] = [ANY_CUE.test(text), MAY_ASK.test(text)];
   const { points } = outlineOf(mayBeNotable || mayAsk ? message.body_md : '');
-  const isNotable = (point: Point): boolean =>
-    isUnderWeightyHeading(point) || sentencesOf(point.text).some(isWeighty);
   return {
-    isNotable: mayBeNotable && (ownSubject(message).some(isWeighty) || points.some(isNotable)),
+    isNotable: mayBeNotable && [...subjectPoints(message), ...points].some(weightOf),
     hasQuestion: mayAsk && questionsIn(message, points).length > 0,
   };
 }

@@ -28,7 +28,7 @@ function problemText(problem: ProblemBody): string {
     conflictLines(conflicts),
     isPlainConflict
       ? 'Do other work, mail the holder, or repeat with queue.'
-      : hint && oneLine(hint),
+      : next?.action !== 'correct_fields' && hint && oneLine(hint),
   );
 }
 

@@ -1,5 +1,5 @@
 import { counted } from '../../core/plain-text.js';
-import type { ReceiptsAnswer, UnpinAnswer } from '../../mail/mail.answers.js';
+import type { ReceiptsAnswer, SentAnswer, UnpinAnswer } from '../../mail/mail.answers.js';
 import type { EndAnswer } from '../../sessions/sessions.answers.js';
 import type { TaskAnswer } from '../../tasks/tasks.answers.js';
 import * as files from './file-texts.js';
@@ -60,7 +60,8 @@ export const BRIEF_TOOLS: Record<string, BriefTool> = {
       thread_id: '',
       pin: 'also show it to every later agent',
     },
-    text: mail.sentText,
+    text: (answer: SentAnswer, { pin }) =>
+      mail.sentText(answer) + (pin === true ? ' It is pinned.' : ''),
   },
   reply_message: {
     description: 'Answer a message in its thread.',

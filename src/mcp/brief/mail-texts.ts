@@ -13,6 +13,8 @@ import { lines, PEERS_WORDS, somePaths, titled, within } from './lines.js';
 
 type Listed = Message & { body_truncated?: boolean };
 
+export const CUT_SHORT = '(cut short; get_message has it all)';
+
 const someNames = (names: string[]): string => within(60, names).join(', ');
 
 /** It names only what is out of the ordinary. */
@@ -38,7 +40,7 @@ function whole(message: Listed, { namesRecipients = true } = {}): string {
       to.length > 0 &&
       `to ${someNames(to)}${cc.length > 0 ? `; cc ${someNames(cc)}` : ''}`,
     indented(body_md, '  '),
-    body_truncated && '(cut short; get_message has it all)',
+    body_truncated && CUT_SHORT,
   );
 }
 

@@ -2,9 +2,10 @@ import type { Agent } from '../../agents/agents.answers.js';
 import { stateOf } from '../../core/agent-state.js';
 import { indented, oneLine, quoted } from '../../core/plain-text.js';
 import { excerpt } from '../../core/text.js';
+import { pressingFirst } from '../../mail/importance.js';
 import type { AgentsAnswer, StartAnswer } from '../../sessions/sessions.answers.js';
 import { lines, PEERS_WORDS, somePaths, titled, within } from './lines.js';
-import { countsLine, headline } from './mail-texts.js';
+import { countsLine, CUT_SHORT, headline } from './mail-texts.js';
 import { taskLine } from './task-texts.js';
 
 const PINNED_CHARACTERS = 500;
@@ -17,12 +18,18 @@ function agentLine(agent: Agent): string {
 
 export function startText(answer: StartAnswer): string {
   const { agent, project, inbox, reservations, agents, pinned, tasks } = answer;
-  const mail = [...inbox.attention, ...inbox.messages].map((each) => headline(each, 80));
+  const mail = pressingFirst([...inbox.attention, ...inbox.messages]).map((each) =>
+    headline(each, 80),
+  );
   const rest = [
     ...titled(
       'Pinned',
       pinned.map((each) =>
-        lines(headline(each), indented(excerpt(each.body_md, PINNED_CHARACTERS), '  ')),
+        lines(
+          headline(each),
+          indented(excerpt(each.body_md, PINNED_CHARACTERS), '  '),
+          each.body_md.length > PINNED_CHARACTERS && CUT_SHORT,
+        ),
       ),
     ),
     ...titled(

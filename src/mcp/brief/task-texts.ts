@@ -7,27 +7,34 @@ import type {
   TasksAnswer,
 } from '../../tasks/tasks.answers.js';
 import { releasedLine } from './file-texts.js';
-import { lines, PEERS_WORDS, somePaths } from './lines.js';
+import { lines, PEERS_WORDS, somePaths, within } from './lines.js';
 
 export const taskLine = (task: ListedTask, subjectLength = 100): string =>
   `Task ${task.id} (${termsOfTask(task)}) ${quoted(task.subject, subjectLength)}`;
 
-const whole = (task: ListedTask, pathsAre: string): string =>
+const whole = (task: ListedTask, pathsAre: string, paths = task.paths): string =>
   lines(
     taskLine(task, Infinity),
-    `By ${task.created_by}, in thread ${task.thread_id}.`,
-    task.paths.length > 0 && `${pathsAre}: ${somePaths(task.paths, 2000)}`,
+    `By ${task.created_by}; mail about it goes in thread ${task.thread_id}.`,
+    paths.length > 0 && `${pathsAre}: ${somePaths(paths, 2000)}`,
     indented(task.body_md, '  '),
     task.body_truncated && '(cut short; its claim gives it all)',
   );
 
-export const claimText = ({ task }: ClaimAnswer): string =>
-  task
-    ? lines(whole(task, 'Reserved until you call finish_task'), PEERS_WORDS)
-    : 'No task is ready for you.';
+export function claimText({ task, reservations }: ClaimAnswer): string {
+  if (!task) return 'No task is ready for you.';
+  const held = reservations.map(({ path }) => path);
+  return lines(
+    whole(task, 'Reserved until you call finish_task', held),
+    task.after.length > 0 &&
+      `It follows task ${within(60, task.after.map(String)).join(', ')}: see that task's thread for its report.`,
+    PEERS_WORDS,
+  );
+}
 
 export const finishText = (answer: FinishAnswer): string =>
-  `Task ${answer.task.id} is ${answer.task.state}. ${releasedLine(answer)}`;
+  `Task ${answer.task.id} is ${answer.task.state}. ${releasedLine(answer)}` +
+  (answer.task.state === 'open' ? ' It keeps its turn: to claim another, give task_id.' : '');
 
 /** Only a task that was asked for by itself comes whole. */
 export function tasksText({ tasks, has_more }: TasksAnswer, { ids }: { ids?: unknown }): string {

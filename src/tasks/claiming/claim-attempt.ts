@@ -1,6 +1,7 @@
+import { withWarnings } from '../../core/shapes.js';
 import { together } from '../../core/together.js';
 import { StretchRecord } from '../../files/files.entities.js';
-import { liveReservations, logExpiry } from '../../files/reservations/reservations.js';
+import { logExpiry, selectOwnReservations } from '../../files/reservations/reservations.js';
 import { reservationsProjection } from '../../files/reservations/reservations.projection.js';
 import {
   countOpenReservations,
@@ -16,7 +17,7 @@ import { tasksProjection } from '../tasks.projection.js';
 import { requireStates, taskNumbered, unknownTask } from '../tasks.queries.js';
 import { audiencesOf, EVERY_AGENT, patternsOf, shown, type Claimer } from '../tasks.rules.js';
 import { candidatePages, type Candidate, type Search } from './candidates.queries.js';
-import { claiming, requireClaimable, reserveFor, whyBlocked } from './claiming.rules.js';
+import { claiming, lostPaths, requireClaimable, reserveFor, whyBlocked } from './claiming.rules.js';
 import { Obstacles } from './obstacles.js';
 
 /** Why no task was claimed, if one was named. */
@@ -64,12 +65,18 @@ export class ClaimAttempt {
     const task = await tx.find(taskNumbered(id));
     if (!task) throw unknownTask('task_id', id);
     if (task.state === 'claimed' && task.agent_name === agent.name) {
-      const reservations = await liveReservations(tx, { agentName: agent.name, taskId: id });
-      return { task: shown(task), reservations };
+      const { reservations, not_held } = await selectOwnReservations(
+        tx,
+        agent.name,
+        patternsOf(task),
+      );
+      return withWarnings({ task: shown(task), reservations }, lostPaths(not_held));
     }
     requireClaimable(task, agent);
     if (!task.is_blocked) return this.firstOf([task]);
-    return { why: whyBlocked(await requireStates(this.db, tx.projectId, task.after, 'task_id')) };
+    return {
+      why: whyBlocked(id, await requireStates(this.db, tx.projectId, task.after, 'task_id')),
+    };
   }
 
   private async firstOf(candidates: Candidate[]): Promise<ClaimAnswer | NotReady> {

@@ -1,9 +1,19 @@
 import { Problem } from '../../core/problem.js';
+import type { Warning } from '../../core/shapes.js';
 import { excerpt, quote } from '../../core/text.js';
+import type { NotHeld } from '../../files/files.answers.js';
+import { inBrief } from '../../mail/notices.rules.js';
 import type { ReserveRequest } from '../../files/reserving/reserving.rules.js';
 import type { Task } from '../tasks.answers.js';
 import type { TaskEvent } from '../tasks.events.js';
-import { hasRole, patternsOf, standingOf, type Claimer, type StoredTask } from '../tasks.rules.js';
+import {
+  hasRole,
+  isLost,
+  patternsOf,
+  standingOf,
+  type Claimer,
+  type StoredTask,
+} from '../tasks.rules.js';
 
 export function taskUnavailable(
   id: number,
@@ -26,10 +36,23 @@ export function requireClaimable(task: Task, agent: Claimer): void {
     );
 }
 
-export function whyBlocked(earlier: Pick<Task, 'id' | 'state' | 'agent_name'>[]): string {
+/** Throws if no wait would help. */
+export function whyBlocked(
+  id: number,
+  earlier: Pick<Task, 'id' | 'state' | 'agent_name'>[],
+): string {
+  const lost = earlier.find(isLost);
+  if (lost) throw taskUnavailable(id, `comes after task ${lost.id}, which ${standingOf(lost)}.`);
   const undone = earlier.filter(({ state }) => state !== 'done');
   const more = undone.length > 1 ? `, and ${undone.length - 1} more that are not done` : '';
   return `It comes after task ${undone[0]!.id}, which ${standingOf(undone[0]!)}${more}.`;
+}
+
+export function lostPaths(notHeld: NotHeld[]): Warning[] {
+  if (notHeld.length === 0) return [];
+  const paths = notHeld.map(({ path }) => path);
+  const detail = `You no longer hold ${inBrief(paths)}. Reserve that before you edit it.`;
+  return [{ code: 'paths_not_held', detail }];
 }
 
 export const claiming = (task_id: number, agent_name: string): TaskEvent => ({

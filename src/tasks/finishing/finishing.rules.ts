@@ -1,6 +1,7 @@
 import { groupBy } from '../../core/collections.js';
 import { LIMITS } from '../../core/limits.js';
 import { fieldProblem, Problem } from '../../core/problem.js';
+import type { Warning } from '../../core/shapes.js';
 import { excerpt } from '../../core/text.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { ReservationEvent } from '../../files/files.events.js';
@@ -37,6 +38,11 @@ export function isChange(task: Task, by: string, state: Outcome): boolean {
       'Reopen it if it must be done again.',
     );
   return true;
+}
+
+export function unsent(task: Task, body: string): Warning[] {
+  const detail = `Task ${task.id} ${standingOf(task)} already, so nothing was mailed. To add something, write in the thread ${task.thread_id}.`;
+  return body === '' ? [] : [{ code: 'not_sent', detail }];
 }
 
 export function finishing(

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { actAs } from '../../agents/roster.js';
 import { Operation } from '../../core/operation.js';
+import { withWarnings } from '../../core/shapes.js';
 import { together } from '../../core/together.js';
 import { liveReservations } from '../../files/reservations/reservations.js';
 import { analysisBytes, prepareLetter, type Letter } from '../../mail/letter.js';
@@ -32,6 +33,7 @@ import {
   reportRecipients,
   reportSubject,
   strandedNotices,
+  unsent,
 } from './finishing.rules.js';
 
 async function finish(
@@ -42,7 +44,8 @@ async function finish(
   const { task_id, state } = input;
   const by = await actAs(tx, input.agent_name);
   const task = shown((await tx.find(taskNumbered(task_id)))!);
-  if (!isChange(task, by, state)) return { task, released: [] };
+  if (!isChange(task, by, state))
+    return withWarnings({ task, released: [] }, unsent(task, letter.body_md));
 
   const db = tx.reading(tasksProjection);
   const claimer = task.state === 'claimed' ? task.agent_name : null;

@@ -38,33 +38,36 @@ const pendingOf = ({ name }: Worker, offers: Offer[]): Offer[] =>
   offers.filter(({ agent_name, kind }) => agent_name === name && kind !== 'given_back');
 
 /** An agent that has yet to take one task up hears only of those that came since. */
-function mayHearByName(worker: Worker, task: Candidate, earlier: Offer[]): boolean {
-  const isNews = pendingOf(worker, earlier).every(({ offered_at }) => offered_at < task.updated_at);
-  return isNews && (!worker.has_claim || worker.activity === 'wakeable');
-}
+const isNews = (task: Candidate, worker: Worker, offers: Offer[]): boolean =>
+  pendingOf(worker, offers).every(({ offered_at }) => offered_at < task.updated_at);
 
-const isFree = (worker: Worker, offers: Offer[]): boolean =>
-  !worker.has_claim && worker.activity !== 'working' && pendingOf(worker, offers).length === 0;
+const mayHearByName = ({ has_claim, activity }: Worker): boolean =>
+  !has_claim || activity === 'wakeable';
+
+const isFree = (worker: Worker, recent: Offer[]): boolean =>
+  !worker.has_claim && worker.activity !== 'working' && pendingOf(worker, recent).length === 0;
 
 /** Whom to tell of which ready task: the agent that it names, or one free agent of its role. */
 export function makeOffers(facts: OfferFacts): { standing: Offer[]; fresh: Offer[] } {
   const { ready, now } = facts;
   const standing = facts.offers.filter((offer) => stands(offer, facts));
   const fresh: Offer[] = [];
+  const isRecent = ({ kind, offered_at }: Offer): boolean =>
+    kind !== 'given_back' && millisecondsBetween(offered_at, now) < PATIENCE_MS;
+  const recent = standing.filter(isRecent);
   const workers = facts.workers.toSorted(
     (a, b) => Number(b.activity === 'wakeable') - Number(a.activity === 'wakeable'),
   );
   // Tasks by name go first, as a role's can go to another agent.
   for (const task of ready.toSorted((a, b) => Number(a.to === null) - Number(b.to === null))) {
     const own = standing.filter(({ task_id }) => task_id === task.id);
-    const isRecent = ({ kind, offered_at }: Offer): boolean =>
-      kind !== 'given_back' && millisecondsBetween(offered_at, now) < PATIENCE_MS;
     if (own.some(isRecent)) continue;
     const worker = workers.find(
       (each) =>
         admits(task, each) &&
         !own.some(({ agent_name }) => agent_name === each.name) &&
-        (task.to ? mayHearByName(each, task, standing) : isFree(each, [...standing, ...fresh])),
+        isNews(task, each, standing) &&
+        (task.to ? mayHearByName(each) : isFree(each, [...recent, ...fresh])),
     );
     const kind = worker?.activity === 'working' ? 'working' : 'idle';
     if (worker) fresh.push({ task_id: task.id, agent_name: worker.name, kind, offered_at: now });
