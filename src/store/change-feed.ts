@@ -63,7 +63,7 @@ export class ChangeFeed {
     notifications.onChange = (projectId) => void this.catchUp(projectId);
     metrics.observe(
       'waiters',
-      'Waiting calls and open event streams.',
+      'Waiting calls, open event streams and projects with a queue.',
       () => this.subscriptions.size,
     );
   }

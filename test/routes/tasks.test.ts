@@ -300,7 +300,7 @@ describeOnBothDatabases('tasks', (service) => {
       await create('Orders', { paths: 'orders/' });
       await project.claim('a');
       await create('Only yours', { to: 'a', after: 1 });
-      for (const _time of range(2)) {
+      for (let time = 0; time < 2; time++) {
         await end('a');
         await project.post('session/start', { agent_name: 'a' });
       }

@@ -51,8 +51,10 @@ describeInProcess('the entities', (service) => {
   it.each(CATALOGUE.projections.filter(({ onlyReadBy }) => onlyReadBy))(
     'of $name are read by the operations that it lists, and by no other',
     async ({ tables, onlyReadBy }) => {
+      const table = `"?agent_mail"?\\."?(${tables.map(nameOfTable).join('|')})\\b`;
+      // The projection's own writes are skipped while it is rebuilt, so what they read does not count.
       const named = new RegExp(
-        `(FROM|JOIN|,)\\s+"?agent_mail"?\\."?(${tables.map(nameOfTable).join('|')})\\b`,
+        `^(?!\\s*(INSERT INTO|DELETE FROM) ${table})[^]*(FROM|JOIN|,)\\s+${table}`,
       );
       const readers = new Set();
       for (const operation of OPERATIONS.filter(({ access }) => access !== 'admin')) {

@@ -56,6 +56,15 @@ async function claimPastOthers(project) {
   return () => project.post('tasks/claim', { agent_name: 'api' });
 }
 
+/** It leaves no queue behind, whose upkeep would be counted for later calls. */
+async function queueUp(service, far) {
+  const project = await busyProject(service);
+  const count = await far.roundTrips(() => project.reserve('api', 'held.ts', { queue: true }));
+  await project.release('api');
+  await untilWaiting(service, 0);
+  return count;
+}
+
 async function finishClaimed(project) {
   await createTask(project, { paths: 'src/' });
   await project.post('tasks/claim', { agent_name: 'api' });
@@ -133,7 +142,7 @@ export const ROUND_TRIPS = [
   ['Reserve of a free file, with wait', 3, plain((p) => p.reserve('api', 'free.ts', { wait: 60 }))],
   ['Reserve that is refused', 3, plain((p) => p.tryReserve('api', 'held.ts'))],
   ['Release', 3, plain((p) => p.release('web', ['held.ts', 'never-held.ts']))],
-  ['Reserve that is queued', 3, plain((p) => p.reserve('api', 'held.ts', { queue: true }))],
+  ['Reserve that is queued', 3, queueUp],
   ['Pinned send', 2, plain((p) => p.send('api', '*', { pin: true }))],
   ['Unpin', 3, plain((p) => p.post('mail/unpin', SAMPLES.unpin_message))],
   ['Tasks', 1, plain((p) => p.get('tasks', { state: 'open' }))],
