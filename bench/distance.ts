@@ -42,6 +42,15 @@ export async function distance(postgres) {
     );
   }
   await passDownTheLine(service, far);
+  await service.program.stop();
+  far.close();
+  await statements(postgres);
+}
+
+/** In a database of its own, as the tasks of other projects have an upkeep too. */
+async function statements(postgres) {
+  const far = await startFarDatabase(await postgres.createDatabase(), DELAY_MS);
+  const service = await startService({ DATABASE_URL: far.url });
   for (const [measure, statementsOf, many, few] of [
     ['Statements for a release with 1,000 waiters, against 10', statementsOfRelease, 1000, 10],
     ['Statements for a send with 100 open streams, against 1', statementsOfSend, 100, 1],

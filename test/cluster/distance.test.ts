@@ -34,8 +34,13 @@ describeOnPostgres('a database far away', () => {
     ['a release with 200 waiters, as with 5', statementsOfRelease, 200, 5],
     ['a send with 100 streams, as with 1', statementsOfSend, 100, 1],
   ])('runs about as many statements for %s', async (_name, statementsOf, many, few) => {
-    const withFew = await statementsOf(service, far, few);
-    expect(withFew).toBeGreaterThan(5);
-    expect(await statementsOf(service, far, many)).toBeLessThanOrEqual(1.5 * withFew);
+    // The tasks of the other tests' projects have an upkeep, which would be counted.
+    const relay = await startFarDatabase(await postgres.createDatabase());
+    const alone = await startService({ DATABASE_URL: relay.url });
+    const counts = [await statementsOf(alone, relay, few), await statementsOf(alone, relay, many)];
+    await alone.program.stop();
+    relay.close();
+    expect(counts[0]).toBeGreaterThan(5);
+    expect(counts[1]).toBeLessThanOrEqual(1.5 * counts[0]);
   });
 });

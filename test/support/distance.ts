@@ -56,7 +56,7 @@ async function claimPastOthers(project) {
   return () => project.post('tasks/claim', { agent_name: 'api' });
 }
 
-/** It leaves no queue behind, whose upkeep would be counted for later calls. */
+/** It leaves no queue behind, whose upkeep would slow later calls. */
 async function queueUp(service, far) {
   const project = await busyProject(service);
   const count = await far.roundTrips(() => project.reserve('api', 'held.ts', { queue: true }));
