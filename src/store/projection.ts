@@ -14,7 +14,10 @@ export interface Projection<E extends NewEvent = NewEvent> {
   handles: { type: E['type'] }[];
   /** The table whose `id` column a command fills with `nextId`. */
   numbered?: EntityClass<{ project_id: number; id: number }>;
-  /** Must give the same rows however the log is divided into calls. */
+  /**
+   * Must give the same rows however the log is divided into calls. It may find stored rows only by
+   * their key or by an `@Index` of their entity, as a replay's tables have no other index.
+   */
   apply(schema: Schema, projectId: number, events: Logged<E>[]): Statement[];
 }
 

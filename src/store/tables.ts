@@ -77,6 +77,12 @@ export const tableOf = <Row extends object>(entity: EntityClass<Row>, alias?: st
 
 export const keyOf = (table: Table<object>): Fragment[] => table[DEFINITION].key;
 
+/** The columns of each `@Index`: those by which a projection finds rows, other than the key. */
+export const indexesOf = (entity: EntityClass): Fragment[][] =>
+  getMetadataArgsStorage()
+    .filterIndices(entity)
+    .map(({ columns }) => (columns as string[]).map(quoted));
+
 export function selectAll<Row extends object>(table: Table<Row>): Selection<Row> {
   const names = [...table[DEFINITION].columns.keys()] as (keyof Row & string)[];
   return new Selection([join(names.map((name) => table[name])).text], []);

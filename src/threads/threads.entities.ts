@@ -1,4 +1,4 @@
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
 import type { Instant } from '../core/time.js';
 import { IdColumn, ProjectKey, TimeColumn } from '../store/columns.js';
 
@@ -41,6 +41,7 @@ export class NotableMessage {
 
 /** A message asks something of this agent, who has neither written in its thread since nor acknowledged it. */
 @Entity('open_questions')
+@Index(['thread_key', 'agent_name'])
 export class OpenQuestion {
   @ProjectKey() project_id!: number;
   @PrimaryColumn('text') agent_name!: string;

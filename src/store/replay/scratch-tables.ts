@@ -1,7 +1,7 @@
 import { missingPrivilege } from '../failures.js';
 import { computed, join, literal, replanned, sql, type Fragment } from '../sql.js';
 import type { Queryable, Statement } from '../sql.js';
-import { keyOf, nameOfTable, Schema, tableOf } from '../tables.js';
+import { indexesOf, keyOf, nameOfTable, Schema, tableOf } from '../tables.js';
 import type { EntityClass, Table } from '../tables.js';
 
 export interface Difference {
@@ -21,7 +21,7 @@ export const SCRATCH_TABLES = new Schema('pg_temp');
 /** Equal bytes settle nearly every row cheaply; equal values can still be stored differently. */
 const SAME_ROW = sql`(stored *= replayed OR stored::text = replayed::text)`;
 
-/** A temporary copy of a read model, with no index but its key, for one project's replay. */
+/** A temporary copy of a read model, with only the indexes that its projection needs, for one project's replay. */
 export class ScratchTable {
   private readonly real: Table<ReadModel>;
   private readonly copy: Table<ReadModel>;
@@ -51,6 +51,8 @@ export class ScratchTable {
         'Run GRANT TEMP ON DATABASE <database> TO <user>.',
       );
     });
+    for (const columns of indexesOf(this.entity))
+      await this.db.rows(replanned(sql`CREATE INDEX ON ${copy} (${join(columns)})`));
   }
 
   /** How the real table differs from this one: one entry, or none. */
