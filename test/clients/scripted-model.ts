@@ -28,7 +28,11 @@ class Conversation {
     while (typeof this.steps[0] === 'function') await this.steps.shift()(this);
     const { tool, input, text = 'Done.' } = this.steps.shift() ?? {};
     if (!tool) return { text };
-    const { name = tool, namespace } = tools.find((each) => each.name?.endsWith(tool)) ?? {};
+    // The exact name goes first, since `claim_task` ends as opencode's `task` does.
+    const { name = tool, namespace } =
+      tools.find((each) => each.name === tool) ??
+      tools.find((each) => each.name?.endsWith(tool)) ??
+      {};
     return { name, namespace, input };
   }
 }
