@@ -186,9 +186,7 @@ describeInProcess('the write path', (service) => {
   });
 
   it("counts a message's index text against the queue's bytes", async () => {
-    const other = await service().newProject('api');
     const writer = service().app.get(Writer);
-    // The bodies come to under a tenth of the limit.
     const call = { project: { id: projectId }, bytes: 0, principal: {}, needs: [] };
     const input = {
       sender_name: 'api',
@@ -198,14 +196,13 @@ describeInProcess('the write path', (service) => {
       importance: 'normal',
       ack_required: false,
     };
-    const sends = Promise.allSettled(
-      range(18).map(() => service().app.get(SendingService).sendMessage(input, call)),
-    );
+    const bytes = QUEUE_LIMITS.bytesPerProject - 4 * Buffer.byteLength(input.body_md);
+    const filling = writer.submit(projectId, { bytes, run: async () => {} });
+    expect(() => writer.requireRoom(projectId)).not.toThrow();
+    const sending = service().app.get(SendingService).sendMessage(input, call);
     expect(() => writer.requireRoom(projectId)).toThrow(/Too many writes/);
-    await other.reserve('api', 'a.ts');
-    expect(new Set((await sends).map(({ reason }) => reason?.status))).toEqual(
-      new Set([undefined, 503]),
-    );
+    await Promise.all([filling, sending]);
+    expect(() => writer.requireRoom(projectId)).not.toThrow();
   });
 
   it.each([
