@@ -1,11 +1,11 @@
 import type { Spelling } from '../agents/agents.queries.js';
+import { rankOf } from '../core/importance.js';
 import { nameKey } from '../core/text.js';
 import { together } from '../core/together.js';
 import { and, empty, ORDERS, replanned, select, sql } from '../store/sql.js';
 import type { Fragment, Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import { pageOfMessages } from './body-budget.js';
-import { rankOf } from './importance.js';
 import type { Counts, InboxAnswer } from './mail.answers.js';
 import { Delivery, Mailbox, MessageRecord } from './mail.entities.js';
 import type { InboxInput, InboxStatus } from './mail.inputs.js';

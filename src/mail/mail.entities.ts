@@ -1,7 +1,7 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { Importance } from '../core/importance.js';
 import type { Instant } from '../core/time.js';
 import { IdColumn, ProjectKey, TimeColumn } from '../store/columns.js';
-import type { Importance } from './importance.js';
 
 @Entity('messages')
 export class MessageRecord {

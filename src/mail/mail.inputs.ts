@@ -21,9 +21,9 @@ import {
   time,
   type FieldKind,
 } from '../core/field-kinds.js';
+import { IMPORTANCES, type Importance } from '../core/importance.js';
 import { Needed, Optional } from '../core/input.js';
 import { LIMITS } from '../core/limits.js';
-import { IMPORTANCES, type Importance } from './importance.js';
 
 export const EVERYONE = '*';
 export const INBOX_STATUSES = ['all', 'unread', 'needs_ack', 'open'] as const;

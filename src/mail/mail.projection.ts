@@ -1,10 +1,10 @@
 import { entry } from '../core/collections.js';
 import type { Logged } from '../core/events.js';
+import { rankOf } from '../core/importance.js';
 import { nameKey } from '../core/text.js';
 import type { Projection } from '../store/projection.js';
 import { sql, type Statement } from '../store/sql.js';
 import { ADD, insertRows, recordset, type Table } from '../store/tables.js';
-import { rankOf } from './importance.js';
 import { Delivery, Mailbox, MessageRecord } from './mail.entities.js';
 import { MAIL_EVENTS, type MessageSent, type ReceiptEvent } from './mail.events.js';
 

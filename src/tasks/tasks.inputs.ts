@@ -17,10 +17,10 @@ import {
   markdown,
   pathText,
 } from '../core/field-kinds.js';
+import type { Importance } from '../core/importance.js';
 import { Needed, Optional } from '../core/input.js';
 import { LIMITS } from '../core/limits.js';
 import { Branch, Commit, Files } from '../files/files.inputs.js';
-import type { Importance } from '../mail/importance.js';
 import { importance, Subject, threadName } from '../mail/mail.inputs.js';
 import { FINISHED_STATES, TASK_STATES, type TaskState } from './tasks.answers.js';
 

@@ -1,7 +1,7 @@
 import type { AgentRecord } from '../agents/agents.entities.js';
+import { IMPORTANCES, rankOf } from '../core/importance.js';
 import { excerpt, inlineCode, isSameName, nameKey } from '../core/text.js';
 import { storedPattern, type Pattern } from '../files/patterns/pattern.js';
-import { IMPORTANCES, rankOf } from '../mail/importance.js';
 import { boundedList } from '../mail/notices.rules.js';
 import { FINISHED_STATES, type Task, type TaskState } from './tasks.answers.js';
 import type { TaskRecord } from './tasks.entities.js';

@@ -1,7 +1,7 @@
+import { rankOf } from '../core/importance.js';
 import { SERVICE_NAME } from '../core/service-name.js';
 import { nameKey } from '../core/text.js';
 import type { Gist } from '../mail/gist/gist.js';
-import { rankOf } from '../mail/importance.js';
 import type { MessageAcked, MessageSent } from '../mail/mail.events.js';
 import { sql, type Fragment, type Statement } from '../store/sql.js';
 import { insertRows, recordset, type Table } from '../store/tables.js';

@@ -1,8 +1,8 @@
 import { entry, unique } from '../core/collections.js';
+import { IMPORTANCES } from '../core/importance.js';
 import { excerpt } from '../core/text.js';
 import { PAGE_CHARACTERS } from '../mail/body-budget.js';
 import { questionsIn } from '../mail/gist/gist.js';
-import { IMPORTANCES } from '../mail/importance.js';
 import type { Message } from '../mail/mail.answers.js';
 import { outlineOf } from '../mail/markdown/outline.js';
 import { keyPointsOf } from './key-points.rules.js';

@@ -1,9 +1,9 @@
 import { groupBy, unique } from '../core/collections.js';
 import type { Logged } from '../core/events.js';
+import { rankOf } from '../core/importance.js';
 import { SERVICE_NAME } from '../core/service-name.js';
 import { nameKey } from '../core/text.js';
 import { gistOf } from '../mail/gist/gist.js';
-import { rankOf } from '../mail/importance.js';
 import { MessageAcked, MessageSent } from '../mail/mail.events.js';
 import type { Projection } from '../store/projection.js';
 import { sql } from '../store/sql.js';

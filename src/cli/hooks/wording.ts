@@ -1,9 +1,9 @@
 import type { Agent } from '../../agents/agents.answers.js';
+import { pressingFirst } from '../../core/importance.js';
 import { bullets, counted, endOf, oneLine, quoted } from '../../core/plain-text.js';
 import { SERVICE_NAME } from '../../core/service-name.js';
 import { termsOfTask } from '../../core/task-words.js';
 import type { Conflict, Reservation } from '../../files/files.answers.js';
-import { pressingFirst } from '../../mail/importance.js';
 import type { Message, MessageHeader } from '../../mail/mail.answers.js';
 import type { AgentAnswer, StartAnswer } from '../../sessions/sessions.answers.js';
 import { adviceOnCommit, STOPPED } from '../guard/wording.js';

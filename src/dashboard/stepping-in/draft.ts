@@ -1,6 +1,6 @@
 import type { Signal } from '@preact/signals';
 import type { InputOf } from '../../api/contract.js';
-import type { Importance } from '../../mail/importance.js';
+import type { Importance } from '../../core/importance.js';
 import type { SentAnswer } from '../../mail/mail.answers.js';
 import { stored } from '../data/stored.js';
 import { notify } from '../parts/notice.js';

@@ -1,12 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
-import type * as mail from '../../mail/importance.js';
+import { IMPORTANCES, type Importance } from '../../core/importance.js';
 import { queryOf } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import type { Draft } from './draft.js';
 import { Checkbox } from './signed-form.js';
-
-const IMPORTANCES: typeof mail.IMPORTANCES = ['low', 'normal', 'high', 'urgent'];
 
 interface Props {
   draft: Draft;
@@ -68,7 +66,7 @@ export function BodyFields({ draft, edit }: Props): VNode {
           Importance
           <select
             value={draft.importance}
-            onChange={(event) => edit({ importance: event.currentTarget.value as mail.Importance })}
+            onChange={(event) => edit({ importance: event.currentTarget.value as Importance })}
           >
             {IMPORTANCES.map((importance) => (
               <option value={importance}>{importance}</option>

@@ -1,8 +1,8 @@
+import { IMPORTANCES, rankOf } from '../../core/importance.js';
 import { nameKey } from '../../core/text.js';
 import { and, andIn, empty, join, replanned, select, sql } from '../../store/sql.js';
 import type { Fragment, Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
-import { IMPORTANCES, rankOf } from '../importance.js';
 import type { Message } from '../mail.answers.js';
 import { MessageRecord, SearchPiece } from '../mail.entities.js';
 import type { SearchInput } from '../mail.inputs.js';

@@ -1,4 +1,5 @@
 import { groupBy } from '../../core/collections.js';
+import type { Importance } from '../../core/importance.js';
 import { LIMITS } from '../../core/limits.js';
 import { fieldProblem, Problem } from '../../core/problem.js';
 import type { Warning } from '../../core/shapes.js';
@@ -7,7 +8,6 @@ import type { Reservation } from '../../files/files.answers.js';
 import type { ReservationEvent } from '../../files/files.events.js';
 import { patternOf } from '../../files/patterns/pattern.js';
 import { release } from '../../files/releasing/releasing.rules.js';
-import type { Importance } from '../../mail/importance.js';
 import { inBrief, whereItIs, type Notice } from '../../mail/notices.rules.js';
 import { taskUnavailable } from '../claiming/claiming.rules.js';
 import type { Task } from '../tasks.answers.js';
