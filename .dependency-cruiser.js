@@ -13,6 +13,7 @@ const LAYERS = [
   'project-modules.ts',
   'events',
   'access',
+  'undoing',
   'mcp',
   'api',
   'cli',

@@ -4,6 +4,7 @@ import { IndexReservations1798329600000 } from './1798329600000-index-reservatio
 import { AddPlacesAndFiles1798416000000 } from './1798416000000-add-places-and-files.js';
 import { AddChangesAndActivities1798502400000 } from './1798502400000-add-changes-and-activities.js';
 import { AddTasksAndPins1798588800000 } from './1798588800000-add-tasks-and-pins.js';
+import { AllowUndoing1798675200000 } from './1798675200000-allow-undoing.js';
 
 /** Oldest first. A released migration is never edited: add another. */
 export const MIGRATIONS = [
@@ -13,6 +14,7 @@ export const MIGRATIONS = [
   AddPlacesAndFiles1798416000000,
   AddChangesAndActivities1798502400000,
   AddTasksAndPins1798588800000,
+  AllowUndoing1798675200000,
 ];
 
 /** TypeORM records each migration under the timestamp that ends its class name. */

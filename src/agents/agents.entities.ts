@@ -9,7 +9,7 @@ export class AgentRecord {
   @PrimaryColumn('text') key!: string;
   /** As first spelled. It never changes, so other tables refer to an agent by it. */
   @Column('text') name!: string;
-  @Column('text', { nullable: true }) state!: 'expected' | 'started' | 'ended' | null;
+  @Column('text', { nullable: true }) state!: 'expected' | 'started' | 'ended' | 'retired' | null;
   @Column('boolean', { nullable: true }) has_started!: true | null;
   @Column('text', { nullable: true }) program!: string | null;
   @Column('text', { nullable: true }) model!: string | null;

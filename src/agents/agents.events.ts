@@ -40,7 +40,7 @@ export const sessionTopic = (agentName: string): string => `session ${nameKey(ag
 const SessionEnded = defineEvent({
   type: 'session.ended',
   version: 1,
-  shape: Type.Object({ agent_name, cause: OneOf(['requested', 'idle_timeout']) }),
+  shape: Type.Object({ agent_name, cause: OneOf(['requested', 'idle_timeout', 'retired']) }),
   topics: ({ data }) => [sessionTopic(data.agent_name)],
 });
 
@@ -56,6 +56,16 @@ const AgentActivated = defineEvent({
   shape: Type.Object({ agent_name }),
 });
 
+export const RETIREMENTS_TOPIC = 'retirements';
+
+export const AgentRetired = defineEvent({
+  type: 'agent.retired',
+  version: 1,
+  shape: Type.Object({ agent_name }),
+  topics: () => [RETIREMENTS_TOPIC],
+});
+export type AgentRetired = EventOf<typeof AgentRetired>;
+
 const TaskChanged = defineEvent({
   type: 'agent.task_changed',
   version: 1,
@@ -67,6 +77,7 @@ export const AGENT_EVENTS = [
   SessionEnded,
   AgentExpected,
   AgentActivated,
+  AgentRetired,
   TaskChanged,
 ];
 

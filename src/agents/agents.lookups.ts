@@ -36,7 +36,7 @@ export const agentOfSession = defineLookup({
   },
 });
 
-/** Every agent's name, state and roles. */
+/** The name, state and roles of every agent that is not retired. */
 export const ROSTER = defineLookup({
   projection: agentsProjection,
   load: async (db, _keys, projectId) => [await listRoster(db, projectId)],

@@ -49,6 +49,8 @@ function patchFor(event: Logged<AgentEvent>, startedAt: Patch['started_at']): Pa
       return { task_description: event.data.task_description };
     case 'agent.expected':
       return { state: 'expected' };
+    case 'agent.retired':
+      return { state: 'retired' };
     case 'session.ended':
       return { state: 'ended', ended_at: event.at };
   }

@@ -30,6 +30,15 @@ export function isAgentOf(projectId: number, name: Fragment): Fragment {
   return sql`EXISTS (SELECT FROM ${agent} WHERE ${isNamed(projectId, name)})`;
 }
 
+/** The names of the project's retired agents, as an array. */
+export const retiredIn = (projectId: number): Fragment =>
+  sql`ARRAY(SELECT ${agent.name} FROM ${agent} WHERE ${agent.project_id} = ${projectId} AND ${agent.state} = 'retired')`;
+
+export async function listRetired(db: Queryable, projectId: number): Promise<string[]> {
+  const names = computed<{ names: string[] }>`${retiredIn(projectId)} AS names`;
+  return (await db.rows(sql`SELECT ${names}`))[0]!.names;
+}
+
 export function lastActiveOf(projectId: number, name: Fragment): Fragment {
   return sql`(SELECT ${LAST_ACTIVE} FROM ${WITH_PRESENCE} WHERE ${isNamed(projectId, name)} LIMIT 1)`;
 }
@@ -66,7 +75,7 @@ export type Roster = Pick<AgentRecord, 'name' | 'state' | 'roles'>[];
 export function listRoster(db: Queryable, projectId: number): Promise<Roster> {
   return db.rows(sql`
     SELECT ${select(agent.name, agent.state, agent.roles)} FROM ${agent}
-    WHERE ${agent.project_id} = ${projectId} ORDER BY ${agent.key}`);
+    WHERE ${agent.project_id} = ${projectId} AND ${agent.state} <> 'retired' ORDER BY ${agent.key}`);
 }
 
 const session = tableOf(AgentSession, 'session');

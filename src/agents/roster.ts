@@ -33,7 +33,12 @@ export async function requireAgent(
   throw unknownAgent(field, name, others);
 }
 
-/** An ended or expected agent that writes becomes active. */
+export async function retiredAmong(tx: Transaction, names: string[]): Promise<string[]> {
+  const agents = await tx.findAll(names.map(agentNamed));
+  return names.filter((_name, index) => agents[index]?.state === 'retired');
+}
+
+/** An ended, expected or retired agent that writes becomes active. */
 export function activation({ name, state }: AgentRecord): AgentEvent[] {
   return state === 'started'
     ? []

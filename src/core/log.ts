@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { pino, type Logger } from 'pino';
 import pretty from 'pino-pretty';
-import { isUnavailable, Problem } from './problem.js';
+import { isUnavailable, Problem, ProjectDeleted } from './problem.js';
 import { Settings } from './settings.js';
 
 /** JSON lines, or readable lines on a terminal. Never pass it a message's text or a secret. */
@@ -39,7 +39,8 @@ export class Log {
     try {
       await work();
     } catch (error) {
-      if (!isUnavailable(error)) this.failure(`${what} failed`, error);
+      const isExpected = isUnavailable(error) || error instanceof ProjectDeleted;
+      if (!isExpected) this.failure(`${what} failed`, error);
     }
   }
 }

@@ -17,6 +17,7 @@ export const PROBLEMS = {
   deadlock: { status: 409, title: 'Deadlock' },
   not_holder: { status: 409, title: 'Not the holder' },
   task_unavailable: { status: 409, title: 'Task unavailable' },
+  agent_active: { status: 409, title: 'Agent is active' },
   project_mismatch: { status: 409, title: 'Project mismatch' },
   too_large: { status: 413, title: 'Too large' },
   idempotency_mismatch: { status: 422, title: 'Idempotency key reused' },
@@ -101,6 +102,15 @@ export function unavailable(detail: string, remedy = 'Try again in a moment.'): 
 
 export function isUnavailable(error: unknown): error is Problem {
   return error instanceof Problem && error.code === 'unavailable';
+}
+
+/** The project was deleted after the call had found it. */
+export class ProjectDeleted extends Problem {
+  constructor() {
+    super('unknown_project', 'The project has been deleted.', {
+      next: { action: 'start_project' },
+    });
+  }
 }
 
 /** A reason not to start, in one line that tells the operator what to do. */

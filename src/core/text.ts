@@ -22,7 +22,7 @@ export function quote(text: string): string {
 }
 
 /** Splits a run of marks that no script has: putting one in order takes quadratic time. */
-export function normalise(text: string, form: 'NFC' | 'NFKC' = 'NFC'): string {
+export function normalise(text: string, form: 'NFC' | 'NFD' | 'NFKC' = 'NFC'): string {
   if (text.length <= 100) return text.normalize(form);
   const parts = text.split(/([\p{M}\uff9e\uff9f]{100})/u);
   return parts.map((part) => part.normalize(form)).join('');

@@ -37,3 +37,9 @@ export type VerifyAnswer = Static<typeof VerifyAnswer>;
 
 export const ReplayAnswer = Answer({ events: Type.Integer() });
 export type ReplayAnswer = Static<typeof ReplayAnswer>;
+
+export const ImportAnswer = Answer({
+  events: Type.Integer(),
+  projects: Type.Optional(Type.Integer({ description: 'Present for an export of all projects.' })),
+});
+export type ImportAnswer = Static<typeof ImportAnswer>;

@@ -2,19 +2,17 @@ import { FormatRegistry, Type, type Static, type TSchema } from '@sinclair/typeb
 import { TypeCompiler, type TypeCheck } from '@sinclair/typebox/compiler';
 import { entry } from '../core/collections.js';
 import type { EventTypes, StoredEvent } from '../core/events.js';
+import { EXPORT_FORMAT, EXPORT_VERSIONS } from '../core/export-header.js';
 import { time } from '../core/field-kinds.js';
 import type { NextStep } from '../core/next-step.js';
 import { adviceOf, Problem } from '../core/problem.js';
 import { Event } from './events.answers.js';
 
-const FORMAT = 'agent-mail-export';
-const FORMAT_VERSION = 1;
-
 FormatRegistry.Set('date-time', (text) => time.fault(text) === undefined);
 
 /** The first line. The count of events is what shows that a file was cut off. */
 const Header = Type.Object({
-  format: Type.Literal(FORMAT),
+  format: Type.Literal(EXPORT_FORMAT),
   version: Type.Integer({ minimum: 1 }),
   project: Type.String(),
   events: Type.Integer({ minimum: 1 }),
@@ -22,13 +20,14 @@ const Header = Type.Object({
 export type Header = Static<typeof Header>;
 
 const headerCheck = TypeCompiler.Compile(Header);
+const severalCheck = TypeCompiler.Compile(Type.Object({ projects: Type.Integer({ minimum: 0 }) }));
 const eventCheck = TypeCompiler.Compile(
   Type.Object({ ...Event.properties, version: Type.Integer({ minimum: 1 }) }),
 );
 const dataChecks = new Map<TSchema, TypeCheck<TSchema>>();
 
 export const headerLine = (project: string, events: number): string =>
-  `${JSON.stringify({ format: FORMAT, version: FORMAT_VERSION, project, events })}\n`;
+  `${JSON.stringify({ format: EXPORT_FORMAT, version: EXPORT_VERSIONS.one, project, events })}\n`;
 
 export const eventLine = ({ seq, type, version, at, agent_name, data }: StoredEvent): string =>
   `${JSON.stringify({ seq, type, version, at, agent_name, data })}\n`;
@@ -46,11 +45,19 @@ function checked<S extends TSchema>(check: TypeCheck<S>, value: unknown, where: 
   throw badExport(`${where} is wrong${path && ` at ${path}`}: ${message.toLowerCase()}.`);
 }
 
-export function parseHeader(value: unknown): Header {
-  const { format, version } = (value ?? {}) as Partial<Header>;
-  if (format !== FORMAT)
-    throw badExport('The first line is not the header of an agent-mail export.');
-  if (typeof version === 'number' && version > FORMAT_VERSION)
+export const isHeader = (value: unknown): boolean =>
+  (value as Partial<Header> | null)?.format === EXPORT_FORMAT;
+
+/** How many projects follow, if this is the first line of several. */
+export function parseProjectCount(value: unknown): number | undefined {
+  const isOfSeveral = isHeader(value) && (value as Header).version === EXPORT_VERSIONS.several;
+  return isOfSeveral ? checked(severalCheck, value, 'The header').projects : undefined;
+}
+
+export function parseHeader(value: unknown, where: string): Header {
+  if (!isHeader(value)) throw badExport(`${where} is not the header of an agent-mail export.`);
+  const { version } = value as Partial<Header>;
+  if (typeof version === 'number' && version > EXPORT_VERSIONS.several)
     throw badExport(
       `The export has format version ${version}, which is newer than this program.`,
       'Upgrade agent-mail.',

@@ -1,9 +1,18 @@
 import { decoderFor } from '../core/decode.js';
 import type { EventTypes, StoredEvent } from '../core/events.js';
 import { parseJson, requireText } from '../core/json-text.js';
+import { counted } from '../core/plain-text.js';
 import { Problem } from '../core/problem.js';
+import { quote } from '../core/text.js';
 import { PAGE_BYTES } from '../store/event-log.js';
-import { badExport, parseEvent, parseHeader, type Header } from './export-format.js';
+import {
+  badExport,
+  isHeader,
+  parseEvent,
+  parseHeader,
+  parseProjectCount,
+  type Header,
+} from './export-format.js';
 
 /** The largest message, with every character escaped, is under half of this. */
 const LONGEST_LINE = 4 * 1024 * 1024;
@@ -31,28 +40,74 @@ function parseLine(line: string, number: number): unknown {
   }
 }
 
-/** The checked events of an export, a page at a time. It throws at the first fault. */
-export async function* readExport(
-  chunks: AsyncIterable<Buffer>,
-  types: EventTypes,
-): AsyncGenerator<StoredEvent[]> {
-  let header: Header | undefined;
-  let page: StoredEvent[] = [];
-  let [lineNumber, count, characters] = [0, 0, 0];
+interface Line {
+  value: unknown;
+  number: number;
+  characters: number;
+}
+
+async function* parsedLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line, undefined> {
+  let number = 0;
   for await (const line of linesOf(chunks)) {
-    lineNumber++;
-    if (line.trim() === '') continue;
-    if (header) page.push(parseEvent(parseLine(line, lineNumber), ++count, types));
-    else header = parseHeader(parseLine(line, lineNumber));
-    characters += line.length;
-    if (page.length < EVENTS_PER_PAGE && characters < PAGE_BYTES) continue;
-    yield page;
-    [page, characters] = [[], 0];
+    number++;
+    if (line.trim() !== '')
+      yield { value: parseLine(line, number), number, characters: line.length };
   }
-  if (!header) throw badExport('The body is empty.');
-  if (count !== header.events)
-    throw badExport(
-      `The header promises ${header.events} events, but there are ${count}${count < header.events ? ': the file is cut off' : ''}.`,
-    );
-  yield page;
+}
+
+/** Checks an export as it reads it, and throws at the first fault. */
+export class ExportReader {
+  /** Set once it has seen that the file is of several projects. */
+  projects?: number;
+  private readonly lines: AsyncGenerator<Line, undefined>;
+  private line?: Line;
+
+  constructor(
+    chunks: AsyncIterable<Buffer>,
+    private readonly types: EventTypes,
+  ) {
+    this.lines = parsedLines(chunks);
+  }
+
+  /** Each project's events, a page at a time. One log must be read to its end before the next. */
+  async *logs(): AsyncGenerator<AsyncIterable<StoredEvent[]>> {
+    const first = await this.advance();
+    if (!first) throw badExport('The body is empty.');
+    this.projects = parseProjectCount(first.value);
+    if (this.projects !== undefined) await this.advance();
+    let count = 0;
+    for (; this.line; count++) {
+      const { value, number } = this.line;
+      yield this.pages(
+        parseHeader(value, this.line === first ? 'The first line' : `Line ${number}`),
+      );
+    }
+    requireCount('The header', this.projects ?? 1, count, 'project');
+  }
+
+  private async advance(): Promise<Line | undefined> {
+    return (this.line = (await this.lines.next()).value);
+  }
+
+  private async *pages({ project, events }: Header): AsyncGenerator<StoredEvent[]> {
+    let page: StoredEvent[] = [];
+    let [count, characters] = [0, 0];
+    for (let line; (line = await this.advance()) && !isHeader(line.value);) {
+      page.push(parseEvent(line.value, ++count, this.types));
+      characters += line.characters;
+      if (page.length < EVENTS_PER_PAGE && characters < PAGE_BYTES) continue;
+      yield page;
+      [page, characters] = [[], 0];
+    }
+    const header = this.projects === undefined ? 'The header' : `The header of ${quote(project)}`;
+    requireCount(header, events, count, 'event');
+    yield page;
+  }
+}
+
+function requireCount(header: string, promised: number, found: number, noun: string): void {
+  if (found === promised) return;
+  throw badExport(
+    `${header} promises ${counted(promised, noun)}, but there are ${found}${found < promised ? ': the file is cut off' : ''}.`,
+  );
 }

@@ -51,6 +51,7 @@ export function replyAddressees(
   parent: MessageHeader,
   replier: string,
   asked: Partial<Addressees> & { reply_all: boolean },
+  retired: string[] = [],
 ): Addressees {
   const to = asked.to ?? (parent.sender_name === replier ? parent.to : [parent.sender_name]);
   if (to.includes(SERVICE_NAME)) {
@@ -63,7 +64,7 @@ export function replyAddressees(
   if (to.length === 0)
     throw invalidField('to', `Message ${parent.id} is your own, and went to nobody.`, 'Give `to`.');
   const everyone = asked.reply_all ? [parent.sender_name, ...parent.to, ...parent.cc] : [];
-  const rest = everyone.filter((name) => name !== replier && name !== SERVICE_NAME);
+  const rest = everyone.filter((name) => ![replier, SERVICE_NAME, ...retired].includes(name));
   return { to, cc: [...(asked.cc ?? []), ...rest] };
 }
 

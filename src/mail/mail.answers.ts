@@ -25,7 +25,14 @@ export type ListedMessage = Static<typeof ListedMessage>;
 
 const receiptTimes = { read_at: Nullable(Time), acked_at: Nullable(Time) };
 
-export const Receipt = Type.Object({ message_id: Id, agent_name: Type.String(), ...receiptTimes });
+export const Receipt = Type.Object({
+  message_id: Id,
+  agent_name: Type.String(),
+  ...receiptTimes,
+  ack_waived: Type.Optional(
+    Type.Boolean({ description: 'The agent was retired while it owed this ack.' }),
+  ),
+});
 export type Receipt = Static<typeof Receipt>;
 
 const receipts = Type.Array(Receipt);

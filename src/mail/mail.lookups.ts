@@ -1,6 +1,7 @@
+import type { AgentRetired } from '../agents/agents.events.js';
 import { spelledBy } from '../agents/agents.queries.js';
 import { nameKey } from '../core/text.js';
-import { defineLookup, inOrderOf } from '../store/lookups.js';
+import { defineLookup, EVERY_KEY, inOrderOf } from '../store/lookups.js';
 import { select, sql, textsOf } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import { Delivery, MessageRecord, type DeliveryState } from './mail.entities.js';
@@ -10,7 +11,7 @@ import { mailProjection } from './mail.projection.js';
 const message = tableOf(MessageRecord);
 const delivery = tableOf(Delivery);
 
-type MailEvent = MessageSent | ReceiptEvent;
+type MailEvent = MessageSent | ReceiptEvent | AgentRetired;
 
 /** A thread's id as first spelled, if it has any message. */
 export const threadNamed = defineLookup<string | undefined>(
@@ -32,6 +33,20 @@ export const threadNamed = defineLookup<string | undefined>(
   nameKey,
 );
 
+/** The subject of a message that was sent before the command began. */
+export const subjectOf = defineLookup<string | undefined, number>({
+  projection: mailProjection,
+  keyChangedBy: () => undefined,
+  async load(db, ids, projectId) {
+    const rows = await db.rows(sql`
+      SELECT found.* FROM ${textsOf(ids)} AS wanted, LATERAL (
+        SELECT ${select(message.id, message.subject)} FROM ${message}
+        WHERE ${message.project_id} = ${projectId} AND ${message.id} = wanted::bigint LIMIT 1
+      ) found`);
+    return inOrderOf(ids, rows, ({ id }) => String(id)).map((row) => row?.subject);
+  },
+});
+
 type Copy = Pick<Delivery, 'message_id' | 'agent_name'>;
 
 const keyOfCopy = ({ message_id, agent_name }: Copy): string =>
@@ -41,8 +56,10 @@ const keyOfCopy = ({ message_id, agent_name }: Copy): string =>
 export const deliveryOf = defineLookup<DeliveryState | undefined, Copy>(
   {
     projection: mailProjection,
-    keyChangedBy: ({ type, data }: MailEvent) =>
-      type === 'message.sent' ? undefined : keyOfCopy(data),
+    keyChangedBy({ type, data }: MailEvent) {
+      if (type === 'agent.retired') return EVERY_KEY;
+      return type === 'message.sent' ? undefined : keyOfCopy(data);
+    },
     async load(db, keys, projectId) {
       const { project_id, message_id, agent_name, needs_ack, read_at, acked_at } = delivery;
       const agentKey = sql`substr(wanted, strpos(wanted, ' ') + 1)`;

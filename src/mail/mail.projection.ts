@@ -1,10 +1,19 @@
+import { AgentRetired } from '../agents/agents.events.js';
 import { entry } from '../core/collections.js';
 import type { Logged } from '../core/events.js';
 import { rankOf } from '../core/importance.js';
 import { nameKey } from '../core/text.js';
-import type { Projection } from '../store/projection.js';
+import { pageByPage, type Projection } from '../store/projection.js';
 import { sql, type Statement } from '../store/sql.js';
-import { ADD, insertRows, recordset, type Table } from '../store/tables.js';
+import {
+  ADD,
+  insertRows,
+  recordset,
+  tableOf,
+  updateRows,
+  type Schema,
+  type Table,
+} from '../store/tables.js';
 import { Delivery, Mailbox, MessageRecord } from './mail.entities.js';
 import { MAIL_EVENTS, type MessageSent, type ReceiptEvent } from './mail.events.js';
 
@@ -80,30 +89,61 @@ function countChanges(project_id: number, events: MailEvent[]): Mailbox[] {
   return [...changes.values()];
 }
 
-export const mailProjection: Projection<MessageSent | ReceiptEvent> = {
+function applyMail(schema: Schema, project_id: number, events: MailEvent[]): Statement[] {
+  const sent = events.filter((event) => event.type === 'message.sent');
+  const messages = sent.map(({ data, at }): MessageRecord => ({
+    ...data,
+    project_id,
+    thread_key: nameKey(data.thread_id),
+    created_at: at,
+  }));
+  const deliveries = sent.flatMap((event) => deliveriesOf(project_id, event));
+  return [
+    ...insertRows(schema.table(MessageRecord), messages),
+    ...insertRows(schema.table(Delivery), deliveries),
+    ...stampReceipts(schema.table(Delivery), project_id, events),
+    ...insertRows(schema.table(Mailbox), countChanges(project_id, events), {
+      total: ADD,
+      unread: ADD,
+      needs_ack: ADD,
+    }),
+  ];
+}
+
+function waiveAcks(schema: Schema, project_id: number, agent_name: string): Statement[] {
+  const delivery = schema.table(Delivery);
+  return [
+    sql`
+      UPDATE ${delivery} SET ${delivery.needs_ack} = false
+      WHERE ${delivery.project_id} = ${project_id} AND ${delivery.agent_name} = ${agent_name} AND ${delivery.needs_ack}`,
+    ...updateRows(schema.table(Mailbox), [{ project_id, agent_name, needs_ack: 0 }], ['needs_ack']),
+  ];
+}
+
+export const mailProjection: Projection<MessageSent | ReceiptEvent | AgentRetired> = {
   name: 'mail',
   revision: 1,
   tables: [MessageRecord, Delivery, Mailbox],
   numbered: MessageRecord,
-  handles: MAIL_EVENTS,
-  apply(schema, project_id, events) {
-    const sent = events.filter((event) => event.type === 'message.sent');
-    const messages = sent.map(({ data, at }): MessageRecord => ({
-      ...data,
-      project_id,
-      thread_key: nameKey(data.thread_id),
-      created_at: at,
-    }));
-    const deliveries = sent.flatMap((event) => deliveriesOf(project_id, event));
-    return [
-      ...insertRows(schema.table(MessageRecord), messages),
-      ...insertRows(schema.table(Delivery), deliveries),
-      ...stampReceipts(schema.table(Delivery), project_id, events),
-      ...insertRows(schema.table(Mailbox), countChanges(project_id, events), {
-        total: ADD,
-        unread: ADD,
-        needs_ack: ADD,
-      }),
-    ];
+  handles: [...MAIL_EVENTS, AgentRetired],
+  apply(schema, projectId, events) {
+    const statements: Statement[] = [];
+    const mail: MailEvent[] = [];
+    for (const event of events) {
+      if (event.type !== 'agent.retired') mail.push(event);
+      else
+        statements.push(
+          ...applyMail(schema, projectId, mail.splice(0)),
+          ...waiveAcks(schema, projectId, event.data.agent_name),
+        );
+    }
+    return [...statements, ...applyMail(schema, projectId, mail)];
   },
+  amend: pageByPage((project_id, events) =>
+    updateRows(
+      tableOf(MessageRecord),
+      events.map(({ data }) => ({ ...data, project_id })),
+      ['subject', 'body_md'],
+    ),
+  ),
 };

@@ -1,3 +1,4 @@
+import { retiredIn } from '../agents/agents.queries.js';
 import { groupBy } from '../core/collections.js';
 import { fieldProblem } from '../core/problem.js';
 import { nameKey } from '../core/text.js';
@@ -7,6 +8,7 @@ import { tableOf } from '../store/tables.js';
 import type { Message, MessageHeader, Receipt } from './mail.answers.js';
 import { Delivery, MessageRecord, Pin, type DeliveryState } from './mail.entities.js';
 import { HEADER, messageById, NEEDS_ATTENTION, pageBody } from './message-columns.js';
+import { receiptOf } from './receipts.rules.js';
 
 const message = tableOf(MessageRecord, 'message');
 const delivery = tableOf(Delivery);
@@ -69,16 +71,12 @@ export async function withReceipts<T extends MessageHeader>(
   const copies = messages.flatMap(({ id, to, cc }) =>
     [...to, ...cc].map((agent_name) => ({ message_id: id, agent_name })),
   );
-  const receipts = (await findDeliveries(db, projectId, copies)).map(
-    ({ message_id, agent_name, read_at, acked_at }) => ({
-      message_id,
-      agent_name,
-      read_at,
-      acked_at,
-    }),
-  );
-  const byMessage = groupBy(receipts, ({ message_id }) => message_id);
-  return messages.map((each) => ({ ...each, receipts: byMessage.get(each.id) ?? [] }));
+  const deliveries = await findDeliveries(db, projectId, copies);
+  const byMessage = groupBy(deliveries, ({ message_id }) => message_id);
+  return messages.map((each) => ({
+    ...each,
+    receipts: (byMessage.get(each.id) ?? []).map((copy) => receiptOf(each, copy)),
+  }));
 }
 
 export interface MessageFilter {
@@ -102,7 +100,10 @@ export function listMessages(
 ): Promise<Message[]> {
   const { pending, until, order } = filter;
   const [table, id] = pending ? [delivery, delivery.message_id] : [message, message.id];
-  const isPending = { ack: delivery.needs_ack, attention: NEEDS_ATTENTION };
+  const isPending = {
+    ack: delivery.needs_ack,
+    attention: sql`${NEEDS_ATTENTION} AND ${delivery.agent_name} <> ALL(${retiredIn(projectId)})`,
+  };
   // Ids rise with time, so a time is a bound on the id, which both tables have.
   const lastId =
     until &&

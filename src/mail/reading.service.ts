@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { RETIREMENTS_TOPIC } from '../agents/agents.events.js';
 import { spelled } from '../agents/agents.queries.js';
 import { spellingOf, spellingOfFilter } from '../agents/roster.js';
 import { Operation } from '../core/operation.js';
@@ -76,10 +77,12 @@ export class ReadingService {
   })
   async getMessage({ id, wait }: MessageInput, call: ProjectCall): Promise<MessageAnswer> {
     const message = await requireMessage(this.database, call.project.id, id, 'id');
-    return this.feed.waitFor(call, wait, { topics: [ackTopic(id)] }, async () => {
+    const interest = { topics: [ackTopic(id), RETIREMENTS_TOPIC] };
+    return this.feed.waitFor(call, wait, interest, async () => {
       const { receipts } = (await withReceipts(this.database, call.project.id, [message]))[0]!;
       const satisfied = receipts.every(
-        ({ agent_name, acked_at }) => acked_at || !message.to.includes(agent_name),
+        ({ agent_name, acked_at, ack_waived }) =>
+          acked_at || ack_waived || !message.to.includes(agent_name),
       );
       return { answer: { message, receipts }, satisfied };
     });

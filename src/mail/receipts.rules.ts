@@ -1,5 +1,5 @@
 import type { Instant } from '../core/time.js';
-import type { Receipt } from './mail.answers.js';
+import type { MessageHeader, Receipt } from './mail.answers.js';
 import type { DeliveryState } from './mail.entities.js';
 import type { ReceiptEvent } from './mail.events.js';
 
@@ -26,4 +26,12 @@ export function markDelivery(
     events,
     receipt: { message_id, agent_name, read_at: read_at ?? now, acked_at: acks ? now : acked_at },
   };
+}
+
+export function receiptOf(
+  { ack_required, to }: MessageHeader,
+  { needs_ack, ...receipt }: DeliveryState,
+): Receipt {
+  const isUnacked = ack_required && to.includes(receipt.agent_name) && !receipt.acked_at;
+  return isUnacked && !needs_ack ? { ...receipt, ack_waived: true } : receipt;
 }

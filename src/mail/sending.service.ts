@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { actAs } from '../agents/roster.js';
+import { actAs, retiredAmong } from '../agents/roster.js';
 import { Operation } from '../core/operation.js';
+import { Outdated } from '../store/assumptions.js';
 import type { ProjectCall } from '../store/call.js';
 import { withWarnings } from '../core/shapes.js';
 import { Database } from '../store/database.js';
@@ -9,7 +10,7 @@ import { possibleAddressees, replyAddressees, replySubject } from './addressing.
 import { analysisBytes, prepareLetter } from './letter.js';
 import { SentAnswer } from './mail.answers.js';
 import { ReplyInput, SendInput } from './mail.inputs.js';
-import { deliveryOf } from './mail.lookups.js';
+import { deliveryOf, subjectOf } from './mail.lookups.js';
 import { requireMessage } from './messages.queries.js';
 import { address, addressNeeds, recordMessage, spellThread, threadNeeds } from './sending.js';
 import { PINNED_IDS, recordPin } from './pins/pins.js';
@@ -77,7 +78,7 @@ export class SendingService {
   })
   async replyMessage(input: ReplyInput, call: ProjectCall): Promise<SentAnswer> {
     const projectId = call.project.id;
-    // A message never changes, so it can be read before the project is locked.
+    // Only a redaction changes a message, so it is read before the project is locked.
     const { body_md, ...parent } = await requireMessage(
       this.database,
       projectId,
@@ -86,10 +87,12 @@ export class SendingService {
     );
     const letter = prepareLetter(projectId, replySubject(parent.subject), input.body_md);
     const ownCopy = deliveryOf({ message_id: parent.id, agent_name: input.sender_name });
-    const needs = [ownCopy, ...addressNeeds(possibleAddressees(parent, input))];
+    const subject = subjectOf(parent.id);
+    const needs = [ownCopy, subject, ...addressNeeds(possibleAddressees(parent, input))];
     return this.writer.write(
       call,
       async (tx) => {
+        if ((await tx.find(subject)) !== parent.subject) throw new Outdated();
         const sender_name = await actAs(tx, input.sender_name, 'sender_name');
         const delivery = await tx.find(ownCopy);
         if (delivery) tx.record(markDelivery(delivery, input.ack ? 'ack' : 'read', tx.now).events);
@@ -97,7 +100,12 @@ export class SendingService {
         const { to, cc, warnings } = await address(
           tx,
           sender_name,
-          replyAddressees(parent, sender_name, input),
+          replyAddressees(
+            parent,
+            sender_name,
+            input,
+            await retiredAmong(tx, [parent.sender_name, ...parent.to, ...parent.cc]),
+          ),
         );
         const message = recordMessage(tx, {
           ...letter,

@@ -105,14 +105,16 @@ export async function address(
           code: 'recipient_ended',
           detail: `${agent.name} has ended its session; the ${what} is kept in case it comes back.`,
         });
-      if (agent && agent.state !== 'expected') continue;
+      if (agent?.state === 'started' || agent?.state === 'ended') continue;
       if (strict) throw unknownAgent(field, name, await started());
-      if (!agent) newcomers.push(name);
+      // A retired name is listed again, as mail must not wait where nobody sees it.
+      if (agent?.state !== 'expected') newcomers.push(agent?.name ?? name);
       const known = (await started()).map((other) => other.name);
       const near = didYouMean(nearNames(name, known));
       warnings.push({
         code: 'recipient_not_started',
-        detail: `${quote(name)} has not started; the ${what} is kept for it. ${near}`.trim(),
+        detail:
+          `${quote(name)} ${agent?.state === 'retired' ? 'was retired' : 'has not started'}; the ${what} is kept for it. ${near}`.trim(),
       });
     }
   }

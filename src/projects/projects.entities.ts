@@ -9,6 +9,9 @@ export class ProjectTitle {
   @Column('boolean') has_repo!: boolean;
 }
 
+/** A project as one of its names finds it. `is_repo` is that name's. */
+export type ReachedProject = ProjectTitle & Pick<ProjectName, 'is_repo'>;
+
 /** Every name that reaches a project. Two projects may share a path. */
 @Entity('project_names')
 export class ProjectName {

@@ -2,12 +2,12 @@ import { Module } from '@nestjs/common';
 import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { Entrance } from './entrance.js';
-import { PROJECT_EVENTS } from './projects.events.js';
+import { PROJECT_EVENTS, Redacted } from './projects.events.js';
 import { projectsProjection } from './projects.projection.js';
 import { ProjectsService } from './projects.service.js';
 
 const feature = {
-  events: PROJECT_EVENTS,
+  events: [...PROJECT_EVENTS, Redacted],
   projections: [projectsProjection],
 } satisfies Feature;
 

@@ -5,7 +5,7 @@ import { together } from '../core/together.js';
 import { defineLookup, inOrderOf } from '../store/lookups.js';
 import { anyOf, select, sql, type Queryable } from '../store/sql.js';
 import { selectAll, tableOf } from '../store/tables.js';
-import { ProjectName, ProjectTitle } from './projects.entities.js';
+import { ProjectName, ProjectTitle, type ReachedProject } from './projects.entities.js';
 import { projectsProjection } from './projects.projection.js';
 
 const title = tableOf(ProjectTitle, 'title');
@@ -13,11 +13,11 @@ const named = tableOf(ProjectName, 'named');
 const TITLE = selectAll(title);
 
 /** For each name, the projects that it reaches, if it reaches any. */
-export type Reached = ProjectTitle[] | undefined;
+export type Reached = ReachedProject[] | undefined;
 
 export async function findProjectsNamed(db: Queryable, names: string[]): Promise<Reached[]> {
   const rows = await db.rows(sql`
-    SELECT ${TITLE}, ${select(named.name.as('reached_by'))}
+    SELECT ${TITLE}, ${select(named.name.as('reached_by'), named.is_repo)}
     FROM ${named} JOIN ${title} ON ${title.project_id} = ${named.project_id}
     WHERE ${named.name} = ${anyOf(names.flatMap(spellingsOf))} ORDER BY ${title.project_id}`);
   const byName = groupBy(rows, ({ reached_by }) => reached_by);
@@ -45,6 +45,11 @@ export async function readTitles(
     sql`SELECT ${TITLE} FROM ${title} WHERE ${title.project_id} = ANY(${ids})`,
   );
   return inOrderOf(ids, rows, ({ project_id }) => String(project_id));
+}
+
+export function listOwnNames(db: Queryable, projectId: number): Promise<ProjectName[]> {
+  return db.rows(sql`
+    SELECT ${selectAll(named)} FROM ${named} WHERE ${named.project_id} = ${projectId} ORDER BY ${named.name}`);
 }
 
 async function readFolders(db: Queryable, ids: string[]): Promise<string[][]> {

@@ -3,7 +3,7 @@ import { fieldProblem, Problem } from '../core/problem.js';
 import { isFolder, isRemote } from '../core/project-name.js';
 import type { Warning } from '../core/shapes.js';
 import { quote } from '../core/text.js';
-import type { ProjectTitle } from './projects.entities.js';
+import type { ProjectTitle, ReachedProject } from './projects.entities.js';
 import type { ProjectEvent } from './projects.events.js';
 
 /** The project that a name means, among those it reaches. A project's own name always means it. */
@@ -27,7 +27,7 @@ export interface NamesGiven {
   repo?: string;
   /** The projects that `path` and `repo` reach now. */
   reachedByPath: ProjectTitle[];
-  reachedByRepo: ProjectTitle[];
+  reachedByRepo: ReachedProject[];
 }
 
 export interface Admission {
@@ -50,6 +50,16 @@ const pathAdded = (path: string): ProjectEvent => ({
   data: { path: withoutWslShare(path) },
 });
 
+/** The project that has this repository's name, or had it before a rename. */
+const projectOfRepo = (repo: string, reached: ReachedProject[]): ProjectTitle | undefined =>
+  reached.find(({ name }) => name === repo) ?? reached.find(({ is_repo }) => is_repo);
+
+function ambiguity(path: string, name: string, other: ProjectTitle, isNew: boolean): Warning {
+  const ifRenamed = ` If the repository ${quote(other.name)} was only renamed, its agents are now in two projects: delete this new one, and rename that.`;
+  const detail = `${quote(path)} also names another project. Use project.name, ${quote(name)}, as project_path from now on.`;
+  return { code: 'path_ambiguous', detail: isNew ? detail + ifRenamed : detail };
+}
+
 /** Which project a starting session joins, and how that changes the project's names. */
 export function admit({ path, repo, reachedByPath, reachedByRepo }: NamesGiven): Admission {
   if (repo === undefined) {
@@ -59,8 +69,7 @@ export function admit({ path, repo, reachedByPath, reachedByRepo }: NamesGiven):
     return { projectId: known?.project_id, name, events, warnings: [] };
   }
   const joined =
-    reachedByRepo.find(({ name }) => name === repo) ??
-    reachedByPath.find(({ has_repo }) => !has_repo);
+    projectOfRepo(repo, reachedByRepo) ?? reachedByPath.find(({ has_repo }) => !has_repo);
   const others = reachedByPath.filter(({ project_id }) => project_id !== joined?.project_id);
 
   const events: ProjectEvent[] = [];
@@ -69,18 +78,20 @@ export function admit({ path, repo, reachedByPath, reachedByRepo }: NamesGiven):
     events.push({ type: 'project.repo_tied', agent_name: null, data: { repo } });
   if (path !== repo && others.length === reachedByPath.length) events.push(pathAdded(path));
 
-  const detail = `${quote(path)} also names another project. Use project.name, ${quote(repo)}, as project_path from now on.`;
-  const warnings = others.length > 0 ? [{ code: 'path_ambiguous', detail }] : [];
-  return { projectId: joined?.project_id, name: repo, events, warnings };
+  const name = joined?.has_repo ? joined.name : repo;
+  const warnings = others.slice(0, 1).map((other) => ambiguity(path, name, other, !joined));
+  return { projectId: joined?.project_id, name, events, warnings };
 }
 
 /** As `admit`, for a token bound to `own`: it can at most add a checkout that nobody else has. */
 export function admitToOwnProject(
-  { path, repo, reachedByPath }: NamesGiven,
+  { path, repo, reachedByPath, reachedByRepo }: NamesGiven,
   own: ProjectTitle,
 ): Admission {
   const hint = `Use ${quote(own.name)} as project_path, or as repo for a new checkout.`;
-  if (repo !== undefined && repo !== own.name) {
+  const isOwnRepo = (name: string): boolean =>
+    name === own.name || projectOfRepo(name, reachedByRepo)?.project_id === own.project_id;
+  if (repo !== undefined && !isOwnRepo(repo)) {
     throw fieldProblem(
       'forbidden',
       'repo',

@@ -19,7 +19,7 @@ export function listProjects(
     ARRAY(
       SELECT ${named.name} FROM ${named} WHERE ${named.project_id} = ${head.id} AND NOT ${named.is_repo} ORDER BY 1
     ) AS paths,
-    (SELECT count(*) FROM ${agent} WHERE ${agent.project_id} = ${head.id}) AS agent_count`;
+    (SELECT count(*) FROM ${agent} WHERE ${agent.project_id} = ${head.id} AND ${agent.state} <> 'retired') AS agent_count`;
   return db.rows(sql`
     SELECT ${select(title.name)}, ${contents}, ${select(head.last_event_at)}
     FROM ${head} JOIN ${title} ON ${title.project_id} = ${head.id}

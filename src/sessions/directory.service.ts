@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { AGENT_STATUSES, LIVE_STATUSES } from '../agents/agents.answers.js';
+import { AGENT_STATUSES, LISTED_STATUSES, LIVE_STATUSES } from '../agents/agents.answers.js';
 import { listAgents, spelled } from '../agents/agents.queries.js';
 import { Presence } from '../agents/presence.js';
 import { spellingOf } from '../agents/roster.js';
@@ -50,7 +50,7 @@ export class DirectoryService {
     { status, session_id, counts, live, limit, after_name }: AgentsInput,
     { project }: ProjectCall,
   ): Promise<AgentsAnswer> {
-    const allowed = live ? LIVE_STATUSES : AGENT_STATUSES;
+    const allowed = live ? LIVE_STATUSES : status ? AGENT_STATUSES : LISTED_STATUSES;
     const isPaged = limit !== undefined || after_name !== undefined;
     const filter = {
       sessionId: session_id,

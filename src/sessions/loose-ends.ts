@@ -7,7 +7,7 @@ import type { Transaction } from '../store/transaction.js';
 import { claimsAmong, leaveTasks } from '../tasks/finishing/left-tasks.rules.js';
 import { tasksProjection } from '../tasks/tasks.projection.js';
 import { findLeftTasks, type LeftTask } from '../tasks/tasks.queries.js';
-import { sessionEnd } from './sessions.rules.js';
+import { sessionEnd, type EndCause } from './sessions.rules.js';
 
 /** What others are waiting for from agents whose sessions are about to end. */
 export class LooseEnds {
@@ -27,7 +27,7 @@ export class LooseEnds {
   }
 
   /** Ends the session and its claims, and tells those who waited. Gives the tasks that are open again. */
-  end(name: string, cause: Parameters<typeof sessionEnd>[1]): LeftTask[] {
+  end(name: string, cause: EndCause): LeftTask[] {
     const left = this.tasks.filter(({ left_by }) => left_by === name);
     const { events, notices } = leaveTasks(name, left);
     this.tx.record([...events, sessionEnd(name, cause)]);

@@ -28,6 +28,9 @@ export type ActivityAnswer = Static<typeof ActivityAnswer>;
 export const EndAnswer = Answer({ agent: Agent, released: Reservations });
 export type EndAnswer = Static<typeof EndAnswer>;
 
+export const RetireAnswer = Answer({ retired: Strings });
+export type RetireAnswer = Static<typeof RetireAnswer>;
+
 export const AgentsAnswer = Answer({
   agents: Type.Array(Type.Object({ ...Agent.properties, counts: Type.Optional(Counts) })),
   has_more: Type.Optional(Type.Boolean({ description: 'Present when `limit` was given.' })),

@@ -76,6 +76,11 @@ export class HeartbeatInput extends AgentWriteInput {
   task_description?: string;
 }
 
+export class RetireInput extends AgentWriteInput {
+  @Needed(commaSeparated(listOf(agentName, LIMITS.recipients)), 'The agents to retire.')
+  names!: string[];
+}
+
 export class ActivityInput extends ProjectInput {
   @Needed(agentName, "The agent's name.")
   agent_name!: string;

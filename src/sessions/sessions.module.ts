@@ -6,10 +6,11 @@ import { StoreModule } from '../store/store.module.js';
 import { ActivityService } from './activity.service.js';
 import { DirectoryService } from './directory.service.js';
 import { IdleTimeoutScheduler } from './idle-timeout.scheduler.js';
+import { RetiringService } from './retiring.service.js';
 import { SessionsService } from './sessions.service.js';
 
 const feature = {
-  services: [SessionsService, ActivityService, DirectoryService],
+  services: [SessionsService, ActivityService, DirectoryService, RetiringService],
 } satisfies Feature;
 
 @Module({

@@ -84,7 +84,9 @@ export function taskChange(
   ];
 }
 
-export function sessionEnd(agent_name: string, cause: 'requested' | 'idle_timeout'): AgentEvent {
+export type EndCause = Extract<AgentEvent, { type: 'session.ended' }>['data']['cause'];
+
+export function sessionEnd(agent_name: string, cause: EndCause): AgentEvent {
   return {
     type: 'session.ended',
     agent_name: cause === 'requested' ? agent_name : null,
@@ -92,10 +94,13 @@ export function sessionEnd(agent_name: string, cause: 'requested' | 'idle_timeou
   };
 }
 
+export const timeOutSubject = (seconds: number): string =>
+  `Your session ended after ${seconds} silent seconds, and its reservations with it`;
+
 /** An agent that comes back must learn that its files and tasks are no longer its own. */
-export function timeOutNotice(
+export function lossNotice(
   to: string,
-  seconds: number,
+  subject: string,
   paths: string[],
   tasks: TaskTitle[],
 ): Notice {
@@ -108,7 +113,7 @@ export function timeOutNotice(
   return {
     to,
     importance: 'high',
-    subject: `Your session ended after ${seconds} silent seconds, and its reservations with it`,
+    subject,
     body_md: parts.filter(Boolean).join('\n\n'),
   };
 }

@@ -153,7 +153,8 @@ export class SessionsService {
         LooseEnds.of(tx, [known.name]),
         endReservationsOf(tx, known.name),
       ]);
-      if (!has_more && known.state !== 'ended') looseEnds.end(known.name, 'requested');
+      const isOver = known.state === 'ended' || known.state === 'retired';
+      if (!has_more && !isOver) looseEnds.end(known.name, 'requested');
       const agent: Agent = {
         ...activeAgent(known.name, known, {}, tx.now),
         status: 'ended',

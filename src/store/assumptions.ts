@@ -19,7 +19,7 @@ export type Confirming = 'beforehand' | 'with its reads' | 'with the lock';
  */
 export class Outdated extends Problem {
   constructor() {
-    super('project_mismatch', "The project's names changed during this call.");
+    super('project_mismatch', 'The project changed during this call.');
   }
 }
 

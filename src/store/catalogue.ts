@@ -2,7 +2,7 @@ import { EventTypes, type EventType } from '../core/events.js';
 import { operationsOf, type OperationDefinition, type ServiceClass } from '../core/operation.js';
 import type { Projection } from './projection.js';
 import type { StateCheck } from './replay/state-checks.js';
-import type { EntityClass } from './tables.js';
+import { columnsOf, type EntityClass } from './tables.js';
 
 /** What a module adds to the service. It declares this once, as its static member `feature`. */
 export interface Feature {
@@ -22,6 +22,8 @@ export class Catalogue {
   readonly events: EventTypes;
   readonly projections: Projection[];
   readonly entities: EntityClass[];
+  /** Those of them with rows of a project: first the log and operational state, then read models. */
+  readonly projectTables: EntityClass<{ project_id: number }>[];
   readonly checks: StateCheck[];
   /** The revision of each projection and the version of each event type, by name. */
   readonly revisions: Map<string, number>;
@@ -35,6 +37,10 @@ export class Catalogue {
       ...features.flatMap(({ entities = [] }) => entities),
       ...this.projections.flatMap(({ tables }) => tables),
     ];
+    this.projectTables = this.entities.filter(
+      (entity): entity is EntityClass<{ project_id: number }> =>
+        columnsOf(entity).includes('project_id'),
+    );
     this.checks = features.flatMap(({ checks = [] }) => checks);
     this.revisions = new Map([
       ...this.projections.map(({ name, revision }) => [name, revision] as const),

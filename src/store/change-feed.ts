@@ -37,7 +37,11 @@ class Watch {
   }
 
   wakeAll(): void {
-    for (const subscribers of this.byTopic.values()) for (const each of subscribers) each.wake();
+    for (const each of this.subscribers) each.wake();
+  }
+
+  get subscribers(): Subscription[] {
+    return [...this.byTopic.values()].flatMap((ofTopic) => [...ofTopic]);
   }
 }
 
@@ -137,7 +141,12 @@ export class ChangeFeed {
     if (this.watches.size === 0) return;
     await this.log.background('Polling for changes', async () => {
       const before = new Map([...this.watches].map(([id, { seq }]) => [id, seq]));
-      for (const { id, last_seq } of await readHeads(this.database, [...before.keys()])) {
+      const heads = await readHeads(this.database, [...before.keys()]);
+      for (const id of before.keys()) {
+        if (heads.some((head) => head.id === id)) continue;
+        for (const each of this.watches.get(id)?.subscribers ?? []) each.noteDeletion();
+      }
+      for (const { id, last_seq } of heads) {
         const watch = this.watches.get(id);
         if (last_seq > (watch?.seq ?? -1)) void this.catchUp(id);
         // The log has gone back, as after a failover to a replica that lagged.

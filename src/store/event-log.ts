@@ -20,11 +20,16 @@ export function appendEvents(projectId: number, events: StoredEvent[]): Statemen
     FROM ${recordset(event, rows)}`;
 }
 
+/** Lifts the log's guard against one kind of statement, until the transaction ends. */
+export const allowInLog = (kind: 'UPDATE' | 'DELETE'): Statement =>
+  sql`SELECT set_config('agent_mail.log_allows', ${kind}, true)`;
+
 /** The events in `(after, through]`. */
 export interface EventRange {
   after: number;
   through?: number;
   types?: string[];
+  seqs?: number[];
 }
 
 type EventPage = EventRange & { limit: number; bytes?: number };
@@ -32,7 +37,7 @@ type EventPage = EventRange & { limit: number; bytes?: number };
 async function readStored(
   db: Queryable,
   projectId: number,
-  { after, through, types, limit, bytes = PAGE_BYTES }: EventPage,
+  { after, through, types, seqs, limit, bytes = PAGE_BYTES }: EventPage,
 ): Promise<{ events: StoredEvent[]; has_more: boolean }> {
   // An event past the byte budget is fetched without its data, only to show that more follow.
   const data = computed<Pick<EventRecord, 'data'>>`
@@ -42,7 +47,7 @@ async function readStored(
     SELECT ${ENVELOPE}, ${data} FROM (
       SELECT * FROM ${event}
       WHERE ${event.project_id} = ${projectId} AND ${event.seq} > ${after}
-        ${and(event.seq, '<=', through)} ${andIn(event.type, types)}
+        ${and(event.seq, '<=', through)} ${andIn(event.type, types)} ${andIn(event.seq, seqs)}
       ORDER BY ${event.seq} LIMIT ${limit + 1}
     ) page ORDER BY ${event.seq}`);
   const events = rows.slice(0, limit).filter((row) => row.data !== null);

@@ -11,10 +11,13 @@ export interface Lookup<Value = unknown> {
   /** A value for each key, in their order. */
   load(db: Queryable, keys: string[], projectId: number): Promise<Value[]>;
   /** The one key that an event of the projection can change. Without it, any event changes all. */
-  keyChangedBy?(event: NewEvent): string | undefined;
+  keyChangedBy?(event: NewEvent): string | typeof EVERY_KEY | undefined;
   /** Whether no later event can change this value. */
   isFinal?(value: Value | undefined): boolean;
 }
+
+/** For `keyChangedBy`. */
+export const EVERY_KEY = Symbol('every key');
 
 export interface Wanted<Value = unknown> {
   lookup: Lookup<Value>;
@@ -71,8 +74,8 @@ export class Lookups {
   forgetChangedBy(event: NewEvent): void {
     for (const [lookup, known] of this.found) {
       if (!handles(lookup.projection, event)) continue;
-      const changed = lookup.keyChangedBy?.(event);
-      if (!lookup.keyChangedBy) known.clear();
+      const changed = lookup.keyChangedBy ? lookup.keyChangedBy(event) : EVERY_KEY;
+      if (changed === EVERY_KEY) known.clear();
       else if (changed && !lookup.isFinal?.(known.get(changed)?.value)) known.delete(changed);
     }
   }

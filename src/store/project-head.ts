@@ -1,4 +1,4 @@
-import { unavailable } from '../core/problem.js';
+import { ProjectDeleted, unavailable } from '../core/problem.js';
 import type { Instant } from '../core/time.js';
 import type { Catalogue } from './catalogue.js';
 import { DATABASE_IS_NEWER, selectIsNewer } from './revisions.js';
@@ -29,9 +29,14 @@ export async function lockProject(
   const [locked] = await db.rows(sql`
     WITH locked AS MATERIALIZED (SELECT ${HEAD} FROM ${head} WHERE ${head.id} = ${projectId} FOR UPDATE)
     SELECT ${HEAD}, ${now}, ${selectIsNewer(catalogue)} FROM locked`);
-  if (locked!.is_newer) throw unavailable(DATABASE_IS_NEWER);
-  return locked!;
+  if (!locked) throw new ProjectDeleted();
+  if (locked.is_newer) throw unavailable(DATABASE_IS_NEWER);
+  return locked;
 }
+
+/** Keeps apart the work that goes by a whole log and the work that changes one. It holds up no write. */
+export const lockHistory = (projectId: number): Statement =>
+  sql`SELECT pg_advisory_xact_lock(hashtext('agent_mail.history'), ${projectId}::integer)`;
 
 export function advanceHead(
   projectId: number,
@@ -53,6 +58,9 @@ export async function createProjectHead(db: Queryable): Promise<number> {
   return created!.id;
 }
 
+export const deleteProjectHead = (projectId: number): Statement =>
+  sql`DELETE FROM ${head} WHERE ${head.id} = ${projectId}`;
+
 export function readHeads(
   db: Queryable,
   projectIds: number[],
@@ -68,7 +76,9 @@ export async function readClock(db: Queryable): Promise<Instant> {
 }
 
 export async function readLastSeq(db: Queryable, projectId: number): Promise<number> {
-  return (await readHeads(db, [projectId]))[0]!.last_seq;
+  const [found] = await readHeads(db, [projectId]);
+  if (!found) throw new ProjectDeleted();
+  return found.last_seq;
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { Logged, NewEvent } from '../core/events.js';
-import type { Statement } from './sql.js';
+import { runAll, type Queryable, type Statement } from './sql.js';
 import type { EntityClass, Schema } from './tables.js';
 
 /** Keeps read models in step with the log. It uses no clock, makes no ids and sends nothing. */
@@ -19,6 +19,20 @@ export interface Projection<E extends NewEvent = NewEvent> {
    * their key or by an `@Index` of their entity, as a replay's tables have no other index.
    */
   apply(schema: Schema, projectId: number, events: Logged<E>[]): Statement[];
+  /**
+   * Brings its rows in line with events whose free text was redacted. Without it the text is taken
+   * out of its columns, which suits only small tables that copy text as it is.
+   */
+  amend?(db: Queryable, projectId: number, pages: AsyncIterable<Logged<E>[]>): Promise<void>;
+}
+
+/** An `amend` for rows whose text comes from one event each. */
+export function pageByPage<E extends NewEvent>(
+  statementsFor: (projectId: number, events: Logged<E>[]) => Statement[],
+): NonNullable<Projection<E>['amend']> {
+  return async (db, projectId, pages) => {
+    for await (const events of pages) await runAll(db, statementsFor(projectId, events));
+  };
 }
 
 export function handles(projection: Projection, event: NewEvent): boolean {

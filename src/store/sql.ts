@@ -1,4 +1,5 @@
 import { empty, join, raw, Sql as Fragment } from 'sql-template-tag';
+import { together } from '../core/together.js';
 
 export { empty, Fragment, join };
 
@@ -15,6 +16,10 @@ export interface Statement<Row extends object = object> {
 export interface Queryable {
   rows<Row extends object>(statement: Statement<Row>): Promise<Row[]>;
 }
+
+/** Runs statements in order, in one round trip. */
+export const runAll = (db: Queryable, statements: Statement[]): Promise<unknown> =>
+  together(statements.map((statement) => db.rows(statement)));
 
 /** What a statement returns. One that is put into `sql` gives that statement's rows their type. */
 export class Selection<Row> extends Fragment {

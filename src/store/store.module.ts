@@ -11,6 +11,7 @@ import { UpkeepScheduler } from './embedded/upkeep.scheduler.js';
 import { EventLog } from './event-log.js';
 import { Notifications } from './notifications.js';
 import { openDatabase } from './open-database.js';
+import { Progress } from './progress.js';
 import { RebuildScheduler } from './replay/rebuild.scheduler.js';
 import { Rebuilds } from './replay/rebuilds.js';
 import { Replayer } from './replay/replayer.js';
@@ -24,6 +25,7 @@ const shared = [
   DatabaseStatus,
   EventLog,
   Memory,
+  Progress,
   Rebuilds,
   Replayer,
   Writer,

@@ -1,4 +1,5 @@
 import type { Logged } from '../core/events.js';
+import { ProjectDeleted } from '../core/problem.js';
 
 /** The topic of every event. */
 export const ANY_EVENT = '*';
@@ -15,6 +16,7 @@ export class Subscription {
   /** The events of the present sleep, unless it was also woken without one. */
   private news?: Logged[];
   private endSleep?: () => void;
+  private isProjectDeleted = false;
 
   constructor(
     readonly interest: Interest,
@@ -28,6 +30,12 @@ export class Subscription {
     this.news = undefined;
     this.ring();
   };
+
+  /** From now on its sleep throws. */
+  noteDeletion(): void {
+    this.isProjectDeleted = true;
+    this.wake();
+  }
 
   wakeFor(event: Logged): void {
     this.news?.push(event);
@@ -48,6 +56,7 @@ export class Subscription {
       });
       clearTimeout(timer);
     }
+    if (this.isProjectDeleted) throw new ProjectDeleted();
     const { news } = this;
     [this.woken, this.news] = [false, undefined];
     return news?.length ? news : undefined;

@@ -75,6 +75,10 @@ export const REAL_TABLES = new Schema('agent_mail');
 export const tableOf = <Row extends object>(entity: EntityClass<Row>, alias?: string): Table<Row> =>
   REAL_TABLES.table(entity, alias);
 
+export const columnsOf = (entity: EntityClass): string[] => [
+  ...tableOf(entity)[DEFINITION].columns.keys(),
+];
+
 export const keyOf = (table: Table<object>): Fragment[] => table[DEFINITION].key;
 
 /** The columns of each `@Index`: those by which a projection finds rows, other than the key. */
@@ -122,4 +126,20 @@ export function insertRows<Row extends object>(
   const { insert } = table[DEFINITION];
   const source = sql`${insert} FROM ${recordset(table, rows as object[])}`;
   return [merges ? sql`${source} ${onConflict(table, merges)}` : source];
+}
+
+/** Sets these columns in the rows that have the given keys. The rows carry both. */
+export function updateRows<Row extends object>(
+  table: Table<Row>,
+  rows: Partial<NoInfer<Row>>[],
+  columns: (keyof NoInfer<Row> & string)[],
+): Statement[] {
+  if (rows.length === 0) return [];
+  const changes = columns.map(quoted).map((column) => sql`${column} = given.${column}`);
+  const sameKey = keyOf(table).map((column) => sql`${column} = given.${column}`);
+  // Found one by one through the key: a join could scan the project's rows instead.
+  const update = sql`
+    UPDATE ${table} stored SET ${join(changes)} FROM ${recordset(table, rows)} given
+    WHERE stored.ctid = (SELECT ctid FROM ${table} WHERE ${join(sameKey, ' AND ')})`;
+  return [update];
 }

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { Logged } from '../core/events.js';
 import { Metrics } from '../core/metrics.js';
 import type { ProjectCall } from './call.js';
-import { isUnavailable, unavailable } from '../core/problem.js';
+import { isUnavailable, ProjectDeleted, unavailable } from '../core/problem.js';
 import { together } from '../core/together.js';
 import { BatchTransaction } from './batch-transaction.js';
 import { decideBatch, type CommandResult, type DecidedBatch } from './batch.js';
@@ -13,8 +13,9 @@ import { ChangeFeed } from './change-feed.js';
 import type { Connection } from './connection.js';
 import { Database } from './database.js';
 import { Lookups } from './lookups.js';
-import { createProjectHead, evictStalledHolder, lockProject } from './project-head.js';
+import { createProjectHead, evictStalledHolder, lockHistory, lockProject } from './project-head.js';
 import { Rebuilds } from './replay/rebuilds.js';
+import type { Queryable } from './sql.js';
 import { StoredAnswers } from './stored-answers.js';
 import type { Transaction } from './transaction.js';
 import { WriteQueue } from './write-queue.js';
@@ -91,6 +92,33 @@ export class Writer implements BeforeApplicationShutdown {
     return (committed.results[0] as { answer: T }).answer;
   }
 
+  /** Runs work that changes what is stored already, in a transaction of its own that may be long. */
+  async alone<T>(
+    projectId: number,
+    work: (tx: Transaction, db: Queryable) => Promise<T>,
+  ): Promise<T> {
+    const { answer, events } = await this.database.inTransaction(async (connection) => {
+      connection.giveUpAfter(0);
+      const [, , head, projections] = await together([
+        connection.begin('long'),
+        connection.rows(lockHistory(projectId)),
+        lockProject(connection, projectId, this.catalogue),
+        this.rebuilds.projectionsInStep(connection, projectId),
+      ]);
+      const lookups = new Lookups(projectId);
+      const tx = new BatchTransaction(
+        connection,
+        head,
+        projections,
+        this.catalogue.events,
+        lookups,
+      );
+      return { answer: await work(tx, connection), events: await tx.commit([]) };
+    });
+    this.feed.committed(projectId, events);
+    return answer;
+  }
+
   async beforeApplicationShutdown(): Promise<void> {
     await Promise.all(this.draining.values());
   }
@@ -117,7 +145,7 @@ export class Writer implements BeforeApplicationShutdown {
 
   /** Commands that it does not refuse are run again. */
   private failBatch(projectId: number, size: number, error: unknown): undefined {
-    if (isUnavailable(error) || size === 0) {
+    if (isUnavailable(error) || error instanceof ProjectDeleted || size === 0) {
       // A lost connection may have committed, so nothing is run again.
       this.queue.refuse(projectId, this.queue.waiting(projectId), error);
       evictStalledHolder(this.database, projectId).catch(() => {});

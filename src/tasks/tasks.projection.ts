@@ -2,9 +2,9 @@ import { unique } from '../core/collections.js';
 import type { Logged } from '../core/events.js';
 import { nameKey } from '../core/text.js';
 import { coveringKeys } from '../files/patterns/covering-keys.js';
-import type { Projection } from '../store/projection.js';
+import { pageByPage, type Projection } from '../store/projection.js';
 import { sql, textsOf, type Statement } from '../store/sql.js';
-import { insertRows, recordset, type Schema } from '../store/tables.js';
+import { insertRows, tableOf, updateRows, type Schema } from '../store/tables.js';
 import { TaskLink, TaskRecord } from './tasks.entities.js';
 import { TASK_EVENTS, type TaskCreated, type TaskEvent } from './tasks.events.js';
 import { audienceOf, patternsOf, placeOf } from './tasks.rules.js';
@@ -33,19 +33,6 @@ function changeOf({ type, data, at }: Logged<Exclude<TaskEvent, TaskCreated>>): 
   if (type === 'task.reopened') return { ...change, state: 'open', agent_name: null };
   const state = type === 'task.claimed' ? 'claimed' : data.state;
   return { ...change, state, agent_name: data.agent_name };
-}
-
-function applyChanges(schema: Schema, projectId: number, changes: Change[]): Statement[] {
-  if (changes.length === 0) return [];
-  const task = schema.table(TaskRecord);
-  const { project_id, id, state, agent_name, updated_at } = task;
-  // Found one by one through the key: a join could scan the project's tasks instead.
-  const update = sql`
-    UPDATE ${task} stored
-    SET ${state} = change.${state}, ${agent_name} = change.${agent_name}, ${updated_at} = change.${updated_at}
-    FROM ${recordset(task, changes)} change
-    WHERE stored.ctid = (SELECT ctid FROM ${task} WHERE ${project_id} = ${projectId} AND ${id} = change.${id})`;
-  return [update];
 }
 
 /** Sets `is_blocked` for these tasks, and for those that come after the changed ones. */
@@ -89,11 +76,15 @@ export const tasksProjection: Projection<TaskEvent> = {
     const links = rows.flatMap(({ id, after }) =>
       after.map((after_id) => ({ project_id, after_id, task_id: id })),
     );
-    const latest = new Map(changes.map((change) => [change.id, change]));
+    const latest = new Map(changes.map((change) => [change.id, { ...change, project_id }]));
     return [
       ...insertRows(schema.table(TaskRecord), rows),
       ...insertRows(schema.table(TaskLink), links, {}),
-      ...applyChanges(schema, project_id, [...latest.values()]),
+      ...updateRows(
+        schema.table(TaskRecord),
+        [...latest.values()],
+        ['state', 'agent_name', 'updated_at'],
+      ),
       ...updateBlocked(
         schema,
         project_id,
@@ -102,4 +93,11 @@ export const tasksProjection: Projection<TaskEvent> = {
       ),
     ];
   },
+  amend: pageByPage((project_id, events) =>
+    updateRows(
+      tableOf(TaskRecord),
+      events.flatMap(({ type, data }) => (type === 'task.created' ? { ...data, project_id } : [])),
+      ['subject', 'body_md'],
+    ),
+  ),
 };

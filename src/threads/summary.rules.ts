@@ -26,6 +26,7 @@ export interface ThreadFacts {
   actionItems: Summary['action_items'];
   awaitingAck: Summary['awaiting_ack'];
   questions: Summary['awaiting_ack'];
+  retired?: string[];
 }
 
 const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
@@ -68,6 +69,7 @@ export function summarise({
   messages,
   actionItems,
   awaitingAck,
+  retired = [],
   questions,
 }: ThreadFacts): Summary {
   let truncated =
@@ -106,7 +108,9 @@ export function summarise({
     action_items: actionItems.map((item) => ({ ...item, text: brief(item.text) })),
     files_mentioned: unique(outlines.flatMap(({ prose }) => prose.flatMap(filesIn))),
     awaiting_ack: [...awaitingAck],
-    awaiting_reply: thread.participants.filter((name) => thread.owes_reply[name] === true),
+    awaiting_reply: thread.participants.filter(
+      (name) => thread.owes_reply[name] === true && !retired.includes(name),
+    ),
     // One that came up between the two reads has no message here.
     open_questions: questions
       .filter(({ message_id }) => messages.some(({ id }) => id === message_id))

@@ -10,6 +10,7 @@ import { sql } from '../store/sql.js';
 import { ADD, insertRows, REPLACE, type Merge } from '../store/tables.js';
 import { projectActionItems } from './action-items.js';
 import { projectQuestions } from './open-questions.js';
+import { replayThreads } from './replay-threads.js';
 import { ActionItem, NotableMessage, OpenQuestion, Thread } from './threads.entities.js';
 
 const EXTEND_THREAD: Partial<Record<keyof Thread, Merge>> = {
@@ -71,4 +72,5 @@ export const threadsProjection: Projection<MessageSent | MessageAcked> = {
       ...projectQuestions(schema.table(OpenQuestion), project_id, messages, acks),
     ];
   },
+  amend: (db, projectId, pages) => replayThreads(threadsProjection, db, projectId, pages),
 };

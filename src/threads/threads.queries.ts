@@ -1,3 +1,4 @@
+import { retiredIn } from '../agents/agents.queries.js';
 import type { Message } from '../mail/mail.answers.js';
 import { Delivery, MessageRecord } from '../mail/mail.entities.js';
 import { BODY_START, HEADER, messageById } from '../mail/message-columns.js';
@@ -15,7 +16,7 @@ const question = tableOf(OpenQuestion);
 
 const newestQuestions = ({ project_id, key, last_message_id }: Thread): Fragment => sql`
   SELECT * FROM ${question} WHERE ${question.project_id} + 0 = ${project_id} AND ${question.thread_key} = ${key}
-    AND ${question.message_id} <= ${last_message_id}
+    AND ${question.message_id} <= ${last_message_id} AND ${question.agent_name} <> ALL(${retiredIn(project_id)})
   ORDER BY ${question.message_id} DESC, ${question.agent_name} LIMIT ${literal(NEWEST)}`;
 
 /** In the order raised. If there are too many, the open ones are kept. */

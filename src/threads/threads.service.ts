@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ArrayContains, LessThan, type FindOptionsWhere } from 'typeorm';
+import { listRetired } from '../agents/agents.queries.js';
 import { spellingOfFilter } from '../agents/roster.js';
 import { nearNames } from '../core/near-names.js';
 import type { NextStep } from '../core/next-step.js';
@@ -75,13 +76,14 @@ export class ThreadsService {
   async getThreadSummary({ id }: ThreadIdInput, { project }: ProjectCall): Promise<Summary> {
     const thread = await this.require(project.id, id);
     const db = this.database;
-    const [messages, actionItems, awaitingAck, questions] = await together([
+    const [messages, actionItems, awaitingAck, questions, retired] = await together([
       readSummarised(db, thread),
       readActionItems(db, thread),
       readAwaitedAcks(db, thread),
       readOpenQuestions(db, thread),
+      listRetired(db, project.id),
     ]);
-    return summarise({ thread, messages, actionItems, awaitingAck, questions });
+    return summarise({ thread, messages, actionItems, awaitingAck, questions, retired });
   }
 
   @Operation({

@@ -7,6 +7,7 @@ import { Answer, OneOf, withWarnings } from '../../core/shapes.js';
 import { VERSION } from '../../core/version.js';
 import { DatabaseCheck } from '../../store/database-check.js';
 import { Database } from '../../store/database.js';
+import { Progress } from '../../store/progress.js';
 import { describeProgress, Rebuilds } from '../../store/replay/rebuilds.js';
 
 const PATIENCE_MS = 3000;
@@ -29,6 +30,7 @@ export class HealthService {
     private readonly database: Database,
     private readonly check: DatabaseCheck,
     private readonly rebuilds: Rebuilds,
+    private readonly progress: Progress,
   ) {}
 
   @Operation({
@@ -51,7 +53,10 @@ export class HealthService {
     const { pending } = this.rebuilds;
     return withWarnings(
       { status: 'ok', service: 'agent-mail', version: VERSION, database: this.database.kind },
-      pending.length > 0 ? [{ code: 'rebuilding', detail: describeProgress(pending) }] : [],
+      [
+        ...(pending.length > 0 ? [{ code: 'rebuilding', detail: describeProgress(pending) }] : []),
+        ...this.progress.warnings,
+      ],
     );
   }
 }

@@ -85,8 +85,9 @@ export async function arrive(visit: ProjectVisit): Promise<Reply> {
   const isSuccessor = !isKnown && allSessions().some(({ next }) => next === actor.sessionId);
   for (const { code, detail } of answer.warnings ?? []) {
     // The session that /clear replaced is no other.
-    if (WORTH_SAYING.includes(code) && !(code === 'name_in_use' && isSuccessor))
-      cautions.push(detail);
+    const isMoot = code === 'name_in_use' && isSuccessor;
+    const isSplit = code === 'path_ambiguous' && answer.project.created;
+    if (isSplit || (WORTH_SAYING.includes(code) && !isMoot)) cautions.push(detail);
   }
   cautions.push(...(await reserveAgain(visit, answer)));
   firstTime('announced', actor, [...answer.inbox.attention, ...answer.inbox.messages]);

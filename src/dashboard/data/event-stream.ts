@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import { createParser } from 'eventsource-parser';
-import type { Contract } from '../../api/contract.js';
+import type { Contract, EventName } from '../../api/contract.js';
 import { asFailure, request, type CallFailure } from './api.js';
 import { announceChange, type Topic } from './changes.js';
 
@@ -11,8 +11,12 @@ const LONGEST_RETRY_MS = 4000;
 
 export const connection = signal<'connecting' | 'live' | CallFailure>('connecting');
 
-const topicOf = (data: string): Topic =>
-  (JSON.parse(data) as { type: string }).type.split('.')[0] as Topic;
+/** A redaction can change what any view shows, and retiring ends what a name owes. */
+function topicOf(data: string): Topic | undefined {
+  const { type } = JSON.parse(data) as { type: EventName };
+  if (type === 'project.redacted' || type === 'agent.retired') return undefined;
+  return type.split('.')[0] as Topic;
+}
 
 async function readStream(project_path: string, stop: AbortSignal): Promise<void> {
   const silence = new AbortController();

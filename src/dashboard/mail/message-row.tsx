@@ -6,7 +6,7 @@ import { Ago } from '../parts/times.js';
 import { few } from '../parts/wording.js';
 
 export const owesAck = ({ ack_required, to }: MessageHeader, receipt: Receipt): boolean =>
-  ack_required && !receipt.acked_at && to.includes(receipt.agent_name);
+  ack_required && !receipt.acked_at && !receipt.ack_waived && to.includes(receipt.agent_name);
 
 const namesOf = (receipts: Receipt[]): string => few(receipts.map(({ agent_name }) => agent_name));
 

@@ -62,7 +62,7 @@ async function requireReceiver(tx: Transaction, to: string, giver: string): Prom
       'Name the agent that takes over; to keep the reservations longer, renew them.',
     );
   if (state === 'started') return name;
-  const why = state === 'ended' ? 'has ended its session' : 'has not started';
+  const why = state === 'expected' ? 'has not started' : 'has ended its session';
   throw fieldProblem(
     'unknown_agent',
     'to',

@@ -1,7 +1,7 @@
 import type { Logged } from '../../core/events.js';
-import type { Projection } from '../../store/projection.js';
+import { pageByPage, type Projection } from '../../store/projection.js';
 import { sql, type Statement } from '../../store/sql.js';
-import { ADD, insertRows, recordset, type Table } from '../../store/tables.js';
+import { ADD, insertRows, recordset, tableOf, updateRows, type Table } from '../../store/tables.js';
 import { ReservationCount, StretchRecord } from '../files.entities.js';
 import { RESERVATION_EVENTS, type ReservationEvent } from '../files.events.js';
 import { patternOf } from '../patterns/pattern.js';
@@ -85,4 +85,11 @@ export const reservationsProjection: Projection<ReservationEvent> = {
       ...insertRows(schema.table(ReservationCount), [{ project_id, open }], { open: ADD }),
     ];
   },
+  amend: pageByPage((project_id, events) =>
+    updateRows(
+      tableOf(StretchRecord),
+      events.map(({ data, seq }) => ({ ...data.reservation, project_id, from_seq: seq })),
+      ['reason'],
+    ),
+  ),
 };

@@ -1,8 +1,11 @@
-import type { Projection } from '../../store/projection.js';
-import { insertRows } from '../../store/tables.js';
+import { pageByPage, type Projection } from '../../store/projection.js';
+import { sql } from '../../store/sql.js';
+import { insertRows, REAL_TABLES, tableOf } from '../../store/tables.js';
 import { SearchPiece } from '../mail.entities.js';
 import { MessageSent } from '../mail.events.js';
 import { searchPieces } from './pieces.js';
+
+const piece = tableOf(SearchPiece);
 
 export const searchProjection: Projection<MessageSent> = {
   name: 'search',
@@ -22,4 +25,10 @@ export const searchProjection: Projection<MessageSent> = {
     });
     return insertRows(schema.table(SearchPiece), rows);
   },
+  amend: pageByPage((projectId, events) => [
+    sql`
+      DELETE FROM ${piece}
+      WHERE ${piece.project_id} = ${projectId} AND ${piece.message_id} = ANY(${events.map(({ data }) => data.id)})`,
+    ...searchProjection.apply(REAL_TABLES, projectId, events),
+  ]),
 };

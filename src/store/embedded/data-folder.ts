@@ -37,7 +37,7 @@ export async function openExisting(dataDir: string): Promise<Engine> {
   if (!major) throw new Error('its file PG_VERSION is missing or empty');
   if (major !== POSTGRES_MAJOR) {
     throw new StartupError(
-      `The embedded database in ${dataDir} was written by PostgreSQL ${major}, and this agent-mail has PostgreSQL ${POSTGRES_MAJOR}. It is untouched. To carry it over, serve it with the agent-mail that wrote it and run \`agent-mail export\` for each project; then move it aside, start this one and run \`agent-mail import\`.`,
+      `The embedded database in ${dataDir} was written by PostgreSQL ${major}, and this agent-mail has PostgreSQL ${POSTGRES_MAJOR}. It is untouched. To carry it over, serve it with the agent-mail that wrote it and run \`agent-mail export --all backup.jsonl\`; then move it aside, start this one and run \`agent-mail import backup.jsonl\`.`,
     );
   }
   // A kill can leave this empty, and PostgreSQL then refuses to start.

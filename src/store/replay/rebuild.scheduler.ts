@@ -2,16 +2,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Log } from '../../core/log.js';
+import { ProjectDeleted } from '../../core/problem.js';
 import { together } from '../../core/together.js';
 import { Catalogue } from '../catalogue.js';
 import type { Connection } from '../connection.js';
 import { Database } from '../database.js';
 import { EventLog } from '../event-log.js';
 import { COMMIT, lockProject } from '../project-head.js';
+import { deleteSomeRows } from '../project-rows.js';
 import { project } from '../projection.js';
 import { REAL_TABLES } from '../tables.js';
 import { describeProgress, isEssential, Rebuilds, type PendingRebuild } from './rebuilds.js';
-import { deleteSomeRows, listRebuilds, saveProgress } from './rebuilds.queries.js';
+import { listRebuilds, saveProgress } from './rebuilds.queries.js';
 
 /** A step holds the project's lock, and on the embedded database its one connection. */
 const STEP = { limit: 500, bytes: 128 * 1024 };
@@ -63,7 +65,12 @@ export class RebuildScheduler implements BeforeApplicationShutdown {
       }
       failed.add(next);
       await this.log.background(`Rebuilding ${next.projection.name}`, async () => {
-        const isDone = await this.database.inTransaction((db) => this.step(db, next));
+        const isDone = await this.database
+          .inTransaction((db) => this.step(db, next))
+          .catch((error: unknown) => {
+            if (error instanceof ProjectDeleted) return true;
+            throw error;
+          });
         if (isDone) this.rebuilds.pending = this.rebuilds.pending.filter((each) => each !== next);
         failed.delete(next);
       });
@@ -82,7 +89,7 @@ export class RebuildScheduler implements BeforeApplicationShutdown {
     const rebuild = rebuilds.find((row) => row.projection === projection.name);
     const clear = rebuild?.through_seq === null ? projection.tables : [];
     const left = await together(clear.map((each) => deleteSomeRows(db, projectId, each)));
-    if (!rebuild || left.includes(true)) {
+    if (!rebuild || left.some(({ has_more }) => has_more)) {
       await db.rows(COMMIT);
       return !rebuild;
     }

@@ -1,9 +1,7 @@
-import { and, join, literal, replanned, select, sql } from '../sql.js';
+import { and, select, sql } from '../sql.js';
 import type { Queryable, Statement } from '../sql.js';
 import { ProjectHead, Rebuild } from '../store.entities.js';
-import { keyOf, selectAll, tableOf, type EntityClass } from '../tables.js';
-
-const DELETED_AT_ONCE = 1000;
+import { selectAll, tableOf } from '../tables.js';
 
 const rebuild = tableOf(Rebuild);
 
@@ -28,22 +26,4 @@ export function saveProgress(
   return through === 'done'
     ? sql`DELETE FROM ${rebuild} WHERE ${which}`
     : sql`UPDATE ${rebuild} SET ${rebuild.through_seq} = ${through} WHERE ${which}`;
-}
-
-/** Deletes some of a project's rows. Returns whether more may be left. */
-export async function deleteSomeRows(
-  db: Queryable,
-  projectId: number,
-  entity: EntityClass<{ project_id: number }>,
-): Promise<boolean> {
-  const table = tableOf(entity);
-  // In the key's order, so that each step finds its rows by the index and not past the dead ones.
-  const deleted = await db.rows(
-    replanned(sql`
-      DELETE FROM ${table} WHERE ctid = ANY(ARRAY(
-        SELECT ctid FROM ${table} WHERE ${table.project_id} = ${projectId}
-        ORDER BY ${join(keyOf(table))} LIMIT ${literal(DELETED_AT_ONCE)}
-      )) RETURNING ${table.project_id}`),
-  );
-  return deleted.length === DELETED_AT_ONCE;
 }

@@ -8,6 +8,7 @@ import {
   advanceHead,
   COMMIT,
   createProjectHead,
+  lockHistory,
   lockProject,
   readLastSeq,
 } from '../project-head.js';
@@ -83,30 +84,42 @@ export class Replayer {
     await this.rebuilds.untilDone(projectId);
     return this.inLongTransaction(async (connection) => {
       await connection.begin('long');
+      // A replay from before a redaction would bring the text back.
+      await connection.rows(lockHistory(projectId));
       const { tables, last } = await this.replayAside(connection, projectId);
       // Writers wait only from here on: for what they added meanwhile, and for the comparison.
       const head = await lockProject(connection, projectId, this.catalogue);
       const latest = await this.fillScratchTables(connection, projectId, last?.seq ?? 0);
       for (const table of tables) await table.mend();
-      return this.finish(connection, projectId, head.counters, latest ?? last);
+      const events = await this.setHead(connection, projectId, head.counters, latest ?? last);
+      await connection.rows(COMMIT);
+      return events;
     });
   }
 
-  /** Creates a project from a whole log, all or nothing. `admit` has the last word. */
+  /**
+   * Creates a project from each whole log, all or nothing, and returns how many events they have.
+   * `admit` has the last word on each.
+   */
   restore(
-    pages: AsyncIterable<StoredEvent[]>,
+    logs: AsyncIterable<AsyncIterable<StoredEvent[]>>,
     admit: (db: Queryable, projectId: number, states: ImpossibleState[]) => Promise<void>,
   ): Promise<number> {
     return this.inLongTransaction(async (connection) => {
       await connection.begin('long');
-      const projectId = await createProjectHead(connection);
-      const { counters } = await lockProject(connection, projectId, this.catalogue);
-      const last = await this.replay(connection, pages, (events) => [
-        appendEvents(projectId, events),
-        ...this.project(REAL_TABLES, projectId, this.eventLog.upcast(events)),
-      ]);
-      await admit(connection, projectId, await this.check(connection, projectId));
-      return this.finish(connection, projectId, counters, last);
+      let total = 0;
+      for await (const pages of logs) {
+        const projectId = await createProjectHead(connection);
+        const { counters } = await lockProject(connection, projectId, this.catalogue);
+        const last = await this.replay(connection, pages, (events) => [
+          appendEvents(projectId, events),
+          ...this.project(REAL_TABLES, projectId, this.eventLog.upcast(events)),
+        ]);
+        await admit(connection, projectId, await this.check(connection, projectId));
+        total += await this.setHead(connection, projectId, counters, last);
+      }
+      await connection.rows(COMMIT);
+      return total;
     });
   }
 
@@ -177,7 +190,7 @@ export class Replayer {
     return last;
   }
 
-  private async finish(
+  private async setHead(
     connection: Connection,
     projectId: number,
     before: Counters,
@@ -188,10 +201,7 @@ export class Replayer {
       if (numbered)
         counters[nameOfTable(numbered)] = await readLastId(connection, projectId, numbered);
     }
-    await connection.pipeline([
-      advanceHead(projectId, last?.seq ?? 0, last?.at ?? null, counters),
-      COMMIT,
-    ]);
+    await connection.rows(advanceHead(projectId, last?.seq ?? 0, last?.at ?? null, counters));
     return last?.seq ?? 0;
   }
 }

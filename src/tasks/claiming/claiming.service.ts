@@ -40,7 +40,7 @@ async function claim(
   const { task_id, wait } = input;
   const claimer = await requireAgent(tx, input.agent_name);
   // A call that outlives its session must not bring that back to life.
-  if (!isFirst && claimer.state === 'ended')
+  if (!isFirst && claimer.state !== 'started')
     throw new Problem(
       'task_unavailable',
       'Your session ended while you were waiting. Nothing was claimed.',
@@ -128,7 +128,7 @@ export class ClaimingService {
   ): Promise<boolean> {
     const { lookup, key } = agentNamed(agent_name);
     const claimer = (await lookup.load(this.database, [key], projectId))[0]!;
-    if (task_id !== undefined || claimer.state === 'ended') return true;
+    if (task_id !== undefined || claimer.state !== 'started') return true;
     return (await findReady(this.database, projectId, searchFor(claimer), 1)).length > 0;
   }
 

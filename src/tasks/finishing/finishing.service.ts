@@ -7,6 +7,7 @@ import { liveReservations } from '../../files/reservations/reservations.js';
 import { analysisBytes, prepareLetter, type Letter } from '../../mail/letter.js';
 import { threadNamed } from '../../mail/mail.lookups.js';
 import { recordMessage, recordNotice } from '../../mail/sending.js';
+import { Outdated } from '../../store/assumptions.js';
 import type { ProjectCall } from '../../store/call.js';
 import { Database } from '../../store/database.js';
 import type { Transaction } from '../../store/transaction.js';
@@ -44,6 +45,7 @@ async function finish(
   const { task_id, state } = input;
   const by = await actAs(tx, input.agent_name);
   const task = shown((await tx.find(taskNumbered(task_id)))!);
+  if (reportSubject(task, state) !== letter.subject) throw new Outdated();
   if (!isChange(task, by, state))
     return withWarnings({ task, released: [] }, unsent(task, letter.body_md));
 
@@ -109,7 +111,7 @@ export class FinishingService {
   })
   async finishTask(input: FinishTaskInput, call: ProjectCall): Promise<FinishAnswer> {
     const projectId = call.project.id;
-    // A task's subject never changes, so it can be read before the project is locked.
+    // Only a redaction changes a task's subject, so it is read before the project is locked.
     const [task] = await findTasks(this.database, projectId, [input.task_id]);
     if (!task) throw unknownTask('task_id', input.task_id);
     const letter = prepareLetter(projectId, reportSubject(task, input.state), reportBody(input));

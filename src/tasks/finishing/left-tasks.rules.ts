@@ -7,13 +7,13 @@ import { taskList } from '../tasks.rules.js';
 export const claimsAmong = (left: LeftTask[]): LeftTask[] =>
   left.filter(({ state }) => state === 'claimed');
 
-function noticeOf(to: string, agentName: string, left: LeftTask[]): Notice {
+function noticeOf(to: string, agentName: string, left: LeftTask[], how: string): Notice {
   const part = (title: string, tasks: LeftTask[]): string[] =>
     tasks.length > 0 ? [`${title}\n\n${taskList(tasks)}`] : [];
   return {
     to,
     importance: 'high',
-    subject: `${agentName} ended without finishing: ${inBrief(left.map(({ subject }) => subject))}`,
+    subject: `${agentName} ${how} without finishing: ${inBrief(left.map(({ subject }) => subject))}`,
     body_md: [
       ...part(
         'Open again, for another agent to claim:',
@@ -31,6 +31,7 @@ function noticeOf(to: string, agentName: string, left: LeftTask[]): Notice {
 export function leaveTasks(
   agentName: string,
   left: LeftTask[],
+  how = 'ended',
 ): { events: TaskEvent[]; notices: Notice[] } {
   const others = left.filter(({ created_by }) => created_by !== agentName);
   return {
@@ -40,7 +41,7 @@ export function leaveTasks(
       data: { task_id: id, cause: 'session_ended' },
     })),
     notices: [...groupBy(others, ({ created_by }) => created_by)].map(([to, own]) =>
-      noticeOf(to, agentName, own),
+      noticeOf(to, agentName, own, how),
     ),
   };
 }
