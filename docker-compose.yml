@@ -26,7 +26,8 @@ services:
       # Safe only while the port below is published on loopback. A token overrides it.
       AGENT_MAIL_ALLOW_ANONYMOUS: 'true'
       AGENT_MAIL_ADMIN_TOKEN: ${AGENT_MAIL_ADMIN_TOKEN:-}
-      AGENT_MAIL_ALLOWED_HOSTS: ${AGENT_MAIL_ALLOWED_HOSTS:-}
+      # The names by which other containers call.
+      AGENT_MAIL_ALLOWED_HOSTS: agent-mail,host.docker.internal,${AGENT_MAIL_ALLOWED_HOSTS:-}
     ports:
       - '127.0.0.1:3847:3847'
 

@@ -16,8 +16,13 @@ function endNow(): never {
   process.exit(1);
 }
 
+type Observer = (state: 'listening' | 'stopping' | 'failed', cause?: string) => void;
+
 /** Runs the service until a signal stops it, then ends the process. */
-export async function serve(flags: Partial<Record<SettingName, string | boolean>>): Promise<never> {
+export async function serve(
+  flags: Partial<Record<SettingName, string | boolean>>,
+  tell: Observer = () => {},
+): Promise<never> {
   // On a machine with memory to spare, V8 lets garbage grow to three times what is live.
   setFlagsFromString('--heap-growing-percent=50');
   // A log that cannot be written, on a full disk or to a closed pipe, is no reason to stop.
@@ -37,11 +42,14 @@ export async function serve(flags: Partial<Record<SettingName, string | boolean>
       { ...storage, authentication: Boolean(settings.adminToken) },
       `agent-mail ${VERSION} is listening on ${service.url}`,
     );
+    tell('listening');
 
     log.info({ signal: await stopAsked }, 'Stopping');
+    tell('stopping');
     await service.stop();
     process.exit(0);
   } catch (error) {
+    tell('failed', (error as Error).message);
     if (!(error instanceof StartupError)) throw error;
     console.error(`agent-mail: ${error.message}`);
     process.exit(1);

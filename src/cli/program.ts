@@ -14,6 +14,7 @@ import { MAIL_COMMANDS } from './commands/mail-commands.js';
 import { addRouteCommand, type RouteCommand } from './commands/route-command.js';
 import { addSetupCommands, addWiredCommands } from './commands/setup-commands.js';
 import { TASK_COMMANDS } from './commands/task-commands.js';
+import { UNDO_COMMANDS } from './commands/undo-commands.js';
 import { addWatch } from './commands/watch.js';
 import { EXIT, Failure, Refusal } from './failure.js';
 import { conflictLines } from './output/conflicts.js';
@@ -53,6 +54,7 @@ function createProgram(): Command {
   addAll(program, LOG_COMMANDS);
   addBackupCommands(program);
   addAll(program.command('token').description('create, list and revoke tokens'), TOKEN_COMMANDS);
+  addAll(program.commandsGroup('Undoing:'), UNDO_COMMANDS);
   addWiredCommands(program.commandsGroup('Run by coding tools and git:'));
   return withExamples(
     program.helpCommand(true),

@@ -12,14 +12,9 @@ import type { Actor } from './identity/actor.js';
 import { actorAmong, surroundingSessions } from './identity/surroundings.js';
 import { stdout } from './output/text.js';
 import { findEndpoint } from './service/endpoint.js';
-import {
-  fieldsOf,
-  OPERATIONS,
-  requires,
-  type Input,
-  type KnownOperation,
-} from './service/known-operations.js';
+import { fieldsOf, requires, type Input, type KnownOperation } from './service/known-operations.js';
 import { callOperation } from './service/patient-call.js';
+import { servedOperations } from './service/served-operations.js';
 import { withProjectPaths } from './workspace/paths.js';
 import { PLACE_FIELDS, placeIn } from './workspace/place.js';
 import { findProject, type Project } from './workspace/project.js';
@@ -124,7 +119,8 @@ export async function serveTools(flags: SharedFlags & { brief?: boolean }): Prom
       (error: unknown) => ({ problem: problemOf(error) }),
     );
   const isIdle = variable(ONLY_WIRED) && !project?.isWired;
-  const offered = isIdle ? [] : OPERATIONS.map((operation) => asOffered(operation, project));
+  const served = isIdle ? [] : await servedOperations(() => findEndpoint(flags.url));
+  const offered = served.map((operation) => asOffered(operation, project));
   // Leaves quietly when the client has gone.
   stdout();
   serveStdio(() => createToolServer(offered, call, flags));

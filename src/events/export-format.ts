@@ -50,14 +50,17 @@ export const isHeader = (value: unknown): boolean =>
 
 /** How many projects follow, if this is the first line of several. */
 export function parseProjectCount(value: unknown): number | undefined {
-  const isOfSeveral = isHeader(value) && (value as Header).version === EXPORT_VERSIONS.several;
+  const isOfSeveral =
+    isHeader(value) &&
+    (value as Header).version === EXPORT_VERSIONS.several &&
+    'projects' in (value as object);
   return isOfSeveral ? checked(severalCheck, value, 'The header').projects : undefined;
 }
 
 export function parseHeader(value: unknown, where: string): Header {
   if (!isHeader(value)) throw badExport(`${where} is not the header of an agent-mail export.`);
   const { version } = value as Partial<Header>;
-  if (typeof version === 'number' && version > EXPORT_VERSIONS.several)
+  if (typeof version === 'number' && version > EXPORT_VERSIONS.one)
     throw badExport(
       `The export has format version ${version}, which is newer than this program.`,
       'Upgrade agent-mail.',

@@ -63,7 +63,8 @@ describeOnBothDatabases(
           statuses[kind] = (
             await callOperation(project.withToken(await makeToken(project)), operation)
           ).status;
-          const changed = (await project.events()).length > before.length;
+          const isGone = (await project.tryGet('agents')).status === 404;
+          const changed = isGone || (await project.events()).length > before.length;
           if (changed) expect([kind, statuses[kind]]).toEqual([kind, 200]);
           if (changed) project = await sampleProject(service());
         }

@@ -1,7 +1,7 @@
 import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import fc from 'fast-check';
-import { callOperation, OPERATIONS, sampleProject, SAMPLES } from '../support/operations.js';
+import { callOperation, OPERATIONS, sampleProject, sampleOf } from '../support/operations.js';
 import { metric } from '../support/service.js';
 import { describeOnBothDatabases } from '../support/suites.js';
 
@@ -103,7 +103,7 @@ describeOnBothDatabases(
           fc.array(change, { minLength: 1, maxLength: 2 }),
           Number(process.env.FUZZ_RUNS ?? 25),
         )) {
-          const input = { ...SAMPLES[operation.name], ...Object.fromEntries(changes) };
+          const input = { ...sampleOf(operation.name, project), ...Object.fromEntries(changes) };
           if (operation.method === 'GET')
             for (const [field, value] of changes)
               if (typeof value === 'object') input[field] = JSON.stringify(value);
@@ -119,8 +119,12 @@ describeOnBothDatabases(
           }
           // These make another address, so another route answers.
           if (!['', '.', '..'].includes(input.id ?? input.name)) expectDescribed(operation, answer);
-          // A second repository would make the project's path ambiguous.
-          if (input.repo) project = await sampleProject(service());
+          // After these the project's path is ambiguous, or may be gone.
+          if (
+            input.repo ||
+            (/^(rename|delete)_project/.test(operation.name) && answer.status === 200)
+          )
+            project = await sampleProject(service());
         }
       },
     );

@@ -10,6 +10,8 @@ export async function sampleProject(service) {
     ack_required: true,
     importance: 'urgent',
   });
+  await project.post('session/start', { agent_name: 'gone' });
+  await project.post('session/end', { agent_name: 'gone' });
   await project.reserve('api', 'a.ts');
   await project.reserve('web', 'b.ts', { reason: 'Styling' });
   await project.post('tasks/create', { agent_name: 'api', subject: 'Style', paths: 'c.css' });
@@ -71,10 +73,20 @@ export const SAMPLES = {
   rebuild_project: {},
   export_project: {},
   import_project: { project_path: undefined },
+  redact_text: { text: 'Look at src', reason: 'Private' },
+  rename_project: {},
+  delete_project: {},
+  retire_agents: { ...api, names: ['gone'] },
 };
 
+/** With the fields that depend on the project. */
+export function sampleOf(name, { path }) {
+  const own = { rename_project: { name: `${path}-renamed` }, delete_project: { confirm: path } };
+  return { ...SAMPLES[name], ...own[name] };
+}
+
 /** Calls an operation. An endless stream is only opened. */
-export function callOperation(client, { name, method, path }, input = SAMPLES[name]) {
+export function callOperation(client, { name, method, path }, input = sampleOf(name, client)) {
   const [, parameter] = /:(\w+)/.exec(path) ?? [];
   const { [parameter]: value, ...fields } = input;
   const route = path.replace(/:\w+/, () => encodeURIComponent(String(value).toWellFormed()));

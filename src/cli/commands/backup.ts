@@ -1,18 +1,23 @@
 import { createReadStream, createWriteStream, renameSync, rmSync, statSync } from 'node:fs';
-import { Transform, type Readable } from 'node:stream';
+import { Readable, Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
 import type { AnswerOf } from '../../api/contract.js';
+import { headerOfSeveral } from '../../core/export-header.js';
 import { counted, escapeControls } from '../../core/plain-text.js';
 import { wrongUsage } from '../failure.js';
 import { withProgress } from '../output/progress.js';
 import { print, printJson, stdout } from '../output/text.js';
+import { findEndpoint } from '../service/endpoint.js';
+import { readHealth } from '../service/health.js';
 import { open, send, unreachable } from '../service/http.js';
 import { operationNamed } from '../service/known-operations.js';
+import { patientCalls } from '../service/patient-call.js';
 import { inProject } from '../workspace/project.js';
 import { contextFor, withExamples, type SharedFlags } from './context.js';
 
 const NEWLINE = 0x0a;
+const EXPORT = operationNamed('export_project');
 
 /** Passes an export through, counting its events: the lines after the header. */
 class EventCounter extends Transform {
@@ -46,12 +51,32 @@ async function saveAs(file: string, download: Readable, counter: EventCounter): 
   }
 }
 
-async function exportProject(file: string, flags: SharedFlags): Promise<void> {
-  const operation = operationNamed('export_project');
-  const { endpoint, project } = await contextFor(operation, flags);
-  const download = await inProject(project!, operation.name, (names) =>
-    open(endpoint, operation, names),
-  );
+type Export = { download: Readable; projects?: number };
+
+async function exportOfOne(flags: SharedFlags): Promise<Export> {
+  const { endpoint, project } = await contextFor(EXPORT, flags);
+  return {
+    download: await inProject(project!, EXPORT.name, (names) => open(endpoint, EXPORT, names)),
+  };
+}
+
+/** It is put together here, so that it also works with a service that is yet to be upgraded. */
+async function exportOfAll(flags: SharedFlags): Promise<Export> {
+  if (flags.project !== undefined) throw wrongUsage('--all takes no --project.');
+  const endpoint = findEndpoint(flags.url);
+  const { projects } = await patientCalls({ endpoint })('list_projects', {});
+  async function* parts(): AsyncGenerator<Buffer> {
+    yield Buffer.from(headerOfSeveral(projects.length));
+    for (const { name } of projects) yield* await open(endpoint, EXPORT, { project_path: name });
+  }
+  return { download: Readable.from(parts()), projects: projects.length };
+}
+
+const sizeOf = ({ events, projects }: AnswerOf<'import_project'>): string =>
+  counted(events, 'event') + (projects === undefined ? '' : ` of ${counted(projects, 'project')}`);
+
+async function exportTo(file: string, flags: SharedFlags & { all?: boolean }): Promise<void> {
+  const { download, projects } = await (flags.all ? exportOfAll : exportOfOne)(flags);
   const counter = new EventCounter();
   const copying =
     file === '-'
@@ -61,12 +86,13 @@ async function exportProject(file: string, flags: SharedFlags): Promise<void> {
       : saveAs(file, download, counter);
   await withProgress(() => `Exported ${counted(counter.events, 'event')}`, copying).catch(
     (error: NodeJS.ErrnoException) => {
-      throw error.code === 'ECONNRESET' ? unreachable(endpoint, error) : error;
+      throw error.code === 'ECONNRESET' ? unreachable(findEndpoint(flags.url), error) : error;
     },
   );
   if (file === '-') return;
-  if (flags.json) printJson({ events: counter.events });
-  else print(`Exported ${counted(counter.events, 'event')} to ${file}.`);
+  const size = { events: counter.events - (projects ?? 0), projects };
+  if (flags.json) printJson(size);
+  else print(`Exported ${sizeOf(size)} to ${file}.`);
 }
 
 async function importProject(file: string, flags: SharedFlags): Promise<void> {
@@ -74,6 +100,8 @@ async function importProject(file: string, flags: SharedFlags): Promise<void> {
     throw wrongUsage(`No file is named ${file}.`);
   const operation = operationNamed('import_project');
   const { endpoint } = await contextFor(operation, flags);
+  // This brings back a service that has stopped, which an upload cannot.
+  await readHealth(endpoint).catch(() => {});
   const upload = new EventCounter();
   const source: Readable = file === '-' ? process.stdin : createReadStream(file);
   source.on('error', (error) => upload.destroy(error)).pipe(upload);
@@ -84,16 +112,21 @@ async function importProject(file: string, flags: SharedFlags): Promise<void> {
     send<AnswerOf<'import_project'>>(endpoint, operation, {}, { upload }),
   ).finally(() => source.destroy());
   if (flags.json) printJson(answer);
-  else print(`Imported ${counted(answer.events, 'event')}.`);
+  else print(`Imported ${sizeOf(answer)}.`);
 }
 
 export function addBackupCommands(program: Command): void {
-  withExamples(program.command('export'), 'agent-mail export shop.jsonl')
+  withExamples(
+    program.command('export'),
+    'agent-mail export shop.jsonl',
+    'agent-mail export --all backup.jsonl',
+  )
     .description("save the project's whole log")
     .argument('[file]', 'where to save it; - is stdout', '-')
-    .action((file: string) => exportProject(file, program.opts()));
+    .option('--all', 'save every project, in one file')
+    .action((file: string, _flags, command: Command) => exportTo(file, command.optsWithGlobals()));
   withExamples(program.command('import'), 'agent-mail import shop.jsonl')
-    .description('create a project from an export')
+    .description('create the projects of an export, all or none')
     .argument('<file>', 'an export; - is stdin')
     .action((file: string) => importProject(file, program.opts()));
 }

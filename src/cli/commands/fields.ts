@@ -44,7 +44,8 @@ function parseChoice(text: string, choices: readonly string[]): string {
 function parse(field: FieldOf, schema: FieldSchema, text: string, before?: unknown): unknown {
   if (schema.type === 'array') {
     // A path may hold a comma; names, ids and types cannot.
-    const items = field === 'paths' ? [text] : text.split(/[,，、\s]+/).filter(Boolean);
+    const items =
+      field === 'paths' || field === 'forget' ? [text] : text.split(/[,，、\s]+/).filter(Boolean);
     const parsed = items.map((item) => parse(field, schema.items!, item));
     return [...((before as unknown[] | undefined) ?? []), ...parsed];
   }

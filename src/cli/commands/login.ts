@@ -1,30 +1,14 @@
-import { createInterface } from 'node:readline';
-import { Writable } from 'node:stream';
 import type { Command } from 'commander';
 import { print } from '../output/text.js';
-import { readStdin } from '../read-text.js';
+import { readSecret } from '../read-secret.js';
 import { findEndpoint, LOGIN_FILE, readLogins, writeLogins } from '../service/endpoint.js';
 import { patientCalls } from '../service/patient-call.js';
 import { withExamples, type SharedFlags } from './context.js';
 
-function askUnseen(question: string): Promise<string> {
-  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
-  const lines = createInterface({ input: process.stdin, output: nowhere, terminal: true });
-  process.stderr.write(question);
-  lines.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
-  return new Promise<string>((resolve) => {
-    lines.once('line', resolve).once('close', () => resolve(''));
-  }).finally(() => {
-    lines.close();
-    process.stderr.write('\n');
-  });
-}
-
-/** The token is never an argument, where the shell's history and `ps` would show it. */
 async function login(flags: SharedFlags): Promise<void> {
   const { url } = findEndpoint(flags.url);
-  const typed = await (process.stdin.isTTY ? askUnseen(`Token for ${url}: `) : readStdin());
-  const token = typed.trim().replace(/^Bearer\s+/i, '') || undefined;
+  const typed = await readSecret(`Token for ${url}: `);
+  const token = typed.replace(/^Bearer\s+/i, '') || undefined;
   await patientCalls({ endpoint: { url, token } })('list_projects', {});
   writeLogins({ url, tokens: { ...readLogins().tokens, ...(token && { [url]: token }) } });
   print(`Logged in to ${url}. It is stored in ${LOGIN_FILE}.`);

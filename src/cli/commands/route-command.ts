@@ -14,6 +14,7 @@ import { placeIn } from '../workspace/place.js';
 import { readBody } from './body.js';
 import { acting, actorsAround, contextFor, withExamples, type SharedFlags } from './context.js';
 import { argumentFor, optionFor } from './fields.js';
+import { withServiceProgress } from './service-progress.js';
 
 interface CommandFor<Name extends OperationName> {
   name: string;
@@ -23,6 +24,8 @@ interface CommandFor<Name extends OperationName> {
   positional?: FieldOf<Name>[];
   /** Fields that it does not offer. */
   omit?: FieldOf<Name>[];
+  /** Fields that come neither as a flag nor as an argument. */
+  more?: (typed: Input) => Promise<Input>;
   examples: string[];
   /** What the progress line says, for work that may be long. */
   progress?: string;
@@ -106,10 +109,16 @@ async function complete(
 async function run(spec: RouteCommand, typed: Input, flags: Flags): Promise<void> {
   const operation = operationNamed(spec.operation);
   const context = await contextFor(operation, flags);
-  const input = await complete(operation, context, typed, flags);
-  const work = callOperation<Answer>(context, operation, input);
-  const progress = spec.progress ?? (input.wait && process.stderr.isTTY ? 'Waiting' : undefined);
-  const answer = await (progress ? withProgress(() => progress, work) : work);
+  const input = await complete(
+    operation,
+    context,
+    { ...typed, ...(await spec.more?.(typed)) },
+    flags,
+  );
+  let work = callOperation<Answer>(context, operation, input);
+  if (spec.progress) work = withServiceProgress(context.endpoint, spec.progress, work);
+  else if (input.wait && process.stderr.isTTY) work = withProgress(() => 'Waiting', work);
+  const answer = await work;
   if (spec.fails?.(answer as never)) process.exitCode = EXIT.refused;
   if (flags.json) return printJson(answer);
   print(await spec.view(answer as never, context));

@@ -3,21 +3,43 @@ import { flagOf, SETTING_HELP, variableOf, type SettingName } from '../../core/s
 import { CLIENT_NAMES, type ClientName } from '../clients/clients.js';
 import { withExamples } from './context.js';
 
-function addServe(program: Command): void {
-  const serve = program.command('serve').description('run the service');
+function withSettingFlags(command: Command): Command {
   for (const name of Object.keys(SETTING_HELP) as SettingName[]) {
     const value = name === 'allowAnonymous' ? '[true|false]' : '<value>';
-    serve.option(`${flagOf(name)} ${value}`, `${SETTING_HELP[name]}; or ${variableOf(name)}`);
+    command.option(`${flagOf(name)} ${value}`, `${SETTING_HELP[name]}; or ${variableOf(name)}`);
   }
-  withExamples(serve, 'agent-mail serve', 'agent-mail serve --database-url postgres://db/mail')
-    .configureHelp({ showGlobalOptions: false })
+  return command.configureHelp({ showGlobalOptions: false });
+}
+
+function addRunning(program: Command): void {
+  withExamples(
+    withSettingFlags(program.command('up')),
+    'agent-mail up',
+    'agent-mail up --port 4000',
+  )
+    .description('run the service in the background, and again after a crash or a reboot')
+    .action(async (_flags, command: Command) =>
+      (await import('../background/up.js')).up(command.optsWithGlobals()),
+    );
+  withExamples(program.command('down'), 'agent-mail down')
+    .description('stop it, until the next up')
+    .action(async () => (await import('../background/up.js')).down(program.opts()));
+  withExamples(program.command('status'), 'agent-mail status')
+    .description('say where the service runs, on which database and version')
+    .action(async () => (await import('../background/status.js')).status(program.opts()));
+  withExamples(
+    withSettingFlags(program.command('serve')),
+    'agent-mail serve',
+    'agent-mail serve --database-url postgres://db/mail',
+  )
+    .description('run the service in the foreground')
     .action(async (flags: Record<string, string>) =>
       (await import('../../api/serve.js')).serve(flags),
     );
 }
 
 export function addSetupCommands(program: Command): void {
-  addServe(program);
+  addRunning(program);
   withExamples(
     program.command('init'),
     'agent-mail init claude codex',

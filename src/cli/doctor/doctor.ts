@@ -1,4 +1,3 @@
-import type { AnswerOf } from '../../api/contract.js';
 import { counted } from '../../core/plain-text.js';
 import { CLIENT_NAMES } from '../clients/clients.js';
 import type { SharedFlags } from '../commands/context.js';
@@ -6,8 +5,7 @@ import { EXIT, Failure, ignoreUnknownProject, isUnreachable } from '../failure.j
 import { table } from '../output/table.js';
 import { print, printJson } from '../output/text.js';
 import { findEndpoint, type Endpoint } from '../service/endpoint.js';
-import { send } from '../service/http.js';
-import { operationNamed } from '../service/known-operations.js';
+import { readHealth } from '../service/health.js';
 import { patientCalls } from '../service/patient-call.js';
 import { quickCalls } from '../service/quick-call.js';
 import { findCheckout } from '../workspace/checkout.js';
@@ -16,8 +14,6 @@ import { findProject, type Project } from '../workspace/project.js';
 import { settingFaults } from '../workspace/setting-faults.js';
 import { readSettings } from '../workspace/settings.js';
 import { ClientChecks, judgeCommand, judgeGuard, type Verdict } from './wiring-checks.js';
-
-const HEALTH_TIMEOUT_MS = 5000;
 
 interface Finding {
   check: string;
@@ -38,13 +34,9 @@ async function finding(check: string, judge: () => Verdict | Promise<Verdict>): 
 }
 
 async function judgeService(endpoint: Endpoint): Promise<Verdict> {
-  const { version, database } = await send<AnswerOf<'get_health'>>(
-    endpoint,
-    operationNamed('get_health'),
-    {},
-    { timeoutMs: HEALTH_TIMEOUT_MS },
-  );
-  return ['ok', `${endpoint.url}, version ${version}, ${database} database`];
+  const { version, database, warnings = [] } = await readHealth(endpoint);
+  const facts = `${endpoint.url}, version ${version}, ${database} database`;
+  return ['ok', [facts, ...warnings.map(({ detail }) => detail)].join('. ')];
 }
 
 async function judgeAccess(endpoint: Endpoint): Promise<Verdict> {

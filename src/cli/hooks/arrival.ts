@@ -15,7 +15,7 @@ import type { ProjectVisit } from './visit.js';
 import { briefing, cannotRemember, lostMeanwhile } from './wording.js';
 
 /** The warnings of a start that mean an agent is not kept apart from others as it would think. */
-const WORTH_SAYING = ['name_in_use', 'similar_project'];
+const WORTH_SAYING = ['name_in_use', 'similar_project', 'service_older'];
 
 /** Lets the guard and the command line know the session in the client's shell. */
 export function exportSessionId({ client, event }: ProjectVisit): void {

@@ -2,6 +2,7 @@ import type { Agent } from '../../agents/agents.answers.js';
 import { isSameName } from '../../core/text.js';
 import { Actor, BRIEFED } from '../identity/actor.js';
 import { endAgents } from '../identity/ending.js';
+import { NotInService } from '../service/older-service.js';
 import { quickCalls } from '../service/quick-call.js';
 import { branchOf, findCheckout } from '../workspace/checkout.js';
 import { worksIn } from '../workspace/place.js';
@@ -128,8 +129,10 @@ export class HookSession {
       if (!actor.isSubagent) return await arrive(this.visit);
       const name = await new Actor(actor.sessionId).name(call);
       if (!name) return {};
-      const { messages } = await call('list_messages', { pinned: true });
-      return { context: subagentBriefing(name, messages.reverse()) };
+      const pinned = await call('list_messages', { pinned: true }).catch((error: unknown) => {
+        if (!(error instanceof NotInService)) throw error;
+      });
+      return { context: subagentBriefing(name, pinned?.messages.reverse() ?? []) };
     } catch (error) {
       actor.notes.unclaim(BRIEFED);
       throw error;

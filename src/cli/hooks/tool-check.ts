@@ -15,7 +15,7 @@ import { isFolder, onThisDisk, realPath, withRealFolder } from '../workspace/dis
 import { namesOf } from '../workspace/file-names.js';
 import { gitIn } from '../workspace/git.js';
 import { distinct, othersReservations, type Clash } from '../workspace/others-reservations.js';
-import { worksIn } from '../workspace/place.js';
+import { worksElsewhere } from '../workspace/place.js';
 import type { Project } from '../workspace/project.js';
 import type { Reply } from './adapter.js';
 import { editedPaths, shellFolderOf, textOf } from './tool-input.js';
@@ -71,7 +71,7 @@ async function isHarmless(
   if (isSameName(touch.agent ?? '', reservation.agent_name)) return true;
   if (touch.kind !== 'discard' && touch.kind !== 'replay') return false;
   const agent = await holder();
-  if (touch.kind === 'discard') return agent.checkout !== null && !worksIn(agent, project);
+  if (touch.kind === 'discard') return worksElsewhere(agent, project);
   return isWorkOf(agent, touch);
 }
 

@@ -1,5 +1,8 @@
 import { CLIENTS, type ClientName } from '../clients/clients.js';
+import { Failure, Refusal } from '../failure.js';
 import { print, warn } from '../output/text.js';
+import { findEndpoint } from '../service/endpoint.js';
+import { readHealth } from '../service/health.js';
 import { ASKS_FIRST } from '../service/known-operations.js';
 import { readSettings } from '../workspace/settings.js';
 import type { Setup } from './part.js';
@@ -43,11 +46,23 @@ export function advise(
       (name) =>
         `Started in a subfolder, ${name} loads none of this and is not protected. \`agent-mail init --user ${name}\` covers that.`,
     ),
-    'Keep `agent-mail serve` running. `agent-mail doctor` tries it all.',
+    '`agent-mail doctor` tries it all.',
   ];
   print(['\nNext:', ...steps.map((step) => `- ${step}`)].join('\n'));
   if (!launcher.isPortable && !isUser)
     warn(
       'Our command is not on PATH, so these files name its path on this machine. Before you commit them, install it globally as the README says, and run init again.',
     );
+}
+
+/** The files protect nobody while no service answers. */
+export async function checkService(givenUrl: string | undefined): Promise<void> {
+  try {
+    for (const { detail } of (await readHealth(findEndpoint(givenUrl))).warnings ?? [])
+      warn(detail);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const remedy = error instanceof Refusal ? [] : [error.hint];
+    warn([error.message, 'Until it works, no agent is protected.', ...remedy].join(' '));
+  }
 }

@@ -10,7 +10,7 @@ import { print, printJson, warn } from '../output/text.js';
 import { findCheckout, type Checkout } from '../workspace/checkout.js';
 import { below } from '../workspace/disk.js';
 import { PROJECT_FILE, projectOf } from '../workspace/project.js';
-import { advise } from './advice.js';
+import { advise, checkService } from './advice.js';
 import { changeOf, type Change } from './change.js';
 import { guardPlaces } from './guard/guard-places.js';
 import { editing } from './json-document.js';
@@ -158,4 +158,5 @@ export async function init(named: ClientName[], flags: InitFlags): Promise<void>
   finish();
   if (plan.changes.length > 0 && !flags.dryRun && !flags.json)
     advise(clients, parts, setup, checkout?.root);
+  if (!flags.dryRun) await checkService(flags.url);
 }

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { readRemembered } from '../background/remembered.js';
 import { USER_FOLDERS, variable } from '../environment.js';
 import { wrongUsage } from '../failure.js';
+import { readPrivateFile, writePrivateFile } from '../private-file.js';
 
 const DEFAULT_URL = 'http://localhost:3847';
 
@@ -18,20 +19,16 @@ interface Logins {
   tokens: Record<string, string>;
 }
 
-export function readLogins(): Logins {
-  if (!existsSync(LOGIN_FILE)) return { tokens: {} };
-  try {
-    return { tokens: {}, ...(JSON.parse(readFileSync(LOGIN_FILE, 'utf8').trim()) as object) };
-  } catch {
-    throw wrongUsage(`${LOGIN_FILE} cannot be read as JSON.`, 'Delete it, and log in again.');
-  }
-}
+export const readLogins = (): Logins => ({
+  tokens: {},
+  ...readPrivateFile<Logins>(LOGIN_FILE, 'log in again'),
+});
 
-export function writeLogins(logins: Logins): void {
-  const draft = `${LOGIN_FILE}.${process.pid}`;
-  mkdirSync(dirname(LOGIN_FILE), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, `${JSON.stringify(logins, null, 2)}\n`, { mode: 0o600 });
-  renameSync(draft, LOGIN_FILE);
+export const writeLogins = (logins: Logins): void => writePrivateFile(LOGIN_FILE, logins);
+
+function urlOfUp(): string | undefined {
+  const service = readRemembered();
+  return service?.isUp ? service.url : undefined;
 }
 
 function tidyUrl(typed: string): string {
@@ -47,6 +44,8 @@ function tidyUrl(typed: string): string {
 
 export function findEndpoint(givenUrl?: string): Endpoint {
   const logins = readLogins();
-  const url = tidyUrl(givenUrl ?? variable('AGENT_MAIL_URL') ?? logins.url ?? DEFAULT_URL);
+  const url = tidyUrl(
+    givenUrl ?? variable('AGENT_MAIL_URL') ?? logins.url ?? urlOfUp() ?? DEFAULT_URL,
+  );
   return { url, token: variable('AGENT_MAIL_TOKEN') ?? logins.tokens[url] };
 }

@@ -3,14 +3,20 @@ import type { Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import type { ProblemBody } from '../../core/problem.js';
 import { addressOf, type HttpRoute } from '../../core/route.js';
-import { EXIT, Failure, Refusal, wrongUsage } from '../failure.js';
+import { rememberedAt } from '../background/remembered.js';
+import { EXIT, Failure, wrongUsage } from '../failure.js';
 import type { Endpoint } from './endpoint.js';
-import type { Input } from './known-operations.js';
+import type { Input, KnownOperation } from './known-operations.js';
+import { keepingToService, refusalOf } from './older-service.js';
+
+const REVIVAL_MS = 30_000;
 
 export interface Sending {
   /** How long the service may stay silent. Without it there is no limit. */
   timeoutMs?: number;
   signal?: AbortSignal;
+  /** How long to wait for a service that `up` started to come back. With 0 it is not started. */
+  revivalMs?: number;
   /** Sent as the body, in place of the input. */
   upload?: Readable;
 }
@@ -20,7 +26,7 @@ export function unreachable({ url }: Endpoint, cause: unknown): Failure {
   const failure = new Failure(
     EXIT.unreachable,
     `The service at ${url} does not answer (${code ?? message}).`,
-    'Start it with `agent-mail serve`, or set AGENT_MAIL_URL to where it runs.',
+    'Start it with `agent-mail up` or `agent-mail serve`, or set AGENT_MAIL_URL to where it runs.',
   );
   return Object.assign(failure, { cause });
 }
@@ -45,12 +51,19 @@ function readJson(endpoint: Endpoint, response: IncomingMessage): Promise<unknow
 const foreignAnswer = (endpoint: Endpoint, { statusCode }: IncomingMessage): Failure =>
   unreachable(endpoint, new Error(`something else answered, with status ${statusCode}`));
 
-/** The response to a call that succeeded, still to be read. `fetch` would double a hook's time. */
-export async function open(
+/** A name with several addresses fails once for each. */
+export function foundNobody(error: unknown): boolean {
+  const cause = (error as Error).cause as (NodeJS.ErrnoException & AggregateError) | undefined;
+  const causes = (cause?.errors ?? [cause]) as (NodeJS.ErrnoException | undefined)[];
+  return causes.some((each) => each?.code === 'ECONNREFUSED');
+}
+
+/** `fetch` would double a hook's time. */
+async function request(
   endpoint: Endpoint,
-  route: HttpRoute,
+  route: KnownOperation,
   input: Input,
-  { timeoutMs, signal, upload }: Sending = {},
+  { timeoutMs, signal, upload }: Sending,
 ): Promise<IncomingMessage> {
   const { url, token } = endpoint;
   if (token && /[^ -~]/.test(token))
@@ -64,28 +77,54 @@ export async function open(
   };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const options = { method: route.method, headers, signal, timeout: timeoutMs ?? 0 };
-    const request = start(address, options, resolve)
-      .on('timeout', () => request.destroy(new Error(`silent for ${timeoutMs} ms`)))
+    const outgoing = start(address, options, resolve)
+      .on('timeout', () => outgoing.destroy(new Error(`silent for ${timeoutMs} ms`)))
       .on('error', (error) => reject(unreachable(endpoint, error)));
-    if (!upload) request.end(route.method === 'POST' ? JSON.stringify(input) : undefined);
+    if (!upload) outgoing.end(route.method === 'POST' ? JSON.stringify(input) : undefined);
     else {
       upload.on('error', (error) => {
         reject(error);
-        request.destroy();
+        outgoing.destroy();
       });
-      upload.pipe(request);
+      upload.pipe(outgoing);
     }
   });
   if (response.statusCode === 200) return response;
   const problem = (await readJson(endpoint, response)) as ProblemBody | null;
-  throw problem?.code && problem.detail ? new Refusal(problem) : foreignAnswer(endpoint, response);
+  throw problem?.code && problem.detail
+    ? refusalOf(route, problem)
+    : foreignAnswer(endpoint, response);
 }
 
-export async function send<Answer>(
+/** The response to a call that succeeded, still to be read. It brings back a service that `up` started. */
+export async function open(
   endpoint: Endpoint,
-  route: HttpRoute,
+  route: KnownOperation,
   input: Input,
+  { revivalMs = REVIVAL_MS, ...sending }: Sending = {},
+): Promise<IncomingMessage> {
+  try {
+    return await request(endpoint, route, input, sending);
+  } catch (error) {
+    // An upload cannot be read twice.
+    const mayRevive = revivalMs > 0 && !sending.upload && foundNobody(error);
+    const service = mayRevive ? rememberedAt(endpoint.url) : undefined;
+    if (!service?.isUp) throw error;
+    await (await import('../background/control.js')).bringBack(service, revivalMs);
+    return request(endpoint, route, input, sending);
+  }
+}
+
+export function send<Answer>(
+  endpoint: Endpoint,
+  route: KnownOperation,
+  given: Input,
   sending?: Sending,
 ): Promise<Answer> {
-  return (await readJson(endpoint, await open(endpoint, route, input, sending))) as Answer;
+  return keepingToService(
+    route,
+    given,
+    async (input) =>
+      (await readJson(endpoint, await open(endpoint, route, input, sending))) as Answer,
+  );
 }

@@ -2,10 +2,12 @@ import type { Caller } from '../../api/contract.js';
 import { variable } from '../environment.js';
 import { inProject, type Project } from '../workspace/project.js';
 import type { Endpoint } from './endpoint.js';
-import { send, type Sending } from './http.js';
+import { foundNobody, send, type Sending } from './http.js';
 import { operationNamed } from './known-operations.js';
 
 const DEFAULT_TIMEOUT_MS = 500;
+/** Clients end a hook after ten seconds. */
+const REVIVAL_MS = 7000;
 
 /** Looking up `localhost` takes longer than the call, so its usual address goes first. */
 async function viaLoopback<T>(endpoint: Endpoint, call: (to: Endpoint) => Promise<T>): Promise<T> {
@@ -13,18 +15,17 @@ async function viaLoopback<T>(endpoint: Endpoint, call: (to: Endpoint) => Promis
   try {
     return await call({ ...endpoint, url });
   } catch (error) {
-    const { code } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
-    if (url === endpoint.url || code !== 'ECONNREFUSED') throw error;
+    if (url === endpoint.url || !foundNobody(error)) throw error;
     return call(endpoint);
   }
 }
 
-/** One try each. */
+/** One try each. Unless `sending` says so they start no service, which suits what runs unasked. */
 export function plainCalls(endpoint: Endpoint, project: Project, sending: Sending): Caller {
   return (name, input) =>
     inProject(project, name, (names) =>
       viaLoopback(endpoint, (to) =>
-        send(to, operationNamed(name), { ...names, ...input }, sending),
+        send(to, operationNamed(name), { ...names, ...input }, { revivalMs: 0, ...sending }),
       ),
     );
 }
@@ -32,5 +33,6 @@ export function plainCalls(endpoint: Endpoint, project: Project, sending: Sendin
 /** Calls for hooks and the guard, which someone is waiting on. */
 export function quickCalls(endpoint: Endpoint, project: Project): Caller {
   const asked = Number(variable('AGENT_MAIL_HOOK_TIMEOUT_MS'));
-  return plainCalls(endpoint, project, { timeoutMs: asked > 0 ? asked : DEFAULT_TIMEOUT_MS });
+  const timeoutMs = asked > 0 ? asked : DEFAULT_TIMEOUT_MS;
+  return plainCalls(endpoint, project, { timeoutMs, revivalMs: Math.max(timeoutMs, REVIVAL_MS) });
 }

@@ -7,6 +7,7 @@ import { Post } from '../identity/post.js';
 import { hasDied, isSameProcess } from '../identity/processes.js';
 import { leaveRemarkOnce } from '../identity/remarks.js';
 import { Turn } from '../identity/turn.js';
+import { NotInService } from '../service/older-service.js';
 import { worksIn } from '../workspace/place.js';
 import { ActivityJob } from './activity.js';
 import { ChangesJob } from './changes.js';
@@ -15,6 +16,8 @@ import { callsIn, type Watched } from './watched.js';
 
 const TICK_MS = 500;
 const RETRY_MS = 2000;
+/** How often a job that the service lacks is tried, in case that has been upgraded. */
+const UPGRADE_MS = 60_000;
 /** Where the client's process is not known for certain, only silence tells that it has gone. */
 const LONGEST_SILENCE_MS = 30 * 60_000;
 const ENDING_TRIES = 10;
@@ -56,7 +59,7 @@ class Watcher {
         () => TICK_MS,
         (error: unknown) => this.tell(lapse, error),
       );
-      if (!this.isOver) await sleep(pause);
+      for (let left = pause; left > 0 && !this.isOver; left -= TICK_MS) await sleep(TICK_MS);
     }
   }
 
@@ -78,6 +81,8 @@ class Watcher {
   }
 
   private tell(lapse: string, error: unknown): number {
+    // The session's start has said so.
+    if (error instanceof NotInService) return UPGRADE_MS;
     const { session } = this.watched.actor;
     const why = [messageOf(error), (error instanceof Failure && error.hint) || []].flat().join(' ');
     if (!isHooksBusiness(error) && session.read())

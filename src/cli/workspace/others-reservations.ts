@@ -8,7 +8,7 @@ import type { Endpoint } from '../service/endpoint.js';
 import { quickCalls } from '../service/quick-call.js';
 import { realPath, withRealFolder } from './disk.js';
 import { namesOf, throughLinks, type Link } from './file-names.js';
-import { worksIn } from './place.js';
+import { worksElsewhere } from './place.js';
 import type { Project } from './project.js';
 
 /** The reason of a reservation that only keeps the sessions of one checkout apart. */
@@ -62,7 +62,7 @@ export async function binding(
   const local = conflicts.filter(({ reservation }) => reservation.reason === SHARED_EDIT);
   const elsewhere = new Set<string>();
   for (const name of unique(local.map(({ reservation }) => reservation.agent_name)))
-    if (!worksIn((await call('get_agent', { name })).agent, here)) elsewhere.add(name);
+    if (worksElsewhere((await call('get_agent', { name })).agent, here)) elsewhere.add(name);
   return conflicts.filter(
     (conflict) => !local.includes(conflict) || !elsewhere.has(conflict.reservation.agent_name),
   );

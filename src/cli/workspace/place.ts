@@ -15,3 +15,7 @@ export function placeIn({ root }: Project): Place {
 
 export const worksIn = ({ host, checkout }: Agent, { root }: Project): boolean =>
   host === hostname() && checkout === root;
+
+/** False if that is not known, as of an agent that uses curl, or with an older service. */
+export const worksElsewhere = (agent: Agent, project: Project): boolean =>
+  Boolean(agent.checkout) && !worksIn(agent, project);

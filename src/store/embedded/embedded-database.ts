@@ -4,7 +4,7 @@ import { StartupError } from '../../core/problem.js';
 import { embeddedFailure, type DatabaseFailure } from '../failures.js';
 import { createDatabase, hasDatabase, openExisting } from './data-folder.js';
 import type { Engine } from './engine.js';
-import { lockFolder } from './folder-lock.js';
+import { lockFolder } from '../../core/folder-lock.js';
 import { PgliteSocket } from './pglite-socket.js';
 
 /** The pause before reopening doubles from the first to the last while that fails. */

@@ -4,7 +4,7 @@ import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promise
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { StartupError } from '../../core/problem.js';
+import { StartupError } from './problem.js';
 
 const LONGEST_SOCKET_PATH = 100;
 
@@ -16,10 +16,12 @@ function socketAddress(claims: string, name: string): string {
   return fits ? inFolder : join(tmpdir(), `agent-mail-${inFolder}`);
 }
 
-async function isListening(address: string): Promise<boolean> {
+/** Whether anything listens there. It is sent the word, if there is one. */
+async function reach(address: string, word?: string): Promise<boolean> {
   const socket = connect(address);
   try {
     await once(socket, 'connect');
+    if (word) await once(socket.end(word), 'finish');
     return true;
   } catch (error) {
     return !['ECONNREFUSED', 'ENOENT'].includes((error as NodeJS.ErrnoException).code ?? '');
@@ -28,12 +30,34 @@ async function isListening(address: string): Promise<boolean> {
   }
 }
 
-async function hasLiveRival(claims: string, ownClaim: string): Promise<boolean> {
-  for (const name of await readdir(claims)) {
-    const claim = join(claims, name);
-    if (!name.endsWith('.claim') || claim === ownClaim) continue;
-    const address = await readFile(claim, 'utf8').catch(() => '');
-    if (address && (await isListening(resolve(claims, address)))) return true;
+/** Each claim's file, and whether its process is alive. */
+async function reachClaims(folder: string, word?: string): Promise<[string, boolean][]> {
+  const claims = join(folder, 'lock');
+  const names = await readdir(claims).catch(() => []);
+  return Promise.all(
+    names
+      .filter((name) => name.endsWith('.claim'))
+      .map(async (name): Promise<[string, boolean]> => {
+        const address = await readFile(join(claims, name), 'utf8').catch(() => '');
+        return [
+          join(claims, name),
+          address !== '' && (await reach(resolve(claims, address), word)),
+        ];
+      }),
+  );
+}
+
+export const hasOwner = async (folder: string): Promise<boolean> =>
+  (await reachClaims(folder)).some(([, isAlive]) => isAlive);
+
+/** Gives whether there was an owner to ask. Unlike a process id, a socket cannot have passed to another program. */
+export const askOwnerToStop = async (folder: string): Promise<boolean> =>
+  (await reachClaims(folder, 'stop')).some(([, isAlive]) => isAlive);
+
+async function hasLiveRival(folder: string, ownClaim: string): Promise<boolean> {
+  for (const [claim, isAlive] of await reachClaims(folder)) {
+    if (claim === ownClaim) continue;
+    if (isAlive) return true;
     await rm(claim, { force: true });
     await rm(claim.replace(/claim$/, 'sock'), { force: true });
   }
@@ -47,14 +71,22 @@ async function hasLiveRival(claims: string, ownClaim: string): Promise<boolean> 
  * and keeps that of one that sleeps, which neither a process id nor a timestamp can tell apart.
  * Each process claims before it looks, so of two that race at least one sees the other.
  */
-export async function lockFolder(folder: string): Promise<() => Promise<void>> {
+export async function lockFolder(
+  folder: string,
+  onStopAsked = (): void => {},
+): Promise<() => Promise<void>> {
   const claims = join(folder, 'lock');
   const name = randomBytes(6).toString('hex');
   const address = socketAddress(claims, name);
   const claim = join(claims, `${name}.claim`);
 
   await mkdir(claims, { recursive: true, mode: 0o700 });
-  const server = createServer((socket) => socket.destroy()).unref();
+  const server = createServer((socket) =>
+    socket
+      .on('error', () => {})
+      .once('data', onStopAsked)
+      .unref(),
+  ).unref();
   await once(server.listen(resolve(claims, address)), 'listening');
   await writeFile(`${claim}.new`, address);
   await rename(`${claim}.new`, claim);
@@ -63,7 +95,7 @@ export async function lockFolder(folder: string): Promise<() => Promise<void>> {
     await rm(claim, { force: true });
     server.close();
   };
-  if (await hasLiveRival(claims, claim)) {
+  if (await hasLiveRival(folder, claim)) {
     await unlock();
     throw new StartupError(
       `Another agent-mail process is using ${folder}: use that one, stop it, or set AGENT_MAIL_DATA_DIR to another folder.`,

@@ -1,0 +1,33 @@
+import { join } from 'node:path';
+import type { SettingName } from '../../core/setting-names.js';
+import { USER_FOLDERS } from '../environment.js';
+import { readPrivateFile, writePrivateFile } from '../private-file.js';
+
+export const SERVICE_FILE = join(USER_FOLDERS.config, 'service.json');
+
+/** What `up` was given. It is all that a later start goes by. */
+export interface Remembered {
+  /** False after `down`: nothing starts the service then. */
+  isUp: boolean;
+  url: string;
+  settings: Partial<Record<SettingName, string>>;
+  env: NodeJS.ProcessEnv;
+  /** Node, and the script that runs the service. */
+  command: [string, string];
+  /** Has its log, its lock and the record of its starts. */
+  folder: string;
+}
+
+export const readRemembered = (file = SERVICE_FILE): Remembered | undefined =>
+  readPrivateFile<Remembered>(file, 'run `agent-mail up` again');
+
+export const remember = (service: Remembered): void => writePrivateFile(SERVICE_FILE, service);
+
+const placeOf = (url: string): string =>
+  url.replace(/^http:\/\/(127\.0\.0\.1|\[::1\])(?=:|$)/, 'http://localhost');
+
+/** The service that `up` started, if this is its address. */
+export function rememberedAt(url: string): Remembered | undefined {
+  const service = readRemembered();
+  return service && placeOf(service.url) === placeOf(url) ? service : undefined;
+}
