@@ -14,6 +14,7 @@ import { printTable, progress } from './report.js';
 import { sends, waiting } from './sends.js';
 import { tasks } from './tasks.js';
 import { text } from './text.js';
+import { undoing } from './undoing.js';
 
 const PARTS = {
   sends,
@@ -27,6 +28,7 @@ const PARTS = {
   text,
   limits,
   ageing,
+  undoing,
   embedded,
 };
 

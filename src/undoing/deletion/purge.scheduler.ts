@@ -76,5 +76,6 @@ export class PurgeScheduler implements BeforeApplicationShutdown {
       report(`Removed ${counted(removed, 'row')}; ${counted(left.length, 'table')} to go.`);
       removed += await this.database.inTransaction((db) => step(db, projectId, left));
     }
+    if (left.length === 0) this.log.to.info('Removed a deleted project.');
   }
 }
