@@ -53,7 +53,8 @@ export function replyAddressees(
   asked: Partial<Addressees> & { reply_all: boolean },
   retired: string[] = [],
 ): Addressees {
-  const to = asked.to ?? (parent.sender_name === replier ? parent.to : [parent.sender_name]);
+  const earlier = parent.to.filter((name) => !retired.includes(name));
+  const to = asked.to ?? (parent.sender_name === replier ? earlier : [parent.sender_name]);
   if (to.includes(SERVICE_NAME)) {
     throw invalidField(
       'message_id',
@@ -62,7 +63,11 @@ export function replyAddressees(
     );
   }
   if (to.length === 0)
-    throw invalidField('to', `Message ${parent.id} is your own, and went to nobody.`, 'Give `to`.');
+    throw invalidField(
+      'to',
+      `Message ${parent.id} is your own, and went to nobody${parent.to.length > 0 ? ' who is not retired' : ''}.`,
+      'Give `to`.',
+    );
   const everyone = asked.reply_all ? [parent.sender_name, ...parent.to, ...parent.cc] : [];
   const rest = everyone.filter((name) => ![replier, SERVICE_NAME, ...retired].includes(name));
   return { to, cc: [...(asked.cc ?? []), ...rest] };

@@ -68,17 +68,17 @@ export function admit({ path, repo, reachedByPath, reachedByRepo }: NamesGiven):
     const events = known ? [] : [created(name, isRemote(name))];
     return { projectId: known?.project_id, name, events, warnings: [] };
   }
-  const joined =
-    projectOfRepo(repo, reachedByRepo) ?? reachedByPath.find(({ has_repo }) => !has_repo);
+  const known = projectOfRepo(repo, reachedByRepo);
+  const name = known?.name ?? repo;
+  const joined = known ?? reachedByPath.find(({ has_repo }) => !has_repo);
   const others = reachedByPath.filter(({ project_id }) => project_id !== joined?.project_id);
 
   const events: ProjectEvent[] = [];
   if (!joined) events.push(created(repo, true));
-  else if (!joined.has_repo)
+  else if (!joined.has_repo && name === repo)
     events.push({ type: 'project.repo_tied', agent_name: null, data: { repo } });
   if (path !== repo && others.length === reachedByPath.length) events.push(pathAdded(path));
 
-  const name = joined?.has_repo ? joined.name : repo;
   const warnings = others.slice(0, 1).map((other) => ambiguity(path, name, other, !joined));
   return { projectId: joined?.project_id, name, events, warnings };
 }

@@ -3,13 +3,12 @@ import { id, line, listOf, textual } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
 import { LIMITS } from '../core/limits.js';
 import { projectName } from '../core/project-name.field.js';
-import { characterCount } from '../core/text.js';
-import { REDACTED, SHORTEST_TEXT } from './redaction/sought-text.js';
+import { isLongEnough, REDACTED, SHORTEST_TEXT } from './redaction/sought-text.js';
 
 /** Its faults never echo it. A copied secret often brings a line break along. */
 const secret = textual(
   (text) => {
-    if (characterCount(text) < SHORTEST_TEXT)
+    if (!isLongEnough(text))
       return `must have at least ${SHORTEST_TEXT} characters, or it would be found in other words too`;
     if (Buffer.byteLength(text) > LIMITS.bodyBytes)
       return `is longer than the ${LIMITS.bodyBytes} bytes that any stored text has`;

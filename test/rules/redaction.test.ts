@@ -21,6 +21,12 @@ describe('a text is taken out', () => {
       'a  b\n[redacted]\n\nc',
     ],
     ['when quoted', 'BEGIN\nabc\nEND', '> BEGIN\n> > abc\n>   END  ok', '> [redacted]  ok'],
+    [
+      'when a notice quoted its CRLF',
+      'line one\r\nline two',
+      '> line one\r> \n> line two',
+      '> [redacted]',
+    ],
     ['where a cut left its beginning', 'sk-1234567890', 'a… b sk-123456… c', 'a… b [redacted]… c'],
   ])('%s', (_how, secret, text, expected) => expect(without(secret, text)).toBe(expected));
 

@@ -237,12 +237,36 @@ describeOnBothDatabases('a redaction', (service) => {
     await project.send('api', 'api', { subject: 'The release plan' });
     for (const message_id of [1, 2])
       await project.post('mail/reply', { sender_name: 'api', message_id, body_md: 'x' });
-    await redact(project, { message_id: 2 });
+    expect((await redact(project, { message_id: 2 })).warnings).toMatchObject([
+      { detail: expect.stringContaining('message 1') },
+    ]);
     expect(await project.subjects('api')).toEqual([
       'The release plan',
       '[redacted]',
       'Re: The release plan',
     ]);
+  });
+
+  it('of a message reaches an answer that was sent to its thread, and the reason given', async () => {
+    const project = await service().newProject('api');
+    await project.send('api', 'api', { thread_id: 't', subject: 'Key', body_md: SECRET });
+    await project.send('api', 'api', {
+      thread_id: 'T',
+      subject: 'RE: Key',
+      body_md: `> ${SECRET}`,
+    });
+    await redact(project, { message_id: 1, reason: `It had ${SECRET}` });
+    expect(await exported(project)).not.toContain(SECRET);
+  });
+
+  it('holds for a reserve that was waiting', async () => {
+    const project = await service().newProject('api', 'web');
+    await project.reserve('api', 'a.ts');
+    const waiting = project.reserve('web', 'a.ts', { wait: 300, reason: `With ${SECRET}` });
+    await eventually(async () => (await project.get('files/waiters')).waiters.length);
+    await redact(project, { text: SECRET });
+    await project.release('api');
+    expect(await waiting).toMatchObject([{ reason: 'With [redacted]' }]);
   });
 
   it('says where names and paths still have the text', async () => {
@@ -258,6 +282,7 @@ describeOnBothDatabases('a redaction', (service) => {
     [{}, '400 invalid_request'],
     [{ text: SECRET, message_id: 1 }, '400 invalid_request'],
     [{ text: ' zq8x4kv\n' }, '400 invalid_request'],
+    [{ text: 'a      b' }, '400 invalid_request'],
     [{ text: 'Redacted' }, '400 invalid_request'],
     [{ text: SECRET, reason: undefined }, '400 invalid_request'],
     [{ message_id: 9 }, '404 unknown_message'],

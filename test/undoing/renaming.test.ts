@@ -37,6 +37,14 @@ describeOnBothDatabases(
       expect((await service().in(now).post('admin/verify')).ok).toBe(true);
     });
 
+    it('to a label keeps that against its former one, and can still be tied to a repository', async () => {
+      const [path, first, second, remote] = [folder(), randomUUID(), randomUUID(), repo()];
+      await start(path);
+      for (const name of [first, second]) await tryRename(path, name);
+      expect((await start(path, first)).project).toEqual({ name: second, created: false });
+      expect((await start(path, remote)).project).toEqual({ name: remote, created: false });
+    });
+
     it('frees what it forgets, and replays to the same names', async () => {
       const [first, second, third, path] = [repo(), repo(), repo(), folder()];
       await start(path, first);

@@ -36,6 +36,9 @@ describeOnBothDatabases('retiring', (service) => {
     });
     const reply = { sender_name: 'web', message_id: 1, body_md: 'Yes', reply_all: true };
     expect((await project.post('mail/reply', reply)).message.cc).toEqual([]);
+    expect(
+      (await project.post('mail/reply', { ...reply, sender_name: 'lead' })).message.to,
+    ).toEqual(['web']);
     expect(outcomeOf(await tryRetire(project, 'wbe'))).toBe('200');
     expect(await project.events('agent.retired')).toMatchObject([{ agent_name: 'lead' }]);
     await expectWhole(project);

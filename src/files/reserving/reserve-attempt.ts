@@ -25,7 +25,7 @@ import { ifAffordable } from '../patterns/work-budget.js';
 import { grant, reservationsIn, type ReserveRequest } from './reserving.rules.js';
 import {
   addWaiter,
-  findRefusal,
+  findPlace,
   LEASE_SECONDS,
   readLine,
   refuseWaiters,
@@ -59,17 +59,19 @@ export class ReserveAttempt {
     const { tx, waiterId } = this;
     this.request = { ...this.request, agent_name: await actAs(tx, this.request.agent_name) };
     const { agent_name, patterns, queue } = this.request;
-    const [{ live, lapsed }, globs, refusal, waiters, counts] = await together([
+    const [{ live, lapsed }, globs, place, waiters, counts] = await together([
       reservationsNear(tx, patterns),
       patterns.some(({ intricacy }) => intricacy > 0)
         ? listLivePaths(tx.reading(reservationsProjection), tx.projectId, tx.now, 'globs')
         : [],
       waiterId === undefined
         ? undefined
-        : findRefusal(tx.reading(), { project_id: tx.projectId, id: waiterId }),
+        : findPlace(tx.reading(), { project_id: tx.projectId, id: waiterId }),
       readLine(tx.reading(), tx.projectId),
       this.readCounts(),
     ]);
+    if (place) this.request.reason = place.reason ?? undefined;
+    const refusal = place?.refusal;
     requireAffordable(agent_name, patterns, globs);
     const conflicts: FoundConflict[] = [];
     for await (const found of paced(tx.reading(), conflictsByPath(this.request, live)))

@@ -44,14 +44,15 @@ export function listWaiters(db: Queryable, projectId: number): Promise<ShownWait
   );
 }
 
-export async function findRefusal(
+/** What others can have changed of a waiter: it may be refused, and its reason redacted. */
+export async function findPlace(
   db: Queryable,
   key: WaiterKey,
-): Promise<WaiterRefusal | undefined> {
+): Promise<Pick<WaiterRecord, 'refusal' | 'reason'> | undefined> {
   const [row] = await db.rows(
-    sql`SELECT ${select(waiter.refusal)} FROM ${waiter} WHERE ${withKey(key)}`,
+    sql`SELECT ${select(waiter.refusal, waiter.reason)} FROM ${waiter} WHERE ${withKey(key)}`,
   );
-  return row?.refusal ?? undefined;
+  return row;
 }
 
 /** Those that have lapsed or been refused too, as they have yet to be told. */

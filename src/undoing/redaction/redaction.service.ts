@@ -46,9 +46,12 @@ export class RedactionService {
       return this.writer.alone(id, async (tx, db) => {
         await search.look(db);
         await new Rewrite(db, id, this.catalogue, redaction, report).run(search);
-        const { reason, message_id } = input;
         const events = search.seqs.length;
-        const data = redaction.of({ reason, message_id, events });
+        const data = {
+          reason: redaction.removeFrom(input.reason),
+          message_id: input.message_id,
+          events,
+        };
         tx.record([{ type: 'project.redacted', agent_name: null, data } satisfies Redacted]);
         return withWarnings({ events }, redaction.warnings);
       });

@@ -1,5 +1,5 @@
 import { unique } from '../../core/collections.js';
-import { normalise } from '../../core/text.js';
+import { characterCount, normalise } from '../../core/text.js';
 
 export const REDACTED = '[redacted]';
 export const SHORTEST_TEXT = 8;
@@ -8,7 +8,7 @@ export const SHORTEST_TEXT = 8;
 const LONGEST_CUT_TEXT = 32_000;
 
 /** White space, with the quotation marks that begin a line. */
-const GAP = /\s*\n[\s>]*|\s+/g;
+const GAP = /\s*[\r\n\u2028\u2029][\s>]*|\s+/g;
 
 type Span = [from: number, to: number];
 
@@ -22,6 +22,10 @@ function upperCase(text: string): string {
 }
 
 const fold = (text: string): string => upperCase(text).replace(GAP, ' ');
+
+/** A shorter text would be found in other words too. A run of white space counts as one character. */
+export const isLongEnough = (text: string): boolean =>
+  characterCount(fold(text.trim())) >= SHORTEST_TEXT;
 
 function wholeSpans(folded: string, needle: string): Span[] {
   const spans: Span[] = [];

@@ -3,7 +3,7 @@ import { commonSpelling, withoutWslShare } from '../../core/folder-spellings.js'
 import { nearNames } from '../../core/near-names.js';
 import { didYouMean } from '../../core/next-step.js';
 import { fieldProblem, invalidField } from '../../core/problem.js';
-import { isFolder } from '../../core/project-name.js';
+import { isRemote } from '../../core/project-name.js';
 import { quote } from '../../core/text.js';
 import type { ProjectTitle } from '../../projects/projects.entities.js';
 import type { ProjectEvent } from '../../projects/projects.events.js';
@@ -46,7 +46,7 @@ export function rename(
       );
     }),
   );
-  const data = { name, is_repo: title.has_repo || !isFolder(name), from: title.name, forget };
+  const data = { name, is_repo: title.has_repo || isRemote(name), from: title.name, forget };
   const isChange = name !== title.name || forget.length > 0;
   return {
     events: isChange ? [{ type: 'project.renamed', agent_name: null, data }] : [],
