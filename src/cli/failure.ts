@@ -24,6 +24,17 @@ export class Refusal extends Failure {
   }
 }
 
+/** The background service could not be started, which has been waited for already. */
+export class NotStarted extends Failure {
+  constructor(
+    url: string,
+    readonly why: string,
+    log: string,
+  ) {
+    super(EXIT.unreachable, `The service at ${url} is not running. ${why}`, `Its log is ${log}.`);
+  }
+}
+
 export const wrongUsage = (message: string, hint?: string): Failure =>
   new Failure(EXIT.usage, message, hint);
 

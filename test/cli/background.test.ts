@@ -1,11 +1,11 @@
-import { appendFileSync, existsSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client as McpClient } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { VERSION } from '../../src/core/version.js';
 import { Client } from '../support/client.js';
 import { startPostgres } from '../support/postgres.js';
-import { eventually, freePort, processesWith, range } from '../support/processes.js';
+import { eventually, freePort, processesWith, range, tempFolder } from '../support/processes.js';
 import { BIN, dataFolder, startService } from '../support/service.js';
 import { describeOnPostgres } from '../support/suites.js';
 import { Scene } from './scene.js';
@@ -114,30 +114,33 @@ test('nothing starts a service without up, nor for another address, nor without 
   await scene.session().fire('start');
   for (const words of ['agents', 'doctor', 'status']) expect((await scene.cli(words)).code).toBe(3);
   expect((await run('down')).stdout).toContain('Nothing');
-  expect([pids(), existsSync(join(bench.home, '.local/share/agent-mail/db'))]).toEqual([[], false]);
+  expect([pids(), existsSync(join(bench.home, '.local/share/agent-mail'))]).toEqual([[], false]);
 
   await up();
   await kill();
   const team = { env: { AGENT_MAIL_URL: `http://localhost:${await freePort()}` } };
   expect((await run('projects', team)).code).toBe(3);
-  renameSync(folder, join(bench.home, 'moved'));
+  renameSync(join(folder, 'database'), join(bench.home, 'moved'));
   expect((await run('projects')).stderr).toContain(`${folder} is gone`);
   expect(pids()).toEqual([]);
 });
 
 test('other settings restart it, unless they do not work', async () => {
-  const { bench, file, pids, run, service, up } = await newMachine();
+  const { bench, file, folder, pids, port, run, service } = await newMachine();
   const taken = await startService();
-  expect((await run(`up --port ${taken.port} --data-dir ${dataFolder()}`)).stderr).toContain(
-    'is taken',
-  );
+  expect((await run(`up --port ${taken.port}`)).stderr).toContain('that `up` did not start');
+  expect(existsSync(file)).toBe(false);
+  // A second try must not end on an empty local mailbox.
+  const nowhere = `--database-url postgres://127.0.0.1:${await freePort()}/mail`;
+  for (const words of [`up --port ${port} ${nowhere}`, 'up'])
+    expect((await run(words)).code).toBe(3);
   expect(JSON.parse(readFileSync(file, 'utf8')).isUp).toBe(false);
-  await up();
+  await bench.ok(bench.home, ['up', '--database-url', '', '--data-dir', folder]);
   expect(await run('up --port many')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('whole number'),
   });
-  expect((await run(`up --port ${taken.port}`)).stderr).toMatch(/earlier settings[^]*is taken/);
+  expect((await run(`up ${nowhere}`)).stderr).toMatch(/did not start[^]*earlier settings again/);
   expect((await service.fetch('projects')).status).toBe(200);
 
   const { stdout, stderr } = await run('up', { env: { AGENT_MAIL_ADMIN_TOKEN: 'secret-token' } });
@@ -147,6 +150,29 @@ test('other settings restart it, unless they do not work', async () => {
   await bench.ok(bench.home, ['up', '--admin-token', '']);
   expect((await service.fetch('projects')).status).toBe(200);
   await taken.program.stop();
+});
+
+test('ups and a down that come together take turns', async () => {
+  const { pids, run, starts, up } = await newMachine();
+  await Promise.all(range(3).map(() => up()));
+  expect([pids().length, starts()]).toEqual([1, 1]);
+  const failing = run(`up --database-url postgres://127.0.0.1:${await freePort()}/mail`);
+  const [first] = pids();
+  await eventually(() => !pids().includes(first));
+  await run('down');
+  await failing;
+  expect([(await run('projects')).code, pids()]).toEqual([3, []]);
+});
+
+test('it comes back though the temporary folder that up had is gone', async () => {
+  const { bench, folder, kill, port, run } = await newMachine();
+  const TMPDIR = tempFolder();
+  await bench.ok(bench.home, `up --port ${port} --data-dir ${folder}`, { env: { TMPDIR } });
+  await bench.ok(bench.home, 'export --all all.jsonl');
+  expect(statSync(join(bench.home, 'all.jsonl')).mode & 0o777).toBe(0o600);
+  await kill();
+  rmSync(TMPDIR, { recursive: true });
+  expect((await run('import all.jsonl')).code).toBe(0);
 });
 
 test('its log stays small, and goes on', async () => {

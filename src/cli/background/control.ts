@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { askOwnerToStop, hasOwner } from '../../core/folder-lock.js';
 import { PACKAGE_ROOT } from '../../core/version.js';
-import { EXIT, Failure } from '../failure.js';
+import { EXIT, Failure, NotStarted } from '../failure.js';
 import { logFileIn } from './log-file.js';
-import { SERVICE_FILE, type Remembered } from './remembered.js';
+import { lacksDatabase, SERVICE_FILE, type Remembered } from './remembered.js';
 import { Starts, type Start } from './starts.js';
 
 const LOOK_MS = 50;
@@ -28,11 +28,7 @@ export const OWN_COMMAND: Remembered['command'] = [
 const ageOf = ({ at }: Start): number => Math.abs(Date.now() - at);
 
 const notStarted = ({ url, folder }: Remembered, cause: string): Failure =>
-  new Failure(
-    EXIT.unreachable,
-    `The service at ${url} is not running. ${cause}`,
-    `\`agent-mail up\` tries again, and ${logFileIn(folder)} has its log.`,
-  );
+  new NotStarted(url, cause, logFileIn(folder));
 
 /** The same program as `up` ran, as a project's own copy may be of another release. */
 function launch({ command, env, folder }: Remembered): void {
@@ -41,7 +37,8 @@ function launch({ command, env, folder }: Remembered): void {
   const log = openSync(logFileIn(folder), 'a', 0o600);
   spawn(node, [script, SERVICE_FILE], {
     cwd: '/',
-    env,
+    // A login's own temporary folder does not outlive a reboot.
+    env: { ...env, TMPDIR: env.TMPDIR && existsSync(env.TMPDIR) ? env.TMPDIR : undefined },
     detached: true,
     stdio: ['ignore', log, log],
     windowsHide: true,
@@ -52,7 +49,9 @@ function launch({ command, env, folder }: Remembered): void {
 }
 
 /** The latest start, and whether its process is running or about to. */
-export async function lookAt({ folder }: Remembered): Promise<{ start?: Start; isAlive: boolean }> {
+export async function lookAt({
+  folder,
+}: Pick<Remembered, 'folder'>): Promise<{ start?: Start; isAlive: boolean }> {
   const starts = new Starts(folder);
   const before = starts.latest();
   const isLaunching = before?.state === 'starting' && !before.pid && ageOf(before) < LAUNCH_MS;
@@ -95,9 +94,11 @@ export async function start(service: Remembered): Promise<void> {
 
 /** As `start`, for a call that found nobody listening. It waits no longer than a start should take. */
 export async function bringBack(service: Remembered, patienceMs: number): Promise<void> {
-  const { databaseUrl, dataDir } = service.settings;
-  if (!databaseUrl && !existsSync(dataDir!))
-    throw notStarted(service, `Its folder ${dataDir} is gone, so it would start with no mail.`);
+  if (lacksDatabase(service))
+    throw notStarted(
+      service,
+      `Its database in ${service.settings.dataDir} is gone, so it would start with no mail.`,
+    );
   const deadline = performance.now() + patienceMs;
   for (let hasWaited = false; ; await sleep(LOOK_MS)) {
     const { start: last, isAlive } = await lookAt(service);
@@ -115,7 +116,7 @@ export async function bringBack(service: Remembered, patienceMs: number): Promis
 }
 
 /** Gives whether it was running. */
-export async function stop(service: Remembered): Promise<boolean> {
+export async function stop(service: Pick<Remembered, 'folder'>): Promise<boolean> {
   const deadline = performance.now() + LONGEST_STOP_MS;
   for (let wasAlive = false, wasAsked = false; ; await sleep(LOOK_MS)) {
     const { start: last, isAlive } = await lookAt(service);

@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SettingName } from '../../core/setting-names.js';
 import { USER_FOLDERS } from '../environment.js';
+import { wrongUsage } from '../failure.js';
 import { readPrivateFile, writePrivateFile } from '../private-file.js';
 
 export const SERVICE_FILE = join(USER_FOLDERS.config, 'service.json');
@@ -18,8 +20,18 @@ export interface Remembered {
   folder: string;
 }
 
-export const readRemembered = (file = SERVICE_FILE): Remembered | undefined =>
-  readPrivateFile<Remembered>(file, 'run `agent-mail up` again');
+const MEMBERS = ['url', 'settings', 'env', 'command', 'folder'] as const;
+const REMEDY = 'run `agent-mail up` again with its settings';
+
+export function readRemembered(file = SERVICE_FILE): Remembered | undefined {
+  const service = readPrivateFile<Remembered>(file, REMEDY);
+  if (!service || MEMBERS.every((name) => service[name])) return service;
+  throw wrongUsage(`${file} is not as \`agent-mail up\` wrote it.`, `Delete it, and ${REMEDY}.`);
+}
+
+/** Whether it would start with no mail. */
+export const lacksDatabase = ({ settings: { databaseUrl, dataDir } }: Remembered): boolean =>
+  !databaseUrl && !existsSync(join(dataDir!, 'database'));
 
 export const remember = (service: Remembered): void => writePrivateFile(SERVICE_FILE, service);
 

@@ -45,7 +45,10 @@ function runningText(url: string, { version, database }: Health, own?: Backgroun
 function absenceText(failure: Failure, own?: Background): string {
   const remarks: Record<Background['state'], string | undefined> = {
     starting: 'It is starting.',
-    listening: failure instanceof Refusal ? failure.hint : `It is process ${own?.pid}.`,
+    listening:
+      failure instanceof Refusal
+        ? failure.hint
+        : `It is process ${own?.pid}. If it hangs, kill that: the next call starts it again.`,
     stopping: 'It is stopping.',
     failed: `Its last start failed. ${own?.cause}`,
     stopped: 'The next hook, command or MCP call starts it again.',

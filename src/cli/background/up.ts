@@ -1,87 +1,92 @@
-import { isIPv6 } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { lockFolder } from '../../core/folder-lock.js';
 import { StartupError } from '../../core/problem.js';
-import { SETTING_HELP, variableOf, type SettingName } from '../../core/setting-names.js';
-import { readSettings, type Settings } from '../../core/settings.js';
 import { VERSION } from '../../core/version.js';
 import type { SharedFlags } from '../commands/context.js';
-import { USER_FOLDERS, variable } from '../environment.js';
-import { Failure, wrongUsage } from '../failure.js';
+import { USER_FOLDERS } from '../environment.js';
+import { EXIT, Failure, NotStarted } from '../failure.js';
 import { withProgress } from '../output/progress.js';
 import { print, printJson, warn } from '../output/text.js';
 import { findEndpoint } from '../service/endpoint.js';
-import { lookAt, OWN_COMMAND, start, stop } from './control.js';
-import { readRemembered, remember, rememberedAt, type Remembered } from './remembered.js';
+import { readHealth, type Health } from '../service/health.js';
+import { lookAt, start, stop } from './control.js';
+import {
+  lacksDatabase,
+  readRemembered,
+  remember,
+  rememberedAt,
+  type Remembered,
+} from './remembered.js';
 import { status } from './status.js';
+import { wanted, type SettingFlags } from './wanted.js';
 
-type Flags = SharedFlags & Partial<Record<SettingName, string | boolean>>;
-
-/** What Node and the database's driver read. Nothing else of a caller's reaches the service. */
-const KEPT_VARIABLES =
-  /^(HOME|USER|USERNAME|USERPROFILE|APPDATA|SYSTEMROOT|TMPDIR|TEMP|TZ|PG[A-Z_]+|NODE_EXTRA_CA_CERTS)$/i;
-
-/** A flag, else a variable, else what was remembered. An empty flag is the default again. */
-function mergedSettings(flags: Flags, before: Remembered['settings'] = {}): Remembered['settings'] {
-  const values = (Object.keys(SETTING_HELP) as SettingName[]).map((name) => [
-    name,
-    String(flags[name] ?? variable(variableOf(name)) ?? before[name] ?? '').trim(),
-  ]);
-  return Object.fromEntries(values.filter(([, value]) => value)) as Remembered['settings'];
-}
-
-function checked(settings: Remembered['settings']): Settings {
-  try {
-    const read = readSettings(settings, {});
-    if (read.port === 0) throw new StartupError('AGENT_MAIL_PORT must not be 0 for `up`.');
-    return read;
-  } catch (error) {
-    throw error instanceof StartupError ? wrongUsage(error.message) : error;
+/** One `up` or `down` at a time, or each would undo the other's steps. */
+async function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  // Two that ask at once can both be refused, so the pauses differ.
+  for (; ; await sleep(50 + Math.random() * 200)) {
+    const unlock = await lockFolder(join(USER_FOLDERS.log, 'commands')).catch((error: unknown) => {
+      if (!(error instanceof StartupError)) throw error;
+    });
+    if (unlock) return work().finally(unlock);
   }
 }
 
-function urlOf({ host, port }: Settings): string {
-  const name = ['127.0.0.1', '0.0.0.0', '::'].includes(host) ? 'localhost' : host;
-  return `http://${isIPv6(name) ? `[${name}]` : name}${port === 80 ? '' : `:${port}`}`;
+const serviceAt = ({ url }: Remembered): Promise<Health | undefined> =>
+  readHealth({ url }, { revivalMs: 0 }).catch(() => undefined);
+
+/** It is asked first, as a start would make a database before it finds its port taken. */
+async function requireNoOther(service: Remembered): Promise<void> {
+  const other = await serviceAt(service);
+  if (!other) return;
+  throw new Failure(
+    EXIT.refused,
+    `${service.url} is taken by an agent-mail ${other.version} that \`up\` did not start. Nothing was changed.`,
+    'Stop that one, and give `agent-mail up` the same --data-dir or --database-url as it had, if any.',
+  );
 }
 
-function wanted(flags: Flags, before: Remembered | undefined): Remembered {
-  const settings = mergedSettings(flags, before?.settings);
-  const read = checked(settings);
-  const kept = Object.entries(process.env).filter(([name]) => KEPT_VARIABLES.test(name));
-  return {
-    isUp: true,
-    url: urlOf(read),
-    settings: { ...settings, dataDir: read.dataDir },
-    env: { ...before?.env, ...Object.fromEntries(kept) },
-    command: OWN_COMMAND,
-    folder: before?.folder ?? USER_FOLDERS.log,
-  };
-}
-
-/** Settings that do not start must not take the place of ones that do. */
+/** Settings that do not start must not take the place of ones that did. */
 async function replace(before: Remembered | undefined, service: Remembered): Promise<void> {
   remember(service);
   const wasRunning = await stop(service);
   try {
     await start(service);
   } catch (error) {
-    remember(before ?? { ...service, isUp: false, settings: {} });
-    if (before?.isUp && wasRunning)
-      await start(before).then(
-        () => warn('It is running with its earlier settings again.'),
-        (again: Failure) => warn(again.message),
-      );
-    throw error;
+    remember(before ?? { ...service, isUp: false });
+    if (!before || !(error instanceof NotStarted)) throw error;
+    const isBack =
+      before.isUp &&
+      wasRunning &&
+      (await start(before).then(
+        () => true,
+        () => false,
+      ));
+    const outcome = isBack
+      ? 'It is running with its earlier settings again.'
+      : 'Its earlier settings are kept.';
+    throw new Failure(error.exitCode, `It did not start. ${error.why}`, `${outcome} ${error.hint}`);
   }
 }
 
-export async function up(flags: Flags): Promise<void> {
+async function bringUp(flags: SettingFlags): Promise<Remembered> {
   const before = readRemembered();
   const service = wanted(flags, before);
-  const { start: last } = await lookAt(service);
+  const { start: last, isAlive } = await lookAt(service);
+  if (!isAlive || (before && before.url !== service.url)) await requireNoOther(service);
+  const isNew = lacksDatabase(service);
   const isSame = isDeepStrictEqual(before, service) && (last?.version ?? VERSION) === VERSION;
-  await withProgress(() => 'Starting', isSame ? start(service) : replace(before, service));
+  await (isSame ? start(service) : replace(before, service));
+  if (isNew) warn(`It has made a new, empty database in ${service.settings.dataDir}.`);
+  return service;
+}
 
+export async function up(flags: SharedFlags & SettingFlags): Promise<void> {
+  const service = await withProgress(
+    () => 'Starting',
+    inTurn(() => bringUp(flags)),
+  );
   await status({ ...flags, url: service.url });
   const { url, token } = findEndpoint();
   if (!rememberedAt(url))
@@ -90,11 +95,26 @@ export async function up(flags: Flags): Promise<void> {
     warn('It needs a token now: `agent-mail login` stores one for commands and hooks.');
 }
 
-export async function down({ json }: SharedFlags): Promise<void> {
+/** Gives whether it was up. */
+async function takeDown(): Promise<boolean> {
   const service = readRemembered();
   if (service) remember({ ...service, isUp: false });
-  const stopped = service ? await stop(service) : false;
+  const wasRunning = await stop(service ?? { folder: USER_FOLDERS.log });
+  if (service?.isUp && !wasRunning && (await serviceAt(service)))
+    throw new Failure(
+      EXIT.refused,
+      `A service still answers at ${service.url}. \`up\` did not start it, or ${service.folder} was removed since.`,
+      'End its process yourself. Nothing will start it again.',
+    );
+  return wasRunning || (service?.isUp ?? false);
+}
+
+export async function down({ json }: SharedFlags): Promise<void> {
+  const stopped = await withProgress(() => 'Stopping', inTurn(takeDown));
   if (json) return printJson({ stopped });
-  if (stopped || service?.isUp) print('It is down, and stays so until `agent-mail up`.');
-  else print('Nothing that `agent-mail up` started is running.');
+  print(
+    stopped
+      ? 'It is down, and stays so until `agent-mail up`.'
+      : 'Nothing that `agent-mail up` started is running.',
+  );
 }

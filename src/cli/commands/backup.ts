@@ -39,12 +39,17 @@ async function* withControlsEscaped(text: AsyncIterable<string>): AsyncGenerator
 }
 
 /** An earlier backup of that name survives a download that breaks off. */
-async function saveAs(file: string, download: Readable, counter: EventCounter): Promise<void> {
-  const isDevice = statSync(file, { throwIfNoEntry: false })?.isFile() === false;
-  if (isDevice) return pipeline(download, counter, createWriteStream(file));
+async function saveAs(
+  file: string,
+  download: Readable,
+  counter: EventCounter,
+  mode?: number,
+): Promise<void> {
+  const earlier = statSync(file, { throwIfNoEntry: false });
+  if (earlier?.isFile() === false) return pipeline(download, counter, createWriteStream(file));
   const draft = `${file}.${process.pid}.partial`;
   try {
-    await pipeline(download, counter, createWriteStream(draft));
+    await pipeline(download, counter, createWriteStream(draft, { mode: earlier?.mode ?? mode }));
     renameSync(draft, file);
   } finally {
     rmSync(draft, { force: true });
@@ -83,7 +88,7 @@ async function exportTo(file: string, flags: SharedFlags & { all?: boolean }): P
       ? pipeline(download, counter.setEncoding('utf8'), withControlsEscaped, stdout(), {
           end: false,
         })
-      : saveAs(file, download, counter);
+      : saveAs(file, download, counter, flags.all ? 0o600 : undefined);
   await withProgress(() => `Exported ${counted(counter.events, 'event')}`, copying).catch(
     (error: NodeJS.ErrnoException) => {
       throw error.code === 'ECONNRESET' ? unreachable(findEndpoint(flags.url), error) : error;

@@ -26,7 +26,7 @@ export const UNDO_COMMANDS: RouteCommand[] = [
     view: ({ events }) =>
       events > 0
         ? `Redacted in ${counted(events, 'event')}. Earlier exports, backups and whoever read it still have it, so change any secret.`
-        : 'No event had it. Check the project, and the text.',
+        : 'No event of this project has it.',
   },
   {
     name: 'rename',

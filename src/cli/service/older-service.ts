@@ -14,11 +14,11 @@ const LATER_MEMBERS: Partial<Record<KnownOperation['name'], object>> = {
   get_thread_summary: { open_questions: [] },
 };
 
-const UPGRADE = 'Upgrade it and restart it; on this machine, `agent-mail up` restarts it.';
+const UPGRADE = 'Upgrade it: whoever runs it restarts it with this release, on the same database.';
 
 export const olderService = (version?: string): Warning => ({
   code: 'service_older',
-  detail: `The service${version ? `, version ${version},` : ''} is older than this agent-mail ${VERSION}. Mail and reservations work, but not what came later, such as tasks and warnings of conflicts. ${UPGRADE}`,
+  detail: `The service${version ? `, version ${version},` : ''} is older than this agent-mail ${VERSION}. Mail and reservations work, but not what came later, such as tasks, the queue and warnings of conflicts. ${UPGRADE}`,
 });
 
 /** The service lacks a route or fields that this client has. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '../../api/contract.js';
-import { isRefusal, isUnreachable, Refusal } from '../failure.js';
+import { isRefusal, isUnreachable, NotStarted, Refusal } from '../failure.js';
 import { inProject, type Project } from '../workspace/project.js';
 import type { Endpoint } from './endpoint.js';
 import { send } from './http.js';
@@ -21,8 +21,8 @@ async function withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal): 
     try {
       return await attempt();
     } catch (error) {
-      if (signal?.aborted || !(isUnreachable(error) || isRefusal(error, 'rate_limited')))
-        throw error;
+      const mayPass = isUnreachable(error) || isRefusal(error, 'rate_limited');
+      if (signal?.aborted || !mayPass || error instanceof NotStarted) throw error;
       const asked = error instanceof Refusal ? (error.problem.retry_after_seconds ?? 0) : 0;
       await sleep(Math.min(Math.max(pause, asked * 1000), LONGEST_PAUSE_MS));
     }
