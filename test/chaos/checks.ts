@@ -74,7 +74,7 @@ async function findStuckPlaces(project) {
 }
 
 /** A run that never gets to these proves nothing of them. */
-function findUntried(answers, events) {
+export function findUntried(answers, events) {
   const tried = {
     'a queued reserve': answers.some(({ queued }) => queued),
     'a grant from the queue': events.some(({ data }) =>

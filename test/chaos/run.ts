@@ -1,7 +1,7 @@
 import { eventually, range, sleep } from '../support/processes.js';
 import { seededRandom } from '../support/random.js';
 import { RetryingAgent } from './agent.js';
-import { findBreaches } from './checks.js';
+import { findBreaches, findUntried } from './checks.js';
 import { startCluster } from './cluster.js';
 import { startEmbedded } from './embedded.js';
 
@@ -39,6 +39,17 @@ export async function runChaos({ seconds, seed, embedded = false, onFault = () =
       struck.push(kinds[struck.length] ?? random.pick(kinds));
       onFault(struck.at(-1));
       await cluster.faults[struck.at(-1)]();
+    }
+    // On a busy machine a short run may not have come to everything yet.
+    for (const end = Date.now() + 90_000; Date.now() < end; await sleep(1000)) {
+      const events = await project.events().catch(() => []);
+      if (
+        findUntried(
+          agents.flatMap(({ confirmed }) => confirmed),
+          events,
+        ).length === 0
+      )
+        break;
     }
     isOver = true;
     await Promise.all(working);
