@@ -15,7 +15,7 @@ import { Replayer } from '../store/replay/replayer.js';
 import type { Queryable } from '../store/sql.js';
 import { ImportAnswer } from './events.answers.js';
 import { badExport, eventLine, headerLine } from './export-format.js';
-import { ExportReader } from './export-reader.js';
+import { readExport } from './export-reader.js';
 import { withSpooled } from './upload-spool.js';
 
 const JSON_LINES = 'application/x-ndjson';
@@ -99,14 +99,14 @@ export class BackupService {
   }
 
   private async restore(chunks: AsyncIterable<Buffer>): Promise<ImportAnswer> {
-    const reader = new ExportReader(chunks, this.catalogue.events);
+    const logs = readExport(chunks, this.catalogue.events);
     const imported = new Set<number>();
-    const events = await this.replayer.restore(reader.logs(), async (db, projectId, [state]) => {
+    const events = await this.replayer.restore(logs, async (db, projectId, [state]) => {
       if (state) throw inconsistent(state.detail);
       await requireUnusedNames(db, projectId, imported);
       imported.add(projectId);
     });
-    return { events, projects: reader.projects };
+    return { events, projects: logs.projects };
   }
 
   /** Only a redaction changes the log, and only its text, so pages read at different times fit together. */

@@ -55,8 +55,7 @@ async function* parsedLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line,
   }
 }
 
-/** Checks an export as it reads it, and throws at the first fault. */
-export class ExportReader {
+class ExportReader {
   /** Set once it has seen that the file is of several projects. */
   projects?: number;
   private readonly lines: AsyncGenerator<Line, undefined>;
@@ -70,7 +69,7 @@ export class ExportReader {
   }
 
   /** Each project's events, a page at a time. One log must be read to its end before the next. */
-  async *logs(): AsyncGenerator<AsyncIterable<StoredEvent[]>> {
+  async *[Symbol.asyncIterator](): AsyncGenerator<AsyncIterable<StoredEvent[]>> {
     const first = await this.advance();
     if (!first) throw badExport('The body is empty.');
     this.projects = parseProjectCount(first.value);
@@ -111,3 +110,7 @@ function requireCount(header: string, promised: number, found: number, noun: str
     `${header} promises ${counted(promised, noun)}, but there are ${found}${found < promised ? ': the file is cut off' : ''}.`,
   );
 }
+
+/** The logs of an export. They are checked as they are read, and throw at the first fault. */
+export const readExport = (chunks: AsyncIterable<Buffer>, types: EventTypes): ExportReader =>
+  new ExportReader(chunks, types);
