@@ -6,6 +6,7 @@ import { Presence } from '../agents/presence.js';
 import { groupBy } from '../core/collections.js';
 import { Log } from '../core/log.js';
 import { together } from '../core/together.js';
+import { Chore } from '../store/chore.js';
 import { DatabaseStatus } from '../store/database-status.js';
 import { Database } from '../store/database.js';
 import type { Transaction } from '../store/transaction.js';
@@ -27,32 +28,35 @@ function endSilentSessions(tx: Transaction, suspects: string[]): Promise<string[
 
 @Injectable()
 export class IdleTimeoutScheduler {
-  private sweeping = false;
+  private readonly chore: Chore;
 
   constructor(
     private readonly database: Database,
     private readonly status: DatabaseStatus,
     private readonly writer: Writer,
     private readonly presence: Presence,
-    private readonly log: Log,
-  ) {}
+    log: Log,
+  ) {
+    this.chore = new Chore('Ending silent sessions', log);
+  }
 
   @Interval(1000)
   async sweep(): Promise<void> {
-    if (this.sweeping || performance.now() - this.status.workingSince < GRACE_MS) return;
-    this.sweeping = true;
-    await this.log.background('Ending silent sessions', async () => {
+    if (performance.now() - this.status.workingSince < GRACE_MS) return;
+    await this.chore.run('all', async () => {
       const [, silent] = await together([this.presence.flush(), findSilentAgents(this.database)]);
-      const byProject = [...groupBy(silent, ({ project_id }) => project_id)];
-      await together(
-        byProject.map(async ([projectId, agents]) => {
-          for (let left = agents.map(({ name }) => name); left.length > 0;)
-            left = await this.writer.submit(projectId, {
-              run: (tx) => endSilentSessions(tx, left),
-            });
-        }),
-      );
+      for (const [projectId, agents] of groupBy(silent, ({ project_id }) => project_id))
+        void this.chore.run(projectId, () =>
+          this.endAll(
+            projectId,
+            agents.map(({ name }) => name),
+          ),
+        );
     });
-    this.sweeping = false;
+  }
+
+  private async endAll(projectId: number, suspects: string[]): Promise<void> {
+    for (let left = suspects; left.length > 0;)
+      left = await this.writer.submit(projectId, { run: (tx) => endSilentSessions(tx, left) });
   }
 }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Log } from '../../core/log.js';
 import { together } from '../../core/together.js';
+import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';
 import type { Transaction } from '../../store/transaction.js';
 import { Writer } from '../../store/writer.js';
@@ -26,29 +27,26 @@ async function keepSome(tx: Transaction, afterId: number): Promise<number | unde
 /** Keeps reservations from running out under an agent that is working. */
 @Injectable()
 export class KeepingScheduler {
-  private readonly busy = new Set<number>();
+  private readonly chore: Chore;
 
   constructor(
     private readonly database: Database,
     private readonly writer: Writer,
-    private readonly log: Log,
-  ) {}
+    log: Log,
+  ) {
+    this.chore = new Chore('Keeping reservations', log);
+  }
 
   @Interval('keeping', 1000)
   sweep(): Promise<void> {
-    return this.log.background('Keeping reservations', async () => {
-      const due = (await findProjectsWithEnding(this.database)).filter((id) => !this.busy.has(id));
-      await Promise.all(due.map((projectId) => this.keepAll(projectId)));
+    return this.chore.run('all', async () => {
+      for (const projectId of await findProjectsWithEnding(this.database))
+        void this.chore.run(projectId, () => this.keepAll(projectId));
     });
   }
 
   private async keepAll(projectId: number): Promise<void> {
-    this.busy.add(projectId);
-    try {
-      for (let after: number | undefined = 0; after !== undefined;)
-        after = await this.writer.submit(projectId, { run: (tx) => keepSome(tx, after!) });
-    } finally {
-      this.busy.delete(projectId);
-    }
+    for (let after: number | undefined = 0; after !== undefined;)
+      after = await this.writer.submit(projectId, { run: (tx) => keepSome(tx, after!) });
   }
 }

@@ -4,6 +4,7 @@ import { listWatched } from '../../agents/activity.queries.js';
 import { Log } from '../../core/log.js';
 import { together } from '../../core/together.js';
 import { recordNotice } from '../../mail/sending.js';
+import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';
 import { readClock } from '../../store/project-head.js';
 import type { Queryable } from '../../store/sql.js';
@@ -38,26 +39,25 @@ async function tellHolders(tx: Transaction): Promise<void> {
 /** Tells a holder that someone waits. Not the reserve itself, as the holder may change while it waits. */
 @Injectable()
 export class WaitNoticesScheduler {
-  private sweeping = false;
+  private readonly chore: Chore;
 
   constructor(
     private readonly database: Database,
     private readonly writer: Writer,
     private readonly leases: WaiterLeases,
     private readonly queues: QueueScheduler,
-    private readonly log: Log,
-  ) {}
+    log: Log,
+  ) {
+    this.chore = new Chore('Telling holders of waiters', log);
+  }
 
   @Interval(500)
-  async sweep(): Promise<void> {
-    if (this.sweeping) return;
-    this.sweeping = true;
+  sweep(): void {
     for (const projectId of new Set([...this.leases.projectIds, ...this.queues.projectIds])) {
-      await this.log.background('Telling holders of waiters', async () => {
+      void this.chore.run(projectId, async () => {
         if ((await findUntoldWaits(this.database, projectId)).length > 0)
           await this.writer.submit(projectId, { run: tellHolders });
       });
     }
-    this.sweeping = false;
   }
 }

@@ -6,6 +6,7 @@ import type { Instant } from '../../core/time.js';
 import { together } from '../../core/together.js';
 import { reservationsProjection } from '../../files/reservations/reservations.projection.js';
 import { recordNotice } from '../../mail/sending.js';
+import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';
 import { readClock } from '../../store/project-head.js';
 import type { Queryable } from '../../store/sql.js';
@@ -64,31 +65,32 @@ async function offer(tx: Transaction, outlook: Outlook): Promise<void> {
 /** Tells agents of tasks that are ready for them. No one call could: a task gets ready in many ways. */
 @Injectable()
 export class OffersScheduler {
-  private sweeping = false;
+  private readonly chore: Chore;
   private seen = new Map<number, string>();
 
   constructor(
     private readonly database: Database,
     private readonly writer: Writer,
-    private readonly log: Log,
-  ) {}
+    log: Log,
+  ) {
+    this.chore = new Chore('Offering tasks', log);
+  }
 
   @Interval(1000)
-  async sweep(): Promise<void> {
-    if (this.sweeping) return;
-    this.sweeping = true;
-    await this.log.background('Finding tasks to offer', async () => {
+  sweep(): Promise<void> {
+    return this.chore.run('all', async () => {
       const period = Math.floor(performance.now() / LOOK_AGAIN_MS);
-      const outlooks = await findOutlooks(this.database);
+      const outlooks = (await findOutlooks(this.database)).filter(
+        ({ project_id }) => !this.chore.isBusy(project_id),
+      );
       const before = this.seen;
       this.seen = new Map(
         outlooks.map(({ project_id, version }) => [project_id, `${period} ${version}`]),
       );
       for (const outlook of outlooks)
         if (before.get(outlook.project_id) !== this.seen.get(outlook.project_id))
-          await this.log.background('Offering tasks', () => this.offerIn(outlook));
+          void this.chore.run(outlook.project_id, () => this.offerIn(outlook));
     });
-    this.sweeping = false;
   }
 
   private async offerIn(outlook: Outlook): Promise<void> {
