@@ -33,7 +33,10 @@ async function reach(address: string, word?: string): Promise<boolean> {
 /** Each claim's file, and whether its process is alive. */
 async function reachClaims(folder: string, word?: string): Promise<[string, boolean][]> {
   const claims = join(folder, 'lock');
-  const names = await readdir(claims).catch(() => []);
+  const names = await readdir(claims).catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'ENOENT') return [];
+    throw error;
+  });
   return Promise.all(
     names
       .filter((name) => name.endsWith('.claim'))
