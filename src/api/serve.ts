@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { Log } from '../core/log.js';
 import { StartupError } from '../core/problem.js';
-import type { SettingName } from '../core/setting-names.js';
+import type { SettingFlags } from '../core/setting-names.js';
 import { readSettings } from '../core/settings.js';
 import { VERSION } from '../core/version.js';
 import { createService } from './create-service.js';
@@ -19,10 +19,7 @@ function endNow(): never {
 type Observer = (state: 'listening' | 'stopping' | 'failed', cause?: string) => void;
 
 /** Runs the service until a signal stops it, then ends the process. */
-export async function serve(
-  flags: Partial<Record<SettingName, string | boolean>>,
-  tell: Observer = () => {},
-): Promise<never> {
+export async function serve(flags: SettingFlags, tell: Observer = () => {}): Promise<never> {
   // On a machine with memory to spare, V8 lets garbage grow to three times what is live.
   setFlagsFromString('--heap-growing-percent=50');
   // A log that cannot be written, on a full disk or to a closed pipe, is no reason to stop.

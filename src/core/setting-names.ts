@@ -14,6 +14,8 @@ export const SETTING_HELP = {
 
 export type SettingName = keyof typeof SETTING_HELP;
 
+export type SettingFlags = Partial<Record<SettingName, string | boolean>>;
+
 export function flagOf(name: SettingName): string {
   return `--${name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 }

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { choice, flag, integer, textual, type FieldKind } from './field-kinds.js';
 import { StartupError } from './problem.js';
-import { SETTING_HELP, variableOf, type SettingName } from './setting-names.js';
+import { SETTING_HELP, variableOf, type SettingFlags, type SettingName } from './setting-names.js';
 
 export class Settings {
   port = 3847;
@@ -71,10 +71,7 @@ export function isLoopback(host: string): boolean {
 }
 
 /** A flag wins over its variable; an empty value means the default. */
-export function readSettings(
-  flags: Partial<Record<SettingName, string | boolean>>,
-  env: NodeJS.ProcessEnv,
-): Settings {
+export function readSettings(flags: SettingFlags, env: NodeJS.ProcessEnv): Settings {
   const settings = new Settings();
   for (const name of Object.keys(SETTING_HELP) as SettingName[]) {
     const typed = String(flags[name] ?? env[variableOf(name)] ?? '');

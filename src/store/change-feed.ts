@@ -142,8 +142,9 @@ export class ChangeFeed {
     await this.log.background('Polling for changes', async () => {
       const before = new Map([...this.watches].map(([id, { seq }]) => [id, seq]));
       const heads = await readHeads(this.database, [...before.keys()]);
+      const found = new Set(heads.map(({ id }) => id));
       for (const id of before.keys()) {
-        if (heads.some((head) => head.id === id)) continue;
+        if (found.has(id)) continue;
         for (const each of this.watches.get(id)?.subscribers ?? []) each.noteDeletion();
       }
       for (const { id, last_seq } of heads) {

@@ -6,9 +6,10 @@ import { readHealth, type Health } from '../service/health.js';
 import { lookAt } from './control.js';
 import { logFileIn } from './log-file.js';
 import { rememberedAt, type Remembered } from './remembered.js';
+import type { Start } from './starts.js';
 
 interface Background {
-  state: 'starting' | 'listening' | 'stopping' | 'failed' | 'stopped' | 'down';
+  state: Start['state'] | 'stopped' | 'down';
   pid?: number;
   cause?: string;
   /** The embedded database's folder, or the server's address. */

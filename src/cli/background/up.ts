@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { lockFolder } from '../../core/folder-lock.js';
 import { StartupError } from '../../core/problem.js';
+import type { SettingFlags } from '../../core/setting-names.js';
 import { VERSION } from '../../core/version.js';
 import type { SharedFlags } from '../commands/context.js';
 import { USER_FOLDERS } from '../environment.js';
@@ -20,7 +21,7 @@ import {
   type Remembered,
 } from './remembered.js';
 import { status } from './status.js';
-import { wanted, type SettingFlags } from './wanted.js';
+import { wanted } from './wanted.js';
 
 /** One `up` or `down` at a time, or each would undo the other's steps. */
 async function inTurn<T>(work: () => Promise<T>): Promise<T> {

@@ -1,13 +1,16 @@
 import { isIPv6 } from 'node:net';
 import { StartupError } from '../../core/problem.js';
-import { SETTING_HELP, variableOf, type SettingName } from '../../core/setting-names.js';
+import {
+  SETTING_HELP,
+  variableOf,
+  type SettingFlags,
+  type SettingName,
+} from '../../core/setting-names.js';
 import { readSettings, type Settings } from '../../core/settings.js';
 import { USER_FOLDERS, variable } from '../environment.js';
 import { wrongUsage } from '../failure.js';
 import { OWN_COMMAND } from './control.js';
 import type { Remembered } from './remembered.js';
-
-export type SettingFlags = Partial<Record<SettingName, string | boolean>>;
 
 /** What Node and the database's driver read. Nothing else of a caller's reaches the service. */
 const KEPT_VARIABLES =

@@ -1,7 +1,16 @@
 import type { StoredEvent } from '../../core/events.js';
 import type { Instant } from '../../core/time.js';
 import { PAGE_BYTES } from '../../store/event-log.js';
-import { computed, join, literal, replanned, select, Selection, sql } from '../../store/sql.js';
+import {
+  andIn,
+  computed,
+  join,
+  literal,
+  replanned,
+  select,
+  Selection,
+  sql,
+} from '../../store/sql.js';
 import type { Fragment, Queryable, Statement } from '../../store/sql.js';
 import { EventRecord, StoredAnswer } from '../../store/store.entities.js';
 import { keyOf, tableOf, updateRows, type EntityClass } from '../../store/tables.js';
@@ -52,7 +61,7 @@ export async function* answerPages(
       replanned(sql`
         SELECT ${select(project_id, key, answer)} FROM (
           SELECT *, ${before} FROM ${answers}
-          WHERE ${project_id} = ${projectId} AND ${key} > ${after} AND ${keys ? sql`${key} = ANY(${keys})` : sql`true`}
+          WHERE ${project_id} = ${projectId} AND ${key} > ${after} ${andIn(key, keys)}
           ORDER BY ${key} LIMIT ${literal(ANSWERS_AT_ONCE)}
         ) page WHERE bytes_before < ${literal(PAGE_BYTES)} ORDER BY ${key}`),
     );
