@@ -19,6 +19,7 @@ import type { Call, RetryKey } from '../store/call.js';
 import { Problem } from '../core/problem.js';
 import { nameKey } from '../core/text.js';
 import { ProjectsService } from '../projects/projects.service.js';
+import { startIfNew } from '../sessions/start-if-new.js';
 import { Memory, type Confirming } from '../store/assumptions.js';
 import { Rebuilds } from '../store/replay/rebuilds.js';
 import { Writer } from '../store/writer.js';
@@ -27,6 +28,8 @@ import { Writer } from '../store/writer.js';
 export interface IncomingCall extends Pick<Call, 'principal' | 'bytes' | 'upload'> {
   /** Asked for only by calls that wait, as making a signal is not free. */
   signal: () => AbortSignal;
+  /** The value of `PROGRAM_HEADER`. */
+  program?: string;
 }
 
 interface CommonInput extends Record<string, unknown> {
@@ -87,12 +90,14 @@ export class Dispatcher {
     incoming: IncomingCall,
   ): Promise<unknown> {
     requireAccess(operation, incoming.principal);
-    const { principal, bytes, upload } = incoming;
+    const { principal, bytes, upload, program } = incoming;
     const input = parseInput(operation.input, raw) as CommonInput;
     if (operation.actor && operation.access === 'write')
       input[operation.actor] ??= principal.agentName;
     const actor = operation.actor && (input[operation.actor] as string | undefined);
     requireOwnName(operation, principal, actor);
+    const mayStart = operation.access === 'write' && !operation.findsProject;
+    const prelude = mayStart && actor && program ? startIfNew(actor, program) : undefined;
 
     if (operation.access !== 'public') await this.rebuilds.untilEssentialsDone();
     let isCounted = false;
@@ -115,6 +120,7 @@ export class Dispatcher {
         project,
         assumptions,
         needs: actor ? [agentNamed(actor)] : [],
+        prelude,
         retry: retryKeyOf(operation, input, actorKey, principal),
         gave: (field: string) => (raw[field] ?? null) !== null,
         get signal() {

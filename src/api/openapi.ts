@@ -6,6 +6,7 @@ import { PROBLEMS } from '../core/problem.js';
 import { Strings } from '../core/shapes.js';
 import { VERSION } from '../core/version.js';
 import { CheckAnswer, NotHeld } from '../files/files.answers.js';
+import { EXAMPLES, SMALL_EXPORT } from './examples.js';
 import { headersOf } from './http/request-reader.js';
 
 const text = Type.String();
@@ -36,7 +37,11 @@ const ProblemShape = Type.Object({
   projects: Type.Optional(Strings),
 });
 
-const content = (type: string, schema: object): object => ({ content: { [type]: { schema } } });
+type Example = [summary: string, input: Record<string, unknown>];
+
+const content = (type: string, schema: object, example?: unknown): object => ({
+  content: { [type]: { schema, example } },
+});
 
 function responses(type: string, schema: object): object {
   return {
@@ -48,7 +53,11 @@ function responses(type: string, schema: object): object {
   };
 }
 
-function describe(operation: OperationDefinition): object {
+function describe(
+  operation: OperationDefinition,
+  tag: string,
+  [summary, example]: Example,
+): object {
   const { name, description, method, path, access, upload, streams, answer } = operation;
   const input = schemaOf(operation.input);
   const inAddress = Object.entries(method === 'GET' ? input.properties : {}).map(
@@ -58,6 +67,7 @@ function describe(operation: OperationDefinition): object {
       required: input.required.includes(field),
       description,
       schema,
+      example: example[field],
     }),
   );
   const inHeaders = Object.entries(headersOf(operation)).map(([header, field]) => ({
@@ -68,14 +78,17 @@ function describe(operation: OperationDefinition): object {
   }));
   return {
     operationId: name,
-    tags: [path.split('/')[2]],
+    tags: [tag],
+    summary,
     description,
     ...(access === 'public' && { security: [] }),
     parameters: [...inAddress, ...inHeaders],
     ...(method === 'POST' && {
       requestBody: {
         required: true,
-        ...content(upload ?? 'application/json', upload ? text : input),
+        ...(upload
+          ? content(upload, text, SMALL_EXPORT)
+          : content('application/json', input, example)),
       },
     }),
     responses: responses(streams ?? 'application/json', answer ?? text),
@@ -87,15 +100,26 @@ const OTHER_ROUTES = {
     post: {
       operationId: 'mcp',
       tags: ['service'],
+      summary: 'Speak MCP',
       description:
         'MCP over Streamable HTTP, stateless. With ?brief=true, tools and answers are short.',
-      responses: responses('text/event-stream', text),
+      requestBody: {
+        required: true,
+        ...content(
+          'application/json',
+          { type: 'object' },
+          { jsonrpc: '2.0', id: 1, method: 'tools/list' },
+        ),
+      },
+      // MCP refuses a caller that does not accept both, and /docs sends this as its Accept header.
+      responses: responses('text/event-stream, application/json', text),
     },
   },
   '/metrics': {
     get: {
       operationId: 'get_metrics',
       tags: ['service'],
+      summary: 'Get the metrics',
       description: "This instance's metrics, for Prometheus.",
       responses: responses('text/plain', text),
     },
@@ -104,41 +128,32 @@ const OTHER_ROUTES = {
     get: {
       operationId: 'get_openapi',
       tags: ['service'],
-      description: 'This document.',
+      summary: 'Get this document',
       security: [],
       responses: responses('application/json', { type: 'object' }),
     },
   },
 };
 
-/** /docs shows the groups in this order, which is the order a newcomer needs them in. Others follow. */
-const TAGS_IN_ORDER = [
-  'session',
-  'mail',
-  'files',
-  'agents',
-  'projects',
-  'events',
-  'health',
-  'tokens',
-  'admin',
-  'service',
-];
-
 export function openApiDocument(operations: OperationDefinition[]): object {
   const paths: Record<string, object> = {};
-  for (const operation of operations) {
-    const path = operation.path.replace(/:(\w+)/, '{$1}');
-    paths[path] = { ...paths[path], [operation.method.toLowerCase()]: describe(operation) };
+  for (const [tag, group] of Object.entries<Record<string, Example>>(EXAMPLES)) {
+    for (const [name, example] of Object.entries(group)) {
+      const operation = operations.find((each) => each.name === name)!;
+      const path = operation.path.replace(/:(\w+)/, '{$1}');
+      const described = describe(operation, tag, example);
+      paths[path] = { ...paths[path], [operation.method.toLowerCase()]: described };
+    }
   }
   return {
     openapi: '3.1.0',
     info: {
       title: 'agent-mail',
       version: VERSION,
-      description: 'Mail and file reservations for coding agents that share a repository.',
+      description:
+        'Mail and file reservations for coding agents that share a repository. The examples work in this order on an empty service.',
     },
-    tags: TAGS_IN_ORDER.map((name) => ({ name })),
+    tags: [...Object.keys(EXAMPLES), 'service'].map((name) => ({ name })),
     security: [{}, { token: [] }],
     paths: { ...paths, ...OTHER_ROUTES },
     components: {

@@ -59,18 +59,21 @@ export type Finding = Static<typeof Finding>;
 
 const Author = Type.Object({ agent_name: NullableText, branch: Type.String() });
 
+const place = { host: Type.String(), checkout: Type.String() };
+
 export const Collision = Type.Object({
   kind: CollisionKind,
   path: Type.String(),
   ...Author.properties,
   lines: Lines,
   of: Type.Optional(
-    Type.Object(Author.properties, { description: 'Whose it is, when all are listed.' }),
+    Type.Object(
+      { ...Author.properties, ...place },
+      { description: 'Whose it is, when all are listed.' },
+    ),
   ),
 });
 export type Collision = Static<typeof Collision>;
-
-const place = { host: Type.String(), checkout: Type.String() };
 
 export const Change = Type.Object({
   ...Author.properties,
@@ -112,6 +115,3 @@ export type ReportedAnswer = Static<typeof ReportedAnswer>;
 
 export const DroppedAnswer = Answer({ dropped: Type.Boolean() });
 export type DroppedAnswer = Static<typeof DroppedAnswer>;
-
-export const OverwriteAnswer = Answer({ holders: Strings });
-export type OverwriteAnswer = Static<typeof OverwriteAnswer>;

@@ -1,21 +1,6 @@
-import {
-  agentName,
-  AgentWriteInput,
-  PageSize,
-  ProjectInput,
-  WriteInput,
-} from '../core/common.inputs.js';
+import { agentName, PageSize, ProjectInput, WriteInput } from '../core/common.inputs.js';
 import type { Default } from '../core/defaults.js';
-import {
-  flag,
-  id,
-  label,
-  line,
-  lineOrBlank,
-  listOf,
-  pathText,
-  textual,
-} from '../core/field-kinds.js';
+import { flag, label, line, lineOrBlank, listOf, pathText, textual } from '../core/field-kinds.js';
 import type { FieldKind } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
 import { LIMITS } from '../core/limits.js';
@@ -106,12 +91,4 @@ export class ReportInput extends DropInput {
 
   @Optional(versions, 'The other reports whose work the target has taken in or overtaken.')
   landed: Default<string[]> = [];
-}
-
-export class OverwriteInput extends AgentWriteInput {
-  @Needed(listOf(pathText, LIMITS.pathsPerCall), "Files that the agent's command has changed.")
-  paths!: string[];
-
-  @Needed(listOf(id, LIMITS.idsPerCall), "Others' reservations that cover them.")
-  reservation_ids!: number[];
 }

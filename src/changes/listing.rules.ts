@@ -24,7 +24,8 @@ function reportsOf(
 function collisionsOf(own: Listed[], reports: Listed[], isOfAll: boolean): Collision[] {
   const byKey = new Map(reports.map((report) => [report.key, report]));
   const ranked = own.flatMap((report) => {
-    const of = isOfAll ? { agent_name: report.agent_name, branch: report.branch } : undefined;
+    const { agent_name, branch, host, checkout } = report;
+    const of = isOfAll ? { agent_name, branch, host, checkout } : undefined;
     const counts = new Map<string | undefined, { count: number }>();
     return report.collisions.flatMap(({ kind, path, lines, other }) => {
       const side = other ? byKey.get(other) : { agent_name: null, branch: report.target };

@@ -6,16 +6,18 @@ import { requireAgent } from '../agents/roster.js';
 import { unique } from '../core/collections.js';
 import { Operation } from '../core/operation.js';
 import { together } from '../core/together.js';
-import { conflictsOf, holdersIn } from '../files/conflicts/conflicts.rules.js';
+import { clashesOf, holdersIn } from '../files/conflicts/conflicts.rules.js';
+import { HoldersAnswer } from '../files/files.answers.js';
+import { ClashInput } from '../files/files.inputs.js';
 import { readPaths } from '../files/patterns/path-reader.js';
 import { reservationsNear } from '../files/reservations/reservations.js';
 import { recordNotice } from '../mail/sending.js';
 import type { ProjectCall } from '../store/call.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
-import { DroppedAnswer, OverwriteAnswer, ReportedAnswer } from './changes.answers.js';
+import { DroppedAnswer, ReportedAnswer } from './changes.answers.js';
 import type { Standing } from './changes.entities.js';
-import { DropInput, OverwriteInput, ReportInput } from './changes.inputs.js';
+import { DropInput, ReportInput } from './changes.inputs.js';
 import { addReport, keepOnly, listStandings, updateStandings } from './changes.queries.js';
 import { afterReport, keyOf, versionOf, without } from './standings.rules.js';
 import { overwriteNotices, warn } from './warnings.rules.js';
@@ -95,10 +97,10 @@ export class ReportingService {
     access: 'write',
     actor: 'agent_name',
     isUnattended: true,
-    input: OverwriteInput,
-    answer: OverwriteAnswer,
+    input: ClashInput,
+    answer: HoldersAnswer,
   })
-  async reportOverwrite(input: OverwriteInput, call: ProjectCall): Promise<OverwriteAnswer> {
+  async reportOverwrite(input: ClashInput, call: ProjectCall): Promise<HoldersAnswer> {
     const patterns = await readPaths(input.paths, call, { literal: true });
     return this.writer.write(call, async (tx) => {
       const { name } = await requireAgent(tx, input.agent_name);
@@ -106,8 +108,7 @@ export class ReportingService {
         listAgents(tx.reading(agentsProjection), tx.projectId, { name }),
         reservationsNear(tx, patterns),
       ]);
-      const named = live.filter(({ id }) => input.reservation_ids.includes(id));
-      const conflicts = conflictsOf({ agent_name: name, exclusive: false, patterns }, named);
+      const conflicts = clashesOf(name, patterns, live, input.reservation_ids);
       for (const notice of overwriteNotices(agent!, conflicts)) recordNotice(tx, notice);
       return { holders: holdersIn(conflicts) };
     });

@@ -21,6 +21,8 @@ export const LIMITS = {
   waitSeconds: 300,
   pageSize: 200,
   queuedPerAgent: 50,
+  refusalsPerProject: 200,
+  refusalMinutes: 60,
   pins: 10,
   roles: 20,
   activitySeconds: 90,

@@ -86,6 +86,7 @@ export const WaitersAnswer = Answer({
     Type.Object({
       agent_name: Type.String(),
       paths: Strings,
+      held_paths: Type.Array(Type.String(), { description: 'Those of them that others hold.' }),
       exclusive: Type.Boolean(),
       reason: NullableText,
       since: Time,
@@ -98,12 +99,40 @@ export const WaitersAnswer = Answer({
 });
 export type WaitersAnswer = Static<typeof WaitersAnswer>;
 
+export const DENIALS = ['edit', 'commit'] as const;
+
+export const Refusal = Type.Object({
+  agent_name: Type.String(),
+  kind: OneOf(['reserve', ...DENIALS]),
+  paths: Type.Array(Type.String(), { description: 'Up to ten that the reservation covered.' }),
+  reservation_id: Id,
+  holder: Type.String({ description: 'Who has the reservation, or had it then if it has ended.' }),
+  held_path: Type.String(),
+  refused_at: Time,
+  is_blocked: Type.Boolean({
+    description: 'Another agent still has the reservation, and this one has not ended.',
+  }),
+});
+export type Refusal = Static<typeof Refusal>;
+
+export const RefusalsAnswer = Answer({ refusals: Type.Array(Refusal) });
+export type RefusalsAnswer = Static<typeof RefusalsAnswer>;
+
+export const HoldersAnswer = Answer({ holders: Strings });
+export type HoldersAnswer = Static<typeof HoldersAnswer>;
+
 /** A stretch of time in which a reservation stayed the same. */
 export const Stretch = Type.Object({
   ...Reservation.properties,
   from: Time,
   until: Time,
   ended_by: Nullable(OneOf(['renewed', 'released', 'expired', 'transferred'])),
+  forced: Type.Optional(
+    Type.Object(
+      { agent_name: Type.String(), reason: NullableText },
+      { description: 'Who released it by force, and why.' },
+    ),
+  ),
 });
 export type Stretch = Static<typeof Stretch>;
 

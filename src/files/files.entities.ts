@@ -1,7 +1,7 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Instant } from '../core/time.js';
 import { IdColumn, ProjectKey, TimeColumn } from '../store/columns.js';
-import type { Stretch } from './files.answers.js';
+import type { Refusal, Stretch } from './files.answers.js';
 
 /** A stretch of time in which a reservation stayed the same. */
 @Entity('holds')
@@ -26,6 +26,8 @@ export class StretchRecord {
   /** Set together with `ended_by`. */
   @TimeColumn({ nullable: true }) ended_at!: Instant | null;
   @Column('text', { nullable: true }) ended_by!: Stretch['ended_by'];
+  @Column('text', { nullable: true }) forced_by!: string | null;
+  @Column('text', { nullable: true }) forced_reason!: string | null;
 }
 
 @Entity('hold_counts')
@@ -63,4 +65,17 @@ export class WaitNoticeRecord {
   @IdColumn({ primary: true }) reservation_id!: number;
   @PrimaryColumn('text') holder!: string;
   @PrimaryColumn('text') waiter!: string;
+}
+
+/** The last time that a reservation stood in this agent's way. */
+@Entity('refusals')
+export class RefusalRecord {
+  @ProjectKey() project_id!: number;
+  @PrimaryColumn('text') agent_name!: string;
+  @IdColumn({ primary: true }) reservation_id!: number;
+  @Column('text') kind!: Refusal['kind'];
+  @Column('text', { array: true }) paths!: string[];
+  @Column('text') holder!: string;
+  @Column('text') held_path!: string;
+  @TimeColumn() refused_at!: Instant;
 }

@@ -9,6 +9,7 @@ import {
 } from '../core/common.inputs.js';
 import type { Default } from '../core/defaults.js';
 import {
+  choice,
   cursor,
   flag,
   id,
@@ -24,6 +25,7 @@ import {
 import { Needed, Optional } from '../core/input.js';
 import { LIMITS } from '../core/limits.js';
 import { InThread, Subject } from '../mail/mail.inputs.js';
+import { DENIALS } from './files.answers.js';
 
 const DEFAULT_TTL_SECONDS = 3600;
 
@@ -47,6 +49,8 @@ export const Branch = (): PropertyDecorator =>
   Optional(identifier, 'The branch that has the work.');
 export const Commit = (): PropertyDecorator =>
   Optional(identifier, 'The commit that has the work.');
+const Overlapping = (): PropertyDecorator =>
+  Optional(pathText, 'Only reservations that overlap this path or glob.');
 const Ttl = (): PropertyDecorator =>
   Optional(
     integer(1, LIMITS.ttlSeconds),
@@ -83,7 +87,7 @@ export class ReservationsInput extends ProjectInput {
   @Optional(agentName, "Only this agent's reservations.")
   agent_name?: string;
 
-  @Optional(pathText, 'Only reservations that overlap this path or glob.')
+  @Overlapping()
   path?: string;
 
   @Optional(time, 'The reservations as of this RFC 3339 time.')
@@ -149,9 +153,33 @@ export class ForceReleaseInput extends AgentWriteInput {
 
   @Needed(line, 'Why; the holder is told.')
   reason!: string;
+
+  @Optional(agentName, 'Whom you expect to hold them. If another does, nothing is released.')
+  holder?: string;
+}
+
+export class ClashInput extends AgentWriteInput {
+  @Needed(paths, 'Files that the agent has changed, or tried to.')
+  paths!: string[];
+
+  @Needed(listOf(id, LIMITS.idsPerCall), "Others' reservations that cover them.")
+  reservation_ids!: number[];
+}
+
+export class DenialInput extends ClashInput {
+  @Optional(choice(DENIALS), 'What was denied.')
+  kind: Default<(typeof DENIALS)[number]> = 'edit';
+}
+
+export class RefusalsInput extends ProjectInput {
+  @Optional(agentName, 'Only what this agent was refused.')
+  agent_name?: string;
 }
 
 export class HistoryInput extends ProjectInput {
+  @Overlapping()
+  path?: string;
+
   @Optional(time, 'Only stretches that had not ended by this RFC 3339 time.')
   since?: string;
 

@@ -5,9 +5,11 @@ import { CheckService } from './conflicts/check.service.js';
 import { ExpiryScheduler } from './expiry/expiry.scheduler.js';
 import { KeepingScheduler } from './expiry/keeping.scheduler.js';
 import { FILE_CHECKS } from './files.checks.js';
-import { WaiterRecord, WaitNoticeRecord } from './files.entities.js';
+import { RefusalRecord, WaiterRecord, WaitNoticeRecord } from './files.entities.js';
 import { RESERVATION_EVENTS } from './files.events.js';
 import { HandoffService } from './handoff/handoff.service.js';
+import { Refusals } from './refusals/refusals.js';
+import { RefusalsService } from './refusals/refusals.service.js';
 import { ReleasingService } from './releasing/releasing.service.js';
 import { reservationsProjection } from './reservations/reservations.projection.js';
 import { ReservationsService } from './reservations/reservations.service.js';
@@ -26,10 +28,11 @@ const feature = {
     ReservationsService,
     CheckService,
     WaitersService,
+    RefusalsService,
   ],
   events: RESERVATION_EVENTS,
   projections: [reservationsProjection],
-  entities: [WaiterRecord, WaitNoticeRecord],
+  entities: [WaiterRecord, WaitNoticeRecord, RefusalRecord],
   checks: FILE_CHECKS,
 } satisfies Feature;
 
@@ -38,6 +41,7 @@ const feature = {
   providers: [
     ...feature.services,
     Turns,
+    Refusals,
     WaiterLeases,
     QueueScheduler,
     ExpiryScheduler,

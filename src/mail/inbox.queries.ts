@@ -9,7 +9,7 @@ import { pageOfMessages } from './body-budget.js';
 import type { Counts, InboxAnswer } from './mail.answers.js';
 import { Delivery, Mailbox, MessageRecord } from './mail.entities.js';
 import type { InboxInput, InboxStatus } from './mail.inputs.js';
-import { HEADER, messageById, NEEDS_ATTENTION, pageBody } from './message-columns.js';
+import { HEADER, IS_OPEN, messageById, NEEDS_ATTENTION, pageBody } from './message-columns.js';
 
 const ATTENTION_SIZE = 5;
 
@@ -25,7 +25,7 @@ const STATUS_CONDITIONS: Record<InboxStatus, Fragment> = {
   all: empty,
   unread: sql`AND ${delivery.read_at} IS NULL`,
   needs_ack: sql`AND ${delivery.needs_ack}`,
-  open: sql`AND (${delivery.read_at} IS NULL OR ${delivery.needs_ack})`,
+  open: sql`AND ${IS_OPEN}`,
 };
 
 export type InboxQuery = Pick<

@@ -107,6 +107,9 @@ export class ReplyInput extends LetterInput {
 
   @Optional(flag, 'Also acknowledge the message.')
   ack?: boolean;
+
+  @Optional(flag, 'Refuse a recipient that has not started, unless the message has it too.')
+  strict?: boolean;
 }
 
 export class UnpinInput extends AgentWriteInput {

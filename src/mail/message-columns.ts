@@ -52,3 +52,6 @@ export function pageBody(full: boolean, order: keyof typeof ORDERS): Body {
 /** Matches the predicate of the index deliveries_needing_attention. */
 export const NEEDS_ATTENTION = sql`
   (${delivery.needs_ack} OR (${delivery.read_at} IS NULL AND ${delivery.importance_rank} >= 2))`;
+
+/** Matches the predicate of the index deliveries_open. */
+export const IS_OPEN = sql`(${delivery.read_at} IS NULL OR ${delivery.needs_ack})`;

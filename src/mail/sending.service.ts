@@ -97,15 +97,12 @@ export class SendingService {
         const delivery = await tx.find(ownCopy);
         if (delivery) tx.record(markDelivery(delivery, input.ack ? 'ack' : 'read', tx.now).events);
 
+        const people = [parent.sender_name, ...parent.to, ...parent.cc];
         const { to, cc, warnings } = await address(
           tx,
           sender_name,
-          replyAddressees(
-            parent,
-            sender_name,
-            input,
-            await retiredAmong(tx, [parent.sender_name, ...parent.to, ...parent.cc]),
-          ),
+          replyAddressees(parent, sender_name, input, await retiredAmong(tx, people)),
+          { strict: input.strict, trusted: people },
         );
         const message = recordMessage(tx, {
           ...letter,

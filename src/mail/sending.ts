@@ -77,12 +77,12 @@ export function addressNeeds(given: Addressees): Wanted[] {
   return [...names.map(agentNamed), ...(wantsEveryone(given) ? [ROSTER] : [])];
 }
 
-/** Spells the recipients as stored. A name that has not started is kept, unless `strict`. */
+/** Spells the recipients as stored. A name that has not started is kept, unless `strict` and not `trusted`. */
 export async function address(
   tx: Transaction,
   sender: string,
   given: Addressees,
-  { strict = false, pin = false, what = 'message' } = {},
+  { strict = false, pin = false, what = 'message', trusted = [] as string[] } = {},
 ): Promise<Addressees & { warnings: Warning[] }> {
   const started = async (): Promise<Roster> =>
     (await tx.find(ROSTER)).filter(({ name, state }) => state !== 'expected' && name !== sender);
@@ -106,7 +106,8 @@ export async function address(
           detail: `${agent.name} has ended its session; the ${what} is kept in case it comes back.`,
         });
       if (agent?.state === 'started' || agent?.state === 'ended') continue;
-      if (strict) throw unknownAgent(field, name, await started());
+      if (strict && !trusted.includes(agent?.name ?? name))
+        throw unknownAgent(field, name, await started());
       // A retired name is listed again, as mail must not wait where nobody sees it.
       if (agent?.state !== 'expected') newcomers.push(agent?.name ?? name);
       const known = (await started()).map((other) => other.name);

@@ -1,6 +1,7 @@
 import type { Principal } from '../core/operation.js';
 import type { Assumptions } from './assumptions.js';
 import type { Wanted } from './lookups.js';
+import type { Transaction } from './transaction.js';
 
 export interface ProjectRef {
   id: number;
@@ -28,6 +29,8 @@ export interface Call {
   assumptions: Assumptions;
   /** What any write of this call looks up: its own agent. */
   needs: Wanted[];
+  /** What any write of this call does first. */
+  prelude?: (tx: Transaction) => Promise<void>;
 }
 
 export interface ProjectCall extends Call {

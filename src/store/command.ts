@@ -28,9 +28,9 @@ export function commandOf<T>(
   run: Command<T>['run'],
   { needs = [], bytes = 0, isFinal }: CommandOptions<T>,
 ): Command<T> {
-  const { retry, assumptions } = call;
+  const { retry, assumptions, prelude } = call;
   return {
-    run,
+    run: prelude ? (tx) => prelude(tx).then(() => run(tx)) : run,
     needs: call.needs.concat(needs),
     bytes: call.bytes + bytes,
     retry,

@@ -44,9 +44,21 @@ export type ClaimAnswer = Static<typeof ClaimAnswer>;
 export const FinishAnswer = Answer({ task: Task, released: Reservations });
 export type FinishAnswer = Static<typeof FinishAnswer>;
 
+const count = Type.Integer();
+
+const TaskCounts = Type.Object({
+  open: count,
+  claimed: count,
+  done: count,
+  failed: count,
+  cancelled: count,
+} satisfies Record<TaskState, unknown>);
+export type TaskCounts = Static<typeof TaskCounts>;
+
 export const TasksAnswer = Answer({
   tasks: Type.Array(ListedTask),
   has_more: Type.Boolean(),
+  counts: Type.Optional(TaskCounts),
   timed_out: TimedOut,
 });
 export type TasksAnswer = Static<typeof TasksAnswer>;

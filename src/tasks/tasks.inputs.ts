@@ -12,10 +12,12 @@ import {
   choice,
   commaSeparated,
   cursor,
+  flag,
   id,
   listOf,
   markdown,
   pathText,
+  time,
 } from '../core/field-kinds.js';
 import type { Importance } from '../core/importance.js';
 import { Needed, Optional } from '../core/input.js';
@@ -79,6 +81,12 @@ export class FinishTaskInput extends AgentWriteInput {
 
   @Commit()
   commit?: string;
+
+  @Optional(flag, "Cancel or reopen it though it is another's. Its creator and claimer are told.")
+  force?: boolean;
+
+  @Optional(time, 'Its updated_at as you saw it. If it has changed since, nothing is done.')
+  updated_at?: string;
 }
 
 export class TasksInput extends ProjectInput {
@@ -96,6 +104,15 @@ export class TasksInput extends ProjectInput {
 
   @Optional(cursor, 'Only tasks with a higher id: the next page.')
   after_id?: number;
+
+  @Optional(cursor, 'Only tasks with a lower id: the next page of the newest.')
+  before_id?: number;
+
+  @Optional(choice(['oldest', 'newest']), 'Which come first; the oldest if left out.')
+  sort?: 'oldest' | 'newest';
+
+  @Optional(flag, 'Add how many tasks the project has in each state.')
+  counts?: boolean;
 
   @PageSize()
   limit: Default<number> = 50;

@@ -4,10 +4,12 @@ import { fieldProblem, type Problem } from '../core/problem.js';
 import { cut } from '../core/text.js';
 import { FULL_PAGE_BYTES, PAGE_CHARACTERS } from '../mail/body-budget.js';
 import { defineLookup, inOrderOf } from '../store/lookups.js';
-import { and, andIn, computed, literal, replanned, select, sql, textsOf } from '../store/sql.js';
+import { and, andIn, computed, join, literal, ORDERS, replanned } from '../store/sql.js';
+import { select, sql, textsOf } from '../store/sql.js';
 import type { Fragment, Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
-import type { Task, TasksAnswer, TaskState } from './tasks.answers.js';
+import { TASK_STATES } from './tasks.answers.js';
+import type { Task, TaskCounts, TasksAnswer, TaskState } from './tasks.answers.js';
 import { TaskLink, TaskRecord } from './tasks.entities.js';
 import { tasksProjection } from './tasks.projection.js';
 import { audienceOf, type StoredTask, type TaskTitle } from './tasks.rules.js';
@@ -105,21 +107,31 @@ export interface TaskFilter {
   agentName?: Spelling;
   ids?: number[];
   afterId?: number;
+  beforeId?: number;
+  isNewestFirst: boolean;
   limit: number;
 }
 
-/** Oldest first. */
 export function listTasks(
   db: Queryable,
   projectId: number,
-  { state, agentName, ids, afterId, limit }: TaskFilter,
+  { state, agentName, ids, afterId, beforeId, isNewestFirst, limit }: TaskFilter,
 ): Promise<Page> {
   const matching = sql`
-    SELECT ${task.id}, ${task.id} FROM ${task}
+    SELECT ${task.id}, ${literal(isNewestFirst ? -1 : 1)} * ${task.id} FROM ${task}
     WHERE ${state ? inState(projectId, state) : sql`${task.project_id} = ${projectId}`}
-      ${and(task.agent_name, '=', agentName)} ${andIn(task.id, ids)} ${and(task.id, '>', afterId)}
-    ORDER BY ${task.id} LIMIT ${limit + 1}`;
+      ${and(task.agent_name, '=', agentName)} ${andIn(task.id, ids)} ${and(task.id, '>', afterId)} ${and(task.id, '<', beforeId)}
+    ORDER BY ${task.id} ${ORDERS[isNewestFirst ? 'DESC' : 'ASC']} LIMIT ${limit + 1}`;
   return readPage(db, projectId, matching, limit);
+}
+
+export async function countTasks(db: Queryable, projectId: number): Promise<TaskCounts> {
+  const counts = TASK_STATES.map(
+    (state) =>
+      sql`${literal(state)}, (SELECT count(*) FROM ${task} WHERE ${inState(projectId, state)})`,
+  );
+  const all = computed<{ counts: TaskCounts }>`json_build_object(${join(counts)}) AS counts`;
+  return (await db.rows(replanned(sql`SELECT ${all}`)))[0]!.counts;
 }
 
 /** Those that the agent has claimed, and then the open ones that name it. */

@@ -24,7 +24,7 @@ import { TaskRecord } from './tasks.entities.js';
 import { TASKS_TOPIC, type TaskCreated } from './tasks.events.js';
 import { CreateTaskInput, TasksInput } from './tasks.inputs.js';
 import { tasksProjection } from './tasks.projection.js';
-import { listTasks, requireStates } from './tasks.queries.js';
+import { countTasks, listTasks, requireStates } from './tasks.queries.js';
 import { admits, isFinished, isLost, standingOf } from './tasks.rules.js';
 
 async function unfilledRole(tx: Transaction, { to, role }: Task): Promise<Warning[]> {
@@ -143,7 +143,7 @@ export class TasksService {
     answer: TasksAnswer,
   })
   listTasks(input: TasksInput, call: ProjectCall): Promise<TasksAnswer> {
-    const { state, agent_name, ids, wait, after_id: afterId, limit } = input;
+    const { state, agent_name, ids, wait, after_id: afterId, before_id: beforeId, limit } = input;
     if (wait && !ids)
       throw invalidField(
         'wait',
@@ -153,17 +153,20 @@ export class TasksService {
     const { database } = this;
     const projectId = call.project.id;
     const agentName = agent_name && spelled(projectId, agent_name);
+    const filter = { state, agentName, ids, afterId, beforeId, limit };
     const interest = {
       topics: [TASKS_TOPIC],
       concerns: ({ type }: { type: string }) => type === 'task.finished',
     };
     return this.feed.waitFor(call, wait, interest, async () => {
       // The states are read first, so that the page shows all that they do.
-      const [states, , answer] = await together([
+      const [states, , page, counts] = await together([
         requireStates(database, projectId, ids ?? [], 'ids'),
         spellingOfFilter(database, projectId, agent_name, 'agent_name'),
-        listTasks(database, projectId, { state, agentName, ids, afterId, limit }),
+        listTasks(database, projectId, { ...filter, isNewestFirst: input.sort === 'newest' }),
+        input.counts ? countTasks(database, projectId) : undefined,
       ]);
+      const answer = counts ? { ...page, counts } : page;
       return { answer, satisfied: states.every((each) => isFinished(each.state)) };
     });
   }

@@ -20,7 +20,7 @@ export function projectQuestions(
   messages: ReadMessage[],
   acks: MessageAcked[],
 ): Statement[] {
-  const asked = messages.filter(asks).flatMap(({ id, thread_id, sender_name, to }) =>
+  const asked = messages.filter(asks).flatMap(({ id, thread_id, sender_name, to, importance }) =>
     to
       .filter((name) => name !== sender_name)
       .map((agent_name) => ({
@@ -28,6 +28,7 @@ export function projectQuestions(
         agent_name,
         message_id: id,
         thread_key: nameKey(thread_id),
+        importance_rank: rankOf(importance),
       })),
   );
   // The message that begins a thread answers nothing.

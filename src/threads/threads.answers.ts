@@ -1,6 +1,6 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { Answer, Id, Strings, Time } from '../core/shapes.js';
-import { ListedMessage, Message, Receipt } from '../mail/mail.answers.js';
+import { ListedMessage, Message, MessageHeader, Receipt } from '../mail/mail.answers.js';
 
 const overview = {
   thread_id: Type.String(),
@@ -24,6 +24,23 @@ export const ThreadAnswer = Answer({
   has_more: Type.Boolean(),
 });
 export type ThreadAnswer = Static<typeof ThreadAnswer>;
+
+export const Unanswered = Type.Object({
+  ...MessageHeader.properties,
+  receipts: Type.Array(Receipt),
+  awaiting_reply: Type.Array(Type.String(), {
+    description:
+      'Those whom it asks, who have neither acknowledged it nor written in its thread since.',
+  }),
+});
+export type Unanswered = Static<typeof Unanswered>;
+
+export const UnansweredAnswer = Answer({
+  messages: Type.Array(Unanswered),
+  total: Type.Integer(),
+  has_more: Type.Boolean(),
+});
+export type UnansweredAnswer = Static<typeof UnansweredAnswer>;
 
 export const Summary = Answer({
   ...overview,

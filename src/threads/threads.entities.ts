@@ -47,4 +47,5 @@ export class OpenQuestion {
   @PrimaryColumn('text') agent_name!: string;
   @IdColumn({ primary: true }) message_id!: number;
   @Column('text') thread_key!: string;
+  @Column('smallint') importance_rank!: number;
 }

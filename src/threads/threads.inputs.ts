@@ -1,6 +1,6 @@
-import { anyName, PageSize, ProjectInput } from '../core/common.inputs.js';
+import { agentName, anyName, PageSize, ProjectInput } from '../core/common.inputs.js';
 import type { Default } from '../core/defaults.js';
-import { cursor, flag } from '../core/field-kinds.js';
+import { cursor, flag, id } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
 import { FullBodies, threadName } from '../mail/mail.inputs.js';
 
@@ -10,6 +10,17 @@ export class ThreadsInput extends ProjectInput {
 
   @Optional(cursor, 'Only threads whose last_message_id is lower: the next page.')
   before_id?: number;
+
+  @PageSize()
+  limit: Default<number> = 20;
+}
+
+export class UnansweredInput extends ProjectInput {
+  @Optional(agentName, 'Only what this agent owes, and all its unread mail.')
+  agent_name?: string;
+
+  @Optional(id, 'Only messages that come after this one in the list: the next page.')
+  after_id?: number;
 
   @PageSize()
   limit: Default<number> = 20;

@@ -3,9 +3,10 @@ import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { threadsProjection } from './threads.projection.js';
 import { ThreadsService } from './threads.service.js';
+import { UnansweredService } from './unanswered.service.js';
 
 const feature = {
-  services: [ThreadsService],
+  services: [ThreadsService, UnansweredService],
   projections: [threadsProjection],
 } satisfies Feature;
 

@@ -49,7 +49,7 @@ function threadOf(project_id: number, key: string, events: Logged<MessageSent>[]
 export const threadsProjection: Projection<MessageSent | MessageAcked> = {
   name: 'threads',
   revision: 3,
-  onlyReadBy: ['list_threads', 'get_thread', 'get_thread_summary'],
+  onlyReadBy: ['list_threads', 'get_thread', 'get_thread_summary', 'list_unanswered'],
   tables: [Thread, ActionItem, NotableMessage, OpenQuestion],
   handles: [MessageSent, MessageAcked],
   apply(schema, project_id, events) {

@@ -2,11 +2,12 @@ import { Injectable } from '@nestjs/common';
 import type { Express, Request, Response } from 'express';
 import type { OperationDefinition, Principal } from '../../core/operation.js';
 import type { Problem } from '../../core/problem.js';
+import { PROGRAM_HEADER } from '../../core/program-header.js';
 import { Catalogue } from '../../store/catalogue.js';
 import { Dispatcher } from '../dispatcher.js';
 import { HttpAccess } from './http-access.js';
 import { RequestBodies } from './request-bodies.js';
-import { gatherFields, parseBody, type Fields } from './request-reader.js';
+import { gatherFields, headerOf, parseBody, type Fields } from './request-reader.js';
 import { sendJson, sendProblem, sendStream } from './responses.js';
 
 const ANYONE: Principal = { admin: false, readOnly: true };
@@ -54,6 +55,7 @@ export class OperationRoutes {
       const result = await this.dispatcher.dispatch(operation, fields, {
         principal,
         signal,
+        program: headerOf(request, PROGRAM_HEADER),
         bytes: body?.length ?? 0,
         upload: operation.upload ? this.bodies.stream(request) : undefined,
       });

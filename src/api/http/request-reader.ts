@@ -47,15 +47,20 @@ export function parseQuery(url: string): Fields {
   );
 }
 
-function fieldsInHeaders({ headers }: Request, operation: OperationDefinition): Fields {
+export function headerOf({ headers }: Request, name: string): string | undefined {
+  const value = headers[name];
+  if (typeof value !== 'string' || value === '') return undefined;
+  // Node reads a header's bytes as Latin-1. The Idempotency-Key standard puts its value in quotes.
+  return Buffer.from(value, 'latin1')
+    .toString()
+    .replace(/^"(.+)"$/, '$1');
+}
+
+function fieldsInHeaders(request: Request, operation: OperationDefinition): Fields {
   const fields: Fields = {};
   for (const [header, field] of Object.entries(headersOf(operation))) {
-    const value = headers[header];
-    // Node reads a header's bytes as Latin-1. The Idempotency-Key standard puts its value in quotes.
-    if (typeof value === 'string' && value !== '')
-      fields[field] = Buffer.from(value, 'latin1')
-        .toString()
-        .replace(/^"(.+)"$/, '$1');
+    const value = headerOf(request, header);
+    if (value !== undefined) fields[field] = value;
   }
   return fields;
 }

@@ -4,13 +4,14 @@ import type { Command } from 'commander';
 import { createParser } from 'eventsource-parser';
 import type { InputOf } from '../../api/contract.js';
 import type { Event } from '../../events/events.answers.js';
-import { isUnreachable } from '../failure.js';
+import { isUnreachable, wrongUsage } from '../failure.js';
 import { eventLine } from '../output/project-views.js';
 import { print, warn } from '../output/text.js';
 import { open } from '../service/http.js';
 import { operationNamed } from '../service/known-operations.js';
 import { inProject } from '../workspace/project.js';
 import { contextFor, withExamples, type SharedFlags } from './context.js';
+import { mailHandler, type MailFlags } from './mail-handler.js';
 import { addFieldFlags, valuesOf } from './route-command.js';
 
 const RECONNECT_MS = 1000;
@@ -19,8 +20,20 @@ const SILENCE_MS = 90_000;
 
 const operation = operationNamed('stream_events');
 
-async function watch(input: InputOf<'stream_events'>, flags: SharedFlags): Promise<never> {
-  const { endpoint, project } = await contextFor(operation, flags);
+async function watch(
+  input: InputOf<'stream_events'>,
+  flags: SharedFlags & Partial<MailFlags>,
+): Promise<never> {
+  const { to, exec } = flags;
+  if (exec !== undefined && !to)
+    throw wrongUsage('--exec needs --to.', 'Say whose mail the command is for.');
+  if (to && input.type) throw wrongUsage('--to follows only mail, so it takes no --type.');
+  const context = await contextFor(operation, flags);
+  const { endpoint, project } = context;
+  const handle = to
+    ? await mailHandler(context, { ...flags, to })
+    : (event: Event) => print(flags.json ? JSON.stringify(event) : eventLine(event));
+  if (to) input.type = ['message.sent'];
   for (let hasConnected = false; ; await sleep(RECONNECT_MS)) {
     const stream = await inProject(project!, operation.name, (names) =>
       open(endpoint, operation, { ...names, ...input }, { timeoutMs: SILENCE_MS }),
@@ -38,7 +51,7 @@ async function watch(input: InputOf<'stream_events'>, flags: SharedFlags): Promi
       },
       onEvent({ data }) {
         const event = JSON.parse(data) as Event;
-        print(flags.json ? data : eventLine(event));
+        handle(event);
         input.after = event.seq;
       },
     });
@@ -52,11 +65,18 @@ async function watch(input: InputOf<'stream_events'>, flags: SharedFlags): Promi
 export function addWatch(program: Command): void {
   const command = program.command('watch').description("follow the project's log, a line an event");
   const options = addFieldFlags(command, operation);
-  withExamples(command, 'agent-mail watch', 'agent-mail watch --type message.sent --json').action(
-    () =>
-      watch(
-        valuesOf(options, command.opts()) as InputOf<'stream_events'>,
-        command.optsWithGlobals(),
-      ),
+  command
+    .option('--to <name>', 'Only mail that is sent or copied to this name.')
+    .option(
+      '--exec <command>',
+      'A shell command to run for each, with the message as JSON on stdin.',
+    );
+  withExamples(
+    command,
+    'agent-mail watch',
+    'agent-mail watch --type message.sent --json',
+    "agent-mail watch --to human --exec 'jq -r .subject | mail -s agent-mail me'",
+  ).action(() =>
+    watch(valuesOf(options, command.opts()) as InputOf<'stream_events'>, command.optsWithGlobals()),
   );
 }

@@ -8,6 +8,7 @@ import { conflictLines } from '../output/conflicts.js';
 import { warn } from '../output/text.js';
 import { findEndpoint } from '../service/endpoint.js';
 import { findCheckout } from '../workspace/checkout.js';
+import { reportDenial } from '../workspace/denials.js';
 import { linksIn } from '../workspace/file-names.js';
 import { gitOfHook } from '../workspace/git.js';
 import { distinct, othersReservations } from '../workspace/others-reservations.js';
@@ -31,7 +32,7 @@ async function committersNames(
     if (here.length === 1) actors = here;
   }
   const names = await Promise.all(actors.map((actor) => actor.ownNames(call)));
-  return [named ?? [], ...names].flat();
+  return [...names, named ?? []].flat();
 }
 
 /** Why the commit must not be made. */
@@ -50,6 +51,7 @@ async function objections(flags: SharedFlags): Promise<string[]> {
   const touches = paths.map((path) => ({ path: join(checkout.root, path) }));
   const clashes = await othersReservations(toucher, touches);
   if (clashes.length === 0) return [];
+  await reportDenial(toucher, 'commit', distinct(clashes));
   return [
     `${STOPPED}: another agent holds files in it.`,
     ...conflictLines(distinct(clashes), CONFLICTS_SHOWN),

@@ -94,7 +94,7 @@ export function historyView({ stretches, has_more }: HistoryAnswer): string {
       path: ({ path }) => path,
       from: ({ from }) => from,
       until: ({ until }) => until,
-      ended: ({ ended_by }) => ended_by,
+      ended: ({ ended_by, forced }) => (forced ? `forced by ${forced.agent_name}` : ended_by),
       reason: ({ reason }) => reason,
     },
     'No reservations.',

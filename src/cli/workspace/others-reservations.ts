@@ -28,6 +28,7 @@ export interface Toucher {
   project?: Project;
   /** Those of its project. */
   links: Link[];
+  /** The last is the one that it goes by. */
   ownNames(call: Caller): Promise<string[]>;
 }
 

@@ -61,6 +61,18 @@ export const conflictsOf = (
   budget?: WorkBudget,
 ): FoundConflict[] => [...conflictsByPath(claim, reservations, budget)].flat();
 
+/** Where an agent's changes meet those of the reservations that a hook has named. */
+export const clashesOf = (
+  agent_name: string,
+  patterns: Pattern[],
+  live: NearbyReservation[],
+  ids: number[],
+): FoundConflict[] =>
+  conflictsOf(
+    { agent_name, exclusive: false, patterns },
+    live.filter(({ id }) => ids.includes(id)),
+  );
+
 export function claimsConflict(a: Claim, b: Claim, budget: WorkBudget): boolean {
   return (
     mayConflict(a, b) &&

@@ -143,7 +143,7 @@ export function storedPattern(path: string, isFile = false): Pattern {
   return pattern;
 }
 
-type Held = { path: string; is_file?: boolean | null };
+export type Held = { path: string; is_file?: boolean | null };
 
 export const patternOf = ({ path, is_file }: Held): Pattern =>
   storedPattern(path, is_file ?? false);

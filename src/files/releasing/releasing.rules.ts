@@ -1,6 +1,7 @@
 import { entry, groupBy, unique } from '../../core/collections.js';
+import { fieldProblem } from '../../core/problem.js';
 import { withWarnings } from '../../core/shapes.js';
-import { quote } from '../../core/text.js';
+import { isSameName, quote } from '../../core/text.js';
 import { pathList, inBrief, type Notice } from '../../mail/notices.rules.js';
 import type { Decision } from '../expiry/expiry.rules.js';
 import type { NotHeld, ReleaseAnswer, Reservation } from '../files.answers.js';
@@ -24,6 +25,20 @@ export function release(
     agent_name: by,
     data: { reservation, cause, reason },
   }));
+}
+
+/** A reservation keeps its id when it is handed off, so an id alone may name another's by now. */
+export function requireHolder(reservations: Reservation[], expected: string | undefined): void {
+  const passed = reservations.find(
+    ({ agent_name }) => !isSameName(agent_name, expected ?? agent_name),
+  );
+  if (!passed) return;
+  throw fieldProblem(
+    'not_holder',
+    'holder',
+    `${passed.agent_name} holds ${quote(passed.path)}, not ${expected}. Nothing was released.`,
+    'Look at the reservations again.',
+  );
 }
 
 /** Ends reservations whoever has them, and tells each holder who did it and why. */

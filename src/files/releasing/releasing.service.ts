@@ -13,7 +13,7 @@ import {
   selectOwnReservations,
 } from '../reservations/reservations.js';
 import { readPaths } from '../patterns/path-reader.js';
-import { forceRelease, release, whatToRelease } from './releasing.rules.js';
+import { forceRelease, release, requireHolder, whatToRelease } from './releasing.rules.js';
 import { reservationsIn, renew } from '../reserving/reserving.rules.js';
 import { queuedBy } from '../waiting/queue.rules.js';
 import { readLine, removeWaiter } from '../waiting/waiters.queries.js';
@@ -106,6 +106,7 @@ export class ReleasingService {
     return this.writer.write(call, async (tx) => {
       const by = await actAs(tx, input.agent_name);
       const released = await liveReservations(tx, { ids: input.reservation_ids });
+      requireHolder(released, input.holder);
       recordDecision(tx, forceRelease(released, by, input.reason));
       return { released };
     });

@@ -1,10 +1,12 @@
 import type { Instant } from '../../core/time.js';
-import { and, computed, empty, literal, replanned, select, sql } from '../../store/sql.js';
+import { and, andIn, computed, empty, literal, replanned, select, sql } from '../../store/sql.js';
 import type { Fragment, Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
 import type { Stretch } from '../files.answers.js';
 import { StretchRecord } from '../files.entities.js';
 import type { HistoryInput } from '../files.inputs.js';
+import { startsOf, type Anchors } from '../patterns/anchors.js';
+import type { Held } from '../patterns/pattern.js';
 import { readReservations, RESERVATION } from './reservation-rows.js';
 import { inProjectBy } from './stretch-indexes.js';
 
@@ -34,6 +36,7 @@ export function stretchesBetween(
   since: Instant | undefined,
   until: Instant | undefined,
   most: number | null = null,
+  condition: Fragment = empty,
 ): Fragment {
   const earliest = sql`
     CASE WHEN class = ${literal(LAST_CLASS)} THEN '-infinity'
@@ -42,7 +45,7 @@ export function stretchesBetween(
     SELECT found.* FROM unnest(ARRAY(SELECT generate_series(0, ${literal(LAST_CLASS)}))::float8[]) AS class, LATERAL (
       SELECT * FROM ${stretch} WHERE ${inProjectBy('holds_by_length', projectId)} AND ${LENGTH_CLASS} = class
         ${since ? sql`AND ${from_at} >= ${earliest}` : empty}
-        ${and(UNTIL, '>', since)} ${and(from_at, '<=', until)} ORDER BY ${from_at} ${first(most)}
+        ${and(UNTIL, '>', since)} ${and(from_at, '<=', until)} ${condition} ORDER BY ${from_at} ${first(most)}
     ) found ${first(most)}`;
 }
 
@@ -56,27 +59,53 @@ function lastIdBy(projectId: number, time: Instant): Fragment {
     ) <= ${time} LIMIT 1)`;
 }
 
+/** The paths held in a period that could overlap a pattern with these anchors. */
+export function listPathsNear(
+  db: Queryable,
+  projectId: number,
+  { since, until }: HistoryInput,
+  { prefix, suffix }: Anchors,
+): Promise<Held[]> {
+  const agrees = (column: Fragment, anchor: string): Fragment =>
+    sql`AND (${column} = ANY(${startsOf(anchor)}) OR starts_with(${column}, ${anchor}))`;
+  const isNear = sql`${agrees(stretch.prefix, prefix)} ${agrees(stretch.suffix, suffix)}`;
+  return db.rows(
+    replanned(sql`
+      SELECT DISTINCT ${select(stretch.path, stretch.is_file)}
+      FROM (${stretchesBetween(projectId, since, until, null, isNear)}) near`),
+  );
+}
+
 /** Newest reservation first. A few matches are found by time and sorted, and many by going through the ids. */
-export function listStretches(
+export async function listStretches(
   db: Queryable,
   projectId: number,
   { since, until }: HistoryInput,
   limit: number,
+  held?: Held[],
 ): Promise<Stretch[]> {
+  const isWanted = andIn(
+    sql`concat(${stretch.is_file}, '/', ${stretch.path})`,
+    held?.map(({ path, is_file }) => `${is_file ? 't' : ''}/${path}`),
+  );
   const most = PAGES_SORTED * limit;
   const page = sql`ORDER BY ${id} DESC, ${from_seq} DESC ${first(limit)}`;
   const areFew = sql`(SELECT count(*) FROM matches) < ${most}`;
   const end = computed<Pick<Stretch, 'until'>>`${UNTIL} AS until`;
-  return readReservations(
+  const rows = await readReservations(
     db,
     replanned(sql`
-      WITH matches AS MATERIALIZED (${stretchesBetween(projectId, since, until, most)})
-      SELECT ${RESERVATION}, ${select(from_at.as('from'))}, ${end}, ${select(stretch.ended_by)} FROM (
+      WITH matches AS MATERIALIZED (${stretchesBetween(projectId, since, until, most, isWanted)})
+      SELECT ${RESERVATION}, ${select(from_at.as('from'))}, ${end}, ${select(stretch.ended_by, stretch.forced_by, stretch.forced_reason)} FROM (
         SELECT * FROM matches WHERE ${areFew}
         UNION ALL (
           SELECT * FROM ${stretch} WHERE NOT ${areFew} AND ${project_id} = ${projectId}
             ${and(id, '<', until && lastIdBy(projectId, until))}
-            ${and(UNTIL, '>', since)} ${and(from_at, '<=', until)} ${page})
+            ${and(UNTIL, '>', since)} ${and(from_at, '<=', until)} ${isWanted} ${page})
       ) found ${page}`),
   );
+  return rows.map(({ forced_by, forced_reason, ...rest }) => ({
+    ...rest,
+    ...(forced_by !== null && { forced: { agent_name: forced_by, reason: forced_reason } }),
+  }));
 }

@@ -6,7 +6,7 @@ import { ReservationCount, StretchRecord } from '../files.entities.js';
 import { RESERVATION_EVENTS, type ReservationEvent } from '../files.events.js';
 import { patternOf } from '../patterns/pattern.js';
 
-type Ending = Pick<StretchRecord, 'id' | 'ended_at' | 'ended_by'>;
+type Ending = Pick<StretchRecord, 'id' | 'ended_at' | 'ended_by' | 'forced_by' | 'forced_reason'>;
 
 const ENDED_BY: Record<ReservationEvent['type'], Ending['ended_by']> = {
   'reservation.granted': null,
@@ -34,6 +34,19 @@ function stretchFrom(
     from_at: at,
     ended_at: null,
     ended_by: null,
+    forced_by: null,
+    forced_reason: null,
+  };
+}
+
+function endingOf({ type, data, at, agent_name }: Logged<ReservationEvent>): Ending {
+  const isForced = type === 'reservation.released' && data.cause === 'forced';
+  return {
+    id: data.reservation.id,
+    ended_at: at,
+    ended_by: ENDED_BY[type],
+    forced_by: isForced ? agent_name : null,
+    forced_reason: (isForced ? data.reason : null) ?? null,
   };
 }
 
@@ -43,10 +56,11 @@ function endStoredStretches(
   endings: Ending[],
 ): Statement[] {
   if (endings.length === 0) return [];
-  const { project_id, id, from_seq, ended_at, ended_by } = stretch;
+  const { project_id, id, from_seq, ended_at, ended_by, forced_by, forced_reason } = stretch;
   // Found one by one through the key: a join could scan the project's reservations instead.
   const update = sql`
-    UPDATE ${stretch} stored SET ${ended_at} = ending.${ended_at}, ${ended_by} = ending.${ended_by}, ${stretch.landmarks} = ''
+    UPDATE ${stretch} stored SET ${ended_at} = ending.${ended_at}, ${ended_by} = ending.${ended_by}, ${stretch.landmarks} = '',
+      ${forced_by} = ending.${forced_by}, ${forced_reason} = ending.${forced_reason}
     FROM ${recordset(stretch, endings)} ending
     WHERE stored.ctid = (
       SELECT ctid FROM ${stretch} WHERE ${project_id} = ${projectId} AND ${id} = ending.${id}
@@ -68,9 +82,8 @@ export const reservationsProjection: Projection<ReservationEvent> = {
     const endings: Ending[] = [];
     let open = 0;
     for (const event of events) {
-      const { id } = event.data.reservation;
-      const ended_by = ENDED_BY[event.type];
-      const ending = { id, ended_at: event.at, ended_by };
+      const ending = endingOf(event);
+      const { id, ended_by } = ending;
       if (!ended_by) open++;
       else if (latest.has(id)) Object.assign(latest.get(id)!, ending, { landmarks: '' });
       else endings.push(ending);
@@ -85,11 +98,16 @@ export const reservationsProjection: Projection<ReservationEvent> = {
       ...insertRows(schema.table(ReservationCount), [{ project_id, open }], { open: ADD }),
     ];
   },
-  amend: pageByPage((project_id, events) =>
-    updateRows(
+  amend: pageByPage((project_id, events) => [
+    ...updateRows(
       tableOf(StretchRecord),
       events.map(({ data, seq }) => ({ ...data.reservation, project_id, from_seq: seq })),
       ['reason'],
     ),
-  ),
+    ...endStoredStretches(
+      tableOf(StretchRecord),
+      project_id,
+      events.map(endingOf).filter(({ forced_reason }) => forced_reason !== null),
+    ),
+  ]),
 };

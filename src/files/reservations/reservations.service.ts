@@ -12,9 +12,9 @@ import { HistoryAnswer, ReservationsAnswer, type Reservation } from '../files.an
 import { HistoryInput, ReservationsInput } from '../files.inputs.js';
 import { pathSharedWithHeld } from '../patterns/overlap.js';
 import { readPaths } from '../patterns/path-reader.js';
-import { heldPattern, type Pattern } from '../patterns/pattern.js';
+import { heldPattern, type Held, type Pattern } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
-import { listStretches } from './history.queries.js';
+import { listPathsNear, listStretches } from './history.queries.js';
 import { findNearbyReservations, withReasons, type NearbyReservation } from './nearby.queries.js';
 import { RESERVATIONS_AT_ONCE } from './reservations.js';
 import { listLiveReservations, type ReservationFilter } from './reservations.queries.js';
@@ -27,6 +27,12 @@ const filterOf = (
   afterId: after_id,
   asOf: at,
 });
+
+function overlapWith(pattern: Pattern): (held: Held) => boolean {
+  const budget = new WorkBudget();
+  return (held) =>
+    pathSharedWithHeld(pattern, heldPattern(held, pattern, budget), budget) !== undefined;
+}
 
 @Injectable()
 export class ReservationsService {
@@ -67,16 +73,22 @@ export class ReservationsService {
     input: HistoryInput,
     answer: HistoryAnswer,
   })
-  async getReservationHistory(
-    input: HistoryInput,
-    { project }: ProjectCall,
-  ): Promise<HistoryAnswer> {
+  async getReservationHistory(input: HistoryInput, call: ProjectCall): Promise<HistoryAnswer> {
+    const held =
+      input.path === undefined ? undefined : await this.heldOver(call, input.path, input);
     const [stretches, now] = await together([
-      listStretches(this.database, project.id, input, input.limit + 1),
+      listStretches(this.database, call.project.id, input, input.limit + 1, held),
       readClock(this.database),
     ]);
     const { page, has_more } = paginate(stretches, input.limit);
     return { stretches: page, has_more, now };
+  }
+
+  /** The paths that were held in a period and overlap this one. */
+  private async heldOver(call: ProjectCall, path: string, period: HistoryInput): Promise<Held[]> {
+    const pattern = (await readPaths([path], call, { field: 'path' }))[0]!;
+    const near = await listPathsNear(this.database.apart, call.project.id, period, pattern);
+    return near.filter(overlapWith(pattern));
   }
 
   private async overlapping(
@@ -87,13 +99,12 @@ export class ReservationsService {
   ): Promise<Reservation[]> {
     const projectId = call.project.id;
     const pattern = (await readPaths([path], call, { field: 'path' }))[0]!;
-    const budget = new WorkBudget();
+    const overlaps = overlapWith(pattern);
     const found: NearbyReservation[] = [];
     for await (const reservations of this.candidates(projectId, pattern, input)) {
       for (const reservation of reservations) {
         if (found.length === limit) break;
-        const held = heldPattern(reservation, pattern, budget);
-        if (pathSharedWithHeld(pattern, held, budget) !== undefined) found.push(reservation);
+        if (overlaps(reservation)) found.push(reservation);
       }
       if (found.length === limit) break;
     }

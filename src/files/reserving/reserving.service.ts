@@ -7,12 +7,13 @@ import { isUnavailable, Problem, unavailable } from '../../core/problem.js';
 import { ChangeFeed, OUTAGE_RETRY_MS } from '../../store/change-feed.js';
 import type { Interest, Subscription } from '../../store/subscription.js';
 import { Writer } from '../../store/writer.js';
-import { ReserveAnswer } from '../files.answers.js';
+import { ReserveAnswer, type Conflict } from '../files.answers.js';
 import { RESERVATIONS_TOPIC, type ReservationEvent } from '../files.events.js';
 import { ReserveInput } from '../files.inputs.js';
 import { readPaths } from '../patterns/path-reader.js';
 import { mayOverlap } from '../patterns/overlap.js';
 import { bytesOf, patternOf } from '../patterns/pattern.js';
+import { Refusals } from '../refusals/refusals.js';
 import { isAnswered, ReserveAttempt, type NotYet } from './reserve-attempt.js';
 import type { ReserveRequest } from './reserving.rules.js';
 import { QueueScheduler } from '../waiting/queue.scheduler.js';
@@ -57,6 +58,7 @@ export class ReservingService {
     private readonly leases: WaiterLeases,
     private readonly turns: Turns,
     private readonly queues: QueueScheduler,
+    private readonly refusals: Refusals,
   ) {}
 
   @Operation({
@@ -73,10 +75,16 @@ export class ReservingService {
   async reserveFiles(input: ReserveInput, call: ProjectCall): Promise<ReserveAnswer> {
     const patterns = await readPaths(input.paths, call, { files: input.files });
     const request = { ...input, patterns, mayShorten: call.gave('ttl_seconds') };
-    const outcome = input.wait ? undefined : await this.attempt(request, call, false);
-    return outcome && isAnswered(outcome)
-      ? outcome
-      : this.waitForTurn(request, call, input.wait ?? 0);
+    try {
+      const outcome = input.wait ? undefined : await this.attempt(request, call, false);
+      return outcome && isAnswered(outcome)
+        ? outcome
+        : await this.waitForTurn(request, call, input.wait ?? 0);
+    } catch (error) {
+      const conflicts = error instanceof Problem && (error.extras.conflicts as Conflict[]);
+      if (conflicts) this.refusals.note(call.project.id, input.agent_name, 'reserve', conflicts);
+      throw error;
+    }
   }
 
   private async waitForTurn(

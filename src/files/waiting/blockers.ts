@@ -9,6 +9,7 @@ import { listWaiters, type ShownWaiter } from './waiters.queries.js';
 export interface BlockedWaiter {
   waiter: ShownWaiter;
   blockers: NearbyReservation[];
+  heldPaths: string[];
 }
 
 /** The line, oldest first, with the live reservations that each waits for. */
@@ -23,10 +24,12 @@ export async function readBlockedWaiters(
   const budget = new WorkBudget();
   const blocked: BlockedWaiter[] = [];
   for (const waiter of inLine) {
-    const conflicts = await ifAffordable(() => conflictsOf(claimOf(waiter), reservations, budget));
+    const conflicts =
+      (await ifAffordable(() => conflictsOf(claimOf(waiter), reservations, budget))) ?? [];
     blocked.push({
       waiter,
-      blockers: unique(conflicts?.map(({ reservation }) => reservation) ?? []),
+      blockers: unique(conflicts.map(({ reservation }) => reservation)),
+      heldPaths: unique(conflicts.map(({ path }) => path)),
     });
   }
   return blocked;

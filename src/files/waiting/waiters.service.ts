@@ -21,15 +21,18 @@ export class WaitersService {
   })
   async listWaiters(_input: ProjectInput, { project }: ProjectCall): Promise<WaitersAnswer> {
     const line = await readBlockedWaiters(this.database, project.id);
-    const waiters = line.map(({ waiter: { id, files, ttl_seconds, ...shown }, blockers }) => ({
-      ...shown,
-      ...(ttl_seconds !== null && { queued: true }),
-      blocked_by: blockers.map(({ id: reservation_id, agent_name, path }) => ({
-        reservation_id,
-        agent_name,
-        path,
-      })),
-    }));
+    const waiters = line.map(
+      ({ waiter: { id, files, ttl_seconds, ...shown }, blockers, heldPaths }) => ({
+        ...shown,
+        held_paths: heldPaths,
+        ...(ttl_seconds !== null && { queued: true }),
+        blocked_by: blockers.map(({ id: reservation_id, agent_name, path }) => ({
+          reservation_id,
+          agent_name,
+          path,
+        })),
+      }),
+    );
     return { waiters };
   }
 }

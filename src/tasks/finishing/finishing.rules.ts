@@ -1,4 +1,4 @@
-import { groupBy } from '../../core/collections.js';
+import { groupBy, unique } from '../../core/collections.js';
 import type { Importance } from '../../core/importance.js';
 import { LIMITS } from '../../core/limits.js';
 import { fieldProblem, Problem } from '../../core/problem.js';
@@ -18,12 +18,26 @@ import { patternsOf, standingOf, taskList, type TaskTitle } from '../tasks.rules
 
 type Outcome = FinishTaskInput['state'];
 
-/** The claimer finishes; the creator may also cancel or reopen. Gives false for a repeat, which does nothing. */
-export function isChange(task: Task, by: string, state: Outcome): boolean {
+/**
+ * The claimer finishes; the creator may also cancel or reopen, and so may anyone by force. Gives
+ * false for a repeat, which does nothing.
+ */
+export function isChange(
+  task: Task,
+  by: string,
+  { state, force, updated_at = task.updated_at }: FinishTaskInput,
+): boolean {
   const { id, created_by, agent_name } = task;
+  if (updated_at !== task.updated_at)
+    throw taskUnavailable(
+      id,
+      `has changed meanwhile, and ${standingOf(task)}.`,
+      'Look at it again.',
+    );
   if (task.state === 'claimed' && agent_name === by) return true;
-  if (task.state === state && [created_by, agent_name].includes(by)) return false;
-  if (by !== created_by || state === 'done' || state === 'failed')
+  const mayUndo = force === true || by === created_by;
+  if (task.state === state && (mayUndo || by === agent_name)) return false;
+  if (!mayUndo || state === 'done' || state === 'failed')
     throw new Problem(
       'not_holder',
       `Task ${id} ${standingOf(task)}, so it is not yours to finish.`,
@@ -96,11 +110,11 @@ export function reportBody(input: FinishTaskInput): string {
   );
 }
 
-/** The other party. If there is none, words that were given are kept as mail to oneself. */
+/** The other parties. If there are none, words that were given are kept as mail to oneself. */
 export function reportRecipients(task: Task, by: string, body: string): string[] {
-  const other =
-    by === task.created_by && task.state === 'claimed' ? task.agent_name! : task.created_by;
-  return other !== by || body !== '' ? [other] : [];
+  const parties = [task.created_by, ...(task.state === 'claimed' ? [task.agent_name!] : [])];
+  const others = unique(parties).filter((name) => name !== by);
+  return others.length === 0 && body !== '' ? [by] : others;
 }
 
 /** Waking spends tokens, so of the tasks that go well only a creator's last one wakes it. */

@@ -46,7 +46,7 @@ async function finish(
   const by = await actAs(tx, input.agent_name);
   const task = shown((await tx.find(taskNumbered(task_id)))!);
   if (reportSubject(task, state) !== letter.subject) throw new Outdated();
-  if (!isChange(task, by, state))
+  if (!isChange(task, by, input))
     return withWarnings({ task, released: [] }, unsent(task, letter.body_md));
 
   const db = tx.reading(tasksProjection);

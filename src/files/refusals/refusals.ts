@@ -1,0 +1,72 @@
+import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
+import { entry, groupBy } from '../../core/collections.js';
+import { LIMITS } from '../../core/limits.js';
+import { Log } from '../../core/log.js';
+import { nameKey } from '../../core/text.js';
+import { Chore } from '../../store/chore.js';
+import { Database } from '../../store/database.js';
+import { runAll, type Queryable } from '../../store/sql.js';
+import type { FoundConflict } from '../conflicts/conflicts.rules.js';
+import type { Refusal } from '../files.answers.js';
+import { saveRefusals, type NewRefusal } from './refusals.queries.js';
+
+/** Of one refusal: so many reservations, and so many paths for each. */
+const MOST_KEPT = 10;
+
+/** Who was lately turned away from files. It is gathered in memory, so it costs a call nothing. */
+@Injectable()
+export class Refusals implements BeforeApplicationShutdown {
+  private readonly unsaved = new Map<number, Map<string, NewRefusal>>();
+  private readonly chore: Chore;
+
+  constructor(
+    private readonly database: Database,
+    private readonly log: Log,
+  ) {
+    this.chore = new Chore('Saving refusals', log);
+  }
+
+  note(
+    projectId: number,
+    agentName: string,
+    kind: Refusal['kind'],
+    conflicts: FoundConflict[],
+  ): void {
+    const agent_name = nameKey(agentName);
+    const byId = groupBy(conflicts, ({ reservation }) => reservation.id);
+    for (const [reservation_id, own] of [...byId].slice(0, MOST_KEPT)) {
+      const { agent_name: holder, path: held_path } = own[0]!.reservation;
+      const paths = own.slice(0, MOST_KEPT).map(({ path }) => path);
+      const refusal = { agent_name, reservation_id, kind, paths, holder, held_path };
+      const kept = entry(this.unsaved, projectId, () => new Map<string, NewRefusal>());
+      kept.set(`${agent_name} ${reservation_id}`, refusal);
+      if (kept.size > LIMITS.refusalsPerProject) kept.delete(kept.keys().next().value!);
+    }
+  }
+
+  /** As with presence, a read that is asked right after it sees what it saved. */
+  flush(projectId: number): Promise<void> {
+    return this.log.background('Saving refusals', () => this.save(this.database, projectId));
+  }
+
+  @Interval(250)
+  tick(): void {
+    for (const projectId of this.unsaved.keys())
+      void this.chore.run(projectId, () => this.save(this.database.apart, projectId));
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    await Promise.all([...this.unsaved.keys()].map((projectId) => this.flush(projectId)));
+  }
+
+  /** They stay until they are saved, so that a flush also covers those that are on their way. */
+  private async save(db: Queryable, projectId: number): Promise<void> {
+    const kept = this.unsaved.get(projectId);
+    if (!kept) return;
+    const saved = new Map(kept);
+    await runAll(db, saveRefusals(projectId, [...saved.values()]));
+    for (const [key, refusal] of saved) if (kept.get(key) === refusal) kept.delete(key);
+    if (this.unsaved.get(projectId)?.size === 0) this.unsaved.delete(projectId);
+  }
+}

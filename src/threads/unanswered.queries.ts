@@ -1,0 +1,60 @@
+import { retiredIn, type Spelling } from '../agents/agents.queries.js';
+import { IMPORTANCES } from '../core/importance.js';
+import type { MessageHeader } from '../mail/mail.answers.js';
+import { Delivery, MessageRecord } from '../mail/mail.entities.js';
+import { HEADER, IS_OPEN, messageById, NEEDS_ATTENTION } from '../mail/message-columns.js';
+import { computed, empty, replanned, sql, type Fragment, type Queryable } from '../store/sql.js';
+import { tableOf } from '../store/tables.js';
+import { OpenQuestion } from './threads.entities.js';
+
+const delivery = tableOf(Delivery);
+const message = tableOf(MessageRecord, 'message');
+const question = tableOf(OpenQuestion);
+
+interface Filter {
+  agentName?: Spelling;
+  afterId?: number;
+  limit: number;
+}
+
+export type UnansweredRow = MessageHeader & { awaiting_reply: string[] };
+
+/** The most important first, and of those the newest. */
+export async function listUnanswered(
+  db: Queryable,
+  projectId: number,
+  { agentName, afterId, limit }: Filter,
+): Promise<{ rows: UnansweredRow[]; total: number }> {
+  const isOwing = (name: Fragment): Fragment =>
+    agentName ? sql`${name} = ${agentName}` : sql`${name} <> ALL(${retiredIn(projectId)})`;
+  const isLater =
+    afterId === undefined
+      ? empty
+      : sql`WHERE (rank, id) < (
+          SELECT array_position(${IMPORTANCES}::text[], ${message.importance}) - 1, ${message.id}
+          FROM ${messageById(projectId, sql`${afterId}`)})`;
+  const asked = computed<Pick<UnansweredRow, 'awaiting_reply'>>`ARRAY(
+    SELECT name FROM unnest(${message.to}) AS name, LATERAL (
+      SELECT FROM ${question} WHERE ${question.project_id} = ${projectId} AND ${question.agent_name} = name COLLATE "C"
+        AND ${question.message_id} = page.id AND ${isOwing(question.agent_name)} LIMIT 1
+    ) open) AS awaiting_reply`;
+  // The join leaves one row for the total when the page is empty.
+  const rows = await db.rows(
+    replanned(sql`
+      WITH owed (rank, id) AS MATERIALIZED (
+        SELECT ${delivery.importance_rank}, ${delivery.message_id} FROM ${delivery}
+        WHERE ${delivery.project_id} = ${projectId} AND ${isOwing(delivery.agent_name)}
+          AND ${agentName ? IS_OPEN : NEEDS_ATTENTION}
+        UNION SELECT ${question.importance_rank}, ${question.message_id} FROM ${question}
+        WHERE ${question.project_id} = ${projectId} AND ${isOwing(question.agent_name)})
+      SELECT ${HEADER}, ${asked}, ${computed<{ total: number }>`total`}
+      FROM (SELECT count(*) AS total FROM owed) counted LEFT JOIN (
+        (SELECT * FROM owed ${isLater} ORDER BY rank DESC, id DESC LIMIT ${limit}) page
+        CROSS JOIN ${messageById(projectId, sql`page.id`)}
+      ) ON true ORDER BY page.rank DESC, page.id DESC`),
+  );
+  return {
+    rows: rows.filter(({ id }) => id !== null).map(({ total, ...row }) => row),
+    total: rows[0]!.total,
+  };
+}

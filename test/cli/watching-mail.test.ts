@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { eventually } from '../support/processes.js';
+import { startService } from '../support/service.js';
+import { Scene } from './scene.js';
+import { read } from './workbench.js';
+
+let service;
+beforeAll(async () => {
+  service = await startService();
+});
+
+test('watch --exec gets each message to a name on stdin, in order, and outlives a failure', async () => {
+  const { bench, root, project } = new Scene(service);
+  await project.post('session/start', { agent_name: 'peer' });
+  const command =
+    'read -r line; printf "%s\\n" "$line" >> got; case $line in *Fails*) exit 3; esac';
+  const watch = bench.launch(root, ['watch', '--to', 'Human', '--exec', command]);
+  await eventually(() => watch.stderr.includes('Watching'));
+  const hostile = '"; touch ran; $(touch ran) `touch ran`';
+  const sent = [await project.send('peer', 'human', { subject: 'Fails', body_md: hostile })];
+  await project.send('peer', 'other');
+  sent.push(await project.send('peer', 'other', { cc: 'HUMAN', subject: `中文 ${hostile}` }));
+  const lines = () => (existsSync(join(root, 'got')) ? read(root, 'got').trim().split('\n') : []);
+  await eventually(() => lines().length === 2);
+  await watch.stop();
+  expect(lines().map((line) => JSON.parse(line))).toEqual(sent);
+  expect(existsSync(join(root, 'ran'))).toBe(false);
+  expect(watch.stderr).toMatch(/Nothing has been sent to Human.*message 1\. It exited with 3/s);
+});
+
+test.each(['watch --exec cat', 'watch --to human --type task.created'])(
+  '%s is wrong usage',
+  async (words) => {
+    const { bench, root } = new Scene(service);
+    expect(await bench.cli(root, words)).toMatchObject({ code: 2 });
+  },
+);
+
+test('a denied edit and a stopped commit are listed among the refusals', async () => {
+  const scene = await Scene.wired(service, 'claude');
+  const session = await scene.started();
+  const refusals = async () => (await scene.project.get('files/refusals')).refusals;
+  const [{ agent_name }] = (await scene.project.get('agents')).agents.filter(
+    (agent) => agent.agent_name !== 'peer',
+  );
+  const refusal = { agent_name, paths: ['src/held.ts'], holder: 'peer', is_blocked: true };
+  await session.edit('src/held.ts');
+  expect(await refusals()).toMatchObject([{ ...refusal, kind: 'edit' }]);
+  await scene.bench.commit(scene.root, 'src/held.ts');
+  expect(await refusals()).toMatchObject([{ ...refusal, kind: 'commit' }]);
+});
