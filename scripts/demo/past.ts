@@ -1,5 +1,7 @@
+import type { Details } from '../../src/agents/agents.events.js';
 import type { Reservation } from '../../src/files/files.answers.js';
 import type { Message } from '../../src/mail/mail.answers.js';
+import type { Task } from '../../src/tasks/tasks.answers.js';
 import { answerOf, type Client } from '../../test/support/client.js';
 
 const MINUTE = 60_000;
@@ -14,6 +16,7 @@ export class Past {
   private time = 0;
   private lastMessageId = 0;
   private lastReservationId = 0;
+  private lastTaskId = 0;
 
   constructor(
     private readonly project: string,
@@ -28,8 +31,8 @@ export class Past {
     return this;
   }
 
-  start(agent_name: string, task_description: string, program?: string): void {
-    const data = { agent_name, resumed: false, task_description, program };
+  start(agent_name: string, task_description: string, more?: Details): void {
+    const data = { agent_name, resumed: false, task_description, ...more };
     this.record('session.started', agent_name, data);
   }
 
@@ -95,6 +98,30 @@ export class Past {
       reservation,
       cause: 'requested',
     });
+  }
+
+  force(reservation: Reservation, by: string, reason: string): void {
+    this.record('reservation.released', by, { reservation, cause: 'forced', reason });
+  }
+
+  pin({ id: message_id, sender_name }: Message): void {
+    this.record('message.pinned', sender_name, { message_id });
+  }
+
+  /** A task, and how far it has come. Its claim reserves nothing. */
+  task(
+    created_by: string,
+    subject: string,
+    { state, agent_name = null, ...more }: Partial<Task> = {},
+  ): void {
+    const task_id = ++this.lastTaskId;
+    this.record('task.created', created_by, {
+      ...{ id: task_id, subject, created_by, thread_id: `task-${task_id}`, importance: 'normal' },
+      ...{ body_md: '', to: null, role: null, paths: [], files: [], after: [], ...more },
+    });
+    if (agent_name) this.record('task.claimed', agent_name, { task_id, agent_name });
+    if (state)
+      this.record('task.finished', agent_name ?? created_by, { task_id, state, agent_name });
   }
 
   /** Returns a client of the new project. */

@@ -1,4 +1,4 @@
-// Writes docs/dashboard.png. Given a folder, it writes the main views there instead, in light and
+// Writes docs/dashboard.png. Given a folder, it writes every view there instead, in light and
 // dark, wide and narrow, to be looked over after a change of style.
 import { join } from 'node:path';
 import type { Browser, Page } from 'playwright-core';
@@ -6,18 +6,29 @@ import { addressOf, launchChromium } from '../../test/dashboard/chromium.js';
 import type { Client } from '../../test/support/client.js';
 import { cleanUp } from '../../test/support/processes.js';
 import { startService } from '../../test/support/service.js';
+import { BLOCKED, fillAwkward } from './awkward.js';
 import { fillShop } from './shop.js';
 
-const VIEWPORTS = { wide: { width: 1360, height: 800 }, narrow: { width: 390, height: 800 } };
-const VIEWS = {
+const VIEWPORTS = { wide: { width: 1360, height: 800 }, narrow: { width: 320, height: 800 } };
+const viewsOf = (thread: string, agent: string): Record<string, object> => ({
   overview: {},
-  thread: { thread: 'SHOP-412' },
-  'thread-chinese': { thread: 'msg-5' },
-  search: { search: 'intent or 结账' },
+  changes: { view: 'changes' },
+  tasks: { view: 'tasks' },
+  threads: { view: 'threads' },
+  unanswered: { view: 'unanswered' },
+  thread: { thread },
+  search: { search: 'intent or 结' },
   timeline: { view: 'timeline', at: new Date(Date.now() - 30 * 60_000).toISOString() },
-  agent: { agent: 'backend' },
+  agent: { agent },
   projects: { project: '', view: 'projects' },
-};
+});
+
+/** A view, and the button on it that opens a dialog. */
+const DIALOGS = {
+  composer: [{}, 'New message'],
+  release: [{}, 'Release'],
+  'new-task': [{ view: 'tasks' }, 'New task'],
+} as const;
 
 async function show(page: Page, address: string): Promise<void> {
   await page.goto(address);
@@ -25,19 +36,26 @@ async function show(page: Page, address: string): Promise<void> {
   await page.waitForFunction(() => !document.querySelector('.loading, .dot.connecting'));
 }
 
-async function shootViews(browser: Browser, shop: Client, folder: string): Promise<void> {
+async function shootViews(
+  browser: Browser,
+  project: Client,
+  views: Record<string, object>,
+  prefix: string,
+): Promise<void> {
   for (const colorScheme of ['light', 'dark'] as const) {
     for (const [size, viewport] of Object.entries(VIEWPORTS)) {
       const page = await browser.newPage({ colorScheme, viewport });
-      const shoot = (name: string): Promise<Buffer> =>
-        page.screenshot({ path: join(folder, `${name}-${colorScheme}-${size}.png`) });
-      for (const [name, place] of Object.entries(VIEWS)) {
-        await show(page, addressOf(shop, place));
-        await shoot(name);
+      await page.addInitScript(`localStorage['agent-mail name'] = '"human"'`);
+      const pathOf = (name: string): string => `${prefix}-${name}-${colorScheme}-${size}.png`;
+      for (const [name, place] of Object.entries(views)) {
+        await show(page, addressOf(project, place));
+        await page.screenshot({ path: pathOf(name), fullPage: true });
       }
-      await show(page, addressOf(shop));
-      await page.getByRole('button', { name: 'New message' }).click();
-      await shoot('composer');
+      for (const [name, [place, button]] of Object.entries(DIALOGS)) {
+        await show(page, addressOf(project, place));
+        await page.getByRole('button', { name: button }).first().click();
+        await page.screenshot({ path: pathOf(name) });
+      }
       await page.close();
     }
   }
@@ -46,9 +64,12 @@ async function shootViews(browser: Browser, shop: Client, folder: string): Promi
 const [folder] = process.argv.slice(2);
 const browser = await launchChromium();
 try {
-  const shop = await fillShop(await startService());
+  const service = await startService();
+  const shop = await fillShop(service);
   if (folder) {
-    await shootViews(browser, shop, folder);
+    await shootViews(browser, shop, viewsOf('SHOP-412', 'backend'), join(folder, 'shop'));
+    const awkward = await fillAwkward(service);
+    await shootViews(browser, awkward, viewsOf('PAY-1', BLOCKED), join(folder, 'awkward'));
   } else {
     const page = await browser.newPage({ viewport: VIEWPORTS.wide });
     await show(page, addressOf(shop));

@@ -1,6 +1,9 @@
+import { SERVICE_NAME } from '../../src/core/service-name.js';
+import type { Message } from '../../src/mail/mail.answers.js';
 import type { Client } from '../../test/support/client.js';
 import { eventually } from '../../test/support/processes.js';
 import { Past } from './past.js';
+import { reportAll, type Work } from './reports.js';
 
 const CHECKOUT_PLAN = `## Plan
 
@@ -30,23 +33,67 @@ const LOCALE_REPORT = `结账页的文案已经翻译完成，请审阅 \`locale
 - [ ] 确认退款流程的用词`;
 
 const AGENTS = [
-  ['coordinator', 'Plan the checkout rewrite and split the work', 'claude-code'],
-  ['backend', 'Payment intents API (SHOP-412)', 'codex'],
-  ['frontend', 'Card form and order summary', 'claude-code'],
-  ['migrations', 'Backfill orders.payment_intent_id', 'gemini'],
-  ['reviewer', 'Review open pull requests', 'claude-code'],
-  ['tests', 'End-to-end tests for refunds', 'codex'],
-  ['search', 'Typo tolerance in product search', 'cursor'],
-  ['localisation', '结账页面的中文翻译与校对', 'claude-code'],
-  ['security', 'Audit webhook signatures', 'codex'],
-  ['release', 'Prepare 2.8.0 and its changelog', 'gemini'],
-  ['docs', 'Document the refunds API', 'cursor'],
+  ['coordinator', 'Plan the checkout rewrite and split the work', 'claude-code', 'laptop', 'main'],
+  ['backend', 'Payment intents API (SHOP-412)', 'codex', 'laptop', 'intents'],
+  ['frontend', 'Card form and order summary', 'claude-code', 'laptop', 'card-form'],
+  ['migrations', 'Backfill orders.payment_intent_id', 'gemini', 'build-1', 'backfill'],
+  ['reviewer', 'Review open pull requests', 'claude-code', 'build-1', 'main'],
+  ['tests', 'End-to-end tests for refunds', 'codex', 'build-1', 'refund-tests'],
+  ['search', 'Typo tolerance in product search', 'cursor', 'build-2', 'typos'],
+  ['localisation', '结账页面的中文翻译与校对', 'claude-code', 'build-2', 'zh-cn'],
+  ['security', 'Audit webhook signatures', 'codex', 'build-2', 'webhooks'],
+  ['release', 'Prepare 2.8.0 and its changelog', 'gemini', 'laptop', 'release-2.8'],
+  ['docs', 'Document the refunds API', 'cursor', 'build-1', 'refund-docs'],
 ] as const;
+
+type Name = (typeof AGENTS)[number][0];
+
+function placeOf(name: Name): Pick<Work, 'host' | 'checkout' | 'branch'> {
+  const [, , , host, branch] = AGENTS.find(([each]) => each === name)!;
+  return { host, checkout: `/work/shop-${name}`, branch };
+}
+
+const work = (agent_name: Name, paths: string[], collisions?: Work['collisions']): Work => ({
+  ...{ agent_name, paths, collisions },
+  ...placeOf(agent_name),
+});
+
+const WORKS = [
+  work('backend', [
+    'src/checkout/intents.ts',
+    'src/checkout/capture.ts',
+    'src/routes.ts',
+    'package.json',
+  ]),
+  work('frontend', ['web/checkout/card-form.tsx', 'locales/en/checkout.json', 'package.json']),
+  work('security', ['src/webhooks/verify.ts', 'src/routes.ts'], { 'src/routes.ts': 'backend' }),
+  work('search', ['src/search/rank.ts', 'src/search/index.ts', 'src/routes.ts']),
+  work('localisation', ['locales/zh-CN/结账.json', 'locales/en/checkout.json']),
+  work('migrations', ['db/schema.sql', 'db/migrations/0042-backfill.sql'], {
+    'db/schema.sql': null,
+  }),
+];
+
+function addTasks(past: Past): void {
+  const add = past.task.bind(past, 'coordinator');
+  add('Add the intents table', { state: 'done', agent_name: 'backend' });
+  add('Upgrade the PDF library', { state: 'failed', agent_name: 'tests' });
+  add('Offer payment by invoice', { state: 'cancelled' });
+  add('Test partial refunds end to end', { agent_name: 'tests' });
+  add('翻译退款流程的文案', { agent_name: 'localisation' });
+  add('Show why a card was declined', {
+    paths: ['web/checkout/errors/', 'locales/en/checkout.json'],
+    body_md: 'Map each `decline_code` to a sentence that says what to do.',
+    importance: 'high',
+  });
+  add('Review the refund tests', { to: 'reviewer', after: [4] });
+}
 
 /** An hour in the life of a web shop's repository. */
 function lastHour(): Past {
   const past = new Past('/repos/shop', 58);
-  for (const [name, task, program] of AGENTS) past.start(name, task, program);
+  for (const [name, task, program] of AGENTS) past.start(name, task, { program, ...placeOf(name) });
+  past.pin(past.at(57).send('coordinator', [], 'Run npm test before you finish a task'));
 
   const plan = past
     .at(56)
@@ -72,10 +119,11 @@ function lastHour(): Past {
   past.end('docs');
   past.at(31).read(docs, 'reviewer');
   // An import carries no presence: an agent was last seen when it last started.
-  past.at(27).start(...AGENTS[3]);
+  past.at(27).start('migrations', AGENTS[3][1]);
   past.send('migrations', ['coordinator'], 'Backfill is at 60%, no errors so far');
   past.at(26).reserve('localisation', 'locales/zh-CN/', '翻译结账页文案', 60);
-  past.at(24).release(summary);
+  addTasks(past.at(25));
+  past.at(24).force(summary, 'coordinator', 'The tax fix is urgent');
   past.reserve('frontend', 'web/checkout/card-form.tsx', 'Confirm the intent', 70);
   past.at(21).reserve('reviewer', 'src/refunds/', 'Reading for review', 45, false);
   past.at(19).reserve('tests', 'test/e2e/refunds.spec.ts', 'Partial refund cases', 60);
@@ -109,11 +157,22 @@ function lastHour(): Past {
   return past;
 }
 
+const isNotice = ({ sender_name, to }: Message): boolean =>
+  sender_name === SERVICE_NAME && to[0] !== 'migrations';
+
 /** Fills a demo project. One agent waits for a file, for five minutes or until the service stops. */
 export async function fillShop(service: Client): Promise<Client> {
   const shop = await lastHour().importInto(service);
   const stillWorking = AGENTS.filter(([name]) => name !== 'migrations' && name !== 'docs');
   for (const [agent_name] of stillWorking) await shop.post('session/heartbeat', { agent_name });
+  await reportAll(shop, WORKS);
+  // The agents have seen the warnings.
+  for (const { id: message_id, to } of (await shop.get('mail/messages')).messages.filter(isNotice))
+    await shop.post('mail/read', { agent_name: to[0], message_id });
+  for (const [agent_name] of stillWorking) {
+    const activity = ['reviewer', 'coordinator'].includes(agent_name) ? 'at_prompt' : 'working';
+    await shop.post('session/activity', { agent_name, activity });
+  }
   shop
     .tryReserve('backend', ['db/schema.sql'], { reason: 'Unique index on event ids', wait: 300 })
     .catch(() => {});

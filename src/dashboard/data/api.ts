@@ -1,9 +1,9 @@
 import { signal } from '@preact/signals';
 import type { AnswerOf, Caller, OperationName } from '../../api/contract.js';
-import { hintOf, type Wording } from '../../core/next-step.js';
-import type { ProblemBody, ProblemCode } from '../../core/problem.js';
+import { PROGRAM_HEADER } from '../../core/program-header.js';
 import { addressOf, type HttpRoute } from '../../core/route.js';
 import { setClockBy } from './clock.js';
+import { refusalOf } from './failure.js';
 import { stored } from './stored.js';
 
 /** The build fills it in. */
@@ -11,41 +11,12 @@ declare const ROUTES: Record<OperationName, HttpRoute>;
 
 const PATIENCE_MS = 30_000;
 
-/** The steps that the page can meet, for a person who makes no calls. */
-const PAGE_WORDING: Partial<Wording> = {
-  start_project: () => 'A project appears when its first agent starts.',
-  start_agent: () => 'The overview lists the agents.',
-  find_message: () => 'Search finds messages.',
-  find_thread: () => 'Search finds threads by what was said in them.',
-  correct_fields: () => 'Correct that and try again.',
-};
+/** A person's name joins a project with their first write, and this tells it from an agent's. */
+export const PROGRAM = 'dashboard';
 
 export const token = stored<string>('token');
 /** Set while the service wants a token: because none was sent, or because it refused ours. */
 export const tokenNeed = signal<'missing' | 'refused' | undefined>(undefined);
-
-/** Why something could not be done, in words for the person. */
-export class CallFailure extends Error {
-  constructor(
-    readonly code: ProblemCode | 'unreachable' | 'name_of_agent',
-    detail: string,
-    readonly hint?: string,
-  ) {
-    super(detail);
-  }
-}
-
-export const asFailure = (error: unknown): CallFailure =>
-  error instanceof CallFailure
-    ? error
-    : new CallFailure('unreachable', 'The service did not answer.', 'Check that it is running.');
-
-async function refusalOf(response: Response): Promise<CallFailure> {
-  // A proxy in between may answer with anything.
-  const problem = (await response.json().catch(() => ({}))) as Partial<ProblemBody>;
-  const detail = problem.detail ?? `The service answered with status ${response.status}.`;
-  return new CallFailure(problem.code ?? 'unavailable', detail, hintOf(problem, PAGE_WORDING));
-}
 
 /** The response to a call that succeeded, still to be read. */
 export async function request(
@@ -58,7 +29,7 @@ export async function request(
   // Relative, as a proxy may serve the page from a folder.
   const response = await fetch(`.${addressOf(route, input)}`, {
     method: route.method,
-    headers: sent ? { authorization: `Bearer ${sent}` } : undefined,
+    headers: { [PROGRAM_HEADER]: PROGRAM, ...(sent && { authorization: `Bearer ${sent}` }) },
     body: route.method === 'POST' ? JSON.stringify(input) : undefined,
     signal,
   });

@@ -1,8 +1,9 @@
 import { signal } from '@preact/signals';
 import { createParser } from 'eventsource-parser';
 import type { Contract, EventName } from '../../api/contract.js';
-import { asFailure, request, type CallFailure } from './api.js';
+import { request } from './api.js';
 import { announceChange, type Topic } from './changes.js';
+import { asFailure, type CallFailure } from './failure.js';
 
 /** The service sends a keep-alive every 15 seconds, so this much silence is a dead connection. */
 const SILENCE_MS = 35_000;
@@ -15,6 +16,7 @@ export const connection = signal<'connecting' | 'live' | CallFailure>('connectin
 function topicOf(data: string): Topic | undefined {
   const { type } = JSON.parse(data) as { type: EventName };
   if (type === 'project.redacted' || type === 'agent.retired') return undefined;
+  if (type === 'message.pinned' || type === 'message.unpinned') return 'pin';
   return type.split('.')[0] as Topic;
 }
 

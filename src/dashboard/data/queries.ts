@@ -1,5 +1,10 @@
 import type { AnswerOf, Caller, Exactly, InputOf, OperationName } from '../../api/contract.js';
-import type { Reservation, ReservationsAnswer, WaitersAnswer } from '../../files/files.answers.js';
+import type {
+  RefusalsAnswer,
+  Reservation,
+  ReservationsAnswer,
+  WaitersAnswer,
+} from '../../files/files.answers.js';
 import type { TrackedAnswer } from '../../mail/mail.answers.js';
 import type { AgentsAnswer, ProjectsAnswer } from '../../sessions/sessions.answers.js';
 import type { Topic } from './changes.js';
@@ -32,15 +37,20 @@ export const agentsQuery: Query<AgentsAnswer> = {
   everyMs: 10_000,
 };
 
-/** Nor is the queue. */
+/** Nor are the queue and the refusals. */
 export const waitersQuery: Query<WaitersAnswer> = {
   ...queryOf('list_waiters', {}, ['reservation', 'session']),
   everyMs: 3000,
 };
 
-export function reservationsQuery(
-  filter: Pick<InputOf<'list_reservations'>, 'agent_name' | 'at'>,
-): Query<ReservationsAnswer> {
+export const refusalsQuery = (agent_name?: string): Query<RefusalsAnswer> => ({
+  ...queryOf('list_refusals', { agent_name }, ['reservation', 'session']),
+  everyMs: 3000,
+});
+
+export type ReservationScope = Pick<InputOf<'list_reservations'>, 'agent_name' | 'at' | 'path'>;
+
+export function reservationsQuery(filter: ReservationScope): Query<ReservationsAnswer> {
   const load = async (call: Caller): Promise<ReservationsAnswer> => {
     const reservations: Reservation[] = [];
     for (;;) {

@@ -1,5 +1,7 @@
 import { signal, type Signal } from '@preact/signals';
 
+const PREFIX = 'agent-mail ';
+
 const signals = new Map<string, Signal>();
 
 function attempt<T>(useStorage: () => T): T | undefined {
@@ -13,7 +15,7 @@ function attempt<T>(useStorage: () => T): T | undefined {
 
 /** A value that outlives a reload: in this tab alone, or in every tab of the browser. */
 export function stored<T>(name: string, scope: 'tab' | 'browser' = 'tab'): Signal<T | undefined> {
-  const key = `agent-mail ${name}`;
+  const key = PREFIX + name;
   if (!signals.has(key)) {
     const storage = (): Storage => (scope === 'tab' ? sessionStorage : localStorage);
     const made = signal(attempt(() => (JSON.parse(storage().getItem(key)!) as T) ?? undefined));
@@ -27,4 +29,14 @@ export function stored<T>(name: string, scope: 'tab' | 'browser' = 'tab'): Signa
     signals.set(key, made);
   }
   return signals.get(key) as Signal<T | undefined>;
+}
+
+/** Leaves nothing for whoever uses this browser next. */
+export function forgetAll(): void {
+  for (const value of signals.values()) value.value = undefined;
+  for (const storage of [() => sessionStorage, () => localStorage])
+    attempt(() => {
+      for (const key of Object.keys(storage()))
+        if (key.startsWith(PREFIX)) storage().removeItem(key);
+    });
 }

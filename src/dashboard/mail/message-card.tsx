@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { cut } from '../../core/text.js';
 import type { Receipt } from '../../mail/mail.answers.js';
 import { SERVICE_NAME } from '../../core/service-name.js';
-import { queryOf, type TrackedMessage } from '../data/queries.js';
+import type { TrackedMessage } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { Badge, ImportanceBadge } from '../parts/badge.js';
 import { AgentLink, Link } from '../parts/link.js';
@@ -11,29 +11,34 @@ import { Markdown } from '../parts/markdown.js';
 import { FailureNote } from '../parts/panel.js';
 import { Ago } from '../parts/times.js';
 import { few, fullTime } from '../parts/wording.js';
+import { route } from '../place/route.js';
+import { aimScroll } from '../place/scrolling.js';
+import { useKept, visit } from '../place/visit.js';
 import { OwnReceipt } from '../stepping-in/own-receipt.js';
+import { RedactButton } from '../stepping-in/redact.js';
+import { ReplyButton } from '../stepping-in/reply-form.js';
 import { owesAck } from './message-row.js';
 
 const FIRST_CHARACTERS = 6000;
 const FIRST_RECEIPTS = 8;
 
-/** A page of messages shares its room for bodies, so one that was cut is fetched, once. */
-function Body({ message }: { message: TrackedMessage }): VNode {
-  const [isCut] = useState(message.body_truncated);
-  const [firstSeen] = useState(message.body_md);
-  const [showsAll, setShowsAll] = useState(false);
-  const whole = queryOf('get_message', { id: message.id });
+/** A page of messages shares its room for bodies, so one that was cut is fetched whole. */
+function Body({ message, isChosen }: { message: TrackedMessage; isChosen: boolean }): VNode {
+  const { id, body_md, body_truncated } = message;
+  const [isOpened, setOpened] = useKept(`whole ${id}`, false);
   const { data, failure } = useQuery({
-    key: whole.key,
-    load: async (call) => (isCut ? (await whole.load(call)).message.body_md : firstSeen),
+    key: ['body', id, body_truncated],
+    keepsLastAnswer: true,
+    load: async (call) =>
+      body_truncated ? (await call('get_message', { id })).message.body_md : body_md,
   });
-  const body = data ?? firstSeen;
-  const shown = showsAll ? body : cut(body, FIRST_CHARACTERS);
+  const body = (body_truncated && data) || body_md;
+  const shown = isOpened || isChosen ? body : cut(body, FIRST_CHARACTERS);
   return (
     <>
-      <Markdown text={shown} />
+      <Markdown text={shown} match={isChosen ? route.value.match : undefined} />
       <FailureNote failure={failure} />
-      {shown !== body && <button onClick={() => setShowsAll(true)}>Show the whole message</button>}
+      {shown !== body && <button onClick={() => setOpened(true)}>Show the whole message</button>}
     </>
   );
 }
@@ -74,24 +79,32 @@ function Receipts({ message }: { message: TrackedMessage }): VNode {
 
 interface Props {
   message: TrackedMessage;
+  awaitingReply: string[];
   threadSubject: string;
   isChosen: boolean;
-  onReply: () => void;
 }
 
-export function MessageCard({ message, threadSubject, isChosen, onReply }: Props): VNode {
+/** Shows its first match, or else its beginning. */
+function reveal(card: HTMLElement): void {
+  card.querySelector('header')!.scrollIntoView({ block: 'start' });
+  const match = card.querySelector('mark');
+  if (match && match.getBoundingClientRect().bottom > innerHeight)
+    match.scrollIntoView({ block: 'center' });
+}
+
+export function MessageCard({ message, awaitingReply, threadSubject, isChosen }: Props): VNode {
   const { id, thread_id, sender_name, to, cc, subject } = message;
   const card = useRef<HTMLElement>(null);
   useEffect(() => {
-    if (isChosen) card.current?.scrollIntoView({ block: 'nearest' });
-  }, [isChosen]);
+    if (isChosen && !visit.peek().isReturn) aimScroll(() => card.current && reveal(card.current));
+  }, [isChosen && visit.value]);
   return (
     <article
       ref={card}
       class={isChosen ? 'message chosen' : 'message'}
       aria-label={`Message ${id}`}
     >
-      <header class="line">
+      <header class="line wraps">
         {sender_name === SERVICE_NAME ? <b>{sender_name}</b> : <AgentLink name={sender_name} />}
         <span class="detail grow" title={[...to, ...cc].join(', ')}>
           to {few(to)}
@@ -104,13 +117,12 @@ export function MessageCard({ message, threadSubject, isChosen, onReply }: Props
         <Ago time={message.created_at} />
       </header>
       {![threadSubject, `Re: ${threadSubject}`].includes(subject) && <h2 dir="auto">{subject}</h2>}
-      <Body message={message} />
-      <footer class="line">
+      <Body message={message} isChosen={isChosen} />
+      <footer class="line wraps">
         <Receipts message={message} />
-        <OwnReceipt message={message} />
-        <button class="small" onClick={onReply}>
-          Reply
-        </button>
+        <RedactButton message={message} />
+        <OwnReceipt message={{ ...message, awaiting_reply: awaitingReply }} />
+        <ReplyButton message={message} />
       </footer>
     </article>
   );

@@ -1,29 +1,15 @@
-import type { ComponentChild, VNode } from 'preact';
+import type { VNode } from 'preact';
 import type { SearchAnswer } from '../../mail/mail.answers.js';
 import { queryOf } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { ImportanceBadge } from '../parts/badge.js';
 import { Link } from '../parts/link.js';
+import { marked } from '../parts/marked.js';
 import { Empty, Loaded, Panel } from '../parts/panel.js';
 import { Pager, Rows } from '../parts/rows.js';
 import { Ago } from '../parts/times.js';
 import { few } from '../parts/wording.js';
-import { idOf, route } from '../route.js';
-
-/** A Latin word matches whole, so "in" is not marked inside "login"; Chinese matches anywhere. */
-function patternOf(word: string): string {
-  const edge = (character: string): string => (/[a-z\d]/i.test(character) ? '[A-Za-z\\d]' : '[]');
-  const literal = word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return `(?<!${edge(word.at(0)!)})${literal}(?!${edge(word.at(-1)!)})`;
-}
-
-function marked(text: string, words: string[]): ComponentChild {
-  if (words.length === 0) return text;
-  const longestFirst = words.toSorted((a, b) => b.length - a.length);
-  return text
-    .split(new RegExp(`(${longestFirst.map(patternOf).join('|')})`))
-    .map((piece, index) => (index % 2 === 1 ? <mark>{piece}</mark> : piece));
-}
+import { idOf, route } from '../place/route.js';
 
 function Match({ message }: { message: SearchAnswer['messages'][number] }): VNode {
   const { id, thread_id, subject, snippet, highlights, sender_name, to } = message;
@@ -31,7 +17,11 @@ function Match({ message }: { message: SearchAnswer['messages'][number] }): VNod
     <li>
       <div class="line">
         <ImportanceBadge of={message.importance} />
-        <Link class="subject grow" title={subject} to={{ thread: thread_id, message: id }}>
+        <Link
+          class="subject grow"
+          title={subject}
+          to={{ thread: thread_id, message: id, match: highlights.join(' ') || undefined }}
+        >
           {marked(subject, highlights)}
         </Link>
         <Ago time={message.created_at} />
@@ -51,7 +41,7 @@ export function SearchView({ query }: { query: string }): VNode {
   const sort = route.value.sort === 'newest' ? 'newest' : 'relevance';
   const input = { query, sort, before_id: idOf(before), limit: 30 } as const;
   // No event refreshes it: results must not reorder under the person's pointer.
-  const result = useQuery(queryOf('search_messages', input, []));
+  const result = useQuery(queryOf('search_messages', input));
   const orders = (
     <nav class="choices" aria-label="Order">
       <Link to={{ search: query }} isCurrent={sort === 'relevance'}>
@@ -75,7 +65,7 @@ export function SearchView({ query }: { query: string }): VNode {
               {(message) => <Match key={message.id} message={message} />}
             </Rows>
             {sort === 'newest' ? (
-              <Pager before={has_more && messages.at(-1)?.id} />
+              <Pager next={has_more && messages.at(-1)?.id} />
             ) : (
               has_more && <Empty>These are the best matches. Choose Newest to see them all.</Empty>
             )}

@@ -8,7 +8,7 @@ import { Loaded, Panel } from '../parts/panel.js';
 import { Pager, Rows } from '../parts/rows.js';
 import { Ago } from '../parts/times.js';
 import { counted, few } from '../parts/wording.js';
-import { idOf, route } from '../route.js';
+import { idOf, route } from '../place/route.js';
 
 const threadsQuery = (input: InputOf<'list_threads'>): Query<ThreadsAnswer> =>
   queryOf('list_threads', input, ['message']);
@@ -53,7 +53,7 @@ export function PagedThreads({ agent_name }: { agent_name?: string }): VNode {
         {(page) => (
           <>
             <ThreadRows {...page} />
-            <Pager before={page.has_more && page.threads.at(-1)?.last_message_id} />
+            <Pager next={page.has_more && page.threads.at(-1)?.last_message_id} />
           </>
         )}
       </Loaded>

@@ -3,6 +3,8 @@ import type { Summary } from '../../threads/threads.answers.js';
 import { Link } from '../parts/link.js';
 import { InlineMarkdown, Tick } from '../parts/markdown.js';
 import { Empty } from '../parts/panel.js';
+import { Path } from '../parts/paths.js';
+import { few } from '../parts/wording.js';
 
 function Part({ title, items }: { title: string; items: ComponentChild[] }): VNode | null {
   if (items.length === 0) return null;
@@ -37,6 +39,16 @@ export function ThreadSummary(summary: Summary): VNode {
           source(message_id, agent_name),
         )}
       />
+      <Part
+        title="Open questions"
+        items={[...Map.groupBy(summary.open_questions, ({ message_id }) => message_id)].map(
+          ([id, own]) =>
+            source(id, [
+              <InlineMarkdown text={own[0]!.text} />,
+              <span class="muted"> · for {few(own.map(({ agent_name }) => agent_name))}</span>,
+            ]),
+        )}
+      />
       <Part title="Yet to reply" items={asOneLine(summary.awaiting_reply)} />
       <Part
         title="Action items"
@@ -54,7 +66,7 @@ export function ThreadSummary(summary: Summary): VNode {
       <Part
         title="Files"
         items={summary.files_mentioned.map((path) => (
-          <code>{path}</code>
+          <Path of={path} />
         ))}
       />
       <Part title="Participants" items={asOneLine(summary.participants)} />

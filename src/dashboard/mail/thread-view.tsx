@@ -1,59 +1,63 @@
 import type { VNode } from 'preact';
-import type { TrackedAnswer } from '../../mail/mail.answers.js';
 import type { Summary } from '../../threads/threads.answers.js';
 import { queryOf } from '../data/queries.js';
-import { useQuery, type Query } from '../data/use-query.js';
+import { useQuery } from '../data/use-query.js';
 import { ImportanceBadge } from '../parts/badge.js';
 import { Link } from '../parts/link.js';
 import { Loaded, Panel } from '../parts/panel.js';
 import { Ago } from '../parts/times.js';
 import { counted } from '../parts/wording.js';
-import { idOf, route } from '../route.js';
-import { ReplyForm, replyTo } from '../stepping-in/reply-form.js';
+import { route } from '../place/route.js';
+import { ReplyForm } from '../stepping-in/reply-form.js';
 import { MessageCard } from './message-card.js';
+import { pageQuery } from './thread-page.js';
 import { ThreadSummary } from './thread-summary.js';
 
-const PAGE_SIZE = 25;
-
-/** The newest page, unless the address asks for an earlier one or for a message on one. */
-function pageQuery(thread_id: string, before_id?: number, chosen?: number): Query<TrackedAnswer> {
-  const input = { thread_id, before_id, limit: PAGE_SIZE };
-  return {
-    key: [input, chosen],
-    topics: ['message'],
-    keepsLastAnswer: true,
-    load: async (call) => {
-      const page = await call('list_messages', input);
-      if (!chosen || !page.has_more || chosen >= page.messages.at(-1)!.id) return page;
-      return call('list_messages', { ...input, before_id: chosen + 1 });
-    },
-  };
+function Later({
+  summary: { thread_id: thread, latest },
+  after,
+}: {
+  summary: Summary;
+  after: number;
+}): VNode {
+  return (
+    <nav class="line wraps" aria-label="Later">
+      <Link to={{ thread, after }}>↓ Later messages</Link>
+      <span class="detail grow cut" dir="auto">
+        The last is from {latest.sender_name}: {latest.subject}
+      </span>
+      <Link to={{ thread }}>Newest messages</Link>
+    </nav>
+  );
 }
 
 function Messages({ summary }: { summary: Summary }): VNode {
-  const { thread_id: thread, subject, latest } = summary;
-  const { before, message } = route.value;
-  const chosen = Number(message) || undefined;
-  const result = useQuery(pageQuery(thread, idOf(before), chosen));
+  const { thread_id: thread, subject, latest, open_questions } = summary;
+  const result = useQuery(pageQuery(thread, route.value));
+  const chosenId = Number(route.value.message);
+  const asked = Map.groupBy(open_questions, ({ message_id }) => message_id);
   return (
     <Loaded result={result}>
-      {({ messages, has_more }) => (
-        <>
-          {has_more && <Link to={{ thread, before: messages.at(-1)!.id }}>↑ Earlier messages</Link>}
-          {messages.toReversed().map((message) => (
-            <MessageCard
-              key={message.id}
-              message={message}
-              threadSubject={subject}
-              isChosen={message.id === chosen}
-              onReply={() => replyTo(message)}
-            />
-          ))}
-          {(before || chosen) && (messages[0]?.id ?? 0) < latest.id && (
-            <Link to={{ thread }}>↓ Newest messages</Link>
-          )}
-        </>
-      )}
+      {({ messages, hasEarlier, hasLater }) => {
+        const chosen = messages.find(({ id }) => id === chosenId);
+        const last = messages.at(-1) ?? latest;
+        return (
+          <>
+            {hasEarlier && <Link to={{ thread, before: messages[0]?.id }}>↑ Earlier messages</Link>}
+            {messages.map((message) => (
+              <MessageCard
+                key={message.id}
+                message={message}
+                awaitingReply={asked.get(message.id)?.map(({ agent_name }) => agent_name) ?? []}
+                threadSubject={subject}
+                isChosen={message === chosen}
+              />
+            ))}
+            {hasLater && <Later summary={summary} after={last.id} />}
+            <ReplyForm key="reply" parent={chosen ?? last} isChosen={chosen !== undefined} />
+          </>
+        );
+      }}
     </Loaded>
   );
 }
@@ -76,7 +80,6 @@ export function ThreadView({ id }: { id: string }): VNode {
           </Panel>
           <div class="stack">
             <Messages summary={summary} />
-            <ReplyForm latest={summary.latest} />
           </div>
         </div>
       )}

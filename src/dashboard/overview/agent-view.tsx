@@ -1,79 +1,92 @@
 import type { VNode } from 'preact';
-import { stateOf } from '../../core/agent-state.js';
+import type { Agent } from '../../agents/agents.answers.js';
 import { placeOf } from '../../core/place.js';
-import { isSameName } from '../../core/text.js';
-import { queryOf } from '../data/queries.js';
+import { queryOf, refusalsQuery, reservationsQuery, waitersQuery } from '../data/queries.js';
+import type { ListedWaiter } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
-import { MessageRow } from '../mail/message-row.js';
 import { PagedThreads } from '../mail/thread-lists.js';
-import { Empty, Loaded, Panel } from '../parts/panel.js';
+import { PagedUnanswered } from '../mail/unanswered.js';
+import { Loaded, Panel } from '../parts/panel.js';
 import { Rows } from '../parts/rows.js';
 import { Ago } from '../parts/times.js';
-import { number } from '../parts/wording.js';
 import { compose } from '../stepping-in/composer.js';
+import { mayBePerson, usePerson } from '../stepping-in/person.js';
+import { RetireButton } from '../stepping-in/retire.js';
+import { askWho } from '../stepping-in/who.js';
+import { stateOf } from './agent-state.js';
+import { blocksOf } from './attention.rules.js';
+import { blockedRow } from './blocked-rows.js';
 import { ReservationsPanel } from './reservations-panel.js';
-import { useWorkforce } from './use-workforce.js';
 
-function OpenMail({ agent_name }: { agent_name: string }): VNode {
-  // Without `peek`, reading an inbox would make its agent look active.
-  const input = { agent_name, status: 'open', peek: true, limit: 30 } as const;
-  const inbox = useQuery(queryOf('get_inbox', input, ['message']));
-  const counts = inbox.data?.counts;
+function Heading({ agent }: { agent: Agent }): VNode {
+  const { agent_name, status, program, model, roles = [], started_at, last_active_at } = agent;
+  const person = usePerson();
+  const isOther = !person.is(agent_name);
   return (
-    <Panel
-      title="Open mail"
-      note={counts && `${number(counts.unread)} unread, ${number(counts.needs_ack)} to acknowledge`}
-    >
-      <Loaded result={inbox}>
-        {({ messages, attention, has_more }) => (
-          <>
-            <Rows items={[...messages, ...attention]} empty="Nothing is waiting.">
-              {({ read_at, acked_at, ...header }) => {
-                const receipts = [{ message_id: header.id, agent_name, read_at, acked_at }];
-                return <MessageRow key={header.id} message={{ ...header, receipts }} />;
-              }}
-            </Rows>
-            {has_more && <Empty>Older open mail is not listed.</Empty>}
-          </>
+    <header class="heading">
+      <div class="grow">
+        <h1>{agent_name}</h1>
+        <p class="muted">
+          <span class={`dot ${status}`} />{' '}
+          {[stateOf(agent), ...roles, program, model, placeOf(agent)].filter(Boolean).join(' · ')}
+          {last_active_at && [' · seen ', <Ago time={last_active_at} />]}
+        </p>
+        <p dir="auto">{agent.task_description}</p>
+      </div>
+      {isOther && !person.isBound && mayBePerson(agent) && (
+        <button onClick={() => askWho(agent_name)}>This is me</button>
+      )}
+      <RetireButton agent={agent} />
+      {isOther && person.mayWrite && started_at && status !== 'retired' && (
+        <button onClick={() => compose(agent_name)}>Write to this agent</button>
+      )}
+    </header>
+  );
+}
+
+function BlockedPanel({ name, waiters }: { name: string; waiters: ListedWaiter[] }): VNode {
+  const own = waiters.filter(({ agent_name }) => agent_name === name);
+  return (
+    <Panel title="Blocked" note="now, and in the last hour">
+      <Loaded result={useQuery(refusalsQuery(name))}>
+        {({ refusals }) => (
+          <Rows items={blocksOf(own, refusals)} first={[5, 'blocks']} empty="Nothing was refused.">
+            {blockedRow}
+          </Rows>
         )}
       </Loaded>
     </Panel>
   );
 }
 
-export function AgentView({ name }: { name: string }): VNode {
-  const workforce = useWorkforce(name);
-  const agent = workforce.agents.data?.agents.find(({ agent_name }) =>
-    isSameName(agent_name, name),
-  );
+function Panels({ name }: { name: string }): VNode {
+  const reservations = useQuery(reservationsQuery({ agent_name: name }));
+  const waiters = useQuery(waitersQuery);
   return (
-    <div class="stack">
-      <header class="heading">
-        <div class="grow">
-          <h1>{agent?.agent_name ?? name}</h1>
-          {agent && (
-            <p class="muted">
-              <span class={`dot ${agent.status}`} />{' '}
-              {[stateOf(agent), agent.program, agent.model, placeOf(agent)]
-                .filter(Boolean)
-                .join(' · ')}
-              {agent.last_active_at && (
-                <>
-                  {' '}
-                  · seen <Ago time={agent.last_active_at} />
-                </>
-              )}
-            </p>
-          )}
-          <p dir="auto">{agent?.task_description}</p>
-        </div>
-        {agent && <button onClick={() => compose(agent.agent_name)}>Write to this agent</button>}
-      </header>
-      <div class="overview">
-        <OpenMail agent_name={name} />
-        <PagedThreads agent_name={name} />
-        <ReservationsPanel {...workforce} />
+    <div class="overview">
+      <div class="stack">
+        <BlockedPanel name={name} waiters={waiters.data?.waiters ?? []} />
+        <PagedUnanswered agent_name={name} />
       </div>
+      <PagedThreads agent_name={name} />
+      <ReservationsPanel reservations={reservations} waiters={waiters} holder={name} />
     </div>
+  );
+}
+
+export function AgentView({ name }: { name: string }): VNode {
+  const result = useQuery({
+    ...queryOf('get_agent', { name }, ['session', 'agent']),
+    everyMs: 10_000,
+  });
+  return (
+    <Loaded result={result}>
+      {({ agent }) => (
+        <div class="stack">
+          <Heading agent={agent} />
+          <Panels name={agent.agent_name} />
+        </div>
+      )}
+    </Loaded>
   );
 }

@@ -1,6 +1,4 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import { stateOf } from '../../core/agent-state.js';
 import { placeOf } from '../../core/place.js';
 import type { ListedAgent } from '../data/queries.js';
 import { Badge } from '../parts/badge.js';
@@ -9,6 +7,8 @@ import { Filter, Loaded, Panel } from '../parts/panel.js';
 import { Rows } from '../parts/rows.js';
 import { Ago } from '../parts/times.js';
 import { counted, number, passes } from '../parts/wording.js';
+import { useKept } from '../place/visit.js';
+import { stateOf } from './agent-state.js';
 import type { Workforce } from './use-workforce.js';
 
 const STATUS_ORDER: ListedAgent['status'][] = ['active', 'idle', 'expected', 'ended'];
@@ -24,31 +24,28 @@ function AgentRow({ agent }: { agent: ListedAgent }): VNode {
   const place = placeOf(agent);
   return (
     <li class={`agent ${status}`}>
-      <div class="line">
-        <span class={`dot ${status}`} />
-        <AgentLink name={agent_name} />
-        <span class="status grow">{stateOf(agent)}</span>
+      <div class="line wraps">
+        <span class="whom">
+          <span class={`dot ${status}`} /> <AgentLink name={agent_name} />{' '}
+          <span class="status">{stateOf(agent)}</span>
+        </span>
         {!!counts?.needs_ack && (
           <Badge tone="warning">owes {counted(counts.needs_ack, 'ack')}</Badge>
         )}
         {!!counts?.unread && <Badge tone="info">{number(counts.unread)} unread</Badge>}
         {last_active_at && <Ago time={last_active_at} />}
       </div>
-      <p class="detail" dir="auto" title={task_description ?? undefined}>
+      <p class="detail cut" dir="auto" title={task_description ?? undefined}>
         {task_description ||
           (status === 'expected' ? 'Has mail, but has not started' : 'No task given')}
       </p>
-      {place && (
-        <p class="detail" title={place}>
-          {place}
-        </p>
-      )}
+      {place && <p class="detail place">{place}</p>}
     </li>
   );
 }
 
 export function AgentsPanel({ agents }: Workforce): VNode {
-  const [filter, setFilter] = useState('');
+  const [filter, setFilter] = useKept<string>('agent filter', '');
   const all = agents.data?.agents ?? [];
   const activeCount = all.filter(({ status }) => status === 'active').length;
   const shown = all
@@ -64,7 +61,7 @@ export function AgentsPanel({ agents }: Workforce): VNode {
     >
       <Loaded result={agents}>
         {() => (
-          <Rows items={shown} first={30} empty="No agent matches.">
+          <Rows items={shown} first={[30, 'agents']} empty="No agent matches.">
             {(agent) => <AgentRow key={agent.agent_name} agent={agent} />}
           </Rows>
         )}

@@ -1,45 +1,30 @@
-import type { VNode } from 'preact';
-import type { Reservation } from '../../files/files.answers.js';
-import { queryOf, type ListedAgent, type ListedWaiter } from '../data/queries.js';
+import type { ComponentChildren, VNode } from 'preact';
+import { changesQuery } from '../changes/changes-query.js';
+import { ConflictRow } from '../changes/conflict-row.js';
+import { conflictsIn } from '../changes/picture.rules.js';
+import { refusalsQuery } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { MessageRow } from '../mail/message-row.js';
+import { OWN_MAIL_LISTED } from '../mail/own-mail.js';
+import { unansweredQuery } from '../mail/unanswered.js';
 import { Badge } from '../parts/badge.js';
 import { AgentLink, Link } from '../parts/link.js';
-import { Loaded, Panel, StaleNote } from '../parts/panel.js';
+import { Empty, Loaded, Panel, StaleNote } from '../parts/panel.js';
+import { Paths } from '../parts/paths.js';
 import { Rows } from '../parts/rows.js';
-import { Ago, Since } from '../parts/times.js';
-import { counted, few } from '../parts/wording.js';
+import { Ago } from '../parts/times.js';
+import { counted, number } from '../parts/wording.js';
+import type { Place } from '../place/route.js';
 import { ReleaseButton } from '../stepping-in/force-release.js';
-import { concernsOf, type Concern } from './attention.rules.js';
+import { blocksOf, idleHolders, type IdleHolder } from './attention.rules.js';
+import { blockedRow } from './blocked-rows.js';
 import type { Workforce } from './use-workforce.js';
 
-const NEWEST_MESSAGES = 50;
+/** Each kind has its own few rows, so that none can crowd out another. */
+const ROWS_OF_A_KIND = 3;
+const COLLISIONS_READ = 20;
 
-function WaiterRow({ waiter }: { waiter: ListedWaiter }): VNode {
-  const holders = [...new Set(waiter.blocked_by.map(({ agent_name }) => agent_name))];
-  return (
-    <li>
-      <div class="line">
-        <Badge tone="warning">blocked</Badge>
-        <span class="grow">
-          <AgentLink name={waiter.agent_name} /> waits for {few(holders) || 'its turn in the queue'}
-        </span>
-        <Since time={waiter.since} />
-      </div>
-      <p class="detail">
-        <code>{few(waiter.paths)}</code> {waiter.reason && <bdi>· {waiter.reason}</bdi>}
-      </p>
-    </li>
-  );
-}
-
-function IdleHolderRow({
-  agent,
-  reservations,
-}: {
-  agent: ListedAgent;
-  reservations: Reservation[];
-}): VNode {
+function IdleHolderRow({ agent, reservations }: IdleHolder): VNode {
   return (
     <li>
       <div class="line">
@@ -51,7 +36,9 @@ function IdleHolderRow({
         {agent.last_active_at && <Ago time={agent.last_active_at} />}
       </div>
       <div class="line">
-        <code class="detail grow">{few(reservations.map(({ path }) => path))}</code>
+        <p class="detail grow">
+          <Paths of={reservations.map(({ path }) => path)} />
+        </p>
         <ReleaseButton
           reservations={reservations}
           label={`Release the reservations of ${agent.agent_name}`}
@@ -61,44 +48,93 @@ function IdleHolderRow({
   );
 }
 
-function rowOf(concern: Concern): VNode {
-  switch (concern.kind) {
-    case 'mail':
-      return <MessageRow key={concern.message.id} message={concern.message} />;
-    case 'waiter': {
-      const { agent_name, since } = concern.waiter;
-      return <WaiterRow key={`${agent_name} ${since}`} waiter={concern.waiter} />;
-    }
-    case 'idle':
-      return <IdleHolderRow key={concern.agent.agent_name} {...concern} />;
-  }
+interface KindProps<T> {
+  title: string;
+  items: T[];
+  /** The view that has them all, if these are not. */
+  rest?: false | { to: Place; label: ComponentChildren };
+  children: (item: T) => VNode;
 }
 
-export function AttentionPanel({ agents, reservations, waiters }: Workforce): VNode {
-  const mail = useQuery(
-    queryOf('list_messages', { needs_attention: true, limit: NEWEST_MESSAGES }, ['message']),
-  );
-  const concerns = concernsOf(
-    mail.data?.messages ?? [],
-    waiters.data?.waiters ?? [],
-    agents.data?.agents ?? [],
-    reservations.data?.reservations ?? [],
-  );
-  const isPartial = mail.data?.has_more;
+function Kind<T>({ title, items, rest, children }: KindProps<T>): VNode | null {
+  if (items.length === 0) return null;
   return (
-    <Panel
-      title="Needs attention"
-      note={concerns.length > 0 && `${concerns.length}${isPartial ? '+' : ''}`}
-      tools={isPartial && <Link to={{ view: 'unanswered' }}>All unanswered mail</Link>}
-    >
-      <StaleNote result={waiters} />
-      <Loaded result={mail}>
-        {() => (
-          <Rows items={concerns} first={6} empty="Nobody is blocked, and no answer is owed.">
-            {rowOf}
-          </Rows>
-        )}
-      </Loaded>
+    <div class="kind" role="group" aria-label={title}>
+      <Rows items={items} first={[ROWS_OF_A_KIND, title]} empty="">
+        {children}
+      </Rows>
+      {rest && (
+        <Link class="more" to={rest.to}>
+          {rest.label}
+        </Link>
+      )}
+    </div>
+  );
+}
+
+interface Props extends Workforce {
+  /** The messages that are on the page already, as the person's own. */
+  shownIds: number[];
+}
+
+export function AttentionPanel({ agents, reservations, waiters, shownIds }: Props): VNode {
+  const mail = useQuery(unansweredQuery({ limit: ROWS_OF_A_KIND + OWN_MAIL_LISTED }));
+  const refusals = useQuery(refusalsQuery());
+  const changes = useQuery(changesQuery({ limit: COLLISIONS_READ }));
+  const { messages = [], total = 0 } = mail.data ?? {};
+  const others = messages.filter(({ id }) => !shownIds.includes(id));
+  const othersTotal = total - (messages.length - others.length);
+  const blocks = blocksOf(
+    waiters.data?.waiters ?? [],
+    refusals.data?.refusals.filter(({ is_blocked }) => is_blocked) ?? [],
+  );
+  const collisions = changes.data?.collisions ?? [];
+  const conflicts = conflictsIn(collisions);
+  const mayHaveMore = collisions[COLLISIONS_READ - 1]?.kind === 'conflict';
+  const idle = idleHolders(agents.data?.agents ?? [], reservations.data?.reservations ?? []);
+
+  const count = othersTotal + blocks.length + conflicts.length + idle.length;
+  const sources = [mail, waiters, refusals, changes];
+  const failed = sources.find(({ failure }) => failure);
+  // That all is well can be said only once all has been read.
+  const isKnown = sources.every(({ data }) => data);
+  return (
+    <Panel title="Needs attention" note={count > 0 && `${number(count)}${mayHaveMore ? '+' : ''}`}>
+      {failed && <StaleNote result={failed} />}
+      <Kind
+        title="Unanswered mail"
+        items={others.slice(0, ROWS_OF_A_KIND)}
+        rest={
+          othersTotal > ROWS_OF_A_KIND && {
+            to: { view: 'unanswered' },
+            label: `All ${number(total)} unanswered`,
+          }
+        }
+      >
+        {(message) => <MessageRow key={message.id} message={message} />}
+      </Kind>
+      <Kind title="Blocked agents" items={blocks}>
+        {blockedRow}
+      </Kind>
+      <Kind
+        title="Conflicts ahead"
+        items={conflicts}
+        rest={mayHaveMore && { to: { view: 'changes' }, label: 'All conflicts' }}
+      >
+        {(conflict) => <ConflictRow {...conflict} />}
+      </Kind>
+      <Kind title="Idle holders" items={idle}>
+        {(holder) => <IdleHolderRow key={holder.agent.agent_name} {...holder} />}
+      </Kind>
+      {!failed && (
+        <Loaded result={{ data: isKnown }}>
+          {() =>
+            count === 0 && (
+              <Empty>Nobody is blocked, and no {total > 0 && 'other '}answer is owed.</Empty>
+            )
+          }
+        </Loaded>
+      )}
     </Panel>
   );
 }

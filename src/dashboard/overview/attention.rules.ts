@@ -1,35 +1,35 @@
-import type { Reservation } from '../../files/files.answers.js';
-import type { ListedAgent, TrackedMessage, ListedWaiter } from '../data/queries.js';
+import type { Refusal, Reservation } from '../../files/files.answers.js';
+import type { ListedAgent, ListedWaiter } from '../data/queries.js';
 
-export type Concern =
-  | { kind: 'mail'; message: TrackedMessage }
-  | { kind: 'waiter'; waiter: ListedWaiter }
-  | { kind: 'idle'; agent: ListedAgent; reservations: Reservation[] };
+export type Block = { key: string } & ({ waiter: ListedWaiter } | { refusals: Refusal[] });
 
-/** What the person may have to act on, most pressing first. */
-export function concernsOf(
-  messages: TrackedMessage[],
-  waiters: ListedWaiter[],
-  agents: ListedAgent[],
-  reservations: Reservation[],
-): Concern[] {
-  const mail = (...importances: TrackedMessage['importance'][]): Concern[] =>
-    messages
-      .filter(({ importance }) => importances.includes(importance))
-      .map((message) => ({ kind: 'mail', message }));
-  const byAgent = Map.groupBy(reservations, ({ agent_name }) => agent_name);
-  const idleHolders = agents
-    .filter(({ status, agent_name }) => status === 'idle' && byAgent.has(agent_name))
-    .map((agent): Concern => ({
-      kind: 'idle',
-      agent,
-      reservations: byAgent.get(agent.agent_name)!,
-    }));
+/** Those in line, and then those who were turned away. A wait stands for the refusal that led to it. */
+export function blocksOf(waiters: ListedWaiter[], refusals: Refusal[]): Block[] {
+  const awaited = new Set(
+    waiters.flatMap(({ agent_name, blocked_by }) =>
+      blocked_by.map(({ reservation_id }) => `${agent_name} ${reservation_id}`),
+    ),
+  );
+  const alike = Map.groupBy(
+    refusals.filter(
+      ({ agent_name, reservation_id }) => !awaited.has(`${agent_name} ${reservation_id}`),
+    ),
+    ({ agent_name, kind, holder, is_blocked }) => `${agent_name} ${kind} ${holder} ${is_blocked}`,
+  );
   return [
-    ...mail('urgent'),
-    ...waiters.map((waiter): Concern => ({ kind: 'waiter', waiter })),
-    ...idleHolders,
-    ...mail('high'),
-    ...mail('normal', 'low'),
+    ...waiters.map((waiter) => ({ key: `${waiter.agent_name} ${waiter.since}`, waiter })),
+    ...[...alike].map(([key, own]) => ({ key, refusals: own })),
   ];
+}
+
+export interface IdleHolder {
+  agent: ListedAgent;
+  reservations: Reservation[];
+}
+
+export function idleHolders(agents: ListedAgent[], reservations: Reservation[]): IdleHolder[] {
+  const byAgent = Map.groupBy(reservations, ({ agent_name }) => agent_name);
+  return agents
+    .filter(({ status, agent_name }) => status === 'idle' && byAgent.has(agent_name))
+    .map((agent) => ({ agent, reservations: byAgent.get(agent.agent_name)! }));
 }

@@ -10,10 +10,10 @@ export interface Workforce {
   waiters: Result<WaitersAnswer>;
 }
 
-export function useWorkforce(onlyHeldBy?: string): Workforce {
+export function useWorkforce(): Workforce {
   return {
     agents: useQuery(agentsQuery),
-    reservations: useQuery(reservationsQuery({ agent_name: onlyHeldBy })),
+    reservations: useQuery(reservationsQuery({})),
     waiters: useQuery(waitersQuery),
   };
 }

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { hrefOf, navigate, type Place } from '../route.js';
+import { hrefOf, navigate, type Place } from '../place/route.js';
 
 interface Props {
   to: Place;

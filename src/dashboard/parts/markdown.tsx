@@ -2,6 +2,7 @@ import type { Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { blockTokensOf, inlineTokensOf } from './markdown-tokens.js';
+import { marked } from './marked.js';
 
 const FOLLOWABLE = /^(https?:\/\/|mailto:)/i;
 const CHECKBOX = /^\[([ xX])\] /;
@@ -27,19 +28,21 @@ function container(opening: Token, children: ComponentChild[]): ComponentChild {
   return h(/^h\d$/.test(tag) ? (tag <= 'h2' ? 'h3' : 'h4') : tag, null, children);
 }
 
-function leaf(token: Token, startsListItem: boolean): ComponentChild {
+function leaf(token: Token, startsListItem: boolean, words: string[]): ComponentChild {
+  const text = marked(token.content, token.type === 'inline' ? [] : words);
   switch (token.type) {
     case 'inline': {
-      const [first, ...rest] = nodesOf(token.children ?? []);
-      const box = startsListItem && typeof first === 'string' && CHECKBOX.exec(first);
-      if (!box) return [first, rest];
-      return [<Tick isDone={box[1] !== ' '} />, first.slice(box[0].length), rest];
+      const [first, ...rest] = token.children ?? [];
+      const box = startsListItem && first?.type === 'text' && CHECKBOX.exec(first.content);
+      if (!box) return nodesOf(token.children ?? [], words);
+      const label = marked(first.content.slice(box[0].length), words);
+      return [<Tick isDone={box[1] !== ' '} />, label, nodesOf(rest, words)];
     }
     case 'code_inline':
-      return <code>{token.content}</code>;
+      return <code>{text}</code>;
     case 'fence':
     case 'code_block':
-      return <pre tabIndex={0}>{token.content}</pre>;
+      return <pre tabIndex={0}>{text}</pre>;
     case 'image':
       return link(token.attrGet('src'), [`[image${token.content && `: ${token.content}`}]`]);
     case 'softbreak':
@@ -48,17 +51,17 @@ function leaf(token: Token, startsListItem: boolean): ComponentChild {
     case 'hr':
       return <hr />;
     default:
-      return token.content;
+      return text;
   }
 }
 
-function nodesOf(tokens: Token[]): ComponentChild[] {
+function nodesOf(tokens: Token[], words: string[] = []): ComponentChild[] {
   const levels: { opening?: Token; children: ComponentChild[] }[] = [{ children: [] }];
   let skippedLevels = 0;
   tokens.forEach((token, index) => {
     if (token.nesting === 0) {
       const startsListItem = tokens[index - 2]?.type === 'list_item_open';
-      levels.at(-1)!.children.push(leaf(token, startsListItem));
+      levels.at(-1)!.children.push(leaf(token, startsListItem, words));
     } else if (skippedLevels > 0 || (token.nesting === 1 && levels.length > DEEPEST)) {
       skippedLevels += token.nesting;
     } else if (token.nesting === 1) {
@@ -79,10 +82,15 @@ export function InlineMarkdown({ text }: { text: string }): VNode {
   return useMemo(() => <>{nodesOf(inlineTokensOf(text))}</>, [text]);
 }
 
-/** Builds elements from the parser's tokens, so an agent's text never passes through HTML. */
-export function Markdown({ text }: { text: string }): VNode {
+/** Builds elements from the parser's tokens, so an agent's text never passes through HTML. `match` has words to mark. */
+export function Markdown({ text, match = '' }: { text: string; match?: string }): VNode {
   return useMemo(() => {
     const tokens = blockTokensOf(text);
-    return <div class="markdown">{tokens ? nodesOf(tokens) : <pre tabIndex={0}>{text}</pre>}</div>;
-  }, [text]);
+    const words = match.split(' ').filter(Boolean);
+    return (
+      <div class="markdown">
+        {tokens ? nodesOf(tokens, words) : <pre tabIndex={0}>{marked(text, words)}</pre>}
+      </div>
+    );
+  }, [text, match]);
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { CallFailure } from '../data/api.js';
 import { connection } from '../data/event-stream.js';
+import type { CallFailure } from '../data/failure.js';
 import type { Result } from '../data/use-query.js';
 
 interface PanelProps {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { tokenNeed } from '../data/api.js';
-import { route } from '../route.js';
+import { route } from '../place/route.js';
 import { ProjectPage } from './project-page.js';
 import { ProjectsPage } from './projects-page.js';
 import { TokenPrompt } from './token-prompt.js';

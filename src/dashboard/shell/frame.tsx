@@ -1,27 +1,31 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { token } from '../data/api.js';
+import { forgetAll } from '../data/stored.js';
 import { Link } from '../parts/link.js';
-import { route } from '../route.js';
+import { route } from '../place/route.js';
 
 interface Props {
   title: string;
+  /** How many messages wait for the person. */
+  count?: number;
   bar?: ComponentChildren;
   banner?: ComponentChildren;
   children: ComponentChildren;
 }
 
 function signOut(): void {
-  token.value = undefined;
+  forgetAll();
   location.reload();
 }
 
 /** What every page has: the top bar, and a title that tells tabs and history entries apart. */
-export function Frame({ title, bar, banner, children }: Props): VNode {
+export function Frame({ title, count, bar, banner, children }: Props): VNode {
   const main = useRef<HTMLElement>(null);
-  useEffect(() => {
-    document.title = `${title} · agent-mail`;
-  }, [title]);
+  // Other effects wait for a frame, which a hidden tab does not draw.
+  useLayoutEffect(() => {
+    document.title = `${count ? `(${count}) ` : ''}${title} · agent-mail`;
+  }, [title, count]);
   // A followed link may be gone, and with it the place from which Tab would go on.
   const here = route.value;
   const firstRoute = useRef(here);

@@ -8,10 +8,11 @@ const shellWord = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`
 export function GettingStarted(): VNode {
   const { origin } = location;
   const withCli = [
+    'npm install --global "$(npm pack --silent | tail -1)"   # in the clone of agent-mail',
     `export AGENT_MAIL_URL=${shellWord(origin)}`,
     token.value && 'agent-mail login',
+    'cd /your/repository',
     'agent-mail init',
-    'agent-mail start --as backend',
   ];
   const withCurl = [
     `curl ${shellWord(`${origin}/api/session/start`)}`,
@@ -21,13 +22,10 @@ export function GettingStarted(): VNode {
   return (
     <Panel title="Start a project">
       <div class="form">
-        <p>
-          A project begins when its first agent starts a session. In your repository, wire up your
-          coding agents and start one:
-        </p>
-        <pre tabIndex={0}>{withCli.filter(Boolean).join('\n')}</pre>
-        <p>Or with one request:</p>
+        <p>A project begins when its first agent starts a session. One request does that:</p>
         <pre tabIndex={0}>{withCurl.filter(Boolean).join(' \\\n  ')}</pre>
+        <p>To have your coding agents do it by themselves, install the command and wire them up:</p>
+        <pre tabIndex={0}>{withCli.filter(Boolean).join('\n')}</pre>
         <p class="muted">
           This page updates by itself. The <a href="docs/">API reference</a> lists every route.
         </p>

@@ -2,12 +2,17 @@ import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { announceChange } from '../data/changes.js';
 import { connection } from '../data/event-stream.js';
+import { Badge } from '../parts/badge.js';
 import { Link } from '../parts/link.js';
-import { navigate, route } from '../route.js';
+import { navigate, route } from '../place/route.js';
 import { compose } from '../stepping-in/composer.js';
+import { usePerson } from '../stepping-in/person.js';
+import { WhoButton } from '../stepping-in/who.js';
 
 const TABS = [
   { title: 'Overview', view: undefined },
+  { title: 'Changes', view: 'changes' },
+  { title: 'Tasks', view: 'tasks' },
   { title: 'Threads', view: 'threads' },
   { title: 'Unanswered', view: 'unanswered' },
   { title: 'Timeline', view: 'timeline' },
@@ -31,11 +36,12 @@ function isShortcut({ target, ctrlKey, metaKey, altKey }: KeyboardEvent): boolea
 export function ProjectBar({ name, viewTitle }: { name: string; viewTitle: string }): VNode {
   const searchField = useRef<HTMLInputElement>(null);
   const { search = '' } = route.value;
+  const { mayWrite } = usePerson();
   useEffect(() => void (searchField.current!.value = search), [search]);
   useEffect(() => {
     const shortcuts: Record<string, () => void> = {
       '/': () => searchField.current!.select(),
-      c: () => compose(),
+      ...(mayWrite && { c: () => compose() }),
     };
     const onKey = (event: KeyboardEvent): void => {
       if (!shortcuts[event.key] || !isShortcut(event)) return;
@@ -44,7 +50,7 @@ export function ProjectBar({ name, viewTitle }: { name: string; viewTitle: strin
     };
     addEventListener('keydown', onKey);
     return () => removeEventListener('keydown', onKey);
-  }, []);
+  }, [mayWrite]);
 
   const submit = (event: Event): void => {
     event.preventDefault();
@@ -57,7 +63,7 @@ export function ProjectBar({ name, viewTitle }: { name: string; viewTitle: strin
   return (
     <>
       <span class="project-name" title={name}>
-        {name}
+        <bdi>{name}</bdi>
       </span>
       <nav class="tabs" aria-label="Views">
         {TABS.map(({ title, view }) => (
@@ -76,9 +82,14 @@ export function ProjectBar({ name, viewTitle }: { name: string; viewTitle: strin
           placeholder="Search mail  ( / )"
         />
       </form>
-      <button class="primary" aria-keyshortcuts="c" onClick={() => compose()}>
-        New message
-      </button>
+      <WhoButton />
+      {mayWrite ? (
+        <button class="primary" aria-keyshortcuts="c" onClick={() => compose()}>
+          New message
+        </button>
+      ) : (
+        <Badge tone="warning">Read-only</Badge>
+      )}
     </>
   );
 }

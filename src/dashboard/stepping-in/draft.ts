@@ -5,7 +5,7 @@ import type { SentAnswer } from '../../mail/mail.answers.js';
 import { stored } from '../data/stored.js';
 import { notify } from '../parts/notice.js';
 import { few } from '../parts/wording.js';
-import { route } from '../route.js';
+import { route } from '../place/route.js';
 
 export interface Draft {
   to: string;
@@ -14,8 +14,10 @@ export interface Draft {
   body_md: string;
   importance: Importance;
   ack_required: boolean;
-  /** Set for a reply. It is fixed when typing begins, so new mail cannot redirect the draft. */
+  /** Set for a reply. It is fixed once the form is entered, so new mail cannot redirect the draft. */
   parentId?: number;
+  parentSender?: string;
+  pin?: boolean;
   reply_all: boolean;
 }
 
@@ -33,7 +35,7 @@ export const BLANK_DRAFT: Draft = {
 export const draftIn = (thread = ''): Signal<Draft | undefined> =>
   stored(`draft ${thread} ${route.peek().project}`);
 
-/** The fields that sending and replying share. */
+/** What sending and replying share. Strict, so that mail to a mistyped name is refused and not kept. */
 export function letterOf({
   to,
   isToAll,
@@ -41,13 +43,13 @@ export function letterOf({
   importance,
   ack_required,
 }: Draft): Required<
-  Pick<InputOf<'send_message'>, 'to' | 'body_md' | 'importance' | 'ack_required'>
+  Pick<InputOf<'send_message'>, 'to' | 'body_md' | 'importance' | 'ack_required' | 'strict'>
 > {
   const names = to.split(/[\s,;，、；]+/).filter(Boolean);
-  return { to: isToAll ? ['*'] : names, body_md, importance, ack_required };
+  return { to: isToAll ? ['*'] : names, body_md, importance, ack_required, strict: true };
 }
 
-export function reportSent({ message, warnings = [] }: SentAnswer): void {
+export function reportSent({ message, warnings }: SentAnswer): void {
   const recipients = few([...message.to, ...message.cc]);
-  notify([`Sent to ${recipients}.`, ...warnings.map(({ detail }) => detail)].join(' '));
+  notify(recipients ? `Sent to ${recipients}.` : 'Pinned.', warnings);
 }

@@ -1,49 +1,27 @@
-import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Caller } from '../../api/contract.js';
 import { LIMITS } from '../../core/limits.js';
 import type { Reservation } from '../../files/files.answers.js';
-import { Dialog } from '../parts/dialog.js';
+import { openDialog } from '../parts/dialog.js';
+import { TextField } from '../parts/fields.js';
 import { notify } from '../parts/notice.js';
-import { counted, few } from '../parts/wording.js';
-import { route } from '../route.js';
+import { Paths } from '../parts/paths.js';
+import { counted } from '../parts/wording.js';
+import { RowButton } from './row-button.js';
 import { SignedForm } from './signed-form.js';
 
-/** Reservations of one agent. They are kept here because their row may vanish while the person types. */
-const chosen = signal<
-  { project?: string; reservations: Reservation[]; reason: string } | undefined
->(undefined);
-const close = (): void => (chosen.value = undefined);
-
-export function ReleaseButton({
-  reservations,
-  label,
-}: {
+/** Of one agent. */
+interface Props {
   reservations: Reservation[];
-  label: string;
-}): VNode {
-  const choose = (): void => {
-    chosen.value = {
-      project: route.peek().project,
-      reservations: reservations.slice(0, LIMITS.idsPerCall),
-      reason: '',
-    };
-  };
-  return (
-    <button class="small quiet" aria-label={label} onClick={choose}>
-      Release…
-    </button>
-  );
 }
 
-export function ForceReleaseDialog(): VNode | null {
-  if (!chosen.value) return null;
-  const { project, reservations, reason } = chosen.value;
-  // After Back to another project, these ids would name other reservations.
-  if (project !== route.value.project) return null;
+function ReleaseForm({ reservations, close }: Props & { close: () => void }): VNode {
+  const [reason, setReason] = useState('');
   const holder = reservations[0]!.agent_name;
+  const reservation_ids = reservations.map(({ id }) => id);
   const release = async (write: Caller, agent_name: string): Promise<void> => {
-    const input = { agent_name, reason, reservation_ids: reservations.map(({ id }) => id) };
+    const input = { agent_name, reason, reservation_ids, holder };
     const { released } = await write('force_release_files', input);
     notify(
       released.length > 0
@@ -52,37 +30,32 @@ export function ForceReleaseDialog(): VNode | null {
     );
     close();
   };
-  const paths = reservations.map(({ path }) => path);
   return (
-    <Dialog title="Force-release" onClose={close}>
-      <SignedForm
-        label="Force-release"
-        submitLabel={`Release ${counted(reservations.length, 'reservation')}`}
-        isDestructive
-        act={release}
-        otherButton={
-          <button type="button" onClick={close}>
-            Cancel
-          </button>
-        }
-      >
-        <p>
-          <b>{holder}</b> will lose <code>{few(paths, 10)}</code> and get a notice with your name
-          and reason. Whoever waits for these files is served next.
-        </p>
-        <label class="inline">
-          Reason
-          <input
-            required
-            class="grow"
-            dir="auto"
-            value={reason}
-            onInput={(event) =>
-              (chosen.value = { project, reservations, reason: event.currentTarget.value })
-            }
-          />
-        </label>
-      </SignedForm>
-    </Dialog>
+    <SignedForm
+      label="Force-release"
+      about={reservation_ids[0]}
+      submitLabel={`Release ${counted(reservations.length, 'reservation')}`}
+      isDestructive
+      act={release}
+      other={{ label: 'Cancel', onClick: close }}
+    >
+      <p>
+        <b>{holder}</b> will lose <Paths of={reservations.map(({ path }) => path)} most={10} /> and
+        get a notice with your name and reason. Whoever waits for these files is served next.
+      </p>
+      <TextField required label="Reason" value={reason} onChange={setReason} />
+    </SignedForm>
+  );
+}
+
+export function ReleaseButton({ reservations, label }: Props & { label: string }): VNode {
+  const open = (): void =>
+    openDialog('Force-release', (close) => (
+      <ReleaseForm reservations={reservations.slice(0, LIMITS.idsPerCall)} close={close} />
+    ));
+  return (
+    <RowButton label={label} onClick={open}>
+      Release…
+    </RowButton>
   );
 }

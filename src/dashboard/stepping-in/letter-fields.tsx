@@ -1,10 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useId } from 'preact/hooks';
-import { IMPORTANCES, type Importance } from '../../core/importance.js';
-import { queryOf } from '../data/queries.js';
-import { useQuery } from '../data/use-query.js';
+import { useContext, useId } from 'preact/hooks';
+import { ProjectFacts } from '../data/project-facts.js';
+import { Checkbox, ImportanceField, TextArea } from '../parts/fields.js';
 import type { Draft } from './draft.js';
-import { Checkbox } from './signed-form.js';
 
 interface Props {
   draft: Draft;
@@ -14,7 +12,7 @@ interface Props {
 
 export function RecipientFields({ draft, edit, children }: Props): VNode {
   const listId = useId();
-  const { data } = useQuery(queryOf('list_agents', {}));
+  const { agents = [] } = useContext(ProjectFacts);
   // A suggestion replaces the whole field, so it repeats the names before the last comma.
   const earlierNames = /^.*,\s*/.exec(draft.to)?.[0] ?? '';
   return (
@@ -33,13 +31,15 @@ export function RecipientFields({ draft, edit, children }: Props): VNode {
         />
       </label>
       <datalist id={listId}>
-        {data?.agents.map(({ agent_name }) => (
-          <option value={earlierNames + agent_name} />
-        ))}
+        {agents
+          .filter(({ started_at }) => started_at)
+          .map(({ agent_name }) => (
+            <option value={earlierNames + agent_name} />
+          ))}
       </datalist>
       <Checkbox
         label="All agents"
-        isChecked={draft.isToAll}
+        value={draft.isToAll}
         onChange={(isToAll) => edit({ isToAll })}
       />
       {children}
@@ -47,37 +47,27 @@ export function RecipientFields({ draft, edit, children }: Props): VNode {
   );
 }
 
-export function BodyFields({ draft, edit }: Props): VNode {
+export function BodyFields({ draft, edit, children }: Props): VNode {
   const isReply = draft.parentId !== undefined;
   return (
     <>
-      <textarea
+      <TextArea
         id={isReply ? 'reply-body' : undefined}
-        aria-label="Message"
+        label="Message"
         placeholder="Write in Markdown. Ctrl+Enter sends."
-        dir="auto"
         required={isReply}
         rows={isReply ? 4 : 9}
         value={draft.body_md}
-        onInput={(event) => edit({ body_md: event.currentTarget.value })}
+        onChange={(body_md) => edit({ body_md })}
       />
       <div class="fields">
-        <label class="inline">
-          Importance
-          <select
-            value={draft.importance}
-            onChange={(event) => edit({ importance: event.currentTarget.value as Importance })}
-          >
-            {IMPORTANCES.map((importance) => (
-              <option value={importance}>{importance}</option>
-            ))}
-          </select>
-        </label>
+        <ImportanceField value={draft.importance} onChange={(importance) => edit({ importance })} />
         <Checkbox
           label="Ask for an ack"
-          isChecked={draft.ack_required}
+          value={draft.ack_required}
           onChange={(ack_required) => edit({ ack_required })}
         />
+        {children}
       </div>
     </>
   );

@@ -1,36 +1,70 @@
+import type { Signal } from '@preact/signals';
+import { useContext } from 'preact/hooks';
+import type { Agent } from '../../agents/agents.answers.js';
 import { isSameName } from '../../core/text.js';
-import { CallFailure, callsIn } from '../data/api.js';
+import { callsIn, PROGRAM } from '../data/api.js';
+import { CallFailure, ignoring } from '../data/failure.js';
+import { ProjectFacts } from '../data/project-facts.js';
 import { stored } from '../data/stored.js';
+import { route } from '../place/route.js';
 
-const PROGRAM = 'dashboard';
+type Name = Signal<string | undefined>;
 
-/** The name that the person last wrote under. */
-export const ownName = stored<string>('name', 'browser');
+/** It also serves in a project where the person has not said who they are. */
+const lastName = stored<string>('name', 'browser');
+const nameIn = (project: string): Name => stored(`name ${project}`, 'browser');
+const claimIn = (project: string): Name => stored(`claimed name ${project}`, 'browser');
 
-/**
- * Makes sure that the person can write under this name. A name that another program started is
- * refused until the person claims it, since writing under it would pose as that agent.
- */
-export async function joinAs(project: string, name: string, isClaimed: boolean): Promise<void> {
-  const call = callsIn(project);
-  const { agents } = await call('list_agents', {});
-  const known = agents.find(({ agent_name }) => isSameName(agent_name, name));
-  const claim = stored<string>(`claimed name ${project}`, 'browser');
-  if (known && known.program !== PROGRAM && claim.value !== known.agent_name) {
-    if (!isClaimed)
-      throw new CallFailure(
-        'name_of_agent',
-        `${known.agent_name} is the name of an agent in this project.`,
-        'Choose another name, or confirm that it is yours.',
-      );
-    claim.value = known.agent_name;
-  }
-  if (!known?.started_at) {
-    await call('start_session', {
-      agent_name: name,
-      program: PROGRAM,
-      task_description: 'A person at the dashboard',
-    });
-  }
-  ownName.value = name;
+/** A person's name, or one that has only been written to. */
+export const mayBePerson = ({ started_at, program }: Agent): boolean =>
+  !started_at || program === PROGRAM;
+
+const isAnothers = (known: Agent | undefined, project: string): known is Agent =>
+  known !== undefined && !mayBePerson(known) && claimIn(project).value !== known.agent_name;
+
+export interface Person {
+  /** Absent until they have said who they are. */
+  name?: string;
+  /** Their token allows only this name. */
+  isBound: boolean;
+  mayWrite: boolean;
+  isAdmin: boolean;
+  is: (name: string) => boolean;
+}
+
+export function usePerson(): Person {
+  const { access, agents } = useContext(ProjectFacts);
+  const project = route.peek().project!;
+  const said = nameIn(project).value ?? lastName.value;
+  const known = agents?.find(({ agent_name }) => isSameName(agent_name, said ?? ''));
+  const name = access?.agent_name ?? (agents && !isAnothers(known, project) ? said : undefined);
+  return {
+    name,
+    isBound: Boolean(access?.agent_name),
+    mayWrite: !access?.read_only,
+    isAdmin: access?.admin ?? false,
+    is: (other) => name !== undefined && isSameName(name, other),
+  };
+}
+
+/** A name that another program started is refused until the person claims it, as they would pose as that agent. */
+export async function requireOwnName(
+  project: string,
+  name: string,
+  isClaimed: boolean,
+): Promise<void> {
+  const answer = await callsIn(project)('get_agent', { name }).catch(ignoring('unknown_agent'));
+  const known = answer?.agent;
+  if (!isAnothers(known, project)) return;
+  if (!isClaimed)
+    throw new CallFailure(
+      'name_of_agent',
+      `${known.agent_name} is the name of an agent in this project.`,
+      'Choose another name, or confirm that it is yours.',
+    );
+  claimIn(project).value = known.agent_name;
+}
+
+export function rememberName(project: string, name: string): void {
+  lastName.value = nameIn(project).value = name;
 }

@@ -1,30 +1,60 @@
 import type { VNode } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
 import type { Caller } from '../../api/contract.js';
-import type { MessageHeader } from '../../mail/mail.answers.js';
-import { isSameName } from '../../core/text.js';
 import { SERVICE_NAME } from '../../core/service-name.js';
+import type { MessageHeader } from '../../mail/mail.answers.js';
+import { Checkbox } from '../parts/fields.js';
 import { Panel } from '../parts/panel.js';
+import { visit } from '../place/visit.js';
 import { BLANK_DRAFT, draftIn, letterOf, reportSent, type Draft } from './draft.js';
 import { BodyFields, RecipientFields } from './letter-fields.js';
-import { ownName } from './person.js';
-import { Checkbox, SignedForm } from './signed-form.js';
+import { usePerson, type Person } from './person.js';
+import { SignedForm } from './signed-form.js';
 
-function answering({ id, sender_name, to, importance }: MessageHeader): Partial<Draft> {
-  const goesToSender =
-    sender_name !== SERVICE_NAME && !isSameName(sender_name, ownName.value ?? '');
-  return { parentId: id, to: goesToSender ? sender_name : to.join(', '), importance };
+function answering(parent: MessageHeader, person: Person): Partial<Draft> {
+  const { id, sender_name, to, importance } = parent;
+  const goesToSender = sender_name !== SERVICE_NAME && !person.is(sender_name);
+  return {
+    parentId: id,
+    parentSender: sender_name,
+    to: goesToSender ? sender_name : to.join(', '),
+    isToAll: false,
+    importance,
+  };
 }
 
 /** Points the thread's reply form at a message, and keeps what was typed. */
-export function replyTo(parent: MessageHeader): void {
-  const kept = draftIn(parent.thread_id);
-  kept.value = { ...BLANK_DRAFT, ...kept.value, ...answering(parent) };
-  document.getElementById('reply-body')?.focus();
+export function ReplyButton({ message }: { message: MessageHeader }): VNode | null {
+  const person = usePerson();
+  const reply = (): void => {
+    const kept = draftIn(message.thread_id);
+    kept.value = { ...BLANK_DRAFT, ...kept.value, ...answering(message, person) };
+    document.getElementById('reply-body')?.focus();
+  };
+  return person.mayWrite ? (
+    <button class="small" onClick={reply}>
+      Reply
+    </button>
+  ) : null;
 }
 
-export function ReplyForm({ latest }: { latest: MessageHeader }): VNode {
-  const kept = draftIn(latest.thread_id);
-  const draft = kept.value ?? { ...BLANK_DRAFT, ...answering(latest) };
+/** `parent` is what the reader came for, or else the last message on the page. */
+export function ReplyForm({
+  parent,
+  isChosen,
+}: {
+  parent: MessageHeader;
+  isChosen: boolean;
+}): VNode | null {
+  const person = usePerson();
+  const kept = draftIn(parent.thread_id);
+  // A draft with no text must not draw the reply away from what has been opened since.
+  useLayoutEffect(() => {
+    if (!kept.peek()?.body_md.trim()) kept.value = undefined;
+  }, [visit.value]);
+  if (!person.mayWrite) return null;
+
+  const draft = kept.value ?? { ...BLANK_DRAFT, ...answering(parent, person) };
   const edit = (change: Partial<Draft>): void => {
     kept.value = { ...(kept.value ?? draft), ...change };
   };
@@ -35,23 +65,33 @@ export function ReplyForm({ latest }: { latest: MessageHeader }): VNode {
     // What was typed while the reply was on its way is not thrown away.
     if (kept.value === draft) kept.value = undefined;
   };
-  const discard = kept.value && (
-    <button type="button" onClick={() => (kept.value = undefined)}>
-      Discard
-    </button>
-  );
+  const discard = { label: 'Discard', onClick: () => (kept.value = undefined) };
   return (
-    <Panel title="Reply" note={`to #${draft.parentId}`}>
-      <SignedForm label="Reply" submitLabel="Send reply" act={send} otherButton={discard}>
-        <RecipientFields draft={draft} edit={edit}>
-          <Checkbox
-            label="Copy its other recipients"
-            isChecked={draft.reply_all}
-            onChange={(reply_all) => edit({ reply_all })}
-          />
-        </RecipientFields>
-        <BodyFields draft={draft} edit={edit} />
-      </SignedForm>
-    </Panel>
+    <div onFocusIn={() => (kept.value ??= draft)}>
+      <Panel title="Reply" note={`to #${draft.parentId} from ${draft.parentSender}`}>
+        <SignedForm
+          label="Reply"
+          about={parent.thread_id}
+          submitLabel="Send reply"
+          act={send}
+          other={draft.body_md ? discard : undefined}
+        >
+          {isChosen && draft.parentId !== parent.id && (
+            <p class="caution">
+              This draft answers #{draft.parentId}, not #{parent.id}, which you opened. Reply on a
+              message points it there.
+            </p>
+          )}
+          <RecipientFields draft={draft} edit={edit}>
+            <Checkbox
+              label="Copy its other recipients"
+              value={draft.reply_all}
+              onChange={(reply_all) => edit({ reply_all })}
+            />
+          </RecipientFields>
+          <BodyFields draft={draft} edit={edit} />
+        </SignedForm>
+      </Panel>
+    </div>
   );
 }

@@ -1,91 +1,66 @@
-import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import type { VNode } from 'preact';
+import { useContext, useId, useState } from 'preact/hooks';
 import type { Caller } from '../../api/contract.js';
-import { FailureNote } from '../parts/panel.js';
-import { joinAs, ownName } from './person.js';
+import { ProjectFacts } from '../data/project-facts.js';
+import { stored } from '../data/stored.js';
+import { Checkbox } from '../parts/fields.js';
+import { route } from '../place/route.js';
+import { ActionForm, type FormProps } from './action-form.js';
+import { mayBePerson, rememberName, requireOwnName, usePerson } from './person.js';
 import { useAction } from './use-action.js';
+import { writerOf } from './writer.js';
 
-interface Props {
-  label: string;
-  submitLabel: string;
-  isDestructive?: boolean;
-  act: (write: Caller, name: string) => Promise<void>;
-  /** The button beside the one that submits. */
-  otherButton?: ComponentChildren;
-  children: ComponentChildren;
+interface Props extends FormProps {
+  /** Tells this write from others with the same label. */
+  about?: string | number;
+  suggestedName?: string;
+  act: (write: Caller, name: string) => Promise<void> | void;
 }
 
-/** Ctrl+Enter submits. Enter alone must not send a message whose body is still to be written. */
-function handleEnter(event: KeyboardEvent): void {
-  if (event.key !== 'Enter' || event.isComposing) return;
-  const form = event.currentTarget as HTMLFormElement;
-  const isSubmit = event.ctrlKey || event.metaKey;
-  if (isSubmit || (event.target instanceof HTMLInputElement && form.querySelector('textarea')))
-    event.preventDefault();
-  if (isSubmit) form.requestSubmit();
-}
-
-/** A form whose action is done under the person's own name. */
-export function SignedForm(props: Props): VNode {
-  const { label, submitLabel, isDestructive, act, otherButton, children } = props;
-  const [typedName, setTypedName] = useState<string>();
+/** A form whose action is done under the person's own name. A new name counts once that has worked. */
+export function SignedForm({ about = '', suggestedName, act, ...form }: Props): VNode {
+  const person = usePerson();
+  const { agents = [] } = useContext(ProjectFacts);
+  const typed = stored<string>(`typed name ${form.label} ${route.peek().project}`);
+  const [isTouched, setTouched] = useState(false);
   const [isClaimed, setClaimed] = useState(false);
-  const { run, isBusy, failure } = useAction();
-  const name = typedName ?? ownName.value ?? '';
+  const action = useAction(form.label);
+  const listId = useId();
+  const given = isTouched ? typed.value : (suggestedName ?? person.name ?? typed.value);
+  const name = (person.isBound ? person.name : (given ?? person.name)) ?? '';
 
-  const submit = (event: Event): void => {
-    event.preventDefault();
-    run(async (write, project) => {
-      await joinAs(project, name.trim(), isClaimed);
-      await act(write, name.trim());
-    });
+  const work = async (project: string): Promise<void> => {
+    if (!person.isBound) await requireOwnName(project, name.trim(), isClaimed);
+    await act(writerOf(project, `${form.label} ${about}`), name.trim());
+    if (!person.isBound) rememberName(project, name.trim());
+    typed.value = undefined;
   };
-  return (
-    <form class="form" aria-label={label} onSubmit={submit} onKeyDown={handleEnter}>
-      {children}
-      <FailureNote failure={failure} />
-      {(failure?.code === 'name_of_agent' || isClaimed) && (
-        <Checkbox label="That name is mine" isChecked={isClaimed} onChange={setClaimed} />
+  const footer = (
+    <>
+      <label class="inline">
+        Your name
+        <input
+          required
+          autocomplete="off"
+          list={listId}
+          readOnly={person.isBound}
+          value={name}
+          onInput={(event) => {
+            typed.value = event.currentTarget.value;
+            setTouched(true);
+            setClaimed(false);
+          }}
+        />
+      </label>
+      <datalist id={listId}>
+        {agents.filter(mayBePerson).map(({ agent_name }) => (
+          <option value={agent_name} />
+        ))}
+      </datalist>
+      {(action.failure?.code === 'name_of_agent' || isClaimed) && (
+        <Checkbox label="That name is mine" value={isClaimed} onChange={setClaimed} />
       )}
-      <footer>
-        <label class="inline">
-          Your name
-          <input
-            required
-            autocomplete="username"
-            value={name}
-            onInput={(event) => {
-              setTypedName(event.currentTarget.value);
-              setClaimed(false);
-            }}
-          />
-        </label>
-        <div class="buttons">
-          {otherButton}
-          <button class={isDestructive ? 'destructive' : 'primary'} aria-busy={isBusy}>
-            {submitLabel}
-          </button>
-        </div>
-      </footer>
-    </form>
+    </>
   );
-}
-
-interface CheckboxProps {
-  label: string;
-  isChecked: boolean;
-  onChange: (isChecked: boolean) => void;
-}
-
-export function Checkbox({ label, isChecked, onChange }: CheckboxProps): VNode {
-  return (
-    <label class="inline">
-      <input
-        type="checkbox"
-        checked={isChecked}
-        onChange={(event) => onChange(event.currentTarget.checked)}
-      />
-      {label}
-    </label>
-  );
+  return <ActionForm {...form} action={action} work={work} footer={footer} />;
 }

@@ -4,6 +4,8 @@ import type { Stretch } from '../../files/files.answers.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
 import { SERVICE_NAME } from '../../core/service-name.js';
 import { AgentLink, Link } from '../parts/link.js';
+import { Path } from '../parts/paths.js';
+import { Reason } from '../parts/reason.js';
 import { Rows } from '../parts/rows.js';
 import { fullTime } from '../parts/wording.js';
 import type { History } from './history-query.js';
@@ -13,19 +15,23 @@ import { percentOf, ticksOf, type Period } from './period.js';
 /** How many presses of an arrow key cross the chart. */
 const STEPS = 300;
 
+function endingOf({ task_id, ended_by, forced, until }: Stretch): string {
+  if (forced) return `released by force by ${forced.agent_name}, ${fullTime(until)}`;
+  if (task_id && !ended_by) return 'until its task ends';
+  return `${ended_by === 'transferred' ? 'handed off' : (ended_by ?? 'expires')} ${fullTime(until)}`;
+}
+
 function Bar({ stretch, period }: { stretch: Stretch; period: Period }): VNode {
-  const { from, until, ended_by, reason, exclusive } = stretch;
+  const { from, until, forced, reason, exclusive } = stretch;
   const left = percentOf(Date.parse(from), period);
   const width = percentOf(Date.parse(until), period) - left;
-  const ending =
-    stretch.task_id && !ended_by
-      ? 'until its task ends'
-      : `${ended_by ?? 'expires'} ${fullTime(until)}`;
   return (
     <span
-      class={exclusive ? 'bar' : 'bar shared'}
+      class={['bar', !exclusive && 'shared', forced && 'forced'].filter(Boolean).join(' ')}
       style={{ left: `${left}%`, width: `${width}%` }}
-      title={[reason, `from ${fullTime(from)}`, ending].filter(Boolean).join('\n')}
+      title={[reason, `from ${fullTime(from)}`, endingOf(stretch), forced?.reason]
+        .filter(Boolean)
+        .join('\n')}
     >
       {reason}
     </span>
@@ -59,25 +65,32 @@ function LaneRow({ lane, period }: { lane: Lane; period: Period }): VNode {
   }
   return (
     <li class="lane">
-      <code title={lane.path}>{lane.path}</code>
+      <Path of={lane.path} />
       <div class="track">
         {lane.stretches.map((stretch) => (
           <Bar stretch={stretch} period={period} />
         ))}
       </div>
+      {lane.stretches
+        .filter(({ forced }) => forced)
+        .map((stretch) => (
+          <p class="forcing">
+            {endingOf(stretch)}
+            <Reason text={stretch.forced!.reason} />
+          </p>
+        ))}
     </li>
   );
 }
 
 interface Props {
   history: History;
-  filter: string;
   moment?: number;
   onChoose: (moment: number) => void;
 }
 
-export function Chart({ history, filter, moment, onChoose }: Props): VNode {
-  const { span, period, stretches, messages } = history;
+export function Chart({ history, moment, onChoose }: Props): VNode {
+  const { span, period, filter, stretches, messages } = history;
   const timeAt = (share: number): number =>
     Math.round(period.start + share * (period.end - period.start));
   const position = percentOf(moment ?? period.end, period);
@@ -93,13 +106,13 @@ export function Chart({ history, filter, moment, onChoose }: Props): VNode {
     () => (
       <Rows
         items={lanesOf(stretches, messages, filter)}
-        first={100}
+        first={[100, 'lanes']}
         empty="Nothing to show in this period."
       >
         {(lane) => <LaneRow key={`${lane.agent} ${lane.path ?? ''}`} lane={lane} period={period} />}
       </Rows>
     ),
-    [history, filter],
+    [history],
   );
   const ticks = ticksOf(period, span).map(({ time, label }) => (
     <span class="tick-line" style={{ left: `${percentOf(time, period)}%` }}>

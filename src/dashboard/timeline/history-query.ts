@@ -1,7 +1,9 @@
 import type { Stretch } from '../../files/files.answers.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
 import { now } from '../data/clock.js';
+import { byPath, unionBy, type PathFilter } from '../data/path-filter.js';
 import type { Query } from '../data/use-query.js';
+import { passes } from '../parts/wording.js';
 import { instant, type Period, type Span } from './period.js';
 
 export const MOST_STRETCHES = 1000;
@@ -10,6 +12,7 @@ export const MOST_MARKS = 200;
 export interface History {
   span: Span;
   period: Period;
+  filter: string;
   stretches: Stretch[];
   messages: MessageHeader[];
   hasMoreStretches: boolean;
@@ -17,21 +20,25 @@ export interface History {
 }
 
 /** What happened in a span that ends at `until`, or else at the present. */
-export function historyQuery(span: Span, until?: string): Query<History> {
+export function historyQuery(
+  span: Span,
+  until: string | undefined,
+  filter: PathFilter,
+): Query<History> {
   const { length } = span;
   return {
-    key: ['history', length, until],
+    key: ['history', length, until, filter],
     keepsLastAnswer: true,
     ...(!until && { topics: ['reservation', 'message'], everyMs: 10_000 }),
     load: async (call) => {
       // The service goes first, because it names the fault in a mistyped time.
       const mail = await call('list_messages', { until, limit: MOST_MARKS });
       const since = instant((until ? Date.parse(until) : now.peek()) - length);
-      const held = await call('get_reservation_history', {
-        since,
-        until,
-        limit: MOST_STRETCHES,
-      });
+      const input = { since, until, limit: MOST_STRETCHES };
+      const [held, covering] = await Promise.all([
+        call('get_reservation_history', input),
+        byPath(filter, (path) => call('get_reservation_history', { ...input, path })),
+      ]);
       const end = Date.parse(until ?? held.now);
       const period = { start: end - length, end };
       const messages = mail.messages.filter(
@@ -40,7 +47,14 @@ export function historyQuery(span: Span, until?: string): Query<History> {
       return {
         span,
         period,
-        stretches: held.stretches,
+        filter: filter.text,
+        stretches: unionBy(
+          ({ id, from, until }) => `${id} ${from} ${until}`,
+          covering?.stretches ?? [],
+          held.stretches.filter(({ agent_name, path, reason }) =>
+            passes(filter.text, agent_name, path, reason),
+          ),
+        ),
         messages,
         hasMoreStretches: held.has_more,
         hasMoreMessages: mail.has_more && messages.length === MOST_MARKS,

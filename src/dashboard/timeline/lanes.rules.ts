@@ -8,10 +8,7 @@ export type Lane =
 
 /** For each agent a lane of the mail that it sent, then a lane for each path that it held. */
 export function lanesOf(stretches: Stretch[], messages: MessageHeader[], filter: string): Lane[] {
-  const held = Map.groupBy(
-    stretches.filter(({ agent_name, path }) => passes(filter, agent_name, path)).reverse(),
-    ({ agent_name }) => agent_name,
-  );
+  const held = Map.groupBy(stretches.toReversed(), ({ agent_name }) => agent_name);
   const sent = Map.groupBy(messages, ({ sender_name }) => sender_name);
   const senders = [...sent.keys()].filter((name) => passes(filter, name));
   const agents = [...new Set([...held.keys(), ...senders])].sort((a, b) => a.localeCompare(b));

@@ -1,4 +1,4 @@
-import type { Route } from '../route.js';
+import type { Route } from '../place/route.js';
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
@@ -40,4 +40,10 @@ export function ticksOf({ start, end }: Period, { tick }: Span): { time: number;
     ticks.push({ time, label: (local % (24 * HOUR) === 0 ? DAY : CLOCK).format(time) });
   }
   return ticks;
+}
+
+/** The end of a period of this length in which the moment lies as far along as it does now, or else midway. */
+export function endAround(moment: number, length: number, shown?: Period): number {
+  const isShown = shown && moment >= shown.start && moment <= shown.end;
+  return Math.round(moment + length * (isShown ? 1 - percentOf(moment, shown) / 100 : 0.5));
 }

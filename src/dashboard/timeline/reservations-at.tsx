@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
+import type { PathFilter } from '../data/path-filter.js';
 import { reservationsQuery } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
-import { ReservationRow, TooManyReservations } from '../overview/reservations-panel.js';
+import { ReservationList } from '../overview/reservation-list.js';
 import { Link } from '../parts/link.js';
 import { Loaded, Panel } from '../parts/panel.js';
-import { Rows } from '../parts/rows.js';
-import { fullTime, passes } from '../parts/wording.js';
-import { route } from '../route.js';
+import { fullTime } from '../parts/wording.js';
+import { route } from '../place/route.js';
 
 /** The reservations as of a moment, or the present ones. */
-export function ReservationsAt({ at, filter }: { at?: string; filter: string }): VNode {
+export function ReservationsAt({ at, filter }: { at?: string; filter: PathFilter }): VNode {
   const result = useQuery(reservationsQuery({ at }));
   return (
     <Panel
@@ -18,25 +18,8 @@ export function ReservationsAt({ at, filter }: { at?: string; filter: string }):
       tools={at && <Link to={{ ...route.value, at: undefined, until: undefined }}>Now</Link>}
     >
       <Loaded result={result}>
-        {({ reservations, has_more }) => (
-          <>
-            <Rows
-              items={reservations.filter((reservation) =>
-                passes(filter, reservation.agent_name, reservation.path),
-              )}
-              first={25}
-              empty={filter ? 'No reservation matches.' : 'No reservations.'}
-            >
-              {(reservation) => (
-                <ReservationRow
-                  key={reservation.id}
-                  reservation={reservation}
-                  isPast={at !== undefined}
-                />
-              )}
-            </Rows>
-            {has_more && <TooManyReservations />}
-          </>
+        {(held) => (
+          <ReservationList scope={{ at }} held={held} filter={filter} empty="No reservations." />
         )}
       </Loaded>
     </Panel>

@@ -1,31 +1,39 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { now } from '../data/clock.js';
+import { usePathFilter } from '../data/path-filter.js';
 import { useQuery } from '../data/use-query.js';
 import { Link } from '../parts/link.js';
 import { Filter, Loaded, Panel } from '../parts/panel.js';
 import { fullTime, number } from '../parts/wording.js';
-import { replaceRoute, route, type Place } from '../route.js';
+import { navigate, replaceRoute, route, type Place } from '../place/route.js';
+import { useKept } from '../place/visit.js';
 import { Chart } from './chart.js';
 import { historyQuery, MOST_MARKS, MOST_STRETCHES, type History } from './history-query.js';
+import { MomentField } from './moment-field.js';
 import { ReservationsAt } from './reservations-at.js';
-import { instant, spanOf, SPANS } from './period.js';
+import { endAround, instant, spanOf, SPANS, type Period } from './period.js';
 
 /** The address and the list of reservations follow the cursor once it has rested this long. */
 const SETTLE_MS = 150;
 
-function PeriodChoices({ end }: { end: number }): VNode {
+const endingAt = (time: number): Place => ({
+  ...route.peek(),
+  until: time < now.peek() ? instant(time) : undefined,
+});
+
+/** Zooming keeps the chosen moment where it is on the chart. */
+function PeriodChoices({ shown, moment }: { shown?: Period; moment?: number }): VNode {
   const here = route.value;
   const span = spanOf(here);
-  const endingAt = (time: number): Place => ({
-    ...here,
-    until: time < now.peek() ? instant(time) : undefined,
-  });
+  const end = shown?.end ?? now.peek();
+  const zoomedTo = (length: number): Place =>
+    moment ? endingAt(endAround(moment, length, shown)) : here;
   return (
     <nav class="choices" aria-label="Period">
       <Link to={endingAt(end - span.length / 2)}>← Earlier</Link>
-      {SPANS.map(({ name }) => (
-        <Link to={{ ...here, span: name }} isCurrent={name === span.name}>
+      {SPANS.map(({ name, length }) => (
+        <Link to={{ ...zoomedTo(length), span: name }} isCurrent={name === span.name}>
           {name}
         </Link>
       ))}
@@ -34,6 +42,14 @@ function PeriodChoices({ end }: { end: number }): VNode {
   );
 }
 
+const KEY = {
+  bar: 'exclusive',
+  'bar shared': 'shared',
+  'bar forced': 'released by force',
+  mark: 'message',
+  'mark urgent': 'urgent',
+};
+
 function Legend({ hasMoreStretches, hasMoreMessages }: History): VNode {
   const cuts = [
     hasMoreStretches && `${number(MOST_STRETCHES)} reservations`,
@@ -41,9 +57,11 @@ function Legend({ hasMoreStretches, hasMoreMessages }: History): VNode {
   ].filter(Boolean);
   return (
     <p class="legend">
-      <span class="bar" /> exclusive <span class="bar shared" /> shared <span class="mark" />{' '}
-      message
-      <span class="mark urgent" /> urgent
+      {Object.entries(KEY).map(([look, meaning]) => (
+        <span>
+          <span class={look} /> {meaning}
+        </span>
+      ))}
       {cuts.length > 0 && <b>Only the newest {cuts.join(' and ')} of this period are drawn.</b>}
     </p>
   );
@@ -52,10 +70,17 @@ function Legend({ hasMoreStretches, hasMoreMessages }: History): VNode {
 export function TimelineView(): VNode {
   const { at, until } = route.value;
   const span = spanOf(route.value);
-  const result = useQuery(historyQuery(span, until));
-  const [filter, setFilter] = useState('');
+  const [typed, setTyped] = useKept<string>('timeline filter', '');
+  const filter = usePathFilter(typed);
+  const result = useQuery(historyQuery(span, until, filter));
   const [moving, setMoving] = useState<number>();
   const end = result.data?.period.end;
+  const moment = moving ?? (Date.parse(at ?? '') || undefined);
+  const goTo = (time: number): void =>
+    navigate({
+      ...endingAt(endAround(time, span.length)),
+      at: time < now.peek() ? instant(time) : undefined,
+    });
 
   useEffect(() => {
     if (moving === undefined) return;
@@ -68,26 +93,22 @@ export function TimelineView(): VNode {
   }, [moving]);
 
   return (
-    <div class="timeline">
+    <div class="beside">
       <Panel
         title="Timeline"
         note={until && end && `until ${fullTime(end)}`}
         tools={
           <>
-            <PeriodChoices end={end ?? now.peek()} />
-            <Filter label="Filter by agent or path" value={filter} onChange={setFilter} />
+            <PeriodChoices shown={result.data?.period} moment={moment} />
+            <MomentField moment={moment ?? end ?? now.peek()} onChoose={goTo} />
+            <Filter label="Filter by agent or path" value={typed} onChange={setTyped} />
           </>
         }
       >
         <Loaded result={result}>
           {(history) => (
             <>
-              <Chart
-                history={history}
-                filter={filter}
-                moment={moving ?? (Date.parse(at ?? '') || undefined)}
-                onChoose={setMoving}
-              />
+              <Chart history={history} moment={moment} onChoose={setMoving} />
               <Legend {...history} />
             </>
           )}

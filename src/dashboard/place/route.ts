@@ -1,14 +1,18 @@
-import { signal } from '@preact/signals';
+import { batch, signal } from '@preact/signals';
+import { arrive } from './visit.js';
 
 const FIELDS = [
   'project',
   'view',
   'thread',
   'message',
+  'match',
   'agent',
   'search',
   'sort',
   'before',
+  'after',
+  'state',
   'span',
   'until',
   'at',
@@ -24,7 +28,13 @@ function readRoute(): Route {
 }
 
 export const route = signal(readRoute());
-addEventListener('popstate', () => (route.value = readRoute()));
+
+const follow = (): void =>
+  batch(() => {
+    route.value = readRoute();
+    arrive();
+  });
+addEventListener('popstate', follow);
 
 /** A message's id from the address. The service refuses one that is no number. */
 export const idOf = (text?: string): number | undefined => (text ? Number(text) : undefined);
@@ -44,12 +54,11 @@ export function hrefOf(place: Place): string {
 
 export function navigate(place: Place): void {
   history.pushState(null, '', hrefOf(place));
-  route.value = readRoute();
-  scrollTo(0, 0);
+  follow();
 }
 
 /** Changes the address without a step for the Back button. */
 export function replaceRoute(place: Place): void {
-  history.replaceState(null, '', hrefOf(place));
+  history.replaceState(history.state, '', hrefOf(place));
   route.value = readRoute();
 }

@@ -1,0 +1,85 @@
+import type { Change, ChangesAnswer, Collision } from '../../changes/changes.answers.js';
+import { entry, unique } from '../../core/collections.js';
+
+export type Author = Pick<Change, 'agent_name' | 'branch'>;
+export type Checkout = NonNullable<Collision['of']> & Partial<Change>;
+export type Mark = Collision['kind'] | 'changed';
+
+/** The worst first. */
+export const MARKS: Mark[] = ['conflict', 'stale', 'unknown', 'changed'];
+
+export const keyOf = ({ host, checkout }: Checkout): string => JSON.stringify([host, checkout]);
+const authorKey = ({ agent_name, branch }: Author): string => `${agent_name} ${branch}`;
+
+/** Two lines of work that git will not be able to merge. */
+export interface Conflict {
+  key: string;
+  sides: Author[];
+  paths: string[];
+}
+
+/** Each pair once, though both of its sides list it. */
+export function conflictsIn(collisions: Collision[]): Conflict[] {
+  const pairs = Map.groupBy(
+    collisions.filter(({ kind }) => kind === 'conflict'),
+    (collision) => [authorKey(collision.of!), authorKey(collision)].sort().join('\n'),
+  );
+  return [...pairs]
+    .sort(([a], [b]) => a.localeCompare(b))
+    .map(([key, own]) => ({
+      key,
+      sides: [own[0]!.of!, own[0]!].sort((a, b) => authorKey(a).localeCompare(authorKey(b))),
+      paths: unique(own.map(({ path }) => path)).sort(),
+    }));
+}
+
+export interface FileRow {
+  path: string;
+  worst: Mark;
+  /** By the key of each checkout that changes it. */
+  cells: Map<string, Collision[]>;
+}
+
+export interface Picture {
+  checkouts: Checkout[];
+  files: FileRow[];
+}
+
+export const markOf = (collisions: Collision[]): Mark =>
+  MARKS.find((mark) => collisions.some(({ kind }) => kind === mark)) ?? 'changed';
+
+/** Files against checkouts. Trouble comes first on both sides, and then what several change. */
+export function pictureOf({ changes, collisions }: Omit<ChangesAnswer, 'has_more'>): Picture {
+  const checkouts = new Map<string, Checkout>(changes.map((change) => [keyOf(change), change]));
+  const byPath = new Map<string, FileRow['cells']>();
+  const cellOf = (path: string, checkout: Checkout): Collision[] =>
+    entry(
+      entry(byPath, path, (): FileRow['cells'] => new Map()),
+      keyOf(checkout),
+      () => [],
+    );
+  for (const change of changes) for (const path of change.paths) cellOf(path, change);
+  for (const collision of collisions) {
+    entry(checkouts, keyOf(collision.of!), () => collision.of!);
+    cellOf(collision.path, collision.of!).push(collision);
+  }
+  const byCheckout = Map.groupBy(collisions, ({ of }) => keyOf(of!));
+  const rankOf = (checkout: Checkout): number =>
+    MARKS.indexOf(markOf(byCheckout.get(keyOf(checkout)) ?? []));
+  return {
+    checkouts: [...checkouts.values()].sort(
+      (a, b) =>
+        rankOf(a) - rankOf(b) ||
+        authorKey(a).localeCompare(authorKey(b), undefined, { numeric: true }) ||
+        keyOf(a).localeCompare(keyOf(b)),
+    ),
+    files: [...byPath]
+      .map(([path, cells]) => ({ path, cells, worst: markOf([...cells.values()].flat()) }))
+      .sort(
+        (a, b) =>
+          MARKS.indexOf(a.worst) - MARKS.indexOf(b.worst) ||
+          b.cells.size - a.cells.size ||
+          (a.path < b.path ? -1 : 1),
+      ),
+  };
+}

@@ -1,0 +1,8 @@
+import type { Agent } from '../../agents/agents.answers.js';
+import { stateOf as briefly } from '../../core/agent-state.js';
+
+/** A person may not know that one which is wakeable is at its prompt. */
+export const stateOf = ({ status, activity }: Agent): string =>
+  activity === 'wakeable'
+    ? `${briefly({ status, activity: 'at_prompt' })}, wakes for mail`
+    : briefly({ status, activity });

@@ -1,0 +1,45 @@
+import type { VNode } from 'preact';
+import type { Agent } from '../../agents/agents.answers.js';
+import type { Caller } from '../../api/contract.js';
+import { PROGRAM } from '../data/api.js';
+import { openDialog } from '../parts/dialog.js';
+import { notify } from '../parts/notice.js';
+import { usePerson } from './person.js';
+import { SignedForm } from './signed-form.js';
+
+function RetireForm({ agent, close }: { agent: Agent; close: () => void }): VNode {
+  const { agent_name: name, status, program } = agent;
+  const retire = async (write: Caller, agent_name: string): Promise<void> => {
+    // Nothing else ends the session of a name that a person has mistyped or given up.
+    if (program === PROGRAM && status === 'active')
+      await write('end_session', { agent_name: name });
+    await write('retire_agents', { agent_name, names: [name] });
+    notify(`Retired ${name}.`);
+    close();
+  };
+  return (
+    <SignedForm
+      label="Retire"
+      about={name}
+      submitLabel="Retire"
+      isDestructive
+      act={retire}
+      other={{ label: 'Cancel', onClick: close }}
+    >
+      <p>
+        <b>{name}</b> will leave the lists, lose its reservations and tasks, and owe no answer. Its
+        mail stays, and starting again brings it back.
+      </p>
+    </SignedForm>
+  );
+}
+
+export function RetireButton({ agent }: { agent: Agent }): VNode | null {
+  const person = usePerson();
+  const isAtWork =
+    agent.status === 'active' && (agent.program !== PROGRAM || person.is(agent.agent_name));
+  if (!person.mayWrite || isAtWork || agent.status === 'retired') return null;
+  const open = (): void =>
+    openDialog('Retire a name', (close) => <RetireForm agent={agent} close={close} />);
+  return <button onClick={open}>Retire…</button>;
+}
