@@ -2,6 +2,7 @@
 import { cpus, loadavg } from 'node:os';
 import type { Browser, Page } from 'playwright-core';
 import { Past } from '../scripts/demo/past.js';
+import { reportAll } from '../scripts/demo/reports.js';
 import { addressOf, launchChromium } from '../test/dashboard/chromium.js';
 import type { Client } from '../test/support/client.js';
 import { query, startPostgres } from '../test/support/postgres.js';
@@ -10,6 +11,7 @@ import { startService } from '../test/support/service.js';
 import { median } from './load.js';
 
 const [AGENTS, RESERVATIONS, MESSAGES] = [100, 1000, 100_000];
+const [TASKS, CHECKOUTS, CHANGED_FILES] = [1000, 30, 50];
 const LOADS = 5;
 const SENDERS = 8;
 const FLOOD_MS = 10_000;
@@ -20,7 +22,10 @@ const VIEWS = [
   ['thread of 10,000', { thread: 'long' }, '.markdown'],
   ['search', { search: 'migration' }, 'mark'],
   ['timeline', { view: 'timeline' }, '.track .bar'],
+  ['changes', { view: 'changes' }, '.change-grid'],
+  ['tasks', { view: 'tasks' }, '.task'],
 ] as const;
+const FLOODED = ['overview', 'thread of 10,000', 'timeline'];
 
 const agent = (n: number): string => `agent-${n % AGENTS}`;
 const bodyOf = (n: number): string =>
@@ -29,6 +34,14 @@ const bodyOf = (n: number): string =>
 function largePast(): Past {
   const past = new Past('/projects/large', 50);
   for (const n of range(AGENTS)) past.start(agent(n), `Work on module ${n}`);
+  for (const n of range(TASKS)) {
+    const isClaimed = n % 10 === 0;
+    past.task(agent(n), `Rework module ${n}`, {
+      body_md: bodyOf(n),
+      state: n % 2 === 1 ? 'done' : undefined,
+      ...(isClaimed || n % 2 === 1 ? { agent_name: agent(n) } : { paths: [`lib/${n}/`] }),
+    });
+  }
   for (const n of range(MESSAGES)) {
     past.at(50 * (1 - n / MESSAGES));
     if (n % (MESSAGES / RESERVATIONS) === 0)
@@ -41,6 +54,20 @@ function largePast(): Past {
   }
   return past;
 }
+
+/** Each checkout shares ten files with the one before, and conflicts with it in one. */
+const works = range(CHECKOUTS).map((n) => {
+  const paths = range(CHANGED_FILES).map(
+    (file) => `src/part-${n * (CHANGED_FILES - 10) + file}.ts`,
+  );
+  const place = { host: `host-${n % 3}`, checkout: `/work/${n}`, branch: `work-${n}` };
+  return {
+    agent_name: agent(n),
+    ...place,
+    paths,
+    collisions: n > 0 ? { [paths[0]!]: agent(n - 1) } : {},
+  };
+});
 
 /** Loads a view with an empty cache. Its time runs from navigation until nothing is loading. */
 async function open(browser: Browser, address: string, content: string): Promise<[Page, number]> {
@@ -131,6 +158,7 @@ const browser = await launchChromium();
 try {
   const { url } = await startPostgres();
   const project = await largePast().importInto(await startService({ DATABASE_URL: url }));
+  await reportAll(project, works);
   await query(url, 'VACUUM ANALYZE');
   const describeLoad = (): string => `load average ${loadavg()[0]!.toFixed(1)}`;
   console.log(
@@ -143,7 +171,7 @@ try {
   console.table(atRest);
 
   const flooded: Record<string, object> = { 'no page': { 'sends/s': await flood(project) } };
-  for (const [name, place, content] of VIEWS.filter(([name]) => name !== 'search')) {
+  for (const [name, place, content] of VIEWS.filter(([name]) => FLOODED.includes(name))) {
     const [page] = await open(browser, addressOf(project, place), content);
     flooded[name] = await measureFlood(page, project, `The last, for the ${name}`);
     await page.close();

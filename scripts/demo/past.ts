@@ -122,6 +122,12 @@ export class Past {
     if (agent_name) this.record('task.claimed', agent_name, { task_id, agent_name });
     if (state)
       this.record('task.finished', agent_name ?? created_by, { task_id, state, agent_name });
+    if (!state || !agent_name || agent_name === created_by) return;
+    const thread_id = `task-${task_id}`;
+    this.read(
+      this.send(agent_name, [created_by], `Task ${task_id}, ${state}: ${subject}`, { thread_id }),
+      created_by,
+    );
   }
 
   /** Returns a client of the new project. */

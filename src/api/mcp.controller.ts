@@ -70,6 +70,10 @@ export class McpController {
         this.calls.cancel(caller, each.params?.requestId);
     }
 
+    // The library looks for both names, and knows no wildcard.
+    if ((request.headers.accept ?? '*/*') === '*/*')
+      request.headers.accept = 'application/json, text/event-stream';
+
     const signal = this.access.signalOf(request, response);
     const call = this.callerFor((requestId) => {
       const cancellable = this.calls.add(caller, requestId, signal);

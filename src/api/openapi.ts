@@ -43,6 +43,11 @@ const content = (type: string, schema: object, example?: unknown): object => ({
   content: { [type]: { schema, example } },
 });
 
+/** /docs takes the first type, and would put the example in quotes for one that is named like JSON. */
+const uploadOf = (type: string): object => ({
+  content: { 'text/plain': { schema: text, example: SMALL_EXPORT }, [type]: { schema: text } },
+});
+
 function responses(type: string, schema: object): object {
   return {
     200: { description: 'Success.', ...content(type, schema) },
@@ -86,9 +91,7 @@ function describe(
     ...(method === 'POST' && {
       requestBody: {
         required: true,
-        ...(upload
-          ? content(upload, text, SMALL_EXPORT)
-          : content('application/json', input, example)),
+        ...(upload ? uploadOf(upload) : content('application/json', input, example)),
       },
     }),
     responses: responses(streams ?? 'application/json', answer ?? text),
@@ -111,8 +114,8 @@ const OTHER_ROUTES = {
           { jsonrpc: '2.0', id: 1, method: 'tools/list' },
         ),
       },
-      // MCP refuses a caller that does not accept both, and /docs sends this as its Accept header.
-      responses: responses('text/event-stream, application/json', text),
+      // It answers with JSON or with an event stream, so a caller must accept both.
+      responses: responses('*/*', text),
     },
   },
   '/metrics': {

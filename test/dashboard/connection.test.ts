@@ -1,21 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { dataFolder, startService } from '../support/service.js';
+import { addressOf } from './chromium.js';
 import {
   button,
   connectionOf,
   describeDashboard,
+  dialogOf,
   expectTexts,
   fillIn,
   rowsOf,
+  sayWho,
+  signIn,
 } from './dashboard.js';
 
 const ADMIN_TOKEN = randomUUID();
 const settings = { ADMIN_TOKEN, DATA_DIR: dataFolder() };
-
-async function signIn(page, token) {
-  await fillIn(page, { Token: token });
-  await page.keyboard.press('Enter');
-}
 
 describeDashboard(
   'with authentication on',
@@ -40,25 +39,61 @@ describeDashboard(
       expect(await page.evaluate('JSON.stringify(sessionStorage)')).not.toContain(ADMIN_TOKEN);
     });
 
-    test('a read-only token looks; once revoked it is asked for again, and the draft stays', async () => {
+    test('a revoked token is asked for again, and the draft stays', async () => {
       const project = await suite.service.newProject('backend');
-      const { id, token } = await project.post('tokens', { read_only: true });
+      const { id, token } = await project.post('tokens');
       const page = await suite.open(suite.service);
       await signIn(page, token);
-      await expectTexts(rowsOf(page, 'Agents'), ['backend']);
       await button(page, 'New message').click();
-      await fillIn(page.getByRole('dialog'), {
-        To: 'backend',
-        Subject: 'Kept',
-        'Your name': 'operator',
-      });
-      await button(page, 'Send').click();
-      await expectTexts(page.getByRole('alert'), ['read-only']);
+      await fillIn(dialogOf(page), { Subject: 'Kept' });
 
       await suite.service.post('tokens/revoke', { id });
       await expectTexts(page.getByRole('alert'), ['not accepted']);
       await signIn(page, ADMIN_TOKEN);
       expect(await page.getByLabel('Subject').inputValue()).toBe('Kept');
+    });
+
+    test('what a token does not allow is not offered', async () => {
+      const project = await suite.service.newProject('backend');
+      await project.reserve('backend', 'a.ts');
+      await project.createTask('backend', 'Work');
+      await project.send('backend', 'human', { ack_required: true, pin: true });
+      async function buttonsWith(rights, bar) {
+        const page = await suite.open(project);
+        await signIn(page, (await project.post('tokens', rights)).token);
+        const found = [];
+        for (const place of [{}, { view: 'tasks' }, { thread: 1 }]) {
+          await page.goto(addressOf(project, place));
+          await expectTexts(page.locator('.top-bar'), [bar]);
+          await expectTexts(page.locator('.loading'), []);
+          found.push(...(await page.locator('main button').allInnerTexts()));
+        }
+        return found;
+      }
+      expect(await buttonsWith({ read_only: true }, /Read-only Sign out$/)).toEqual([]);
+      const ofHuman = await buttonsWith({ agent_name: 'human' }, /You: human .*New message/);
+      expect(ofHuman).toEqual(expect.arrayContaining(['Acknowledge', 'New task', 'Release…']));
+      expect(ofHuman).not.toContain('Redact…');
+    });
+
+    test('signing out leaves no draft and no name to the next user', async () => {
+      const project = await suite.service.newProject('backend');
+      await project.send('backend', 'backend');
+      const page = await suite.open(project, { thread: 1 });
+      await signIn(page, ADMIN_TOKEN);
+      await sayWho(page, 'private-name');
+      await fillIn(page, { Message: 'private reply' });
+      await button(page, 'New message').click();
+      await fillIn(dialogOf(page), { Subject: 'private subject' });
+      await page.reload();
+      await button(page, 'Sign out').click();
+      await page.getByLabel('Token', { exact: true }).waitFor();
+      expect(await page.evaluate('JSON.stringify([sessionStorage, localStorage])')).not.toContain(
+        'private',
+      );
+      await signIn(page, ADMIN_TOKEN);
+      await expectTexts(page.locator('.who'), ['Say who you are']);
+      expect(await page.getByLabel('Message', { exact: true }).inputValue()).toBe('');
     });
 
     test('the top bar, at its fullest, fits every width', async () => {

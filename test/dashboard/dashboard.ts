@@ -68,3 +68,25 @@ export async function fillIn(form, values) {
   for (const [label, value] of Object.entries(values))
     await form.getByLabel(label, { exact: true }).fill(value);
 }
+
+export const dialogOf = (page) => page.getByRole('dialog');
+export const noticeOf = (page) => page.locator('.notice');
+export const link = (within, name) => within.getByRole('link', { name, exact: true });
+export const cardOf = (page, id) =>
+  page.getByRole('article', { name: `Message ${id}`, exact: true });
+
+export async function sayWho(page, name) {
+  await page.locator('.who').click();
+  await fillIn(dialogOf(page), { 'Your name': name });
+  await page.keyboard.press('Enter');
+  await expectTexts(page.locator('.who'), [`You: ${name}`]);
+}
+
+export async function signIn(page, token) {
+  await fillIn(page, { Token: token });
+  await page.keyboard.press('Enter');
+}
+
+export const setHidden = (page, hidden) =>
+  page.evaluate(`Object.defineProperty(document, 'hidden', { value: ${hidden}, configurable: true });
+    document.dispatchEvent(new Event('visibilitychange'))`);

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { reportAll } from '../../scripts/demo/reports.js';
 import { eventually } from '../support/processes.js';
 import { addressOf } from './chromium.js';
 import { button, describeDashboard, expectTexts } from './dashboard.js';
@@ -44,6 +45,11 @@ describeDashboard('text that an agent supplies', (suite) => {
     const letter = { subject: markup, body_md, importance: 'urgent' };
     const { thread_id } = await project.send('backend', ['frontend'], letter);
 
+    await project.send('backend', ['frontend'], { subject: markup, pin: true });
+    await project.createTask('backend', markup, { paths: '<img src=x onerror=ran=1>.css' });
+    const work = { host: markup, checkout: markup, branch: markup, paths: [markup] };
+    await reportAll(project, [{ agent_name: 'backend', ...work, collisions: { [markup]: null } }]);
+
     const page = await suite.open(project, {}, { bypassCSP: true });
     async function expectInert(text) {
       await page.locator('main').getByText(text).first().waitFor();
@@ -60,7 +66,10 @@ describeDashboard('text that an agent supplies', (suite) => {
       [{ project: `/${markup}` }, shown],
       [{ agent: 'backend' }, shown],
       [{ view: 'timeline' }, shown],
+      [{ view: 'tasks' }, shown],
+      [{ view: 'changes' }, shown],
       [{ search: 'script' }, shown],
+      [{ thread: thread_id, message: 1, match: '<script> ( \\' }, '[image: pixel]'],
       [{ thread: thread_id }, '[image: pixel]'],
     ]) {
       await page.goto(addressOf(project, place));

@@ -2,13 +2,12 @@ import {
   button,
   connectionOf,
   describeDashboard,
+  dialogOf,
   expectTexts,
   fillIn,
+  noticeOf,
   rowsOf,
 } from './dashboard.js';
-
-const dialogOf = (page) => page.getByRole('dialog');
-const noticeOf = (page) => page.locator('.notice');
 
 describeDashboard('stepping in', (suite) => {
   async function compose(project, values) {
@@ -24,7 +23,7 @@ describeDashboard('stepping in', (suite) => {
     await expectTexts(rowsOf(page, 'Agents'), ['backend', 'frontend']);
     await page.keyboard.press('c');
     await dialogOf(page).waitFor();
-    for (const text of ['backend', '', '请暂停', 'Stop **now**', 'urgent', ' ', 'operator']) {
+    for (const text of ['backend', '', '请暂停', 'Stop **now**', 'urgent', ' ', '', 'operator']) {
       await page.keyboard.type(text);
       await page.keyboard.press('Tab');
     }

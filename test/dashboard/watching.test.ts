@@ -7,16 +7,17 @@ import {
   expectTexts,
   panel,
   rowsOf,
+  setHidden,
 } from './dashboard.js';
 
 describeDashboard('watching a project', (suite) => {
   test('with no project it shows how to start one, and opens the first that appears', async () => {
     const page = await suite.open(suite.service);
     await expectTexts(panel(page, 'Start a project').locator('pre'), [
-      'agent-mail init',
       `curl '${suite.service.url}/api/session/start'`,
+      /^npm install --global .*agent-mail init$/,
     ]);
-    await run('bash', ['-c', await page.locator('pre').last().innerText()]);
+    await run('bash', ['-c', await page.locator('pre').first().innerText()]);
     await expectTexts(rowsOf(page, 'Agents'), ['backend']);
     expect(new URL(page.url()).search).toBe('?project=/path/to/repo');
   });
@@ -57,12 +58,12 @@ describeDashboard('watching a project', (suite) => {
     ]);
     await expectTexts(rowsOf(page, 'Needs attention'), [
       /urgent Keys leaked .*unread by 前端/,
-      /前端 waits for backend .*src\/auth\/form.ts/,
       /Agreed\? .*ack owed by backend/,
+      /前端 waits for backend .*src\/auth\/form.ts/,
     ]);
     await expectTexts(rowsOf(page, 'Latest threads'), ['Agreed?', 'Keys leaked']);
 
-    await project.post('mail/read', { agent_name: '前端', message_id: alarm.id });
+    await project.post('mail/ack', { agent_name: '前端', message_id: alarm.id });
     await project.post('mail/ack', { agent_name: 'backend', message_id: ask.id });
     await project.release('backend');
     await waiting;
@@ -85,8 +86,8 @@ describeDashboard('watching a project', (suite) => {
 
     const page = await suite.open(project);
     await expectTexts(rowsOf(page, 'Needs attention'), [
-      'backend still has 1 reservation',
       'Rename',
+      'backend still has 1 reservation',
     ]);
     await panel(page, 'Agents').getByRole('link', { name: 'backend' }).press('Enter');
     await page.locator('main:focus').waitFor();
@@ -222,16 +223,13 @@ describeDashboard('watching a project', (suite) => {
     const project = await suite.service.newProject('backend');
     const page = await suite.open(project);
     await expectTexts(connectionOf(page), ['Live']);
-    const setHidden = (hidden) =>
-      page.evaluate(`Object.defineProperty(document, 'hidden', { value: ${hidden}, configurable: true });
-        document.dispatchEvent(new Event('visibilitychange'))`);
     const streamEnded = page.waitForEvent('requestfailed', (request) =>
       request.url().includes('events/stream'),
     );
-    await setHidden(true);
+    await setHidden(page, true);
     await streamEnded;
     await project.reserve('backend', ['a.ts']);
-    await setHidden(false);
+    await setHidden(page, false);
     await expectTexts(rowsOf(page, 'Reservations'), ['a.ts']);
   });
 

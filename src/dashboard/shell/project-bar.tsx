@@ -72,6 +72,7 @@ export function ProjectBar({ name, viewTitle }: { name: string; viewTitle: strin
           </Link>
         ))}
       </nav>
+      <WhoButton />
       <ConnectionState />
       <form role="search" onSubmit={submit}>
         <input
@@ -82,7 +83,6 @@ export function ProjectBar({ name, viewTitle }: { name: string; viewTitle: strin
           placeholder="Search mail  ( / )"
         />
       </form>
-      <WhoButton />
       {mayWrite ? (
         <button class="primary" aria-keyshortcuts="c" onClick={() => compose()}>
           New message
