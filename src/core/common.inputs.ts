@@ -25,8 +25,8 @@ export const oneAgent: FieldKind = {
 
 export const roleName = nameOf('_.:-');
 
-export const PageSize = (): PropertyDecorator =>
-  Optional(integer(1, LIMITS.pageSize), `Most results to return, 1 to ${LIMITS.pageSize}.`);
+export const PageSize = (most: number = LIMITS.pageSize): PropertyDecorator =>
+  Optional(integer(1, most), `Most results to return, 1 to ${most}.`);
 
 export const Wait = (until: string): PropertyDecorator =>
   Optional(integer(0, LIMITS.waitSeconds), `Seconds to wait until ${until}.`);

@@ -20,6 +20,7 @@ export const LIMITS = {
   ttlSeconds: 604_800,
   waitSeconds: 300,
   pageSize: 200,
+  reservationsPerPage: 2000,
   queuedPerAgent: 50,
   refusalsPerProject: 200,
   refusalMinutes: 60,

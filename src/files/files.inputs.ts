@@ -96,7 +96,7 @@ export class ReservationsInput extends ProjectInput {
   @Optional(cursor, 'Only reservations with a higher id: the next page.')
   after_id?: number;
 
-  @PageSize()
+  @PageSize(LIMITS.reservationsPerPage)
   limit: Default<number> = 200;
 }
 

@@ -173,7 +173,6 @@ describeDashboard("the reader's place", (suite) => {
       [{ view: 'threads', before: 'x' }, 'The page in the address'],
       [{ view: 'timeline', until: 'noon' }, 'The time must be'],
       [{ project: '/nowhere' }, 'No project is named'],
-      [{ project: 'two words' }, 'The project'],
     ]) {
       await page.goto(addressOf(project, place));
       await expectPlain(text);

@@ -1,7 +1,7 @@
-import type { AnswerOf, Caller, Exactly, InputOf, OperationName } from '../../api/contract.js';
+import type { AnswerOf, Exactly, InputOf, OperationName } from '../../api/contract.js';
+import { LIMITS } from '../../core/limits.js';
 import type {
   RefusalsAnswer,
-  Reservation,
   ReservationsAnswer,
   WaitersAnswer,
 } from '../../files/files.answers.js';
@@ -13,9 +13,6 @@ import type { Query } from './use-query.js';
 export type ListedAgent = AgentsAnswer['agents'][number];
 export type ListedWaiter = WaitersAnswer['waiters'][number];
 export type TrackedMessage = TrackedAnswer['messages'][number];
-
-/** A project may have 50,000 reservations; a view reads only so many. */
-export const MOST_RESERVATIONS = 2000;
 
 /** A query that is one call. */
 export function queryOf<Name extends OperationName, Input extends InputOf<Name>>(
@@ -50,17 +47,10 @@ export const refusalsQuery = (agent_name?: string): Query<RefusalsAnswer> => ({
 
 export type ReservationScope = Pick<InputOf<'list_reservations'>, 'agent_name' | 'at' | 'path'>;
 
-export function reservationsQuery(filter: ReservationScope): Query<ReservationsAnswer> {
-  const load = async (call: Caller): Promise<ReservationsAnswer> => {
-    const reservations: Reservation[] = [];
-    for (;;) {
-      const after_id = reservations.at(-1)?.id;
-      const page = await call('list_reservations', { ...filter, after_id });
-      reservations.push(...page.reservations);
-      if (!page.has_more || reservations.length >= MOST_RESERVATIONS)
-        return { reservations, has_more: page.has_more };
-    }
-  };
-  // The past does not change.
-  return { key: ['reservations', filter], load, topics: filter.at ? undefined : ['reservation'] };
-}
+/** A project may have 50,000; a view reads one page. Those of the past do not change. */
+export const reservationsQuery = (scope: ReservationScope): Query<ReservationsAnswer> =>
+  queryOf(
+    'list_reservations',
+    { ...scope, limit: LIMITS.reservationsPerPage },
+    scope.at ? undefined : ['reservation'],
+  );

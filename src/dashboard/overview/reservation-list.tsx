@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Reservation, ReservationsAnswer } from '../../files/files.answers.js';
 import { byPath, unionBy, type PathFilter } from '../data/path-filter.js';
-import { MOST_RESERVATIONS, reservationsQuery, type ReservationScope } from '../data/queries.js';
+import { reservationsQuery, type ReservationScope } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { Badge } from '../parts/badge.js';
 import { AgentLink } from '../parts/link.js';
@@ -92,8 +92,8 @@ export function ReservationList({ scope, held, filter, waiting, empty }: Props):
           </Rows>
           {held.has_more && (
             <Empty>
-              Only the oldest {number(MOST_RESERVATIONS)} reservations are listed. A path in the
-              filter finds any.
+              Only the oldest {number(held.reservations.length)} reservations are listed. A path in
+              the filter finds any.
             </Empty>
           )}
         </>

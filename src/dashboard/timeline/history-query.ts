@@ -31,11 +31,11 @@ export function historyQuery(
     keepsLastAnswer: true,
     ...(!until && { topics: ['reservation', 'message'], everyMs: 10_000 }),
     load: async (call) => {
-      // The service goes first, because it names the fault in a mistyped time.
-      const mail = await call('list_messages', { until, limit: MOST_MARKS });
-      const since = instant((until ? Date.parse(until) : now.peek()) - length);
+      // The service names the fault in a mistyped time.
+      const since = instant((Date.parse(until ?? '') || now.peek()) - length);
       const input = { since, until, limit: MOST_STRETCHES };
-      const [held, covering] = await Promise.all([
+      const [mail, held, covering] = await Promise.all([
+        call('list_messages', { until, limit: MOST_MARKS }),
         call('get_reservation_history', input),
         byPath(filter, (path) => call('get_reservation_history', { ...input, path })),
       ]);
