@@ -5,7 +5,7 @@ import { AddPlacesAndFiles1798416000000 } from './1798416000000-add-places-and-f
 import { AddChangesAndActivities1798502400000 } from './1798502400000-add-changes-and-activities.js';
 import { AddTasksAndPins1798588800000 } from './1798588800000-add-tasks-and-pins.js';
 import { AllowUndoing1798675200000 } from './1798675200000-allow-undoing.js';
-import { AddRefusals1798761600000 } from './1798761600000-add-refusals.js';
+import { AddRefusalsAndCauses1798761600000 } from './1798761600000-add-refusals-and-causes.js';
 
 /** Oldest first. A released migration is never edited: add another. */
 export const MIGRATIONS = [
@@ -16,7 +16,7 @@ export const MIGRATIONS = [
   AddChangesAndActivities1798502400000,
   AddTasksAndPins1798588800000,
   AllowUndoing1798675200000,
-  AddRefusals1798761600000,
+  AddRefusalsAndCauses1798761600000,
 ];
 
 /** TypeORM records each migration under the timestamp that ends its class name. */

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { NoInput } from '../core/common.inputs.js';
 import { Operation } from '../core/operation.js';
 import type { Call } from '../store/call.js';
-import { AccessAnswer } from './tokens.answers.js';
+import { AccessAnswer } from './access.answers.js';
 
 @Injectable()
 export class AccessService {

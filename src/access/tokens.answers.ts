@@ -23,9 +23,3 @@ export type TokensAnswer = Static<typeof TokensAnswer>;
 
 export const RevokeAnswer = Answer(TokenDescription.properties);
 export type RevokeAnswer = Static<typeof RevokeAnswer>;
-
-export const AccessAnswer = Answer({
-  admin: Type.Boolean(),
-  ...Type.Pick(TokenDescription, ['read_only', 'agent_name']).properties,
-});
-export type AccessAnswer = Static<typeof AccessAnswer>;

@@ -30,9 +30,11 @@ export function isAgentOf(projectId: number, name: Fragment): Fragment {
   return sql`EXISTS (SELECT FROM ${agent} WHERE ${isNamed(projectId, name)})`;
 }
 
-/** The names of the project's retired agents, as an array. */
-export const retiredIn = (projectId: number): Fragment =>
-  sql`ARRAY(SELECT ${agent.name} FROM ${agent} WHERE ${agent.project_id} = ${projectId} AND ${agent.state} = 'retired')`;
+/** The names of the project's agents in this state, as an array. */
+export const namesIn = (projectId: number, state: 'ended' | 'retired'): Fragment =>
+  sql`ARRAY(SELECT ${agent.name} FROM ${agent} WHERE ${agent.project_id} = ${projectId} AND ${agent.state} = ${literal(state)})`;
+
+export const retiredIn = (projectId: number): Fragment => namesIn(projectId, 'retired');
 
 export async function listRetired(db: Queryable, projectId: number): Promise<string[]> {
   const names = computed<{ names: string[] }>`${retiredIn(projectId)} AS names`;

@@ -17,6 +17,7 @@ import { Metrics } from '../core/metrics.js';
 import type { OperationDefinition, Principal } from '../core/operation.js';
 import type { Call, RetryKey } from '../store/call.js';
 import { Problem } from '../core/problem.js';
+import { takesProgram } from '../core/program-header.js';
 import { nameKey } from '../core/text.js';
 import { ProjectsService } from '../projects/projects.service.js';
 import { startIfNew } from '../sessions/start-if-new.js';
@@ -96,8 +97,8 @@ export class Dispatcher {
       input[operation.actor] ??= principal.agentName;
     const actor = operation.actor && (input[operation.actor] as string | undefined);
     requireOwnName(operation, principal, actor);
-    const mayStart = operation.access === 'write' && !operation.findsProject;
-    const prelude = mayStart && actor && program ? startIfNew(actor, program) : undefined;
+    const prelude =
+      program && actor && takesProgram(operation) ? startIfNew(actor, program) : undefined;
 
     if (operation.access !== 'public') await this.rebuilds.untilEssentialsDone();
     let isCounted = false;

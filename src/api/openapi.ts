@@ -3,6 +3,7 @@ import { schemaOf } from '../core/input.js';
 import { ACTIONS } from '../core/next-step.js';
 import type { OperationDefinition } from '../core/operation.js';
 import { PROBLEMS } from '../core/problem.js';
+import { PROGRAM_HEADER, takesProgram } from '../core/program-header.js';
 import { Strings } from '../core/shapes.js';
 import { VERSION } from '../core/version.js';
 import { CheckAnswer, NotHeld } from '../files/files.answers.js';
@@ -75,12 +76,15 @@ function describe(
       example: example[field],
     }),
   );
-  const inHeaders = Object.entries(headersOf(operation)).map(([header, field]) => ({
-    name: header,
-    in: 'header',
-    description: `In place of ${field}.`,
-    schema: text,
-  }));
+  const inHeaders = [
+    ...Object.entries(headersOf(operation)).map(([header, field]) => [
+      header,
+      `In place of ${field}.`,
+    ]),
+    ...(takesProgram(operation)
+      ? [[PROGRAM_HEADER, 'Starts the agent, with this program, if it never has.']]
+      : []),
+  ].map(([name, description]) => ({ name, in: 'header', description, schema: text }));
   return {
     operationId: name,
     tags: [tag],

@@ -6,9 +6,9 @@ import { requireAgent } from '../agents/roster.js';
 import { unique } from '../core/collections.js';
 import { Operation } from '../core/operation.js';
 import { together } from '../core/together.js';
-import { clashesOf, holdersIn } from '../files/conflicts/conflicts.rules.js';
+import { conflictsWithNamed, holdersIn } from '../files/conflicts/conflicts.rules.js';
 import { HoldersAnswer } from '../files/files.answers.js';
-import { ClashInput } from '../files/files.inputs.js';
+import { HeldFilesInput } from '../files/files.inputs.js';
 import { readPaths } from '../files/patterns/path-reader.js';
 import { reservationsNear } from '../files/reservations/reservations.js';
 import { recordNotice } from '../mail/sending.js';
@@ -97,10 +97,10 @@ export class ReportingService {
     access: 'write',
     actor: 'agent_name',
     isUnattended: true,
-    input: ClashInput,
+    input: HeldFilesInput,
     answer: HoldersAnswer,
   })
-  async reportOverwrite(input: ClashInput, call: ProjectCall): Promise<HoldersAnswer> {
+  async reportOverwrite(input: HeldFilesInput, call: ProjectCall): Promise<HoldersAnswer> {
     const patterns = await readPaths(input.paths, call, { literal: true });
     return this.writer.write(call, async (tx) => {
       const { name } = await requireAgent(tx, input.agent_name);
@@ -108,7 +108,7 @@ export class ReportingService {
         listAgents(tx.reading(agentsProjection), tx.projectId, { name }),
         reservationsNear(tx, patterns),
       ]);
-      const conflicts = clashesOf(name, patterns, live, input.reservation_ids);
+      const conflicts = conflictsWithNamed(name, patterns, live, input.reservation_ids);
       for (const notice of overwriteNotices(agent!, conflicts)) recordNotice(tx, notice);
       return { holders: holdersIn(conflicts) };
     });

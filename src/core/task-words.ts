@@ -24,3 +24,7 @@ export function termsOfTask({ state, importance, agent_name, to, role, after }: 
     .filter(Boolean)
     .join(', ');
 }
+
+/** Whether this is the subject that finishing a task gives its report. */
+export const isReportSubject = (subject: string): boolean =>
+  /^Task \d+ (?:is done|has failed|is cancelled|is open again): /.test(subject);

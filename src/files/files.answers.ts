@@ -110,7 +110,7 @@ export const Refusal = Type.Object({
   held_path: Type.String(),
   refused_at: Time,
   is_blocked: Type.Boolean({
-    description: 'Another agent still has the reservation, and this one has not ended.',
+    description: 'The reservation is still in its way, and its session has not ended since.',
   }),
 });
 export type Refusal = Static<typeof Refusal>;

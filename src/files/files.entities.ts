@@ -75,6 +75,7 @@ export class RefusalRecord {
   @IdColumn({ primary: true }) reservation_id!: number;
   @Column('text') kind!: Refusal['kind'];
   @Column('text', { array: true }) paths!: string[];
+  @Column('boolean') exclusive!: boolean;
   @Column('text') holder!: string;
   @Column('text') held_path!: string;
   @TimeColumn() refused_at!: Instant;

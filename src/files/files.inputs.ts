@@ -158,7 +158,7 @@ export class ForceReleaseInput extends AgentWriteInput {
   holder?: string;
 }
 
-export class ClashInput extends AgentWriteInput {
+export class HeldFilesInput extends AgentWriteInput {
   @Needed(paths, 'Files that the agent has changed, or tried to.')
   paths!: string[];
 
@@ -166,7 +166,7 @@ export class ClashInput extends AgentWriteInput {
   reservation_ids!: number[];
 }
 
-export class DenialInput extends ClashInput {
+export class DenialInput extends HeldFilesInput {
   @Optional(choice(DENIALS), 'What was denied.')
   kind: Default<(typeof DENIALS)[number]> = 'edit';
 }

@@ -82,7 +82,10 @@ export class FinishTaskInput extends AgentWriteInput {
   @Commit()
   commit?: string;
 
-  @Optional(flag, "Cancel or reopen it though it is another's. Its creator and claimer are told.")
+  @Optional(
+    flag,
+    "Cancel or reopen it though it is another's. Its creator, and an agent at work on it, are told.",
+  )
   force?: boolean;
 
   @Optional(time, 'Its updated_at as you saw it. If it has changed since, nothing is done.')

@@ -1,5 +1,6 @@
 import { rankOf } from '../core/importance.js';
 import { SERVICE_NAME } from '../core/service-name.js';
+import { isReportSubject } from '../core/task-words.js';
 import { nameKey } from '../core/text.js';
 import type { Gist } from '../mail/gist/gist.js';
 import type { MessageAcked, MessageSent } from '../mail/mail.events.js';
@@ -14,21 +15,25 @@ const asks = ({ sender_name, ack_required, importance, hasQuestion }: ReadMessag
   sender_name !== SERVICE_NAME &&
   (hasQuestion || ack_required || rankOf(importance) >= rankOf('high'));
 
+const isAnswer = ({ hasQuestion, reply_to, subject }: ReadMessage): boolean =>
+  !hasQuestion && (reply_to !== null || isReportSubject(subject));
+
 export function projectQuestions(
   question: Table<OpenQuestion>,
   projectId: number,
   messages: ReadMessage[],
   acks: MessageAcked[],
 ): Statement[] {
-  const asked = messages.filter(asks).flatMap(({ id, thread_id, sender_name, to, importance }) =>
-    to
-      .filter((name) => name !== sender_name)
+  const asked = messages.filter(asks).flatMap((message) =>
+    message.to
+      .filter((name) => name !== message.sender_name)
       .map((agent_name) => ({
         project_id: projectId,
         agent_name,
-        message_id: id,
-        thread_key: nameKey(thread_id),
-        importance_rank: rankOf(importance),
+        message_id: message.id,
+        thread_key: nameKey(message.thread_id),
+        importance_rank: rankOf(message.importance),
+        is_answer: isAnswer(message),
       })),
   );
   // The message that begins a thread answers nothing.

@@ -48,4 +48,6 @@ export class OpenQuestion {
   @IdColumn({ primary: true }) message_id!: number;
   @Column('text') thread_key!: string;
   @Column('smallint') importance_rank!: number;
+  /** A reply or a task's report that has no question, and so asks only by its importance. */
+  @Column('boolean') is_answer!: boolean;
 }

@@ -48,7 +48,7 @@ function threadOf(project_id: number, key: string, events: Logged<MessageSent>[]
 
 export const threadsProjection: Projection<MessageSent | MessageAcked> = {
   name: 'threads',
-  revision: 3,
+  revision: 4,
   onlyReadBy: ['list_threads', 'get_thread', 'get_thread_summary', 'list_unanswered'],
   tables: [Thread, ActionItem, NotableMessage, OpenQuestion],
   handles: [MessageSent, MessageAcked],

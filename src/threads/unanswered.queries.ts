@@ -1,5 +1,6 @@
-import { retiredIn, type Spelling } from '../agents/agents.queries.js';
+import { namesIn, retiredIn, type Spelling } from '../agents/agents.queries.js';
 import { IMPORTANCES } from '../core/importance.js';
+import { SERVICE_NAME } from '../core/service-name.js';
 import type { MessageHeader } from '../mail/mail.answers.js';
 import { Delivery, MessageRecord } from '../mail/mail.entities.js';
 import { HEADER, IS_OPEN, messageById, NEEDS_ATTENTION } from '../mail/message-columns.js';
@@ -27,6 +28,10 @@ export async function listUnanswered(
 ): Promise<{ rows: UnansweredRow[]; total: number }> {
   const isOwing = (name: Fragment): Fragment =>
     agentName ? sql`${name} = ${agentName}` : sql`${name} <> ALL(${retiredIn(projectId)})`;
+  const isAsked = sql`${isOwing(question.agent_name)} AND NOT ${question.is_answer}`;
+  // Nobody waits for an agent that has ended to read a notice.
+  const isPressing = sql`${NEEDS_ATTENTION}
+    AND (${delivery.sender_name} <> ${SERVICE_NAME} OR ${delivery.agent_name} <> ALL(${namesIn(projectId, 'ended')}))`;
   const isLater =
     afterId === undefined
       ? empty
@@ -36,7 +41,7 @@ export async function listUnanswered(
   const asked = computed<Pick<UnansweredRow, 'awaiting_reply'>>`ARRAY(
     SELECT name FROM unnest(${message.to}) AS name, LATERAL (
       SELECT FROM ${question} WHERE ${question.project_id} = ${projectId} AND ${question.agent_name} = name COLLATE "C"
-        AND ${question.message_id} = page.id AND ${isOwing(question.agent_name)} LIMIT 1
+        AND ${question.message_id} = page.id AND ${isAsked} LIMIT 1
     ) open) AS awaiting_reply`;
   // The join leaves one row for the total when the page is empty.
   const rows = await db.rows(
@@ -44,9 +49,9 @@ export async function listUnanswered(
       WITH owed (rank, id) AS MATERIALIZED (
         SELECT ${delivery.importance_rank}, ${delivery.message_id} FROM ${delivery}
         WHERE ${delivery.project_id} = ${projectId} AND ${isOwing(delivery.agent_name)}
-          AND ${agentName ? IS_OPEN : NEEDS_ATTENTION}
+          AND ${agentName ? IS_OPEN : isPressing}
         UNION SELECT ${question.importance_rank}, ${question.message_id} FROM ${question}
-        WHERE ${question.project_id} = ${projectId} AND ${isOwing(question.agent_name)})
+        WHERE ${question.project_id} = ${projectId} AND ${isAsked})
       SELECT ${HEADER}, ${asked}, ${computed<{ total: number }>`total`}
       FROM (SELECT count(*) AS total FROM owed) counted LEFT JOIN (
         (SELECT * FROM owed ${isLater} ORDER BY rank DESC, id DESC LIMIT ${limit}) page

@@ -24,20 +24,38 @@ test('watch --exec gets each message to a name on stdin, in order, and outlives 
   const lines = () => (existsSync(join(root, 'got')) ? read(root, 'got').trim().split('\n') : []);
   await eventually(() => lines().length === 2);
   await watch.stop();
-  expect(lines().map((line) => JSON.parse(line))).toEqual(sent);
+  expect(lines().map((line) => JSON.parse(line))).toMatchObject(sent);
   expect(existsSync(join(root, 'ran'))).toBe(false);
   expect(watch.stderr).toMatch(/Nothing has been sent to Human.*message 1\. It exited with 3/s);
 });
 
-test.each(['watch --exec cat', 'watch --to human --type task.created'])(
-  '%s is wrong usage',
-  async (words) => {
-    const { bench, root } = new Scene(service);
-    expect(await bench.cli(root, words)).toMatchObject({ code: 2 });
-  },
-);
+test('an interrupted watch says where to go on, and that misses nothing', async () => {
+  const { bench, root, project } = new Scene(service);
+  await project.post('session/start', { agent_name: 'peer' });
+  const words = (end) => ['watch', '--to', 'peer', '--exec', `read -r line; echo "$line"; ${end}`];
+  const first = bench.launch(root, words('case $line in *Two*) kill -INT $PPID; esac'));
+  await eventually(() => first.stderr.includes('Watching'));
+  for (const subject of ['One', 'Two', 'Three']) await project.send('peer', 'peer', { subject });
+  await first.exited;
+  const [, after] = /--after (\d+)/.exec(first.stderr);
+  const second = bench.launch(root, [...words(''), '--after', after]);
+  await eventually(() => second.stdout.includes('Three'));
+  await second.stop();
+  expect(first.stdout).toMatch(/One.*Two/s);
+  expect(second.stdout).not.toContain('One');
+});
 
-test('a denied edit and a stopped commit are listed among the refusals', async () => {
+test.each([
+  'watch --exec cat',
+  'watch --to=',
+  'watch --to human --exec=',
+  'watch --to human --type task.created',
+])('%s is wrong usage', async (words) => {
+  const { bench, root } = new Scene(service);
+  expect(await bench.cli(root, words)).toMatchObject({ code: 2 });
+});
+
+test('a denied edit and a stopped commit are listed among the refusals, unless a person made it', async () => {
   const scene = await Scene.wired(service, 'claude');
   const session = await scene.started();
   const refusals = async () => (await scene.project.get('files/refusals')).refusals;
@@ -48,5 +66,7 @@ test('a denied edit and a stopped commit are listed among the refusals', async (
   await session.edit('src/held.ts');
   expect(await refusals()).toMatchObject([{ ...refusal, kind: 'edit' }]);
   await scene.bench.commit(scene.root, 'src/held.ts');
+  expect(await refusals()).toMatchObject([{ kind: 'edit' }]);
+  await session.commit('src/held.ts');
   expect(await refusals()).toMatchObject([{ ...refusal, kind: 'commit' }]);
 });

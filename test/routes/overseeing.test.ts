@@ -46,10 +46,29 @@ describeOnBothDatabases('what a person who oversees the agents asks', (service) 
       const denial = { agent_name: 'bob', paths: ['app/[id].ts', 'c.ts'], reservation_ids: [2] };
       expect(await project.post('files/denial', denial)).toEqual({ holders: ['ann'] });
       await project.post('session/end', { agent_name: 'bob' });
+      await project.post('session/start', { agent_name: 'bob' });
       expect(await refusalsIn(project)).toMatchObject([
         { kind: 'edit', paths: [expect.stringContaining('id')], is_blocked: false },
         { kind: 'reserve', paths: ['a.ts'], is_blocked: false },
       ]);
+    });
+
+    it('name each holder of many files, and end when the reservation is in the way no more', async () => {
+      const project = await service().newProject('ann', 'bob', 'cy');
+      await project.reserve(
+        'ann',
+        range(12).map((n) => `src/${n}.ts`),
+      );
+      await project.reserve('cy', 'src/z.ts');
+      await project.tryReserve('bob', 'src/', { exclusive: false });
+      await project.release('ann');
+      const blockers = async () =>
+        (await refusalsIn(project))
+          .filter(({ is_blocked }) => is_blocked)
+          .map(({ holder }) => holder);
+      expect(await blockers()).toEqual(['cy']);
+      await project.reserve('cy', 'src/z.ts', { exclusive: false });
+      expect(await blockers()).toEqual([]);
     });
 
     it('are bounded, keep the newest, and are not in the log', async () => {
@@ -132,7 +151,39 @@ describeOnBothDatabases('what a person who oversees the agents asks', (service) 
     });
   });
 
+  it('the history of a path is found behind many that only look like it', async () => {
+    const project = await service().newProject('ann');
+    await project.reserve('ann', 'src/api/old.ts');
+    for (const part of ['a', 'b'])
+      await project.reserve(
+        'ann',
+        range(700).map((n) => `src/${part}/${n}.ts`),
+      );
+    const { stretches } = await project.get('files/history', { path: '**/api/*.ts' });
+    expect(idsOf(stretches)).toEqual([1]);
+  });
+
   describe('unanswered mail', () => {
+    it('leaves out answers and reports once read, and notices to those who have gone', async () => {
+      const project = await service().newProject('ann', 'bob');
+      const { id } = await project.send('ann', 'bob', { importance: 'urgent' });
+      await project.post('mail/reply', { sender_name: 'bob', message_id: id, body_md: 'Done.' });
+      await project.createTask('ann', 'Work', { paths: 'a.ts' });
+      await project.claim('bob');
+      await project.finish('bob', 1);
+      await project.reserve('bob', 'b.ts');
+      await project.post('files/force-release', {
+        agent_name: 'ann',
+        reservation_ids: 2,
+        reason: 'Mine',
+      });
+      const listed = async () => idsOf((await project.get('mail/unanswered')).messages);
+      expect(await listed()).toEqual([2, 4, 3]);
+      await project.post('mail/read', { agent_name: 'ann', message_ids: [2, 3] });
+      await project.post('session/end', { agent_name: 'bob' });
+      expect(await listed()).toEqual([]);
+    });
+
     it('has a question that was read, until it is answered or its agent is retired', async () => {
       const project = await service().newProject('ann', 'bob', 'cy');
       await project.send('ann', 'bob', { subject: 'For your information' });
@@ -226,7 +277,10 @@ describeOnBothDatabases('what a person who oversees the agents asks', (service) 
       expect(await finish({ state: 'done' })).toBe('409 not_holder');
       expect(await finish({ updated_at: seen.updated_at })).toBe('409 task_unavailable');
       expect(await finish({ updated_at })).toBe('200');
-      expect(await project.reservations()).toEqual([]);
+      expect(await finish({ updated_at })).toBe('200');
+      expect((await project.get('files/history')).stretches).toMatchObject([
+        { forced: { agent_name: 'human', reason: 'Task 1 is cancelled: Style' } },
+      ]);
       for (const name of ['lead', 'worker'])
         expect(await project.subjects(name)).toEqual(['Task 1 is cancelled: Style']);
     });

@@ -9,6 +9,8 @@ import { eventLine } from '../output/project-views.js';
 import { print, warn } from '../output/text.js';
 import { patientCalls, type Context } from '../service/patient-call.js';
 
+const SLOW_MS = 60_000;
+
 export interface MailFlags {
   to: string;
   exec?: string;
@@ -24,24 +26,28 @@ async function runFor(message: Message, command: string): Promise<void> {
   if (code !== 0) throw new Error(signal ? `It got ${signal}.` : `It exited with ${code}.`);
 }
 
-/** Shows each message to one name, or runs a command for each: one at a time, in order. */
+/** Shows each message to one name, or runs a command for each. */
 export async function mailHandler(
   context: Context,
   { to, exec, json }: MailFlags,
-): Promise<(event: Event) => void> {
+): Promise<(event: Event) => Promise<void>> {
   const name = to.trim();
   await patientCalls(context)('get_agent', { name }).catch((error: unknown) => {
     if (!isRefusal(error, 'unknown_agent')) throw error;
     const near = didYouMean(error.problem.next?.suggestions);
     warn(`Nothing has been sent to ${name} so far. ${near}`.trim());
   });
-  let last = Promise.resolve();
-  return (event) => {
-    const message = { ...(event.data as Message), created_at: event.at };
+  return async (event) => {
+    const message = { ...(event.data as Message), created_at: event.at, seq: event.seq };
     if (![...message.to, ...message.cc].some((each) => isSameName(each, name))) return;
     if (exec === undefined) return print(json ? JSON.stringify(message) : eventLine(event));
-    last = last
-      .then(() => runFor(message, exec))
-      .catch((error) => warn(`The command failed for message ${message.id}. ${messageOf(error)}`));
+    const slow = setTimeout(
+      () => warn(`The command still runs for message ${message.id}. Later mail waits for it.`),
+      SLOW_MS,
+    );
+    await runFor(message, exec).catch((error) =>
+      warn(`The command failed for message ${message.id}. ${messageOf(error)}`),
+    );
+    clearTimeout(slow);
   };
 }

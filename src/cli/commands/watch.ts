@@ -1,4 +1,4 @@
-import { finished } from 'node:stream/promises';
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { createParser } from 'eventsource-parser';
@@ -20,13 +20,34 @@ const SILENCE_MS = 90_000;
 
 const operation = operationNamed('stream_events');
 
+/** Until the stream ends or breaks. Its opening comment says where "now" is, in case no event comes. */
+async function* eventsIn(stream: Readable, onStart: (seq: number) => void): AsyncGenerator<Event> {
+  const events: Event[] = [];
+  const parser = createParser({
+    onComment(comment) {
+      const now = /^following after (\d+)/.exec(comment)?.[1];
+      if (now) onStart(Number(now));
+    },
+    onEvent: ({ data }) => events.push(JSON.parse(data) as Event),
+  });
+  try {
+    for await (const text of stream.setEncoding('utf8')) {
+      parser.feed(text as string);
+      yield* events.splice(0);
+    }
+  } catch {
+    // A break is met as an end is.
+  }
+}
+
 async function watch(
   input: InputOf<'stream_events'>,
   flags: SharedFlags & Partial<MailFlags>,
 ): Promise<never> {
   const { to, exec } = flags;
-  if (exec !== undefined && !to)
-    throw wrongUsage('--exec needs --to.', 'Say whose mail the command is for.');
+  if ([to, exec].some((text) => text?.trim() === ''))
+    throw wrongUsage('--to and --exec must not be empty.');
+  if (exec && !to) throw wrongUsage('--exec needs --to.', 'Say whose mail the command is for.');
   if (to && input.type) throw wrongUsage('--to follows only mail, so it takes no --type.');
   const context = await contextFor(operation, flags);
   const { endpoint, project } = context;
@@ -34,6 +55,11 @@ async function watch(
     ? await mailHandler(context, { ...flags, to })
     : (event: Event) => print(flags.json ? JSON.stringify(event) : eventLine(event));
   if (to) input.type = ['message.sent'];
+  for (const signal of exec ? (['SIGINT', 'SIGTERM'] as const) : [])
+    process.once(signal, () => {
+      warn(`To go on from here and miss nothing, add --after ${input.after ?? 0}.`);
+      process.kill(process.pid, signal);
+    });
   for (let hasConnected = false; ; await sleep(RECONNECT_MS)) {
     const stream = await inProject(project!, operation.name, (names) =>
       open(endpoint, operation, { ...names, ...input }, { timeoutMs: SILENCE_MS }),
@@ -43,21 +69,11 @@ async function watch(
     if (!stream) continue;
     hasConnected = true;
     warn(`Watching ${project!.name}.`);
-    const parser = createParser({
-      // The opening comment says where "now" is, in case the stream breaks before any event.
-      onComment(comment) {
-        const now = /^following after (\d+)/.exec(comment)?.[1];
-        if (now) input.after ??= Number(now);
-      },
-      onEvent({ data }) {
-        const event = JSON.parse(data) as Event;
-        handle(event);
-        input.after = event.seq;
-      },
-    });
-    stream.setEncoding('utf8').on('data', (text: string) => parser.feed(text));
-    // A break is met as an end is.
-    await finished(stream).catch(() => {});
+    // The next event is read only once the last is handled, and a reconnection begins there.
+    for await (const event of eventsIn(stream, (now) => (input.after ??= now))) {
+      await handle(event);
+      input.after = event.seq;
+    }
     warn('The connection was lost. Trying again.');
   }
 }

@@ -51,7 +51,10 @@ async function objections(flags: SharedFlags): Promise<string[]> {
   const touches = paths.map((path) => ({ path: join(checkout.root, path) }));
   const clashes = await othersReservations(toucher, touches);
   if (clashes.length === 0) return [];
-  await reportDenial(toucher, 'commit', distinct(clashes));
+  // A person's commit in an agent's checkout does not block that agent.
+  const actors = surroundingActors(project);
+  if (actors.length === 1 || (flags.as ?? namedAgent(actors)))
+    await reportDenial(toucher.endpoint, 'commit', distinct(clashes));
   return [
     `${STOPPED}: another agent holds files in it.`,
     ...conflictLines(distinct(clashes), CONFLICTS_SHOWN),

@@ -15,8 +15,7 @@ import { reportDenial } from '../workspace/denials.js';
 import { isFolder, onThisDisk, realPath, withRealFolder } from '../workspace/disk.js';
 import { namesOf } from '../workspace/file-names.js';
 import { gitIn } from '../workspace/git.js';
-import { distinct, othersReservations } from '../workspace/others-reservations.js';
-import type { Clash, Toucher } from '../workspace/others-reservations.js';
+import { distinct, othersReservations, type Clash } from '../workspace/others-reservations.js';
 import { worksElsewhere } from '../workspace/place.js';
 import type { Project } from '../workspace/project.js';
 import type { Reply } from './adapter.js';
@@ -77,34 +76,32 @@ async function isHarmless(
   return isWorkOf(agent, touch);
 }
 
-function toucherOf({ actor, endpoint, project }: Visit): Toucher {
+async function clashesOf(visit: Visit, effects: Effect[]): Promise<Clash<Effect>[]> {
+  const { actor, endpoint, project } = visit;
   const ownNames = async (call: Caller): Promise<string[]> =>
     [await actor.ownNames(call), namedAgent([actor]) ?? []].flat();
-  return { endpoint, project, links: actor.session.read()?.links ?? [], ownNames };
-}
-
-async function clashesOf(toucher: Toucher, effects: Effect[]): Promise<Clash<Effect>[]> {
+  const links = actor.session.read()?.links ?? [];
   const holders = new Map<string, Promise<Agent>>();
   const clashes: Clash<Effect>[] = [];
-  for (const clash of await othersReservations(toucher, effects)) {
+  for (const clash of await othersReservations({ endpoint, project, links, ownNames }, effects)) {
     const name = clash.reservation.agent_name;
     const ask = async (): Promise<Agent> =>
-      (await quickCalls(toucher.endpoint, clash.project)('get_agent', { name })).agent;
+      (await quickCalls(endpoint, clash.project)('get_agent', { name })).agent;
     if (!(await isHarmless(clash, () => entry(holders, `${name} ${clash.project.name}`, ask))))
       clashes.push(clash);
   }
   return clashes;
 }
 
-async function denialOf(
-  toucher: Toucher,
-  clashes: Clash<Effect>[],
-  isEdit: boolean,
-): Promise<string> {
-  const isCommit = clashes.every(({ touch }) => touch.kind === 'commit');
-  await reportDenial(toucher, isCommit ? 'commit' : 'edit', clashes);
-  if (!isCommit) return denial(clashes, isEdit);
-  return commitDenial(clashes, isReplaying(findCheckout(dirname(clashes[0]!.touch.path))!));
+const kindOf = (clashes: Clash<Effect>[]): 'commit' | 'edit' =>
+  clashes.every(({ touch }) => touch.kind === 'commit') ? 'commit' : 'edit';
+
+function denialOf(clashes: Clash<Effect>[], isEdit: boolean): string {
+  if (kindOf(clashes) === 'edit') return denial(distinct(clashes), isEdit);
+  return commitDenial(
+    distinct(clashes),
+    isReplaying(findCheckout(dirname(clashes[0]!.touch.path))!),
+  );
 }
 
 /** The files of the session's own checkout that are about to be written. */
@@ -129,23 +126,18 @@ export async function checkTool(visit: Visit): Promise<Reply> {
     return visit.speaksForEvent() ? { refusal } : {};
   };
   const effects = await effectsOf(visit);
-  const toucher = toucherOf(visit);
-  const clashes = await clashesOf(toucher, effects);
-  if (clashes.length > 0) return deny(await denialOf(toucher, distinct(clashes), isEdit));
+  const clashes = await clashesOf(visit, effects);
+  if (clashes.length > 0) {
+    await reportDenial(endpoint, kindOf(clashes), distinct(clashes));
+    return deny(denialOf(clashes, isEdit));
+  }
   if (!project?.root) return {};
   const files = await writtenIn(project, effects);
   const lost = await reserveForTurn(
     { ...visit, project, call: quickCalls(endpoint, project) },
     files,
   );
-  if (lost.length > 0) {
-    await reportDenial(
-      toucher,
-      'edit',
-      lost.map((conflict) => ({ ...conflict, project })),
-    );
-    return deny(denial(lost, isEdit));
-  }
+  if (lost.length > 0) return deny(denial(lost, isEdit));
   const shared = client.adapter.takesContext.includes('beforeTool')
     ? unmentioned(actor.session, files)
     : [];

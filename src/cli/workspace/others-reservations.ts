@@ -32,8 +32,12 @@ export interface Toucher {
   ownNames(call: Caller): Promise<string[]>;
 }
 
-/** A conflict, with the project and the change that it is about. */
-export type Clash<Change extends Touch = Touch> = Conflict & { project: Project; touch: Change };
+/** A conflict, with the project and the change that it is about, and the toucher's name there. */
+export type Clash<Change extends Touch = Touch> = Conflict & {
+  project: Project;
+  touch: Change;
+  ownName?: string;
+};
 
 export async function exclusiveReservationsOn(call: Caller, files: string[]): Promise<Conflict[]> {
   // The prefix keeps a name such as !notes.txt from being read as anything but a file's.
@@ -106,7 +110,7 @@ export async function othersReservations<Change extends Touch>(
     );
     for (const conflict of await binding(call, ofProject[0]!.project, others)) {
       for (const { project, touch } of byPath.get(tidied(conflict.path)) ?? [ofProject[0]!])
-        clashes.push({ ...conflict, project, touch });
+        clashes.push({ ...conflict, project, touch, ownName: own.at(-1) });
     }
   }
   return clashes;

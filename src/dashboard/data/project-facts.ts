@@ -1,6 +1,6 @@
 import { createContext } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { AccessAnswer } from '../../access/tokens.answers.js';
+import type { AccessAnswer } from '../../access/access.answers.js';
 import type { Agent } from '../../agents/agents.answers.js';
 import { queryOf } from './queries.js';
 import { useQuery } from './use-query.js';

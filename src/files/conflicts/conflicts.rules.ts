@@ -62,7 +62,7 @@ export const conflictsOf = (
 ): FoundConflict[] => [...conflictsByPath(claim, reservations, budget)].flat();
 
 /** Where an agent's changes meet those of the reservations that a hook has named. */
-export const clashesOf = (
+export const conflictsWithNamed = (
   agent_name: string,
   patterns: Pattern[],
   live: NearbyReservation[],

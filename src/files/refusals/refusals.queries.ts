@@ -1,16 +1,14 @@
-import { AgentRecord } from '../../agents/agents.entities.js';
-import { isNamed, spelledBy, type Spelling } from '../../agents/agents.queries.js';
+import { lastEndOf, spelledBy, type Spelling } from '../../agents/agents.queries.js';
 import { LIMITS } from '../../core/limits.js';
-import { and, computed, literal, select, sql } from '../../store/sql.js';
+import { and, computed, join, literal, select, sql } from '../../store/sql.js';
 import type { Queryable, Statement } from '../../store/sql.js';
 import { recordset, selectAll, tableOf } from '../../store/tables.js';
 import type { Refusal } from '../files.answers.js';
 import { RefusalRecord, StretchRecord } from '../files.entities.js';
 
-/** `agent_name` is a name's key. The time is that of saving. */
-export type NewRefusal = Omit<RefusalRecord, 'project_id' | 'refused_at'>;
+/** `agent_name` is a name's key, and `noted_at` by `performance.now`. */
+export type NewRefusal = Omit<RefusalRecord, 'project_id' | 'refused_at'> & { noted_at: number };
 
-const agent = tableOf(AgentRecord, 'agent');
 const refusal = tableOf(RefusalRecord, 'refusal');
 const stored = tableOf(RefusalRecord);
 const stretch = tableOf(StretchRecord, 'stretch');
@@ -20,17 +18,20 @@ const IS_RECENT = sql`${refusal.refused_at} > statement_timestamp() - ${literal(
 
 /** Adds or replaces these, and keeps the project's newest. A deleted project has no agents, and gets none. */
 export function saveRefusals(projectId: number, refusals: NewRefusal[]): Statement[] {
-  const { project_id, agent_name, reservation_id, kind, paths, holder, held_path } = stored;
-  const details = select(kind, paths, holder, held_path);
+  const { project_id, agent_name, reservation_id, kind, paths, exclusive, holder } = stored;
+  const details = select(kind, paths, exclusive, holder, stored.held_path);
+  const changed = [kind, paths, exclusive, holder, stored.held_path, stored.refused_at];
+  const ages = refusals.map(({ noted_at }) => performance.now() - noted_at);
   // Rows are taken in one order, or skipped, so that two instances cannot deadlock.
   return [
     sql`
       INSERT INTO ${stored} (${selectAll(stored)})
-      SELECT ${projectId}::integer, name, ${reservation_id}, ${details}, statement_timestamp()
-      FROM ${recordset(stored, refusals)} given, LATERAL ${spelledBy(projectId, sql`given.${agent_name}`)} spelled (name) ORDER BY 2, 3
+      SELECT ${projectId}::integer, name, ${reservation_id}, ${details},
+             statement_timestamp() - (${ages}::float8[])[ordinality] * interval '1 millisecond'
+      FROM ${recordset(stored, refusals)} WITH ORDINALITY given,
+           LATERAL ${spelledBy(projectId, sql`given.${agent_name}`)} spelled (name) ORDER BY 2, 3
       ON CONFLICT (${project_id}, ${agent_name}, ${reservation_id}) DO UPDATE
-      SET (${details}, ${stored.refused_at}) =
-        (excluded.${kind}, excluded.${paths}, excluded.${holder}, excluded.${held_path}, excluded.${stored.refused_at})`,
+      SET ${join(changed.map((column) => sql`${column} = excluded.${column}`))}`,
     sql`
       DELETE FROM ${stored} WHERE ctid = ANY(ARRAY(
         SELECT ctid FROM ${stored} WHERE ctid = ANY(ARRAY(
@@ -47,14 +48,13 @@ export function listRefusals(
 ): Promise<Refusal[]> {
   const present = computed<Pick<Refusal, 'holder' | 'is_blocked'>>`
     coalesce(live.holder, ${refusal.holder}) AS holder,
-    (live.holder <> ${refusal.agent_name}) IS TRUE AND EXISTS (
-      SELECT FROM ${agent} WHERE ${isNamed(projectId, refusal.agent_name)} AND ${agent.state} = 'started'
-    ) AS is_blocked`;
+    (live.holder <> ${refusal.agent_name}) IS TRUE AND (live.is_exclusive OR ${refusal.exclusive})
+      AND ${refusal.refused_at} > ${lastEndOf(projectId, refusal.agent_name)} AS is_blocked`;
   return db.rows(sql`
     SELECT ${select(refusal.agent_name, refusal.kind, refusal.paths, refusal.reservation_id)},
            ${select(refusal.held_path, refusal.refused_at)}, ${present}
     FROM ${refusal} LEFT JOIN LATERAL (
-      SELECT ${stretch.agent_name} AS holder FROM (
+      SELECT ${stretch.agent_name} AS holder, ${stretch.exclusive} AS is_exclusive FROM (
         SELECT * FROM ${stretch}
         WHERE ${stretch.project_id} = ${projectId} AND ${stretch.id} = ${refusal.reservation_id}
         ORDER BY ${stretch.from_seq} DESC LIMIT 1

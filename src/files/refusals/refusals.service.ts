@@ -5,7 +5,7 @@ import { Operation } from '../../core/operation.js';
 import { together } from '../../core/together.js';
 import type { ProjectCall } from '../../store/call.js';
 import { Database } from '../../store/database.js';
-import { clashesOf, holdersIn } from '../conflicts/conflicts.rules.js';
+import { conflictsWithNamed, holdersIn } from '../conflicts/conflicts.rules.js';
 import { HoldersAnswer, RefusalsAnswer } from '../files.answers.js';
 import { DenialInput, RefusalsInput } from '../files.inputs.js';
 import { readPaths } from '../patterns/path-reader.js';
@@ -61,8 +61,12 @@ export class RefusalsService {
       spellingOf(this.database, projectId, input.agent_name),
       findNearbyReservations(this.database, projectId, patterns, 'live'),
     ]);
-    const conflicts = clashesOf(name, patterns, live, input.reservation_ids);
-    this.refusals.note(projectId, name, input.kind, conflicts);
+    const conflicts = conflictsWithNamed(name, patterns, live, input.reservation_ids);
+    this.refusals.note(
+      projectId,
+      { agent_name: name, kind: input.kind, exclusive: false },
+      conflicts,
+    );
     return { holders: holdersIn(conflicts) };
   }
 }

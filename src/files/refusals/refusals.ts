@@ -1,6 +1,6 @@
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { entry, groupBy } from '../../core/collections.js';
+import { entry, groupBy, unique } from '../../core/collections.js';
 import { LIMITS } from '../../core/limits.js';
 import { Log } from '../../core/log.js';
 import { nameKey } from '../../core/text.js';
@@ -8,11 +8,19 @@ import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';
 import { runAll, type Queryable } from '../../store/sql.js';
 import type { FoundConflict } from '../conflicts/conflicts.rules.js';
-import type { Refusal } from '../files.answers.js';
 import { saveRefusals, type NewRefusal } from './refusals.queries.js';
 
 /** Of one refusal: so many reservations, and so many paths for each. */
 const MOST_KEPT = 10;
+
+type Attempt = Pick<NewRefusal, 'agent_name' | 'kind' | 'exclusive'>;
+
+/** The conflicts by reservation. Each holder's first goes before anyone's second, as the list is cut. */
+function keptOf(conflicts: FoundConflict[]): FoundConflict[][] {
+  const all = [...groupBy(conflicts, ({ reservation }) => reservation.id).values()];
+  const byHolder = [...groupBy(all, ([first]) => first!.reservation.agent_name).values()];
+  return unique([...byHolder.map(([first]) => first!), ...all]).slice(0, MOST_KEPT);
+}
 
 /** Who was lately turned away from files. It is gathered in memory, so it costs a call nothing. */
 @Injectable()
@@ -29,18 +37,20 @@ export class Refusals implements BeforeApplicationShutdown {
 
   note(
     projectId: number,
-    agentName: string,
-    kind: Refusal['kind'],
+    { agent_name: name, ...attempt }: Attempt,
     conflicts: FoundConflict[],
   ): void {
-    const agent_name = nameKey(agentName);
-    const byId = groupBy(conflicts, ({ reservation }) => reservation.id);
-    for (const [reservation_id, own] of [...byId].slice(0, MOST_KEPT)) {
-      const { agent_name: holder, path: held_path } = own[0]!.reservation;
+    const agent_name = nameKey(name);
+    for (const own of keptOf(conflicts)) {
+      const { id: reservation_id, agent_name: holder, path: held_path } = own[0]!.reservation;
       const paths = own.slice(0, MOST_KEPT).map(({ path }) => path);
-      const refusal = { agent_name, reservation_id, kind, paths, holder, held_path };
       const kept = entry(this.unsaved, projectId, () => new Map<string, NewRefusal>());
-      kept.set(`${agent_name} ${reservation_id}`, refusal);
+      const key = `${agent_name} ${reservation_id}`;
+      kept.delete(key);
+      kept.set(key, {
+        ...{ ...attempt, agent_name, paths, noted_at: performance.now() },
+        ...{ reservation_id, holder, held_path },
+      });
       if (kept.size > LIMITS.refusalsPerProject) kept.delete(kept.keys().next().value!);
     }
   }

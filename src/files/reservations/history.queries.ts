@@ -1,12 +1,11 @@
 import type { Instant } from '../../core/time.js';
-import { and, andIn, computed, empty, literal, replanned, select, sql } from '../../store/sql.js';
+import { and, computed, empty, literal, replanned, select, sql } from '../../store/sql.js';
 import type { Fragment, Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
 import type { Stretch } from '../files.answers.js';
 import { StretchRecord } from '../files.entities.js';
 import type { HistoryInput } from '../files.inputs.js';
 import { startsOf, type Anchors } from '../patterns/anchors.js';
-import type { Held } from '../patterns/pattern.js';
 import { readReservations, RESERVATION } from './reservation-rows.js';
 import { inProjectBy } from './stretch-indexes.js';
 
@@ -59,44 +58,38 @@ function lastIdBy(projectId: number, time: Instant): Fragment {
     ) <= ${time} LIMIT 1)`;
 }
 
-/** The paths held in a period that could overlap a pattern with these anchors. */
-export function listPathsNear(
-  db: Queryable,
-  projectId: number,
-  { since, until }: HistoryInput,
-  { prefix, suffix }: Anchors,
-): Promise<Held[]> {
-  const agrees = (column: Fragment, anchor: string): Fragment =>
-    sql`AND (${column} = ANY(${startsOf(anchor)}) OR starts_with(${column}, ${anchor}))`;
-  const isNear = sql`${agrees(stretch.prefix, prefix)} ${agrees(stretch.suffix, suffix)}`;
-  return db.rows(
-    replanned(sql`
-      SELECT DISTINCT ${select(stretch.path, stretch.is_file)}
-      FROM (${stretchesBetween(projectId, since, until, null, isNear)}) near`),
-  );
+export type PlacedStretch = Stretch & Pick<StretchRecord, 'from_seq'>;
+
+export interface HistoryFilter extends Pick<HistoryInput, 'since' | 'until'> {
+  /** Only stretches that could overlap a pattern with these anchors. */
+  near?: Anchors;
+  /** The last of the page before. */
+  after?: PlacedStretch;
+  limit: number;
 }
+
+const agrees = (column: Fragment, anchor: string): Fragment =>
+  sql`AND (${column} = ANY(${startsOf(anchor)}) OR starts_with(${column}, ${anchor}))`;
 
 /** Newest reservation first. A few matches are found by time and sorted, and many by going through the ids. */
 export async function listStretches(
   db: Queryable,
   projectId: number,
-  { since, until }: HistoryInput,
-  limit: number,
-  held?: Held[],
-): Promise<Stretch[]> {
-  const isWanted = andIn(
-    sql`concat(${stretch.is_file}, '/', ${stretch.path})`,
-    held?.map(({ path, is_file }) => `${is_file ? 't' : ''}/${path}`),
-  );
+  { since, until, near, after, limit }: HistoryFilter,
+): Promise<PlacedStretch[]> {
+  const isWanted = sql`
+    ${near ? sql`${agrees(stretch.prefix, near.prefix)} ${agrees(stretch.suffix, near.suffix)}` : empty}
+    ${after ? sql`AND (${id}, ${from_seq}) < (${after.id}, ${after.from_seq})` : empty}`;
   const most = PAGES_SORTED * limit;
   const page = sql`ORDER BY ${id} DESC, ${from_seq} DESC ${first(limit)}`;
   const areFew = sql`(SELECT count(*) FROM matches) < ${most}`;
   const end = computed<Pick<Stretch, 'until'>>`${UNTIL} AS until`;
+  const ending = select(stretch.ended_by, stretch.forced_by, stretch.forced_reason);
   const rows = await readReservations(
     db,
     replanned(sql`
       WITH matches AS MATERIALIZED (${stretchesBetween(projectId, since, until, most, isWanted)})
-      SELECT ${RESERVATION}, ${select(from_at.as('from'))}, ${end}, ${select(stretch.ended_by, stretch.forced_by, stretch.forced_reason)} FROM (
+      SELECT ${RESERVATION}, ${select(from_seq, from_at.as('from'))}, ${end}, ${ending} FROM (
         SELECT * FROM matches WHERE ${areFew}
         UNION ALL (
           SELECT * FROM ${stretch} WHERE NOT ${areFew} AND ${project_id} = ${projectId}

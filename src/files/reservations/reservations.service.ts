@@ -14,7 +14,7 @@ import { pathSharedWithHeld } from '../patterns/overlap.js';
 import { readPaths } from '../patterns/path-reader.js';
 import { heldPattern, type Held, type Pattern } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
-import { listPathsNear, listStretches } from './history.queries.js';
+import { listStretches, type HistoryFilter, type PlacedStretch } from './history.queries.js';
 import { findNearbyReservations, withReasons, type NearbyReservation } from './nearby.queries.js';
 import { RESERVATIONS_AT_ONCE } from './reservations.js';
 import { listLiveReservations, type ReservationFilter } from './reservations.queries.js';
@@ -74,21 +74,35 @@ export class ReservationsService {
     answer: HistoryAnswer,
   })
   async getReservationHistory(input: HistoryInput, call: ProjectCall): Promise<HistoryAnswer> {
-    const held =
-      input.path === undefined ? undefined : await this.heldOver(call, input.path, input);
-    const [stretches, now] = await together([
-      listStretches(this.database, call.project.id, input, input.limit + 1, held),
+    const { since, until, path, limit } = input;
+    const filter = { since, until, limit: limit + 1 };
+    const [found, now] = await together([
+      path === undefined
+        ? listStretches(this.database, call.project.id, filter)
+        : this.stretchesOver(call, path, filter),
       readClock(this.database),
     ]);
-    const { page, has_more } = paginate(stretches, input.limit);
-    return { stretches: page, has_more, now };
+    const { page, has_more } = paginate(found, limit);
+    return { stretches: page.map(({ from_seq, ...stretch }) => stretch), has_more, now };
   }
 
-  /** The paths that were held in a period and overlap this one. */
-  private async heldOver(call: ProjectCall, path: string, period: HistoryInput): Promise<Held[]> {
-    const pattern = (await readPaths([path], call, { field: 'path' }))[0]!;
-    const near = await listPathsNear(this.database.apart, call.project.id, period, pattern);
-    return near.filter(overlapWith(pattern));
+  /** A page at a time, so that other calls go on while patterns are compared. */
+  private async stretchesOver(
+    call: ProjectCall,
+    path: string,
+    filter: HistoryFilter,
+  ): Promise<PlacedStretch[]> {
+    const near = (await readPaths([path], call, { field: 'path' }))[0]!;
+    const overlaps = overlapWith(near);
+    const found: PlacedStretch[] = [];
+    let after: PlacedStretch | undefined;
+    do {
+      const candidates = { ...filter, near, after, limit: RESERVATIONS_AT_ONCE };
+      const page = await listStretches(this.database.apart, call.project.id, candidates);
+      found.push(...page.filter(overlaps));
+      after = page[RESERVATIONS_AT_ONCE - 1];
+    } while (after && found.length < filter.limit);
+    return found;
   }
 
   private async overlapping(

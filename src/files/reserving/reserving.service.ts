@@ -82,7 +82,9 @@ export class ReservingService {
         : await this.waitForTurn(request, call, input.wait ?? 0);
     } catch (error) {
       const conflicts = error instanceof Problem && (error.extras.conflicts as Conflict[]);
-      if (conflicts) this.refusals.note(call.project.id, input.agent_name, 'reserve', conflicts);
+      const { agent_name, exclusive } = input;
+      if (conflicts)
+        this.refusals.note(call.project.id, { agent_name, kind: 'reserve', exclusive }, conflicts);
       throw error;
     }
   }

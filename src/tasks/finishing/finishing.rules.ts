@@ -28,6 +28,8 @@ export function isChange(
   { state, force, updated_at = task.updated_at }: FinishTaskInput,
 ): boolean {
   const { id, created_by, agent_name } = task;
+  const mayUndo = force === true || by === created_by;
+  if (task.state === state && (mayUndo || by === agent_name)) return false;
   if (updated_at !== task.updated_at)
     throw taskUnavailable(
       id,
@@ -35,8 +37,6 @@ export function isChange(
       'Look at it again.',
     );
   if (task.state === 'claimed' && agent_name === by) return true;
-  const mayUndo = force === true || by === created_by;
-  if (task.state === state && (mayUndo || by === agent_name)) return false;
   if (!mayUndo || state === 'done' || state === 'failed')
     throw new Problem(
       'not_holder',
@@ -69,11 +69,12 @@ export function finishing(
     : { type: 'task.finished', agent_name: by, data: { task_id, state, agent_name } };
 }
 
-/** Releases a claim's reservations. One that another of the claimer's tasks needs passes to that task. */
+/** Releases a claim's reservations. One that another of the claimer's tasks needs passes to that task. `reason` is for another's claim. */
 export function endClaim(
   held: Reservation[],
   otherClaims: Pick<TaskRecord, 'id' | 'paths' | 'files'>[],
   by: string,
+  reason: string,
 ): { events: ReservationEvent[]; released: Reservation[] } {
   const neededBy = new Map(
     otherClaims.flatMap((task) => patternsOf(task).map(({ key }) => [key, task.id] as const)),
@@ -89,7 +90,11 @@ export function endClaim(
       data: { reservation: { ...reservation, task_id, reason: `Task ${task_id}` } },
     };
   });
-  return { events: [...release(released, by, 'requested'), ...passed], released };
+  const isOwn = released.every(({ agent_name }) => agent_name === by);
+  const ended = isOwn
+    ? release(released, by, 'requested')
+    : release(released, by, 'forced', reason);
+  return { events: [...ended, ...passed], released };
 }
 
 export const reportSubject = ({ id, subject }: Task, state: Outcome): string =>

@@ -62,6 +62,7 @@ async function finish(
     held,
     claims.filter(({ id }) => id !== task_id),
     by,
+    letter.subject,
   );
   tx.record([...events, finishing(task, by, state)]);
 
