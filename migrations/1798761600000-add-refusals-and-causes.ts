@@ -5,13 +5,13 @@ const REFUSALS = `
     project_id integer NOT NULL,
     agent_name text COLLATE "C" NOT NULL,
     reservation_id bigint NOT NULL,
+    path text NOT NULL,
     kind text NOT NULL,
-    paths text[] NOT NULL,
     exclusive boolean NOT NULL,
     holder text COLLATE "C" NOT NULL,
     held_path text NOT NULL,
     refused_at timestamptz NOT NULL,
-    PRIMARY KEY (project_id, agent_name, reservation_id)
+    PRIMARY KEY (project_id, agent_name, reservation_id, path)
   );
 `;
 

@@ -22,6 +22,7 @@ export const LIMITS = {
   pageSize: 200,
   reservationsPerPage: 2000,
   queuedPerAgent: 50,
+  refusalsPerCall: 10,
   refusalsPerProject: 200,
   refusalMinutes: 60,
   pins: 10,

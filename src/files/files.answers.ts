@@ -103,8 +103,8 @@ export const DENIALS = ['edit', 'commit'] as const;
 
 export const Refusal = Type.Object({
   agent_name: Type.String(),
-  kind: OneOf(['reserve', ...DENIALS]),
-  paths: Type.Array(Type.String(), { description: 'Up to ten that the reservation covered.' }),
+  kind: OneOf(['reserve', 'claim', ...DENIALS]),
+  path: Type.String(),
   reservation_id: Id,
   holder: Type.String({ description: 'Who has the reservation, or had it then if it has ended.' }),
   held_path: Type.String(),

@@ -67,14 +67,14 @@ export class WaitNoticeRecord {
   @PrimaryColumn('text') waiter!: string;
 }
 
-/** The last time that a reservation stood in this agent's way. */
+/** The last time that a reservation kept this agent from a path. */
 @Entity('refusals')
 export class RefusalRecord {
   @ProjectKey() project_id!: number;
   @PrimaryColumn('text') agent_name!: string;
   @IdColumn({ primary: true }) reservation_id!: number;
+  @PrimaryColumn('text') path!: string;
   @Column('text') kind!: Refusal['kind'];
-  @Column('text', { array: true }) paths!: string[];
   @Column('boolean') exclusive!: boolean;
   @Column('text') holder!: string;
   @Column('text') held_path!: string;

@@ -48,6 +48,7 @@ const feature = {
     KeepingScheduler,
     WaitNoticesScheduler,
   ],
+  exports: [Refusals],
 })
 export class FilesModule {
   static readonly feature = feature;

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { FilesModule } from '../files/files.module.js';
 import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { ClaimingService } from './claiming/claiming.service.js';
@@ -18,7 +19,7 @@ const feature = {
   checks: TASK_CHECKS,
 } satisfies Feature;
 
-@Module({ imports: [StoreModule], providers: [...feature.services, OffersScheduler] })
+@Module({ imports: [StoreModule, FilesModule], providers: [...feature.services, OffersScheduler] })
 export class TasksModule {
   static readonly feature = feature;
 }

@@ -4,7 +4,7 @@ import { SERVICE_NAME } from '../core/service-name.js';
 import type { MessageHeader } from '../mail/mail.answers.js';
 import { Delivery, MessageRecord } from '../mail/mail.entities.js';
 import { HEADER, IS_OPEN, messageById, NEEDS_ATTENTION } from '../mail/message-columns.js';
-import { computed, empty, replanned, sql, type Fragment, type Queryable } from '../store/sql.js';
+import { and, computed, empty, replanned, sql, type Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import { OpenQuestion } from './threads.entities.js';
 
@@ -26,11 +26,10 @@ export async function listUnanswered(
   projectId: number,
   { agentName, afterId, limit }: Filter,
 ): Promise<{ rows: UnansweredRow[]; total: number }> {
-  const isOwing = (name: Fragment): Fragment =>
-    agentName ? sql`${name} = ${agentName}` : sql`${name} <> ALL(${retiredIn(projectId)})`;
-  const isAsked = sql`${isOwing(question.agent_name)} AND NOT ${question.is_answer}`;
+  const isAsked = sql`NOT ${question.is_answer} AND ${question.agent_name} <> ALL(${retiredIn(projectId)})
+    ${and(question.agent_name, '=', agentName)}`;
   // Nobody waits for an agent that has ended to read a notice.
-  const isPressing = sql`${NEEDS_ATTENTION}
+  const isPressing = sql`${NEEDS_ATTENTION} AND ${delivery.agent_name} <> ALL(${retiredIn(projectId)})
     AND (${delivery.sender_name} <> ${SERVICE_NAME} OR ${delivery.agent_name} <> ALL(${namesIn(projectId, 'ended')}))`;
   const isLater =
     afterId === undefined
@@ -48,8 +47,8 @@ export async function listUnanswered(
     replanned(sql`
       WITH owed (rank, id) AS MATERIALIZED (
         SELECT ${delivery.importance_rank}, ${delivery.message_id} FROM ${delivery}
-        WHERE ${delivery.project_id} = ${projectId} AND ${isOwing(delivery.agent_name)}
-          AND ${agentName ? IS_OPEN : isPressing}
+        WHERE ${delivery.project_id} = ${projectId}
+          AND ${agentName ? sql`${IS_OPEN} AND ${delivery.agent_name} = ${agentName}` : isPressing}
         UNION SELECT ${question.importance_rank}, ${question.message_id} FROM ${question}
         WHERE ${question.project_id} = ${projectId} AND ${isAsked})
       SELECT ${HEADER}, ${asked}, ${computed<{ total: number }>`total`}

@@ -62,7 +62,7 @@ test('a denied edit and a stopped commit are listed among the refusals, unless a
   const [{ agent_name }] = (await scene.project.get('agents')).agents.filter(
     (agent) => agent.agent_name !== 'peer',
   );
-  const refusal = { agent_name, paths: ['src/held.ts'], holder: 'peer', is_blocked: true };
+  const refusal = { agent_name, path: 'src/held.ts', holder: 'peer', is_blocked: true };
   await session.edit('src/held.ts');
   expect(await refusals()).toMatchObject([{ ...refusal, kind: 'edit' }]);
   await scene.bench.commit(scene.root, 'src/held.ts');

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { query, startPostgres } from '../support/postgres.js';
 import { dataFolder, startService } from '../support/service.js';
+import { describeOnPostgres } from '../support/suites.js';
 import { addressOf } from './chromium.js';
 import {
   button,
@@ -86,7 +88,10 @@ describeDashboard(
       await button(page, 'New message').click();
       await fillIn(dialogOf(page), { Subject: 'private subject' });
       await page.reload();
-      await button(page, 'Sign out').click();
+      const otherTab = await page.context().newPage();
+      await otherTab.goto(addressOf(project));
+      await signIn(otherTab, ADMIN_TOKEN);
+      await button(otherTab, 'Sign out').click();
       await page.getByLabel('Token', { exact: true }).waitFor();
       expect(await page.evaluate('JSON.stringify([sessionStorage, localStorage])')).not.toContain(
         'private',
@@ -132,4 +137,18 @@ describeDashboard(
     });
   },
   settings,
+);
+
+describeOnPostgres('on PostgreSQL', () =>
+  describeDashboard('a database that refuses writes', (suite) => {
+    test('is said before anything is written', async () => {
+      const { url } = await startPostgres();
+      const service = await startService({ DATABASE_URL: url });
+      const project = await service.newProject('backend');
+      await query(url, 'ALTER SYSTEM SET default_transaction_read_only = on');
+      await query(url, 'SELECT pg_reload_conf()');
+      await expectTexts((await suite.open(project)).locator('.banner'), ['read-only']);
+      await service.program.stop();
+    });
+  }),
 );

@@ -90,3 +90,10 @@ export async function signIn(page, token) {
 export const setHidden = (page, hidden) =>
   page.evaluate(`Object.defineProperty(document, 'hidden', { value: ${hidden}, configurable: true });
     document.dispatchEvent(new Event('visibilitychange'))`);
+
+export async function compose(suite, project, values) {
+  const page = await suite.open(project);
+  await button(page, 'New message').click();
+  await fillIn(dialogOf(page), { 'Your name': 'operator', ...values });
+  return page;
+}

@@ -60,6 +60,7 @@ describeDashboard("the reader's place", (suite) => {
     await expectTexts(page.locator('.markdown'), entries(105, 123));
     await link(page, '↑ Earlier messages').click();
     await expectTexts(page.locator('.markdown'), entries(80, 104));
+    await eventually(() => isInView(cardOf(page, 104)));
   });
 
   test('Back, Forward and a reload bring back the scroll, the filter and the rows shown', async () => {

@@ -1,18 +1,11 @@
 import { eventually } from '../support/processes.js';
 import { button, cardOf, describeDashboard, dialogOf, expectTexts, fillIn } from './dashboard.js';
-import { link, noticeOf, panel, rowsOf, sayWho } from './dashboard.js';
+import { compose, link, noticeOf, panel, rowsOf, sayWho } from './dashboard.js';
 
 const replyOf = (page) => page.getByRole('form', { name: 'Reply' });
 const loseAnswer = (route) => route.fetch().then(() => route.abort());
 
 describeDashboard('what the page acts on', (suite) => {
-  async function compose(project, values) {
-    const page = await suite.open(project);
-    await button(page, 'New message').click();
-    await fillIn(dialogOf(page), { 'Your name': 'operator', ...values });
-    return page;
-  }
-
   test('a release spares whoever was handed the file meanwhile', async () => {
     const project = await suite.service.newProject('backend', 'tests');
     await project.reserve('backend', 'a.ts');
@@ -38,6 +31,33 @@ describeDashboard('what the page acts on', (suite) => {
     await button(page, 'Send reply').click();
     await expectTexts(noticeOf(page), ['Sent to ann.']);
     expect((await project.inbox('ann')).messages[0]).toMatchObject({ reply_to: id, body_md: 'Go' });
+  });
+
+  test('a follow-up goes where the reply went, though another has written since', async () => {
+    const project = await suite.service.newProject('ann', 'bob', 'cy');
+    const { id } = await project.send('ann', 'bob');
+    const page = await suite.open(project, { thread: id });
+    await fillIn(replyOf(page), { 'Your name': 'operator', Message: 'First' });
+    await page.keyboard.press('Control+Enter');
+    await expectTexts(noticeOf(page), ['Sent to ann.']);
+    await project.post('mail/reply', { sender_name: 'cy', message_id: id, body_md: 'Me too' });
+    await cardOf(page, 3).waitFor();
+    await page.keyboard.type('Second');
+    await page.keyboard.press('Control+Enter');
+    await expectTexts(cardOf(page, 4), [/operator to ann .*Second/]);
+  });
+
+  test('an agent that is listed but has not started can be written to, in a draft of its own', async () => {
+    const project = await suite.service.newProject('ann');
+    await project.send('ann', 'tests');
+    const page = await compose(suite, project, { To: 'ann', Subject: 'For ann' });
+    await page.keyboard.press('Escape');
+    await link(panel(page, 'Agents'), 'tests').click();
+    await button(page, 'Write to this agent').click();
+    expect(await page.getByLabel('Subject').inputValue()).toBe('');
+    await fillIn(dialogOf(page), { Subject: 'For tests' });
+    await button(page, 'Send').click();
+    await expectTexts(noticeOf(page), [/Sent to tests\. .*has not started/]);
   });
 
   test('a draft for another message says so, and a mistyped recipient is refused', async () => {
@@ -101,7 +121,11 @@ describeDashboard('what the page acts on', (suite) => {
   test('a refused send leaves no mistyped name in the project or the browser', async () => {
     const project = await suite.service.newProject('backend');
     const before = await project.events();
-    const page = await compose(project, { To: 'bakend', Subject: 'Hi', 'Your name': 'opertor' });
+    const page = await compose(suite, project, {
+      To: 'bakend',
+      Subject: 'Hi',
+      'Your name': 'opertor',
+    });
     await button(page, 'Send').click();
     await expectTexts(dialogOf(page).getByRole('alert'), ['bakend']);
     expect(await project.events()).toEqual(before);
@@ -109,7 +133,7 @@ describeDashboard('what the page acts on', (suite) => {
   });
 
   test('a send that fails after Escape says so, and keeps its draft', async () => {
-    const page = await compose(await suite.service.newProject('backend'), {
+    const page = await compose(suite, await suite.service.newProject('backend'), {
       To: 'bakend',
       Subject: 'Slow',
     });
@@ -132,7 +156,7 @@ describeDashboard('what the page acts on', (suite) => {
     ['never arrived', (route) => route.abort(), { Subject: 'Edited' }, undefined],
   ])('an edit after a send that %s delivers once', async (_, fault, edit, warning) => {
     const project = await suite.service.newProject('backend');
-    const page = await compose(project, { To: 'backend', Subject: 'First' });
+    const page = await compose(suite, project, { To: 'backend', Subject: 'First' });
     await page.route('**/api/mail/send', fault, { times: 1 });
     await button(page, 'Send').click();
     await expectTexts(page.getByRole('alert'), ['This may have gone through']);

@@ -1,5 +1,6 @@
 import {
   button,
+  compose,
   connectionOf,
   describeDashboard,
   dialogOf,
@@ -10,13 +11,6 @@ import {
 } from './dashboard.js';
 
 describeDashboard('stepping in', (suite) => {
-  async function compose(project, values) {
-    const page = await suite.open(project);
-    await button(page, 'New message').click();
-    await fillIn(dialogOf(page), { 'Your name': 'operator', ...values });
-    return page;
-  }
-
   test('a person writes to one agent by keyboard, then to all, under their own name', async () => {
     const project = await suite.service.newProject('backend', 'frontend');
     const page = await suite.open(project);
@@ -57,7 +51,11 @@ describeDashboard('stepping in', (suite) => {
 
   test('a refused message says why, and its draft outlives Escape and a reload', async () => {
     const project = await suite.service.newProject('backend');
-    const page = await compose(project, { To: 'bakend', Subject: 'Hi', Message: 'Careful words' });
+    const page = await compose(suite, project, {
+      To: 'bakend',
+      Subject: 'Hi',
+      Message: 'Careful words',
+    });
     await button(page, 'Send').click();
     await expectTexts(dialogOf(page).getByRole('alert'), [/bakend.*Did you mean "backend"/]);
     await page.keyboard.press('Escape');
@@ -72,7 +70,7 @@ describeDashboard('stepping in', (suite) => {
 
   test('sending again after a lost answer delivers once', async () => {
     const project = await suite.service.newProject('backend');
-    const page = await compose(project, { To: 'backend', Subject: 'Once' });
+    const page = await compose(suite, project, { To: 'backend', Subject: 'Once' });
     const loseAnswer = (route) => route.fetch().then(() => route.abort());
     await page.route('**/api/mail/send', loseAnswer, { times: 1 });
     await button(page, 'Send').click();
@@ -85,7 +83,11 @@ describeDashboard('stepping in', (suite) => {
 
   test("an agent's name is used only once the person claims it", async () => {
     const project = await suite.service.newProject('backend', 'frontend');
-    const page = await compose(project, { To: 'frontend', Subject: 'Hi', 'Your name': 'BACKEND' });
+    const page = await compose(suite, project, {
+      To: 'frontend',
+      Subject: 'Hi',
+      'Your name': 'BACKEND',
+    });
     const before = await project.events();
     await button(page, 'Send').click();
     await expectTexts(dialogOf(page).getByRole('alert'), ['backend is the name of an agent']);

@@ -14,28 +14,24 @@ describeOnBothDatabases('what a person who oversees the agents asks', (service) 
       const project = await service().newProject('ann', 'bob', 'cy');
       await project.reserve('ann', 'src/auth/**');
       await project.tryReserve('BOB', ['free.ts', 'src/auth/a.ts', 'src/auth/b.ts']);
-      expect(await refusalsIn(project)).toEqual([
-        {
-          agent_name: 'bob',
-          kind: 'reserve',
-          paths: ['src/auth/a.ts', 'src/auth/b.ts'],
-          reservation_id: 1,
-          holder: 'ann',
-          held_path: 'src/auth/**',
-          refused_at: expect.any(String),
-          is_blocked: true,
-        },
-      ]);
+      await project.tryReserve('bob', 'src/auth/c.ts');
+      const refusal = {
+        ...{ agent_name: 'bob', kind: 'reserve', refused_at: expect.any(String), is_blocked: true },
+        ...{ reservation_id: 1, holder: 'ann', held_path: 'src/auth/**' },
+      };
+      expect((await refusalsIn(project)).sort((a, b) => a.path.localeCompare(b.path))).toEqual(
+        ['a', 'b', 'c'].map((name) => ({ ...refusal, path: `src/auth/${name}.ts` })),
+      );
       expect(await refusalsIn(project, { agent_name: 'ann' })).toEqual([]);
 
       const handOff = (agent_name, to) =>
         project.post('files/handoff', { agent_name, to, subject: 'Yours' });
       await handOff('ann', 'cy');
-      expect(await refusalsIn(project)).toMatchObject([{ holder: 'cy', is_blocked: true }]);
+      expect((await refusalsIn(project))[0]).toMatchObject({ holder: 'cy', is_blocked: true });
       await handOff('cy', 'bob');
-      expect(await refusalsIn(project)).toMatchObject([{ is_blocked: false }]);
+      expect((await refusalsIn(project))[0]).toMatchObject({ is_blocked: false });
       await project.release('bob');
-      expect(await refusalsIn(project)).toMatchObject([{ holder: 'ann', is_blocked: false }]);
+      expect((await refusalsIn(project))[0]).toMatchObject({ holder: 'ann', is_blocked: false });
     });
 
     it('include a wait that ran out and a denial, but block no agent that has ended', async () => {
@@ -45,11 +41,12 @@ describeOnBothDatabases('what a person who oversees the agents asks', (service) 
       await refusalsIn(project);
       const denial = { agent_name: 'bob', paths: ['app/[id].ts', 'c.ts'], reservation_ids: [2] };
       expect(await project.post('files/denial', denial)).toEqual({ holders: ['ann'] });
+      expect(await refusalsIn(project)).toMatchObject([{ is_blocked: true }, { is_blocked: true }]);
       await project.post('session/end', { agent_name: 'bob' });
       await project.post('session/start', { agent_name: 'bob' });
       expect(await refusalsIn(project)).toMatchObject([
-        { kind: 'edit', paths: [expect.stringContaining('id')], is_blocked: false },
-        { kind: 'reserve', paths: ['a.ts'], is_blocked: false },
+        { kind: 'edit', path: expect.stringContaining('id'), is_blocked: false },
+        { kind: 'reserve', path: 'a.ts', is_blocked: false },
       ]);
     });
 
@@ -69,6 +66,22 @@ describeOnBothDatabases('what a person who oversees the agents asks', (service) 
       expect(await blockers()).toEqual(['cy']);
       await project.reserve('cy', 'src/z.ts', { exclusive: false });
       expect(await blockers()).toEqual([]);
+      await project.tryReserve('bob', 'src/z.ts');
+      expect(await blockers()).toEqual(['cy']);
+      await project.reserve('bob', 'src/z.ts', { exclusive: false });
+      expect(await blockers()).toEqual([]);
+    });
+
+    it('include the claim of a named task whose files are held', async () => {
+      const project = await service().newProject('ann', 'bob');
+      await project.reserve('ann', 'src/');
+      await project.createTask('ann', 'Work', { paths: ['free.ts', 'src/a.ts'] });
+      await project.claim('bob');
+      expect(await refusalsIn(project)).toEqual([]);
+      await project.tryPost('tasks/claim', { agent_name: 'bob', task_id: 1 });
+      expect(await refusalsIn(project)).toMatchObject([
+        { kind: 'claim', path: 'src/a.ts', is_blocked: true },
+      ]);
     });
 
     it('are bounded, keep the newest, and are not in the log', async () => {

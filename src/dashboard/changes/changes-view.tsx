@@ -42,7 +42,7 @@ function filteredQuery(filter: PathFilter): Query<ChangesAnswer> {
   };
 }
 
-function CheckoutRow({ change }: { change: Change }): VNode {
+function CheckoutRow({ change, noun }: { change: Change; noun: string }): VNode {
   const { host, checkout, target, path_count, truncated, reported_at } = change;
   return (
     <li>
@@ -54,7 +54,7 @@ function CheckoutRow({ change }: { change: Change }): VNode {
       </div>
       <p class="detail">
         {truncated && 'over '}
-        {counted(path_count, 'file')} · {host}:{checkout}
+        {counted(path_count, noun)} · {host}:{checkout}
       </p>
     </li>
   );
@@ -96,13 +96,23 @@ export function ChangesView(): VNode {
       {changes.length > 0 && (
         <div class="stack">
           <Panel title="Conflicts ahead">
-            <Rows items={conflicts} first={[10, 'conflicts']} empty="None has been found.">
-              {(conflict) => <ConflictRow {...conflict} />}
+            <Rows
+              items={conflicts}
+              first={[10, 'conflicts']}
+              empty={typed ? 'None matches.' : 'None has been found.'}
+            >
+              {(conflict) => <ConflictRow {...conflict} isCut={has_more} />}
             </Rows>
           </Panel>
           <Panel title="Checkouts">
             <Rows items={changes} first={[30, 'checkouts']} empty="">
-              {(change) => <CheckoutRow key={keyOf(change)} change={change} />}
+              {(change) => (
+                <CheckoutRow
+                  key={keyOf(change)}
+                  change={change}
+                  noun={typed ? 'matching file' : 'file'}
+                />
+              )}
             </Rows>
           </Panel>
         </div>

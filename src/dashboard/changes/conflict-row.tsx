@@ -9,7 +9,7 @@ export const AuthorName = ({ agent_name }: Author): VNode =>
 
 export const branchOf = ({ branch }: Author): string => branch || 'no branch';
 
-export function ConflictRow({ sides, paths }: Conflict): VNode {
+export function ConflictRow({ sides, paths, isCut }: Conflict & { isCut: boolean }): VNode {
   const [one, other] = sides as [Author, Author];
   return (
     <li>
@@ -21,7 +21,7 @@ export function ConflictRow({ sides, paths }: Conflict): VNode {
       </div>
       <p class="detail">
         <Link class="plain" to={{ view: 'changes' }}>
-          <Paths of={paths} />
+          <Paths of={paths} isCut={isCut} />
         </Link>{' '}
         · on <bdi>{branchOf(one)}</bdi> and <bdi>{branchOf(other)}</bdi>
       </p>

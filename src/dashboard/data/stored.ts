@@ -18,7 +18,9 @@ export function stored<T>(name: string, scope: 'tab' | 'browser' = 'tab'): Signa
   const key = PREFIX + name;
   if (!signals.has(key)) {
     const storage = (): Storage => (scope === 'tab' ? sessionStorage : localStorage);
-    const made = signal(attempt(() => (JSON.parse(storage().getItem(key)!) as T) ?? undefined));
+    const read = (): T | undefined =>
+      attempt(() => (JSON.parse(storage().getItem(key)!) as T) ?? undefined);
+    const made = signal(read());
     made.subscribe((value) =>
       attempt(() =>
         value === undefined
@@ -26,6 +28,11 @@ export function stored<T>(name: string, scope: 'tab' | 'browser' = 'tab'): Signa
           : storage().setItem(key, JSON.stringify(value)),
       ),
     );
+    // Another tab has changed it.
+    if (scope === 'browser')
+      addEventListener('storage', (event) => {
+        if (event.key === key) made.value = read();
+      });
     signals.set(key, made);
   }
   return signals.get(key) as Signal<T | undefined>;

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
 import type { Summary } from '../../threads/threads.answers.js';
 import { queryOf } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
@@ -8,6 +9,8 @@ import { Loaded, Panel } from '../parts/panel.js';
 import { Ago } from '../parts/times.js';
 import { counted } from '../parts/wording.js';
 import { route } from '../place/route.js';
+import { aimScroll } from '../place/scrolling.js';
+import { visit } from '../place/visit.js';
 import { ReplyForm } from '../stepping-in/reply-form.js';
 import { MessageCard } from './message-card.js';
 import { pageQuery } from './thread-page.js';
@@ -34,6 +37,13 @@ function Later({
 function Messages({ summary }: { summary: Summary }): VNode {
   const { thread_id: thread, subject, latest, open_questions } = summary;
   const result = useQuery(pageQuery(thread, route.value));
+  // Who asks for earlier messages reads on upwards.
+  useEffect(() => {
+    if (route.peek().before && !visit.peek().isReturn)
+      aimScroll(() =>
+        document.querySelector('[aria-label=Later]')?.scrollIntoView({ block: 'end' }),
+      );
+  }, [visit.value]);
   const chosenId = Number(route.value.message);
   const asked = Map.groupBy(open_questions, ({ message_id }) => message_id);
   return (

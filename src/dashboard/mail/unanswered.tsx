@@ -7,6 +7,8 @@ import { Loaded, Panel } from '../parts/panel.js';
 import { Pager, Rows } from '../parts/rows.js';
 import { counted } from '../parts/wording.js';
 import { idOf, route } from '../place/route.js';
+import { OwnReceipt } from '../stepping-in/own-receipt.js';
+import { usePerson } from '../stepping-in/person.js';
 import { MessageRow } from './message-row.js';
 
 export const unansweredQuery = (input: InputOf<'list_unanswered'>): Query<UnansweredAnswer> =>
@@ -17,6 +19,7 @@ export function PagedUnanswered({ agent_name }: { agent_name?: string }): VNode 
   const result = useQuery(
     unansweredQuery({ agent_name, after_id: idOf(route.value.after), limit: 50 }),
   );
+  const { name } = usePerson();
   const total = result.data?.total;
   return (
     <Panel
@@ -27,7 +30,11 @@ export function PagedUnanswered({ agent_name }: { agent_name?: string }): VNode 
         {({ messages, has_more }) => (
           <>
             <Rows items={messages} empty={total ? 'There are no more.' : 'No answer is owed.'}>
-              {(message) => <MessageRow key={message.id} message={message} />}
+              {(message) => (
+                <MessageRow key={message.id} message={message}>
+                  {name && <OwnReceipt message={message} />}
+                </MessageRow>
+              )}
             </Rows>
             <Pager cursor="after" next={has_more && messages.at(-1)?.id} />
           </>

@@ -13,13 +13,14 @@ import { compose } from '../stepping-in/composer.js';
 import { mayBePerson, usePerson } from '../stepping-in/person.js';
 import { RetireButton } from '../stepping-in/retire.js';
 import { askWho } from '../stepping-in/who.js';
+import { TaskRow } from '../tasks/task-row.js';
 import { stateOf } from './agent-state.js';
 import { blocksOf } from './attention.rules.js';
 import { blockedRow } from './blocked-rows.js';
 import { ReservationsPanel } from './reservations-panel.js';
 
 function Heading({ agent }: { agent: Agent }): VNode {
-  const { agent_name, status, program, model, roles = [], started_at, last_active_at } = agent;
+  const { agent_name, status, program, model, roles = [], last_active_at } = agent;
   const person = usePerson();
   const isOther = !person.is(agent_name);
   return (
@@ -37,7 +38,7 @@ function Heading({ agent }: { agent: Agent }): VNode {
         <button onClick={() => askWho(agent_name)}>This is me</button>
       )}
       <RetireButton agent={agent} />
-      {isOther && person.mayWrite && started_at && status !== 'retired' && (
+      {isOther && person.mayWrite && status !== 'retired' && (
         <button onClick={() => compose(agent_name)}>Write to this agent</button>
       )}
     </header>
@@ -59,6 +60,20 @@ function BlockedPanel({ name, waiters }: { name: string; waiters: ListedWaiter[]
   );
 }
 
+function ClaimedTasks({ name }: { name: string }): VNode | null {
+  const { data } = useQuery(
+    queryOf('list_tasks', { agent_name: name, state: 'claimed' }, ['task']),
+  );
+  if (!data?.tasks.length) return null;
+  return (
+    <Panel title="Claimed tasks">
+      <Rows items={data.tasks} empty="">
+        {(task) => <TaskRow key={task.id} task={task} />}
+      </Rows>
+    </Panel>
+  );
+}
+
 function Panels({ name }: { name: string }): VNode {
   const reservations = useQuery(reservationsQuery({ agent_name: name }));
   const waiters = useQuery(waitersQuery);
@@ -69,7 +84,10 @@ function Panels({ name }: { name: string }): VNode {
         <PagedUnanswered agent_name={name} />
       </div>
       <PagedThreads agent_name={name} />
-      <ReservationsPanel reservations={reservations} waiters={waiters} holder={name} />
+      <div class="stack">
+        <ClaimedTasks name={name} />
+        <ReservationsPanel reservations={reservations} waiters={waiters} holder={name} />
+      </div>
     </div>
   );
 }

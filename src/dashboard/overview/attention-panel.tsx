@@ -121,7 +121,7 @@ export function AttentionPanel({ agents, reservations, waiters, shownIds }: Prop
         items={conflicts}
         rest={mayHaveMore && { to: { view: 'changes' }, label: 'All conflicts' }}
       >
-        {(conflict) => <ConflictRow {...conflict} />}
+        {(conflict) => <ConflictRow {...conflict} isCut={mayHaveMore} />}
       </Kind>
       <Kind title="Idle holders" items={idle}>
         {(holder) => <IdleHolderRow key={holder.agent.agent_name} {...holder} />}

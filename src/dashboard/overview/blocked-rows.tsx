@@ -35,6 +35,7 @@ function WaiterRow({ waiter }: { waiter: ListedWaiter }): VNode {
 
 const REFUSED = {
   reserve: 'could not reserve',
+  claim: 'could not claim a task that needs',
   edit: 'was denied an edit of',
   commit: 'was denied a commit of',
 };
@@ -42,7 +43,7 @@ const REFUSED = {
 /** An agent's refusals of one kind by one holder, the newest first. */
 function RefusalRow({ refusals }: { refusals: Refusal[] }): VNode {
   const { agent_name, kind, holder, refused_at, is_blocked } = refusals[0]!;
-  const paths = unique(refusals.flatMap((refusal) => refusal.paths));
+  const paths = unique(refusals.map(({ path }) => path));
   const patterns = unique(refusals.map(({ held_path }) => held_path)).filter(
     (path) => !paths.includes(path),
   );
@@ -51,13 +52,13 @@ function RefusalRow({ refusals }: { refusals: Refusal[] }): VNode {
       <div class="line">
         <Badge tone={is_blocked ? 'warning' : 'plain'}>{is_blocked ? 'blocked' : 'over'}</Badge>
         <span class="grow">
-          <AgentLink name={agent_name} /> {REFUSED[kind]} <Paths of={paths} />
+          <AgentLink name={agent_name} /> {REFUSED[kind]} <Paths of={paths} isCut />
         </span>
         <Ago time={refused_at} />
       </div>
       <p class="detail">
-        held by <AgentLink name={holder} />
-        {patterns.length > 0 && [' as ', <Paths of={patterns} />]}
+        {is_blocked ? 'held by' : 'it was held by'} <AgentLink name={holder} />
+        {patterns.length > 0 && [' as ', <Paths of={patterns} isCut />]}
       </p>
     </li>
   );

@@ -7,11 +7,22 @@ export const Path = ({ of }: { of: string }): VNode => (
   </code>
 );
 
-export function Paths({ of, most = 3 }: { of: string[]; most?: number }): VNode {
+interface Props {
+  of: string[];
+  most?: number;
+  /** There may be more than these, so they are not counted. */
+  isCut?: boolean;
+}
+
+export function Paths({ of, most = 3, isCut = false }: Props): VNode {
   return (
     <>
       {of.slice(0, most).map((path, at) => [at > 0 && ', ', <Path of={path} />])}
-      {of.length > most && <span title={of.slice(most).join('\n')}> +{of.length - most}</span>}
+      {of.length > most && (
+        <span title={of.slice(most).join('\n')}>
+          {isCut ? ' and more' : ` +${of.length - most}`}
+        </span>
+      )}
     </>
   );
 }

@@ -1,9 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import { token } from '../data/api.js';
-import { forgetAll } from '../data/stored.js';
 import { Link } from '../parts/link.js';
+import { Notice } from '../parts/notice.js';
 import { route } from '../place/route.js';
+import { SignOut } from './sign-out.js';
 
 interface Props {
   title: string;
@@ -12,11 +12,6 @@ interface Props {
   bar?: ComponentChildren;
   banner?: ComponentChildren;
   children: ComponentChildren;
-}
-
-function signOut(): void {
-  forgetAll();
-  location.reload();
 }
 
 /** What every page has: the top bar, and a title that tells tabs and history entries apart. */
@@ -45,13 +40,14 @@ export function Frame({ title, count, bar, banner, children }: Props): VNode {
             <span>agent-mail</span>
           </Link>
           {bar ?? <span class="grow" />}
-          {token.value && <button onClick={signOut}>Sign out</button>}
+          <SignOut />
         </header>
         {banner}
       </div>
       <main ref={main} tabIndex={-1}>
         {children}
       </main>
+      <Notice />
     </>
   );
 }

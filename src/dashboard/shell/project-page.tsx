@@ -15,7 +15,6 @@ import { AgentView } from '../overview/agent-view.js';
 import { Overview } from '../overview/overview.js';
 import { OpenDialog } from '../parts/dialog.js';
 import { Link } from '../parts/link.js';
-import { Notice } from '../parts/notice.js';
 import { FailureNote } from '../parts/panel.js';
 import { route, type Route } from '../place/route.js';
 import { usePerson } from '../stepping-in/person.js';
@@ -93,7 +92,6 @@ function Page({ project }: { project: string }): VNode {
     >
       {content}
       <OpenDialog />
-      <Notice />
     </Frame>
   );
 }

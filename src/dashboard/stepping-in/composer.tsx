@@ -1,22 +1,26 @@
 import type { VNode } from 'preact';
+import { useContext } from 'preact/hooks';
 import type { Caller } from '../../api/contract.js';
+import { ProjectFacts } from '../data/project-facts.js';
 import { openDialog } from '../parts/dialog.js';
 import { Checkbox, TextField } from '../parts/fields.js';
 import { BLANK_DRAFT, draftIn, letterOf, reportSent, type Draft } from './draft.js';
 import { BodyFields, RecipientFields } from './letter-fields.js';
 import { SignedForm } from './signed-form.js';
 
-function edit(change: Partial<Draft>): void {
-  const kept = draftIn();
-  kept.value = { ...BLANK_DRAFT, ...kept.value, ...change };
-}
-
-function Composer({ close }: { close: () => void }): VNode {
-  const kept = draftIn();
-  const draft = kept.value ?? BLANK_DRAFT;
+/** A message that is begun on an agent's page has a draft of its own. */
+function Composer({ to, close }: { to?: string; close: () => void }): VNode {
+  const { agents } = useContext(ProjectFacts);
+  const kept = draftIn(to && `to ${to}`);
+  const draft = kept.value ?? { ...BLANK_DRAFT, to: to ?? '' };
+  const edit = (change: Partial<Draft>): void => {
+    kept.value = { ...(kept.value ?? draft), ...change };
+  };
   const send = async (write: Caller, sender_name: string): Promise<void> => {
     const { subject, pin } = draft;
-    reportSent(await write('send_message', { ...letterOf(draft), sender_name, subject, pin }));
+    reportSent(
+      await write('send_message', { ...letterOf(draft, agents), sender_name, subject, pin }),
+    );
     if (kept.value !== draft) return;
     kept.value = undefined;
     close();
@@ -24,6 +28,7 @@ function Composer({ close }: { close: () => void }): VNode {
   return (
     <SignedForm
       label="New message"
+      about={to}
       submitLabel="Send"
       act={send}
       other={{ label: 'Close', onClick: close }}
@@ -47,6 +52,5 @@ function Composer({ close }: { close: () => void }): VNode {
 }
 
 export function compose(to?: string): void {
-  if (to) edit({ to, isToAll: false });
-  openDialog('New message', (close) => <Composer close={close} />);
+  openDialog('New message', (close) => <Composer to={to} close={close} />);
 }

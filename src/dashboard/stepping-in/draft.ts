@@ -1,6 +1,8 @@
 import type { Signal } from '@preact/signals';
+import type { Agent } from '../../agents/agents.answers.js';
 import type { InputOf } from '../../api/contract.js';
 import type { Importance } from '../../core/importance.js';
+import { isSameName } from '../../core/text.js';
 import type { SentAnswer } from '../../mail/mail.answers.js';
 import { stored } from '../data/stored.js';
 import { notify } from '../parts/notice.js';
@@ -35,18 +37,18 @@ export const BLANK_DRAFT: Draft = {
 export const draftIn = (thread = ''): Signal<Draft | undefined> =>
   stored(`draft ${thread} ${route.peek().project}`);
 
-/** What sending and replying share. Strict, so that mail to a mistyped name is refused and not kept. */
-export function letterOf({
-  to,
-  isToAll,
-  body_md,
-  importance,
-  ack_required,
-}: Draft): Required<
-  Pick<InputOf<'send_message'>, 'to' | 'body_md' | 'importance' | 'ack_required' | 'strict'>
-> {
-  const names = to.split(/[\s,;，、；]+/).filter(Boolean);
-  return { to: isToAll ? ['*'] : names, body_md, importance, ack_required, strict: true };
+type Letter = Pick<InputOf<'send_message'>, 'importance' | 'ack_required' | 'strict'> & {
+  to: string[];
+  body_md: string;
+};
+
+/** What sending and replying share. Mail to a name that is not listed is refused, and not kept. */
+export function letterOf(draft: Draft, listed: Agent[] = []): Letter {
+  const { isToAll, body_md, importance, ack_required } = draft;
+  const to = isToAll ? ['*'] : draft.to.split(/[\s,;，、；]+/).filter(Boolean);
+  const isListed = (name: string): boolean =>
+    listed.some(({ agent_name }) => isSameName(agent_name, name));
+  return { to, body_md, importance, ack_required, strict: !to.every(isListed) };
 }
 
 export function reportSent({ message, warnings }: SentAnswer): void {

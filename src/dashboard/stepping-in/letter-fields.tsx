@@ -31,11 +31,9 @@ export function RecipientFields({ draft, edit, children }: Props): VNode {
         />
       </label>
       <datalist id={listId}>
-        {agents
-          .filter(({ started_at }) => started_at)
-          .map(({ agent_name }) => (
-            <option value={earlierNames + agent_name} />
-          ))}
+        {agents.map(({ agent_name }) => (
+          <option value={earlierNames + agent_name} />
+        ))}
       </datalist>
       <Checkbox
         label="All agents"

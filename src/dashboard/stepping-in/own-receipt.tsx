@@ -20,10 +20,10 @@ export function OwnReceipt({ message }: { message: Unanswered }): VNode | null {
   const open = message.receipts.filter((receipt) => !receipt.read_at || isOwedBy(receipt));
   if (!person.mayWrite) return null;
 
-  if (!message.receipts.some(({ agent_name }) => person.is(agent_name))) {
+  if (!person.name) {
     const people = agents.filter(mayBePerson).map(({ agent_name }) => agent_name);
     const name = open.find(({ agent_name }) => people.includes(agent_name))?.agent_name;
-    return name && !person.isBound ? (
+    return name ? (
       <button class="small" onClick={() => askWho(name)}>
         I am {name}
       </button>

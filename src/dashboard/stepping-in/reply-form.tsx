@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect } from 'preact/hooks';
+import { useContext, useLayoutEffect } from 'preact/hooks';
 import type { Caller } from '../../api/contract.js';
 import { SERVICE_NAME } from '../../core/service-name.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
+import { ProjectFacts } from '../data/project-facts.js';
 import { Checkbox } from '../parts/fields.js';
 import { Panel } from '../parts/panel.js';
 import { visit } from '../place/visit.js';
@@ -47,6 +48,7 @@ export function ReplyForm({
   isChosen: boolean;
 }): VNode | null {
   const person = usePerson();
+  const { agents } = useContext(ProjectFacts);
   const kept = draftIn(parent.thread_id);
   // A draft with no text must not draw the reply away from what has been opened since.
   useLayoutEffect(() => {
@@ -60,10 +62,10 @@ export function ReplyForm({
   };
   const send = async (write: Caller, sender_name: string): Promise<void> => {
     const { parentId, reply_all } = draft;
-    const input = { ...letterOf(draft), sender_name, message_id: parentId!, reply_all };
+    const input = { ...letterOf(draft, agents), sender_name, message_id: parentId!, reply_all };
     reportSent(await write('reply_message', input));
-    // What was typed while the reply was on its way is not thrown away.
-    if (kept.value === draft) kept.value = undefined;
+    // What was typed meanwhile is not thrown away, and a follow-up goes where this went.
+    if (kept.value === draft) kept.value = { ...draft, body_md: '', ack_required: false };
   };
   const discard = { label: 'Discard', onClick: () => (kept.value = undefined) };
   return (

@@ -1,7 +1,9 @@
 import type { VNode } from 'preact';
 import type { Agent } from '../../agents/agents.answers.js';
 import type { Caller } from '../../api/contract.js';
+import { isSameName } from '../../core/text.js';
 import { PROGRAM } from '../data/api.js';
+import { CallFailure } from '../data/failure.js';
 import { openDialog } from '../parts/dialog.js';
 import { notify } from '../parts/notice.js';
 import { usePerson } from './person.js';
@@ -10,6 +12,8 @@ import { SignedForm } from './signed-form.js';
 function RetireForm({ agent, close }: { agent: Agent; close: () => void }): VNode {
   const { agent_name: name, status, program } = agent;
   const retire = async (write: Caller, agent_name: string): Promise<void> => {
+    if (isSameName(agent_name, name))
+      throw new CallFailure('agent_active', 'A name cannot retire itself.', 'Sign with another.');
     // Nothing else ends the session of a name that a person has mistyped or given up.
     if (program === PROGRAM && status === 'active')
       await write('end_session', { agent_name: name });
@@ -30,15 +34,16 @@ function RetireForm({ agent, close }: { agent: Agent; close: () => void }): VNod
         <b>{name}</b> will leave the lists, lose its reservations and tasks, and owe no answer. Its
         mail stays, and starting again brings it back.
       </p>
+      {status === 'active' && <p class="caution">It is active, so someone may be using it now.</p>}
     </SignedForm>
   );
 }
 
 export function RetireButton({ agent }: { agent: Agent }): VNode | null {
   const person = usePerson();
-  const isAtWork =
-    agent.status === 'active' && (agent.program !== PROGRAM || person.is(agent.agent_name));
-  if (!person.mayWrite || isAtWork || agent.status === 'retired') return null;
+  const isAtWork = agent.status === 'active' && agent.program !== PROGRAM;
+  if (!person.mayWrite || isAtWork || agent.status === 'retired' || person.is(agent.agent_name))
+    return null;
   const open = (): void =>
     openDialog('Retire a name', (close) => <RetireForm agent={agent} close={close} />);
   return <button onClick={open}>Retire…</button>;

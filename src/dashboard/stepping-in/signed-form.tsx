@@ -8,7 +8,7 @@ import { route } from '../place/route.js';
 import { ActionForm, type FormProps } from './action-form.js';
 import { mayBePerson, rememberName, requireOwnName, usePerson } from './person.js';
 import { useAction } from './use-action.js';
-import { writerOf } from './writer.js';
+import { isInDoubt, writerOf } from './writer.js';
 
 interface Props extends FormProps {
   /** Tells this write from others with the same label. */
@@ -29,9 +29,12 @@ export function SignedForm({ about = '', suggestedName, act, ...form }: Props): 
   const given = isTouched ? typed.value : (suggestedName ?? person.name ?? typed.value);
   const name = (person.isBound ? person.name : (given ?? person.name)) ?? '';
 
+  const what = `${form.label} ${about}`;
+  const isUnsettled = !action.isBusy && !action.failure && isInDoubt(route.peek().project!, what);
+
   const work = async (project: string): Promise<void> => {
     if (!person.isBound) await requireOwnName(project, name.trim(), isClaimed);
-    await act(writerOf(project, `${form.label} ${about}`), name.trim());
+    await act(writerOf(project, what), name.trim());
     if (!person.isBound) rememberName(project, name.trim());
     typed.value = undefined;
   };
@@ -41,6 +44,7 @@ export function SignedForm({ about = '', suggestedName, act, ...form }: Props): 
         Your name
         <input
           required
+          pattern=".*\S.*"
           autocomplete="off"
           list={listId}
           readOnly={person.isBound}
@@ -62,5 +66,12 @@ export function SignedForm({ about = '', suggestedName, act, ...form }: Props): 
       )}
     </>
   );
-  return <ActionForm {...form} action={action} work={work} footer={footer} />;
+  return (
+    <ActionForm {...form} action={action} work={work} footer={footer}>
+      {form.children}
+      {isUnsettled && (
+        <p class="caution">Your last try may have gone through. Trying again does it only once.</p>
+      )}
+    </ActionForm>
+  );
 }

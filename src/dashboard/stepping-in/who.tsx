@@ -14,7 +14,8 @@ export function askWho(suggestedName?: string): void {
     >
       <p>
         Mail to this name comes first on the overview, and you write under it. It joins the project
-        with the first thing that you do.
+        with the first thing that you do, and then also gets mail to all. Do not take the name of an
+        agent that has yet to start: you would deal with its mail.
       </p>
     </SignedForm>
   ));

@@ -1,3 +1,4 @@
+import type { Signal } from '@preact/signals';
 import type { Caller } from '../../api/contract.js';
 import { answerTo } from '../data/api.js';
 import { asFailure, CallFailure } from '../data/failure.js';
@@ -16,12 +17,20 @@ const doneBefore = (detail: string): CallFailure =>
     'Nothing was done now. Repeat it if you want this as well.',
   );
 
+const doubtOf = (
+  project: string,
+  what: string,
+): Signal<{ key: string; actor: unknown } | undefined> => stored(`in doubt ${what} ${project}`);
+
+export const isInDoubt = (project: string, what: string): boolean =>
+  doubtOf(project, what).value !== undefined;
+
 /**
  * Writes one thing, such as the reply in a thread, once. While a try is in doubt its key is kept,
  * also through edits, and so the service can say whether that try went through.
  */
 export function writerOf(project_path: string, what: string): Caller {
-  const doubt = stored<{ key: string; actor: unknown }>(`in doubt ${what} ${project_path}`);
+  const doubt = doubtOf(project_path, what);
   return async (name, input) => {
     const { sender_name, agent_name: actor = sender_name } = input as Record<string, unknown>;
     const earlier = doubt.peek();

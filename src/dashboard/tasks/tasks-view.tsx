@@ -1,7 +1,9 @@
 import type { VNode } from 'preact';
-import type { TaskState } from '../../tasks/tasks.answers.js';
+import { unique } from '../../core/collections.js';
+import { LIMITS } from '../../core/limits.js';
+import type { ListedTask, TaskState } from '../../tasks/tasks.answers.js';
 import { queryOf } from '../data/queries.js';
-import { useQuery } from '../data/use-query.js';
+import { useQuery, type Query } from '../data/use-query.js';
 import { Link } from '../parts/link.js';
 import { Loaded, Panel } from '../parts/panel.js';
 import { Pager, Rows } from '../parts/rows.js';
@@ -18,11 +20,26 @@ const TITLES: Record<TaskState, string> = {
   cancelled: 'Cancelled',
 };
 
+const lostAmong = (ids: number[]): Query<ListedTask[]> => ({
+  key: ['lost', ids],
+  topics: ['task'],
+  keepsLastAnswer: true,
+  load: async (call) => {
+    const states = ids.length > 0 ? (['failed', 'cancelled'] as const) : [];
+    const pages = states.map((state) => call('list_tasks', { state, ids, limit: LIMITS.pageSize }));
+    return (await Promise.all(pages)).flatMap(({ tasks }) => tasks);
+  },
+});
+
 /** Newest first. Alone on its page, it has all of them. */
 function StatePanel({ state, limit }: { state: TaskState; limit?: number }): VNode {
   const before_id = idOf(route.value.before);
   const input = { state, sort: 'newest', before_id, limit, counts: true } as const;
   const result = useQuery(queryOf('list_tasks', input, ['task']));
+  const ids = unique(
+    state === 'open' ? (result.data?.tasks.flatMap(({ after }) => after) ?? []) : [],
+  );
+  const lost = useQuery(lostAmong(ids.slice(0, LIMITS.idsPerCall))).data;
   const count = result.data?.counts?.[state];
   return (
     <Panel title={TITLES[state] ?? 'Tasks'} note={!!count && number(count)}>
@@ -30,7 +47,7 @@ function StatePanel({ state, limit }: { state: TaskState; limit?: number }): VNo
         {({ tasks, has_more }) => (
           <>
             <Rows items={tasks} empty="None.">
-              {(task) => <TaskRow key={task.id} task={task} />}
+              {(task) => <TaskRow key={task.id} task={task} lost={lost} />}
             </Rows>
             {!limit && <Pager next={has_more && tasks.at(-1)?.id} />}
             {limit && has_more && (

@@ -5,6 +5,7 @@ import type { Task } from '../../tasks/tasks.answers.js';
 import { openDialog } from '../parts/dialog.js';
 import { TextField } from '../parts/fields.js';
 import { notify } from '../parts/notice.js';
+import { usePerson } from '../stepping-in/person.js';
 import { RowButton } from '../stepping-in/row-button.js';
 import { SignedForm } from '../stepping-in/signed-form.js';
 
@@ -21,6 +22,7 @@ interface Props {
 function UndoForm({ task, state, close }: Props & { close: () => void }): VNode {
   const { id: task_id, subject, updated_at, created_by } = task;
   const { verb, done, effect } = WORDS[state];
+  const person = usePerson();
   const [body_md, setBody] = useState('');
   const undo = async (write: Caller, agent_name: string): Promise<void> => {
     const input = { agent_name, task_id, state, body_md, updated_at, force: true };
@@ -40,7 +42,7 @@ function UndoForm({ task, state, close }: Props & { close: () => void }): VNode 
         <b dir="auto">{subject}</b> {effect}.{' '}
         {task.state === 'claimed' &&
           `${task.agent_name} will lose it, and its files, and be told. `}
-        Its creator, {created_by}, will hear of it.
+        {!person.is(created_by) && `Its creator, ${created_by}, will hear of it.`}
       </p>
       <TextField label="Reason" value={body_md} onChange={setBody} />
     </SignedForm>

@@ -1,4 +1,4 @@
-import { lastEndOf, spelledBy, type Spelling } from '../../agents/agents.queries.js';
+import { lastEndOf, namesIn, spelledBy, type Spelling } from '../../agents/agents.queries.js';
 import { LIMITS } from '../../core/limits.js';
 import { and, computed, join, literal, select, sql } from '../../store/sql.js';
 import type { Queryable, Statement } from '../../store/sql.js';
@@ -13,15 +13,19 @@ const refusal = tableOf(RefusalRecord, 'refusal');
 const stored = tableOf(RefusalRecord);
 const stretch = tableOf(StretchRecord, 'stretch');
 
-const NEWEST_FIRST = sql`ORDER BY ${refusal.refused_at} DESC, ${refusal.agent_name}, ${refusal.reservation_id}`;
+const NEWEST_FIRST = sql`ORDER BY ${refusal.refused_at} DESC, ${refusal.agent_name}, ${refusal.reservation_id}, ${refusal.path}`;
+/** A refusal is dated back from when it is saved, which a far database makes this much too late. */
+const CLOCK_SLACK = sql`interval '250 milliseconds'`;
 const IS_RECENT = sql`${refusal.refused_at} > statement_timestamp() - ${literal(LIMITS.refusalMinutes)} * interval '1 minute'`;
 
 /** Adds or replaces these, and keeps the project's newest. A deleted project has no agents, and gets none. */
 export function saveRefusals(projectId: number, refusals: NewRefusal[]): Statement[] {
-  const { project_id, agent_name, reservation_id, kind, paths, exclusive, holder } = stored;
-  const details = select(kind, paths, exclusive, holder, stored.held_path);
-  const changed = [kind, paths, exclusive, holder, stored.held_path, stored.refused_at];
-  const ages = refusals.map(({ noted_at }) => performance.now() - noted_at);
+  const { project_id, agent_name, reservation_id, path, kind, exclusive, holder } = stored;
+  const details = select(path, kind, exclusive, holder, stored.held_path);
+  const changed = [kind, exclusive, holder, stored.held_path, stored.refused_at];
+  // Worked out as the statement is sent, which may be after a wait for a connection.
+  const agesAt = (now: number): number[] => refusals.map(({ noted_at }) => now - noted_at);
+  const ages = { toPostgres: () => agesAt(performance.now()) };
   // Rows are taken in one order, or skipped, so that two instances cannot deadlock.
   return [
     sql`
@@ -29,8 +33,8 @@ export function saveRefusals(projectId: number, refusals: NewRefusal[]): Stateme
       SELECT ${projectId}::integer, name, ${reservation_id}, ${details},
              statement_timestamp() - (${ages}::float8[])[ordinality] * interval '1 millisecond'
       FROM ${recordset(stored, refusals)} WITH ORDINALITY given,
-           LATERAL ${spelledBy(projectId, sql`given.${agent_name}`)} spelled (name) ORDER BY 2, 3
-      ON CONFLICT (${project_id}, ${agent_name}, ${reservation_id}) DO UPDATE
+           LATERAL ${spelledBy(projectId, sql`given.${agent_name}`)} spelled (name) ORDER BY 2, 3, 4
+      ON CONFLICT (${project_id}, ${agent_name}, ${reservation_id}, ${path}) DO UPDATE
       SET ${join(changed.map((column) => sql`${column} = excluded.${column}`))}`,
     sql`
       DELETE FROM ${stored} WHERE ctid = ANY(ARRAY(
@@ -46,12 +50,19 @@ export function listRefusals(
   projectId: number,
   agentName: Spelling | undefined,
 ): Promise<Refusal[]> {
+  // Beside a shared reservation, the agent may have taken one too.
+  const hasSettled = sql`EXISTS (
+    SELECT FROM ${stretch} WHERE ${stretch.project_id} = ${projectId} AND ${stretch.ended_by} IS NULL
+      AND ${stretch.agent_name} = ${refusal.agent_name} AND ${stretch.path} = ${refusal.path}
+      AND ${stretch.from_at} > ${refusal.refused_at} - ${CLOCK_SLACK} OFFSET 0)`;
   const present = computed<Pick<Refusal, 'holder' | 'is_blocked'>>`
     coalesce(live.holder, ${refusal.holder}) AS holder,
-    (live.holder <> ${refusal.agent_name}) IS TRUE AND (live.is_exclusive OR ${refusal.exclusive})
-      AND ${refusal.refused_at} > ${lastEndOf(projectId, refusal.agent_name)} AS is_blocked`;
+    (live.holder <> ${refusal.agent_name}) IS TRUE
+      AND (live.is_exclusive OR (${refusal.exclusive} AND NOT ${hasSettled}))
+      AND ${refusal.refused_at} > ${lastEndOf(projectId, refusal.agent_name)}
+      AND ${refusal.agent_name} <> ALL(${namesIn(projectId, 'ended')}) AS is_blocked`;
   return db.rows(sql`
-    SELECT ${select(refusal.agent_name, refusal.kind, refusal.paths, refusal.reservation_id)},
+    SELECT ${select(refusal.agent_name, refusal.kind, refusal.path, refusal.reservation_id)},
            ${select(refusal.held_path, refusal.refused_at)}, ${present}
     FROM ${refusal} LEFT JOIN LATERAL (
       SELECT ${stretch.agent_name} AS holder, ${stretch.exclusive} AS is_exclusive FROM (

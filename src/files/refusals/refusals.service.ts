@@ -24,7 +24,7 @@ export class RefusalsService {
     name: 'list_refusals',
     route: 'GET /api/files/refusals',
     description:
-      'List the reserves that were refused and the edits and commits that were denied in the last hour, newest first: one for each agent and reservation.',
+      'List the reserves and claims that were refused and the edits and commits that were denied in the last hour, newest first: one for each agent, path and reservation.',
     access: 'read',
     input: RefusalsInput,
     answer: RefusalsAnswer,

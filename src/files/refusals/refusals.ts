@@ -10,16 +10,13 @@ import { runAll, type Queryable } from '../../store/sql.js';
 import type { FoundConflict } from '../conflicts/conflicts.rules.js';
 import { saveRefusals, type NewRefusal } from './refusals.queries.js';
 
-/** Of one refusal: so many reservations, and so many paths for each. */
-const MOST_KEPT = 10;
-
 type Attempt = Pick<NewRefusal, 'agent_name' | 'kind' | 'exclusive'>;
 
-/** The conflicts by reservation. Each holder's first goes before anyone's second, as the list is cut. */
-function keptOf(conflicts: FoundConflict[]): FoundConflict[][] {
-  const all = [...groupBy(conflicts, ({ reservation }) => reservation.id).values()];
-  const byHolder = [...groupBy(all, ([first]) => first!.reservation.agent_name).values()];
-  return unique([...byHolder.map(([first]) => first!), ...all]).slice(0, MOST_KEPT);
+/** Each holder's first goes before anyone's second, as the list is cut. */
+function keptOf(conflicts: FoundConflict[]): FoundConflict[] {
+  const byHolder = [...groupBy(conflicts, ({ reservation }) => reservation.agent_name).values()];
+  const firsts = byHolder.map(([first]) => first!);
+  return unique([...firsts, ...conflicts]).slice(0, LIMITS.refusalsPerCall);
 }
 
 /** Who was lately turned away from files. It is gathered in memory, so it costs a call nothing. */
@@ -41,16 +38,13 @@ export class Refusals implements BeforeApplicationShutdown {
     conflicts: FoundConflict[],
   ): void {
     const agent_name = nameKey(name);
-    for (const own of keptOf(conflicts)) {
-      const { id: reservation_id, agent_name: holder, path: held_path } = own[0]!.reservation;
-      const paths = own.slice(0, MOST_KEPT).map(({ path }) => path);
+    const noted_at = performance.now();
+    for (const { path, reservation } of keptOf(conflicts)) {
+      const { id: reservation_id, agent_name: holder, path: held_path } = reservation;
       const kept = entry(this.unsaved, projectId, () => new Map<string, NewRefusal>());
-      const key = `${agent_name} ${reservation_id}`;
+      const key = `${agent_name} ${reservation_id} ${path}`;
       kept.delete(key);
-      kept.set(key, {
-        ...{ ...attempt, agent_name, paths, noted_at: performance.now() },
-        ...{ reservation_id, holder, held_path },
-      });
+      kept.set(key, { ...attempt, agent_name, path, reservation_id, holder, held_path, noted_at });
       if (kept.size > LIMITS.refusalsPerProject) kept.delete(kept.keys().next().value!);
     }
   }

@@ -1,6 +1,8 @@
 import { withWarnings } from '../../core/shapes.js';
 import { together } from '../../core/together.js';
+import { conflictsOf, type FoundConflict } from '../../files/conflicts/conflicts.rules.js';
 import { StretchRecord } from '../../files/files.entities.js';
+import { ifAffordable } from '../../files/patterns/work-budget.js';
 import { logExpiry, selectOwnReservations } from '../../files/reservations/reservations.js';
 import { reservationsProjection } from '../../files/reservations/reservations.projection.js';
 import {
@@ -23,6 +25,7 @@ import { Obstacles } from './obstacles.js';
 /** Why no task was claimed, if one was named. */
 export interface NotReady {
   why?: string;
+  conflicts?: FoundConflict[];
 }
 
 export const isAnswered = (outcome: ClaimAnswer | NotReady): outcome is ClaimAnswer =>
@@ -73,13 +76,16 @@ export class ClaimAttempt {
       return withWarnings({ task: shown(task), reservations }, lostPaths(not_held));
     }
     requireClaimable(task, agent);
-    if (!task.is_blocked) return this.firstOf([task]);
+    if (!task.is_blocked) return this.firstOf([task], { isNamed: true });
     return {
       why: whyBlocked(id, await requireStates(this.db, tx.projectId, task.after, 'task_id')),
     };
   }
 
-  private async firstOf(candidates: Candidate[]): Promise<ClaimAnswer | NotReady> {
+  private async firstOf(
+    candidates: Candidate[],
+    { isNamed = false } = {},
+  ): Promise<ClaimAnswer | NotReady> {
     const { tx, db } = this;
     const agent_name = this.agent.name;
     const isIntricate = candidates.flatMap(patternsOf).some(({ intricacy }) => intricacy > 0);
@@ -108,6 +114,8 @@ export class ClaimAttempt {
         reservations: reservationsIn(events),
       };
     }
-    return { why };
+    if (!isNamed) return {};
+    const wanted = { agent_name, exclusive: true, patterns: candidates.flatMap(patternsOf) };
+    return { why, conflicts: await ifAffordable(() => conflictsOf(wanted, obstacles.live)) };
   }
 }

@@ -5,6 +5,7 @@ import { activation, requireAgent } from '../../agents/roster.js';
 import { Operation } from '../../core/operation.js';
 import { isUnavailable, Problem, unavailable } from '../../core/problem.js';
 import { RESERVATIONS_TOPIC } from '../../files/files.events.js';
+import { Refusals } from '../../files/refusals/refusals.js';
 import type { ProjectCall } from '../../store/call.js';
 import { ChangeFeed } from '../../store/change-feed.js';
 import { Database } from '../../store/database.js';
@@ -36,6 +37,7 @@ async function claim(
   tx: Transaction,
   input: ClaimTaskInput,
   { isFirst, isLast }: Try,
+  refusals: Refusals,
 ): Promise<ClaimAnswer | NotReady> {
   const { task_id, wait } = input;
   const claimer = await requireAgent(tx, input.agent_name);
@@ -55,6 +57,8 @@ async function claim(
   if (isAnswered(outcome)) return { ...outcome, ...timing };
   if (!isLast) return outcome;
   if (task_id === undefined) return { task: null, reservations: [], ...timing };
+  const refused = { agent_name: claimer.name, kind: 'claim', exclusive: true } as const;
+  refusals.note(tx.projectId, refused, outcome.conflicts ?? []);
   throw taskUnavailable(
     task_id,
     `is not ready. ${outcome.why}`,
@@ -68,6 +72,7 @@ export class ClaimingService {
     private readonly database: Database,
     private readonly writer: Writer,
     private readonly feed: ChangeFeed,
+    private readonly refusals: Refusals,
   ) {}
 
   @Operation({
@@ -141,7 +146,7 @@ export class ClaimingService {
       call,
       (tx) => {
         if (!which.isFirst && call.signal.aborted) throw cancellation(call.signal);
-        return claim(tx, input, which);
+        return claim(tx, input, which, this.refusals);
       },
       {
         needs: input.task_id === undefined ? [] : [taskNumbered(input.task_id)],
