@@ -1,5 +1,6 @@
 import { BLOCKED, FILE, fillAwkward, HOLDER } from '../../scripts/demo/awkward.js';
 import { Past } from '../../scripts/demo/past.js';
+import { fillShop } from '../../scripts/demo/shop.js';
 import { eventually, range } from '../support/processes.js';
 import { addressOf } from './chromium.js';
 import { button, cardOf, describeDashboard, dialogOf, expectTexts, fillIn } from './dashboard.js';
@@ -144,6 +145,41 @@ describeDashboard("the reader's place", (suite) => {
         const pageWidth = await page.evaluate('document.documentElement.scrollWidth');
         expect({ place, cut, pageWidth }).toEqual({ place, cut: [], pageWidth: width });
       }
+    }
+  });
+
+  test('Enter opens every view, and Tab reaches all of its controls, each with a ring', async () => {
+    const project = await fillShop(suite.service);
+    const page = await suite.open(project);
+    const controls = page.locator('main :is(a, button, input, select, textarea, summary):visible');
+    const names = [
+      'Changes',
+      'Tasks',
+      'Timeline',
+      'Unanswered',
+      'Threads',
+      '结账页中文文案请审阅',
+      'localisation',
+      'Overview',
+    ];
+    for (const name of names) {
+      await link(page, name).first().press('Enter');
+      await expectTexts(page.locator('.loading'), []);
+      if (name === 'Overview') await panel(page, 'Pinned').waitFor();
+      await button(page, 'Skip to content').press('Enter');
+      await page.evaluate(`window.ringed = new Set();
+        onkeyup = ({ target }) => getComputedStyle(target).outlineStyle !== 'none' && ringed.add(target);
+        0`);
+      do await page.keyboard.press('Tab');
+      while (await page.evaluate("!!document.activeElement.closest('main')"));
+      const missed = await controls.evaluateAll((all) =>
+        all.filter((each) => !globalThis.ringed.has(each)).map((each) => each.outerHTML),
+      );
+      expect({ name, missed, isEmpty: (await controls.count()) === 0 }).toEqual({
+        name,
+        missed: [],
+        isEmpty: false,
+      });
     }
   });
 

@@ -5,6 +5,9 @@ import { useFirst } from '../parts/rows.js';
 import { AuthorName, branchOf } from './conflict-row.js';
 import { keyOf, markOf, MARKS, type FileRow, type Mark, type Picture } from './picture.rules.js';
 
+/** With less of the window than this for each, the columns' names are turned on end. */
+const COLUMN_PIXELS = 170;
+
 const MEANINGS: Record<Mark, [sign: string, words: string]> = {
   conflict: ['✕', 'will conflict'],
   stale: ['!', 'changed on its target since'],
@@ -65,7 +68,7 @@ export function ChangeGrid({ checkouts, files }: Picture): VNode {
   return (
     <>
       <div class="change-grid" tabIndex={0} role="group" aria-label="Files and who changes them">
-        <table class={columns.length > 7 ? 'crowded' : undefined}>
+        <table class={columns.length * COLUMN_PIXELS > innerWidth ? 'crowded' : undefined}>
           <thead>
             <tr>
               <td />

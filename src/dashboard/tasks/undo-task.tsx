@@ -61,10 +61,10 @@ function UndoButton({ task, state }: Props): VNode {
 }
 
 export const UndoButtons = ({ task }: { task: Task }): VNode => (
-  <>
+  <span>
     {task.state !== 'open' && <UndoButton task={task} state="open" />}
     {task.state !== 'done' && task.state !== 'cancelled' && (
       <UndoButton task={task} state="cancelled" />
     )}
-  </>
+  </span>
 );
