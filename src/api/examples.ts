@@ -122,7 +122,7 @@ export const EXAMPLES = {
     get_access: ['Ask what your token allows', {}],
     create_token: ['Make a token (with authentication on)', { read_only: true }],
     list_tokens: ['List the tokens (with authentication on)', {}],
-    revoke_token: ['Revoke a token (with authentication on)', { id: 1 }],
+    revoke_token: ['Revoke a token, for good (with authentication on)', { id: 1 }],
   },
   admin: {
     verify_project: ['Compare the tables with the log', project],

@@ -91,7 +91,7 @@ export function addWatch(program: Command): void {
     command,
     'agent-mail watch',
     'agent-mail watch --type message.sent --json',
-    "agent-mail watch --to human --exec 'jq -r .subject | mail -s agent-mail me'",
+    'agent-mail watch --to human --exec ./notify-me.sh',
   ).action(() =>
     watch(valuesOf(options, command.opts()) as InputOf<'stream_events'>, command.optsWithGlobals()),
   );
