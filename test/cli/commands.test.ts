@@ -147,7 +147,7 @@ test('files are reserved, refused, waited for, renewed and forced free', async (
   expect(await say('renew --ttl 3h')).toMatch(/docs\/ +shared +in 3h/);
   const [{ id }] = (await project.get('files/reservations', { agent_name: '小明' })).reservations;
   await say(`force-release ${id} --reason gone`);
-  expect(await say('history')).toMatch(/小明 +a.ts .* released/);
+  expect(await say('history')).toMatch(/小明 +a.ts .* released by force by alice/);
   expect(await say('agent alice')).toContain('docs/');
   expect(await say('end')).toContain('docs/');
   expect(await say('agents --status ended --counts')).toMatch(/UNREAD.*\nalice +ended/);

@@ -67,8 +67,10 @@ describeDashboard("the reader's place", (suite) => {
   test('Back, Forward and a reload bring back the scroll, the filter and the rows shown', async () => {
     const past = longThread('/projects/back', 40);
     for (const n of range(60)) past.reserve('backend', `src/file-${n}.ts`, 'Work');
+    past.reserve('backend', 'other.ts', 'Work');
     const page = await suite.open(await past.importInto(suite.service));
     await page.getByLabel('Filter reservations').fill('file-');
+    await expectTexts(rowsOf(page, 'Reservations').first(), ['file-59.ts']);
     await page.getByRole('button', { name: 'Show more' }).click();
     await wheelTo(page, 2000);
     await link(page, 'Log').evaluate((element) => element.click());

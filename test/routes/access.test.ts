@@ -24,7 +24,11 @@ function expectedStatuses({ name, method, path }) {
     otherAgent: writes ? 403 : member,
     readOnly: writes ? 403 : member,
     otherProject:
-      isOpen || name === 'list_projects' ? 200 : isAdmin || name === 'start_session' ? 403 : 404,
+      isOpen || ['list_projects', 'get_access'].includes(name)
+        ? 200
+        : isAdmin || name === 'start_session'
+          ? 403
+          : 404,
   };
 }
 

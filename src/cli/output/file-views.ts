@@ -94,7 +94,8 @@ export function historyView({ stretches, has_more }: HistoryAnswer): string {
       path: ({ path }) => path,
       from: ({ from }) => from,
       until: ({ until }) => until,
-      ended: ({ ended_by, forced }) => (forced ? `forced by ${forced.agent_name}` : ended_by),
+      ended: ({ ended_by, forced }) =>
+        forced ? `released by force by ${forced.agent_name}` : ended_by,
       reason: ({ reason }) => reason,
     },
     'No reservations.',
