@@ -51,9 +51,9 @@ async function watch(
   if (to && input.type) throw wrongUsage('--to follows only mail, so it takes no --type.');
   const context = await contextFor(operation, flags);
   const { endpoint, project } = context;
-  const handle = to
+  const handle: (event: Event) => Promise<void> | void = to
     ? await mailHandler(context, { ...flags, to })
-    : (event: Event) => print(flags.json ? JSON.stringify(event) : eventLine(event));
+    : (event) => print(flags.json ? JSON.stringify(event) : eventLine(event));
   if (to) input.type = ['message.sent'];
   for (const signal of exec ? (['SIGINT', 'SIGTERM'] as const) : [])
     process.once(signal, () => {

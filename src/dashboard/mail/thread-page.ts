@@ -48,11 +48,11 @@ export function pageQuery(id: string, place: Route): Query<ThreadPage> {
     topics: ['message'],
     keepsLastAnswer: true,
     load: async (call) => {
-      const known = keptIn<Start>(here, 'start');
+      const known = keptIn<Start>(here, `start of ${id}`);
       const [start, newest] = known ? [known] : await findStart(call, id, place);
-      keepIn(here, 'start', start);
+      keepIn(here, `start of ${id}`, start);
       const { hasEarlier, ...page } = start;
-      if (newest) return { messages: newest, hasEarlier, hasLater: false };
+      if (newest?.length) return { messages: newest, hasEarlier, hasLater: false };
       const { messages, has_more } = await call('get_thread', { id, ...page, receipts: true });
       return { messages: messages as TrackedMessage[], hasEarlier, hasLater: has_more };
     },

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Summary } from '../../threads/threads.answers.js';
 import { queryOf } from '../data/queries.js';
-import { useQuery } from '../data/use-query.js';
+import { useQuery, type Result } from '../data/use-query.js';
 import { ImportanceBadge } from '../parts/badge.js';
 import { Link } from '../parts/link.js';
 import { Loaded, Panel } from '../parts/panel.js';
@@ -13,7 +13,7 @@ import { aimScroll } from '../place/scrolling.js';
 import { visit } from '../place/visit.js';
 import { ReplyForm } from '../stepping-in/reply-form.js';
 import { MessageCard } from './message-card.js';
-import { pageQuery } from './thread-page.js';
+import { pageQuery, type ThreadPage } from './thread-page.js';
 import { ThreadSummary } from './thread-summary.js';
 
 function Later({
@@ -34,9 +34,8 @@ function Later({
   );
 }
 
-function Messages({ summary }: { summary: Summary }): VNode {
+function Messages({ summary, result }: { summary: Summary; result: Result<ThreadPage> }): VNode {
   const { thread_id: thread, subject, latest, open_questions } = summary;
-  const result = useQuery(pageQuery(thread, route.value));
   // Who asks for earlier messages reads on upwards.
   useEffect(() => {
     if (route.peek().before && !visit.peek().isReturn)
@@ -74,6 +73,8 @@ function Messages({ summary }: { summary: Summary }): VNode {
 
 export function ThreadView({ id }: { id: string }): VNode {
   const result = useQuery(queryOf('get_thread_summary', { id }, ['message']));
+  // Read alongside the summary, and again if that shows the address to have a message's id.
+  const page = useQuery(pageQuery(result.data?.thread_id ?? id, route.value));
   return (
     <Loaded result={result}>
       {(summary) => (
@@ -89,7 +90,7 @@ export function ThreadView({ id }: { id: string }): VNode {
             <ThreadSummary {...summary} />
           </Panel>
           <div class="stack">
-            <Messages summary={summary} />
+            <Messages summary={summary} result={page} />
           </div>
         </div>
       )}
