@@ -83,14 +83,14 @@ describeDashboard('changes, tasks, pins and the person', (suite) => {
     await expectTexts(page.getByRole('alert'), ['has changed meanwhile, and is claimed by worker']);
     await page.keyboard.press('Escape');
     await expectTexts(rowsOf(page, 'Claimed'), [/Style .*a.css worker/]);
-    await button(page, 'Cancel task 1').click();
+    await button(panel(page, 'Claimed'), 'Cancel task 1').click();
     await fillIn(dialogOf(page), { Reason: 'Not needed' });
     await button(page, 'Cancel the task').click();
     await panel(page, 'Cancelled').getByText('Details').click();
     await expectTexts(rowsOf(page, 'Cancelled'), [/Style .*Report from sam Not needed/]);
     await expectTexts(rowsOf(page, 'Open'), ['stranded: task 1 cancelled']);
     expect(await project.reservations()).toEqual([]);
-    await button(page, 'Reopen task 1').click();
+    await button(panel(page, 'Cancelled'), 'Reopen task 1').click();
     await button(page, 'Reopen the task').click();
     await expectTexts(rowsOf(page, 'Open'), ['审阅', 'Style']);
   });
