@@ -42,7 +42,8 @@ export const AgentMail = async ({ client, directory }) => {
   /** By id: the session that it is a subagent of, and what its system prompt says for us. */
   const sessions = new Map();
   const isServer = ['serve', 'web', 'acp'].includes(process.argv[2]);
-  let hasFailed = false;
+  const underway = new Set();
+  let [hasFailed, isExiting] = [false, false];
 
   function show(message) {
     if (process.argv[2] === 'run') console.error(message);
@@ -63,7 +64,11 @@ export const AgentMail = async ({ client, directory }) => {
   async function hook(hook_event_name, id, more) {
     const { root } = await sessionOf(id);
     const ids = root ? { session_id: root, agent_id: id } : { session_id: id };
-    let reply = await runHook({ hook_event_name, ...ids, cwd: directory, ...more });
+    // Any other hook would start the session again.
+    if (isExiting && hook_event_name !== 'SessionEnd') return {};
+    const running = runHook({ hook_event_name, ...ids, cwd: directory, ...more });
+    underway.add(running);
+    let reply = await running.finally(() => underway.delete(running));
     if (!reply && !hasFailed)
       [hasFailed, reply] = [true, { context: NOT_RUNNING, notice: NOT_RUNNING }];
     if (reply?.notice) show(reply.notice);
@@ -154,6 +159,8 @@ export const AgentMail = async ({ client, directory }) => {
     },
 
     async dispose() {
+      isExiting = true;
+      await Promise.all(underway);
       for (const id of started()) await hook('SessionEnd', id);
     },
   };
