@@ -13,6 +13,7 @@ import { limits } from './limits.js';
 import { printTable, progress } from './report.js';
 import { sends, waiting } from './sends.js';
 import { tasks } from './tasks.js';
+import { teamDay } from './team-day/team-day.js';
 import { text } from './text.js';
 import { undoing } from './undoing.js';
 
@@ -30,6 +31,7 @@ const PARTS = {
   ageing,
   undoing,
   embedded,
+  'team-day': teamDay,
 };
 
 const { values, positionals } = parseArgs({
@@ -37,12 +39,21 @@ const { values, positionals } = parseArgs({
   options: {
     messages: { type: 'string', default: '1000000' },
     minutes: { type: 'string', default: '10' },
+    tasks: { type: 'string', default: '300' },
+    seed: { type: 'string', default: '1' },
+    record: { type: 'string' },
   },
 });
-const sizes = { messages: Number(values.messages), minutes: Number(values.minutes) };
-if (positionals.some((name) => !(name in PARTS)) || !(sizes.messages > 0 && sizes.minutes > 0)) {
+const { record, ...counts } = values;
+const sizes = Object.fromEntries(
+  Object.entries(counts).map(([name, text]) => [name, Number(text)]),
+);
+if (
+  positionals.some((name) => !(name in PARTS)) ||
+  !Object.values(sizes).every((size) => size > 0)
+) {
   console.error(
-    `Usage: npm run bench -- [${Object.keys(PARTS).join('] [')}] [--messages 1000000] [--minutes 10]`,
+    `Usage: npm run bench -- [${Object.keys(PARTS).join('] [')}] [--messages 1000000] [--minutes 10] [--tasks 300] [--seed 1] [--record <file>]`,
   );
   process.exit(2);
 }
@@ -53,7 +64,7 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
   try {
     const postgres = await startPostgres();
     [{ server_version: version }] = await query(postgres.url, 'SHOW server_version');
-    await PARTS[name](postgres, sizes);
+    await PARTS[name](postgres, { ...sizes, record });
   } finally {
     await cleanUp();
   }
