@@ -69,7 +69,7 @@ export class Agent {
     day.claims.push({ task, ...from() });
     if (!seat.reserves) return;
     await this.team.reserve(task);
-    day.holds.push(...task.edits.map(({ path }) => ({ path, ...from() })));
+    day.holds.push(...task.paths.map((path) => ({ path, ...from() })));
   }
 
   letGo() {

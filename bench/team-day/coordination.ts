@@ -51,10 +51,10 @@ export class ThroughMail {
 
   async putUp(tasks) {
     let last;
-    for (const { subject, edits, namesPaths, followsLast } of tasks) {
+    for (const { subject, paths, namesPaths, followsLast } of tasks) {
       const { text } = await this.call('create_task', {
         subject,
-        ...(namesPaths && { role: ROLE, paths: edits.map(({ path }) => path) }),
+        ...(namesPaths && { role: ROLE, paths }),
         after: followsLast && last ? [last] : undefined,
       });
       last = Number(/Created task (\d+)/.exec(text)[1]);
@@ -72,8 +72,8 @@ export class ThroughMail {
   }
 
   /** One that can be woken queues and ends its turn. The others wait in the call. */
-  async reserve({ number, subject, edits, namesPaths }) {
-    const wanted = { paths: edits.map(({ path }) => path), reason: subject };
+  async reserve({ number, subject, paths, namesPaths }) {
+    const wanted = { paths, reason: subject };
     if (namesPaths) return this.call('claim_task', { task_id: this.claimed.get(number) });
     const way = this.terminal.canWake ? { queue: true } : { wait: WAIT_SECONDS };
     for (let deadline = Date.now() + PATIENCE_MS; ;) {

@@ -2,10 +2,10 @@ import { range } from '../../test/support/processes.js';
 import { seededRandom } from '../../test/support/random.js';
 
 export const [MACHINES, AGENTS] = [3, 30];
-const [FILES, NEW_FILES, LINES] = [120, 12, 40];
+const [FILES, NEW_FILES, INDEXES, LINES] = [120, 12, 12, 40];
 const CLIENTS = ['claude', 'codex', 'claude', 'gemini', 'codex', 'copilot', 'claude'];
 
-const pathOf = (at) => `src/part${at % 12}/file${at}.ts`;
+const pathOf = (at) => `src/part${at % INDEXES}/${at < INDEXES ? 'index' : `file${at}`}.ts`;
 
 export const FIRST_FILES = {
   ...Object.fromEntries(
@@ -50,10 +50,17 @@ export function planTasks(count, seed) {
     by: pick(['tool', 'tool', 'tool', 'shell', 'script']),
     thinking: between(4, 14),
   });
+  /** Half the tasks also turn out to need a line in an index, which nobody thinks of reserving. */
+  const filesOfTask = () => {
+    const planned = range(1 + below(3)).map(() => INDEXES + below(FILES + NEW_FILES - INDEXES));
+    const files = [...new Set(planned)];
+    const edits = [...files, ...(sometimes(0.5) ? [below(INDEXES)] : [])].map(editOf);
+    return { paths: files.map(pathOf), edits };
+  };
   return range(count).map((number) => ({
     number,
     subject: `Change ${number}`,
-    edits: [...new Set(range(1 + below(3)).map(() => below(FILES + NEW_FILES)))].map(editOf),
+    ...filesOfTask(),
     namesPaths: sometimes(0.3),
     followsLast: sometimes(0.05),
     testing: between(15, 40),
