@@ -24,13 +24,16 @@ export class ThroughMail {
     }
     for (const [, id, number] of text.matchAll(/^(?:- )?[Tt]ask (\d+) \(claimed.*"Change (\d+)"/gm))
       this.claimed.set(Number(number), Number(id));
+    const lost = /task (\d+) is no longer yours/.exec(text)?.[1];
+    for (const [number, id] of this.claimed) if (id === Number(lost)) this.claimed.delete(number);
     this.predecessor ??= /take over: call start_session with agent_name (\w+)/.exec(text)?.[1];
     this.hasMail ||= /^agent-mail: (new mail|message #|\S+ has \d+ message)|^Open mail/m.test(text);
     this.isGranted ||= text.includes('What you queued for is yours');
   }
 
-  forget() {
-    this.claimed.clear();
+  /** A resumed session still has its conversation. */
+  forget(mishap) {
+    if (mishap !== 'crash and resume') this.claimed.clear();
   }
 
   /** Repeats a call for as long as the service is away. */
@@ -137,7 +140,6 @@ export class FromList {
     return this.number === number;
   }
 
-  /** A resumed session still has its conversation. */
   forget(mishap) {
     if (mishap !== 'crash and resume') this.number = undefined;
   }

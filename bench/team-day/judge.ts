@@ -2,7 +2,7 @@ const KINDS = {
   conflict: /^Your changes will conflict with those of .*? \(branch (?<branch>\S+)\): /,
   stale: /^\S+ has changed lines that you are changing: /,
   unknown: /^Also changed by .*? \(branch (?<branch>\S+)\), /,
-  overwrite: /^Your \w+( command)? changed what \S+ has reserved: /,
+  overwrite: /^You changed what \S+ has reserved: /,
 };
 
 async function filtered(items, test) {

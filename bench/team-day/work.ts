@@ -6,12 +6,14 @@ import { PATIENCE_MS } from './coordination.js';
 import { edited } from './plan.js';
 
 const RETRY_MS = 10_000;
+/** Another worktree's fetch may move origin/main in the middle of a command. */
+const FETCH = 'git fetch -q && tip=$(git rev-parse origin/main)';
 const PUSHES = {
-  merge: () => 'git merge -q --no-edit origin/main && git push -q origin HEAD:main',
-  rebase: () => 'git rebase -q origin/main && git push -q origin HEAD:main',
+  merge: () => 'git merge -q --no-edit $tip && git push -q origin HEAD:main',
+  rebase: () => 'git rebase -q $tip && git push -q origin HEAD:main',
   // As a forge does it, which leaves the branch as it was.
   squash: (message) =>
-    `tree=$(git merge-tree --write-tree HEAD origin/main) && git push -q origin $(git commit-tree -p origin/main -m '${message}' $tree):main || { git merge -q --no-edit origin/main; false; }`,
+    `tree=$(git merge-tree --write-tree HEAD $tip) && git push -q origin $(git commit-tree -p $tip -m '${message}' $tree):main || { git merge -q --no-edit $tip; false; }`,
 };
 
 /** One agent's try at a task, on a branch of its own. It heeds denials, and ignores warnings. */
@@ -47,7 +49,7 @@ export class Work {
 
   /** Gives whether the task is on main already, as after a crash just before its finish. */
   async begin() {
-    const command = `git fetch -q && git checkout -qf --no-track -B ${this.branch} origin/main && git clean -qfd`;
+    const command = `${FETCH} && git checkout -qf -B ${this.branch} $tip && git clean -qfd`;
     await this.insist('begin', () => this.terminal.shell(command), 500);
     this.base = await this.git('rev-parse HEAD');
     return Boolean(await this.git(`log -1 --format=%H --grep='^${this.task.subject} on '`));
@@ -81,7 +83,7 @@ export class Work {
   }
 
   async push() {
-    const command = `git fetch -q && ${PUSHES[this.task.landsBy](this.message)}`;
+    const command = `${FETCH} && ${PUSHES[this.task.landsBy](this.message)}`;
     const attempt = async () => {
       const at = Date.now();
       const outcome = await this.terminal.shell(command);
