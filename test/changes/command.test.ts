@@ -57,6 +57,22 @@ describe('agent-mail changes', () => {
     });
   });
 
+  it.each([
+    ['all of it has landed', [], []],
+    ['it has gone on since', [20], ['stale']],
+  ])(
+    'judges a squashed branch whose lines the target changed later, if %s',
+    async (_, more, kinds) => {
+      const { scene, left } = await twoCheckouts(service);
+      scene.git('merge', '--squash', left.setLine(5, 'left').commit().branch);
+      scene.git('commit', '-m', 'Squash');
+      write(scene.root, { [FILE]: TEXT.replace('original5', 'later') });
+      range(60).forEach(() => scene.commitAll());
+      for (const line of more) left.setLine(line, 'more');
+      expect((await left.changes()).collisions.map(({ kind }) => kind)).toEqual(kinds);
+    },
+  );
+
   it('shows a clone that has not fetched that it is stale, once another has seen it', async () => {
     const { scene, project, left } = await twoCheckouts(service);
     const root = tempFolder();

@@ -87,4 +87,16 @@ export function findingsOf(own: Fate[], peers: Peer[]): Finding[][] {
   return [staleIn(own), ...peers.map(about)];
 }
 
+/** Whether all that is left of some work is stale, which may be because it landed and was built on. */
+export const isOvertaken = (fates: Fate[]): boolean =>
+  fates.some(({ stale }) => stale) && fates.every(({ live }) => !live);
+
+/** Whether the target once had all of it. `drift` has the hashes of the target's earlier commits. */
+export const hadLanded = (fates: Fate[], drift: FileChange[]): boolean =>
+  fates.every(
+    ({ unmerged }) =>
+      !unmerged ||
+      drift.some((each) => each.path === unmerged.path && !notTakenOver(unmerged, each)),
+  );
+
 export const hasLanded = ({ fates }: Peer): boolean => fates.every(({ live }) => !live);

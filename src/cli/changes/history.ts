@@ -83,7 +83,10 @@ export class History {
     mayHaveMoved: boolean,
   ): Map<string, FileChange[]> {
     const { repository } = this;
-    const commits = repository.git('rev-list', `-${EARLIER_COMMITS}`, head, `^${base}`) ?? '';
+    // A file that has moved may have had other names on its way.
+    const touching = mayHaveMoved ? [] : ['--full-history', '--', ...paths];
+    const commits =
+      repository.git('rev-list', `-${EARLIER_COMMITS}`, head, `^${base}`, ...touching) ?? '';
     // Each line gives a commit a parent to be compared with.
     const input = commits.replace(/\S+/g, `$& ${base}`) + '\n';
     const renames = '--stdin --no-commit-id -r -M -z --name-only --diff-filter=R'.split(' ');

@@ -5,8 +5,8 @@ import type { FileChange, Finding, Report } from '../../changes/changes.answers.
 import { branchOf } from '../workspace/checkout.js';
 import type { Settings } from '../workspace/settings.js';
 import { boundedFiles, boundedFindings } from './bounds.rules.js';
-import { fatesOf } from './drift.rules.js';
-import { findingsOf, hasLanded, type Peer } from './findings.rules.js';
+import { fatesOf, type Fate } from './drift.rules.js';
+import { findingsOf, hadLanded, hasLanded, isOvertaken, type Peer } from './findings.rules.js';
 import { History } from './history.js';
 import type { Repository } from './repository.js';
 import { findTarget, isSameTarget, type Target } from './target.js';
@@ -91,18 +91,18 @@ export class Survey {
   }
 
   compare({ files: all, base, head, target }: Snapshot, reports: Report[]): Comparison {
-    const { history } = this;
-    const changes = history.withEarlier(all, base, head);
-    const drift = history.drift(base, target.tip, changes) ?? [];
-    const fates = fatesOf(changes, drift);
+    const { fates, drift = [] } = this.onTarget(
+      this.history.withEarlier(all, base, head),
+      base,
+      target,
+    );
     const { files, truncated } = boundedFiles(fates.flatMap(({ unmerged }) => unmerged ?? []));
     const peers = reports.map((report): Peer => {
-      const moved = history.drift(report.base, target.tip, report.files);
-      const { version } = report;
+      const { fates, drift } = this.onTarget(report.files, report.base, target);
       return {
-        version,
-        fates: fatesOf(report.files, moved ?? []),
-        isOnTarget: moved !== undefined,
+        version: report.version,
+        fates,
+        isOnTarget: drift !== undefined,
         hasSameTarget: target.name !== 'HEAD' && isSameTarget(report.target, target.name),
       };
     });
@@ -114,5 +114,18 @@ export class Survey {
         .filter((peer) => peer.hasSameTarget && hasLanded(peer))
         .map(({ version }) => version),
     };
+  }
+
+  /** Work that has landed whole has no fates, whatever the target has done to its lines since. */
+  private onTarget(
+    changes: FileChange[],
+    base: string,
+    { tip }: Target,
+  ): { fates: Fate[]; drift?: FileChange[] } {
+    const { history } = this;
+    const drift = history.drift(base, tip, changes);
+    const fates = fatesOf(changes, drift ?? []);
+    const isGone = isOvertaken(fates) && hadLanded(fates, history.withEarlier(drift!, base, tip));
+    return { fates: isGone ? [] : fates, drift };
   }
 }
