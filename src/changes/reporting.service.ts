@@ -93,7 +93,7 @@ export class ReportingService {
     name: 'report_overwrite',
     route: 'POST /api/changes/overwrite',
     description:
-      "Say that an agent's shell command has changed files that others hold. It and they get a notice.",
+      'Say that an agent has changed files that others hold, and no hook could deny it. It and they get a notice.',
     access: 'write',
     actor: 'agent_name',
     isUnattended: true,

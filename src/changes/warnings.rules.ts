@@ -94,7 +94,7 @@ export function warn(
   return { standings: warned, notices };
 }
 
-/** For the agent whose command changed reserved files, and for each holder. */
+/** For the agent that changed reserved files, and for each holder. */
 export function overwriteNotices(by: Agent, conflicts: FoundConflict[]): Notice[] {
   const byHolder = groupBy(conflicts, ({ reservation }) => reservation.agent_name);
   const where = by.branch ? ` on branch ${excerpt(by.branch, 80)}` : '';
@@ -105,13 +105,13 @@ export function overwriteNotices(by: Agent, conflicts: FoundConflict[]): Notice[
       {
         to: by.agent_name,
         importance: 'normal',
-        subject: `Your shell command changed what ${holder} has reserved: ${inBrief(paths)}`,
+        subject: `You changed what ${holder} has reserved: ${inBrief(paths)}`,
         body_md: `${holder} is told too. Take back only your own change, or agree on it by mail.${list}`,
       },
       {
         to: holder,
         importance: 'normal',
-        subject: `A shell command of ${by.agent_name}${where} changed what you have reserved: ${inBrief(paths)}`,
+        subject: `${by.agent_name}${where} changed what you have reserved: ${inBrief(paths)}`,
         body_md: `If you share its checkout, read the file again before you edit it.${list}`,
       },
     ];

@@ -1,6 +1,6 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { Agent } from '../agents/agents.answers.js';
-import { Answer, Nullable, Strings, Time } from '../core/shapes.js';
+import { Answer, Id, Nullable, Strings, Time } from '../core/shapes.js';
 import { Reservations } from '../files/files.answers.js';
 import { Counts, InboxAnswer, ListedMessage } from '../mail/mail.answers.js';
 import { ListedTask } from '../tasks/tasks.answers.js';
@@ -25,7 +25,11 @@ export type HeartbeatAnswer = Static<typeof HeartbeatAnswer>;
 export const ActivityAnswer = Answer({ agent: Agent });
 export type ActivityAnswer = Static<typeof ActivityAnswer>;
 
-export const EndAnswer = Answer({ agent: Agent, released: Reservations });
+export const EndAnswer = Answer({
+  agent: Agent,
+  released: Reservations,
+  reopened: Type.Optional(Type.Array(Id, { description: 'The tasks that it had claimed.' })),
+});
 export type EndAnswer = Static<typeof EndAnswer>;
 
 export const RetireAnswer = Answer({ retired: Strings });

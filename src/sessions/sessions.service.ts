@@ -154,13 +154,14 @@ export class SessionsService {
         endReservationsOf(tx, known.name),
       ]);
       const isOver = known.state === 'ended' || known.state === 'retired';
-      if (!has_more && !isOver) looseEnds.end(known.name, 'requested');
+      const tasks = has_more || isOver ? [] : looseEnds.end(known.name, 'requested');
+      const reopened = tasks.length > 0 && { reopened: tasks.map(({ id }) => id) };
       const agent: Agent = {
         ...activeAgent(known.name, known, {}, tx.now),
         status: 'ended',
         started_at: known.started_at,
       };
-      return { reservations, has_more, answer: (released) => ({ agent, released }) };
+      return { reservations, has_more, answer: (released) => ({ agent, released, ...reopened }) };
     });
   }
 }

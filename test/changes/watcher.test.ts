@@ -1,5 +1,5 @@
 import { read, write } from '../cli/workbench.js';
-import { eventually, processesWith, sleep } from '../support/processes.js';
+import { eventually, freePort, processesWith, sleep } from '../support/processes.js';
 import { startService } from '../support/service.js';
 import { FILE, twoCheckouts } from './checkouts.js';
 
@@ -76,16 +76,33 @@ describe("a session's watcher", () => {
     const session = await left.session();
     await untilReported(project, 1);
     await runScript(session, { [FILE]: 'formatted\n', 'free.ts': 'new\n' });
-    expect(await nextNews(session)).toContain(
-      `Your shell command changed what peer has reserved: ${FILE}.`,
-    );
+    expect(await nextNews(session)).toContain(`You changed what peer has reserved: ${FILE}.`);
 
     await runScript(session, { [FILE]: 'formatted again\n' });
     await sleep(3000);
     expect((await project.inbox('peer')).messages).toMatchObject([
-      { subject: `A shell command of left on branch left changed what you have reserved: ${FILE}` },
+      { subject: `left on branch left changed what you have reserved: ${FILE}` },
     ]);
     expect(read(left.root, FILE)).toBe('formatted again\n');
+  });
+
+  it('tells of an edit that was made while its hook could not ask, and of no other', async () => {
+    const { project, left } = await wired();
+    const session = await left.session();
+    const edit = async (file, env = {}) => {
+      const { env: own } = session;
+      await Object.assign(session, { env: { ...own, ...env } }).edit(file);
+      left.setLine(5, 'left', file);
+      await Object.assign(session, { env: own }).afterTool(session.tool.edit(left.root, file));
+    };
+    await project.reserve('peer', FILE);
+    await edit(FILE, { AGENT_MAIL_URL: `http://127.0.0.1:${await freePort()}` });
+    expect(await nextNews(session)).toContain(`You changed what peer has reserved: ${FILE}.`);
+
+    await edit('lock.json');
+    await project.reserve('peer', 'lock.json');
+    await sleep(3000);
+    expect(await project.subjects('peer')).toHaveLength(1);
   });
 
   it('tells of an overwrite on a new branch, and of a file that reports ignore', async () => {

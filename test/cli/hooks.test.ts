@@ -3,6 +3,7 @@ import { rmSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { freePort, range, tempFolder } from '../support/processes.js';
+import { startRelay } from '../support/relay.js';
 import { startService } from '../support/service.js';
 import { TOOLS } from './coding-tools.js';
 import { Scene } from './scene.js';
@@ -112,6 +113,14 @@ test("a subagent's reservations count as its session's, and mail waits for the m
   expect(await session.afterTool(reserved)).toBeUndefined();
   expect(await session.edit('src/sub.ts')).toBeUndefined();
   expect(await session.afterTool()).toContain(`new mail for ${session.name}`);
+});
+
+test('urgent mail is announced though more has come since than is listed', async () => {
+  const { project, session } = await scene('claude', { AGENT_MAIL_AGENT: 'named' });
+  await session.start();
+  await project.send('peer', ['named'], { subject: 'Fire', importance: 'urgent' });
+  await Promise.all(range(12).map(() => project.send('peer', ['named'])));
+  expect(await session.afterTool()).toMatch(/:\n- #1 .*"Fire"[^]*and 5 more/);
 });
 
 test('parallel hooks announce a message once; a flood stays short and harmless', async () => {
@@ -273,4 +282,17 @@ test('an event may be UTF-16; a broken one, or a silent service, warns and allow
   expect(JSON.parse(outcome.stdout)).toEqual({
     systemMessage: expect.stringContaining('silent for 500 ms'),
   });
+});
+
+test('a start may take longer than a check, as in a busy project', async () => {
+  const slow = await startRelay(service.url, () => ({
+    ask: (chunk, pass) => setTimeout(pass, chunk.includes('session/start') ? 700 : 0),
+    answer: (_chunk, pass) => pass(),
+  }));
+  const { session } = await scene('claude', {
+    AGENT_MAIL_URL: slow.url,
+    AGENT_MAIL_HOOK_TIMEOUT_MS: '',
+  });
+  const briefing = await session.context('start').finally(slow.close);
+  expect(briefing).toContain('has started as the agent');
 });

@@ -82,6 +82,21 @@ test('the fullest briefing keeps every pin, within what a client takes', async (
   await session.fire('end');
 });
 
+test('a resumed session gets back its tasks that have no paths, and is told of those that it lost', async () => {
+  const session = await scene.started('claude', { AGENT_MAIL_AGENT: 'me' });
+  for (const subject of ['Kept', 'Lost']) {
+    await scene.project.createTask('peer', subject);
+    await scene.project.claim('me');
+  }
+  await session.fire('end');
+  await scene.project.claim('peer', { task_id: 2 });
+  expect(await session.start('resume')).toMatch(
+    /task 2 is no longer yours[^]*task 1 \(claimed, me\) "Kept"/,
+  );
+  expect(await session.start('compact')).not.toContain('no longer yours');
+  await session.fire('end');
+});
+
 test("a crash opens the worker's task again, and a resumed session takes it back", async () => {
   const session = scene.session('claude', { AGENT_MAIL_AGENT: 'me' });
   await scene.project.createTask('peer', 'Tidy', { paths: 'src/free.ts' });

@@ -162,8 +162,8 @@ describeOnBothDatabases('reports of changes', (service) => {
     expect((await overwrite('web', ['lib/a.ts'])).holders).toEqual([]);
     expect((await overwrite('web', ['src/a.ts'])).holders).toEqual(['api']);
     expect([await subjectsOf(project, 'api'), await subjectsOf(project, 'web')]).toEqual([
-      ['A shell command of web changed what you have reserved: src/a.ts'],
-      ['Your shell command changed what api has reserved: src/a.ts'],
+      ['web changed what you have reserved: src/a.ts'],
+      ['You changed what api has reserved: src/a.ts'],
     ]);
   });
 });

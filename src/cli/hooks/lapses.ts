@@ -1,5 +1,6 @@
 import { isUnreachable, messageOf, Refusal } from '../failure.js';
 import { warn } from '../output/text.js';
+import { UNCHECKED } from '../identity/actor.js';
 import { quickCalls } from '../service/quick-call.js';
 import type { Reply } from './adapter.js';
 import type { Visit } from './visit.js';
@@ -15,11 +16,13 @@ type Telling = Pick<Visit, 'client' | 'event' | 'actor'>;
 const reachesAgent = ({ client, event }: Telling): boolean =>
   client.adapter.takesContext.includes(event.moment);
 
-/** Says once that nothing is checked. */
+/** Says once that nothing is checked. The watcher checks afterwards what is edited meanwhile. */
 export function tellOfLapse(visit: Telling, error: unknown): Reply {
-  const { actor, event } = visit;
+  const { actor, client, event } = visit;
   const why = messageOf(error);
   const kind = isUnreachable(error) && !(error instanceof Refusal) ? SILENT : '';
+  if (event.moment === 'beforeTool' && client.adapter.editTools.includes(event.tool.name))
+    actor.notes.touch(UNCHECKED);
   const isNews = event.moment !== 'end' && actor.session.claim(PERSON_TOLD, kind);
   // Not each time, because Gemini CLI shows a hook's stderr.
   if (isNews) warn(lapse(why));

@@ -71,6 +71,7 @@ export function identify(visit: ProjectVisit): string[] {
     name: asked === undefined || asked === known?.asked ? known?.name : undefined,
     names: known?.names ?? [],
     released: goesOn || known?.hasCrashed ? known.released : undefined,
+    reopened: known?.reopened,
   };
   const afterEnd = client.adapter.clearsByEnding ? endedBefore : () => [];
   const before = known ? [] : (event.isClear ? clearedBefore : afterEnd)(facts);

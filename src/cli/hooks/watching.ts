@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../../core/version.js';
-import { IN_SHELL } from '../identity/actor.js';
+import { IN_SHELL, UNCHECKED } from '../identity/actor.js';
 import { Post } from '../identity/post.js';
 import { takeRemarks } from '../identity/remarks.js';
 import { Turn } from '../identity/turn.js';
@@ -23,8 +23,10 @@ export function noteEvent({ actor, client: { adapter }, event, project }: Visit)
     const until = Date.now();
     const from = adapter.shellTools.includes(tool.name) ? actor.notes.timeOf(IN_SHELL) : 0;
     if (from) turn.noteRun({ kind: 'shell', from, until });
-    if (adapter.editTools.includes(tool.name))
-      turn.noteRun({ kind: 'edit', from: until - EDIT_MS, until });
+    if (adapter.editTools.includes(tool.name)) {
+      const kind = actor.notes.unclaim(UNCHECKED) ? 'unchecked' : 'edit';
+      turn.noteRun({ kind, from: until - EDIT_MS, until });
+    }
     if (actor.isSubagent && project?.root) noteWorktree(actor.session, project.root, event.cwd);
   }
   if (moment === 'prompt' && !actor.isSubagent && isPersons(event.prompt))

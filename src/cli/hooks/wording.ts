@@ -136,6 +136,9 @@ export const cannotRemember = (folder: string): string =>
 export const lostMeanwhile = (paths: string[]): string =>
   `The session had ended, at /clear or in a crash, and these could not be reserved again: ${somePaths(paths)}.`;
 
+export const tasksLost = (ids: number[]): string =>
+  `The session had ended, so task ${oneLine(ids.join(', '), 200)} is no longer yours, and could not be claimed again. Do not go on with it.`;
+
 export const lapse = (why: string): string =>
   `${oneLine(why, 300)} Edits and commits are not checked against reservations, and mail is not announced. \`agent-mail doctor\` says more.`;
 
@@ -148,7 +151,11 @@ export const RECOVERY_FOR_AGENT = `${RECOVERY} Other agents may have reserved wh
 
 export const newMail = (name: string, messages: Mail[], unread: number): string =>
   [
-    ...listOf(`agent-mail: new mail for ${name} (${unread} unread in all)`, messages, describeMail),
+    ...listOf(
+      `agent-mail: new mail for ${name} (${unread} unread in all)`,
+      pressingFirst(messages),
+      describeMail,
+    ),
     `${PEERS_WORDS} get_inbox has the whole text, and ack_message closes a message.`,
   ].join('\n');
 
@@ -156,7 +163,7 @@ export const openMail = (name: string, messages: Mail[]): string =>
   [
     ...listOf(
       `agent-mail: ${name} has ${counted(messages.length, 'message')} still open, urgent or awaiting an ack`,
-      messages,
+      pressingFirst(messages),
       describeMail,
     ),
     `${PEERS_WORDS} Before you stop, read them (get_inbox), then reply or acknowledge (ack_message).`,

@@ -9,6 +9,8 @@ import type { ActorFacts, SessionFacts } from './sessions.js';
 /** Holds the shell command that an actor is running. */
 export const IN_SHELL = 'in-shell';
 
+/** Marks an actor whose next edit has not been checked against reservations. */
+export const UNCHECKED = 'unchecked';
 /** Marks an actor that has been told its name. */
 export const BRIEFED = 'briefed';
 

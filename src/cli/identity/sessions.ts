@@ -42,6 +42,8 @@ export interface SessionFacts extends ActorFacts {
   hasCrashed?: boolean;
   /** What it held at its end, which some clients report for a /clear too. */
   released?: Reservation[];
+  /** The tasks that it had then. */
+  reopened?: number[];
 }
 
 export const sessionNotes = (id: string): Notes<SessionFacts> => Notes.of(SESSIONS, id);

@@ -44,10 +44,16 @@ export const endedBefore = (begun: SessionFacts): SessionFacts[] =>
 /** Notes that a session goes on as another's agent. That one's end will then end nothing. */
 export function succeed(before: SessionFacts, begun: SessionFacts): void {
   const [old, notes] = [sessionNotes(before.id), sessionNotes(begun.id)];
-  const { name, names, startedAt, arrivedAt, released } = before;
-  const facts = { ...begun, name, names, startedAt, arrivedAt, released };
+  const { name, names, startedAt, arrivedAt, released, reopened } = before;
+  const facts = { ...begun, name, names, startedAt, arrivedAt, released, reopened };
   notes.write(facts);
   if (existsSync(subagentsFolder(old)) && !existsSync(subagentsFolder(notes)))
     renameSync(subagentsFolder(old), subagentsFolder(notes));
-  old.update({ next: begun.id, endedAt: Date.now(), isCleared: undefined, released: undefined });
+  old.update({
+    next: begun.id,
+    endedAt: Date.now(),
+    isCleared: undefined,
+    released: undefined,
+    reopened: undefined,
+  });
 }

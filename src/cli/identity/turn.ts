@@ -10,7 +10,8 @@ const [QUIET_MS, QUIET_IN_SHELL_MS] = [5 * 60_000, 2 * 3_600_000];
 
 /** A time in which one of the session's tools could change files. */
 export interface ToolRun {
-  kind: 'shell' | 'edit';
+  /** An `unchecked` one is an edit that its hook could not ask the service about. */
+  kind: 'shell' | 'edit' | 'unchecked';
   from: number;
   until: number;
 }

@@ -6,6 +6,8 @@ import { foundNobody, send, type Sending } from './http.js';
 import { operationNamed } from './known-operations.js';
 
 const DEFAULT_TIMEOUT_MS = 500;
+/** A write, such as a start, takes several round trips and waits for its project's turn. */
+const WRITE_TURNS = 4;
 /** Clients end a hook after ten seconds. */
 const REVIVAL_MS = 7000;
 
@@ -34,5 +36,9 @@ export function plainCalls(endpoint: Endpoint, project: Project, sending: Sendin
 export function quickCalls(endpoint: Endpoint, project: Project): Caller {
   const asked = Number(variable('AGENT_MAIL_HOOK_TIMEOUT_MS'));
   const timeoutMs = asked > 0 ? asked : DEFAULT_TIMEOUT_MS;
-  return plainCalls(endpoint, project, { timeoutMs, revivalMs: Math.max(timeoutMs, REVIVAL_MS) });
+  const revivalMs = Math.max(timeoutMs, REVIVAL_MS);
+  return (name, input) => {
+    const turns = operationNamed(name).access === 'write' ? WRITE_TURNS : 1;
+    return plainCalls(endpoint, project, { timeoutMs: turns * timeoutMs, revivalMs })(name, input);
+  };
 }

@@ -45,7 +45,7 @@ function mayBeHolders({ facts }: Watched, holder: string, at: number): boolean {
     );
 }
 
-/** Finds the reserved files that the session's shell commands changed, though their text did not say so. */
+/** Finds the reserved files that the session changed unchecked: by a command that did not say so, or during a lapse. */
 export class Overwrites {
   private written = new Map<string, Written>();
   private last?: Snapshot;
@@ -62,7 +62,7 @@ export class Overwrites {
   ): Promise<void> {
     const { actor, facts } = watched;
     this.note(snapshot);
-    const fresh = runs.filter(({ kind, until }) => kind === 'shell' && until > this.checkedUntil);
+    const fresh = runs.filter(({ kind, until }) => kind !== 'edit' && until > this.checkedUntil);
     const files = new Map(
       [...this.written]
         .filter(([, { at }]) => fresh.some((run) => covers(run, at)))

@@ -1,0 +1,62 @@
+import type { Caller } from '../../api/contract.js';
+import { groupBy } from '../../core/collections.js';
+import type { Reservation } from '../../files/files.answers.js';
+import type { StartAnswer } from '../../sessions/sessions.answers.js';
+import { isUnreachable, Refusal } from '../failure.js';
+import type { ProjectVisit } from './visit.js';
+import { lostMeanwhile, tasksLost } from './wording.js';
+
+const secondsLeft = ({ expires_at }: Reservation): number =>
+  Math.ceil((Date.parse(expires_at) - Date.now()) / 1000);
+
+async function claimAgain(call: Caller, start: StartAnswer, task_id: number): Promise<void> {
+  const { agent_name } = start.agent;
+  const { task, reservations } = await call('claim_task', { agent_name, task_id });
+  start.tasks = [task!, ...start.tasks.filter(({ id }) => id !== task_id)];
+  start.reservations.push(...reservations);
+}
+
+/** They were made together, and so are taken all or none. */
+async function reserveAgain(call: Caller, start: StartAnswer, group: Reservation[]): Promise<void> {
+  const { exclusive, reason } = group[0]!;
+  const { reservations } = await call('reserve_files', {
+    agent_name: start.agent.agent_name,
+    paths: group.map(({ path }) => path),
+    files: group.filter(({ is_file }) => is_file).map(({ path }) => path),
+    exclusive,
+    reason: reason ?? undefined,
+    ttl_seconds: Math.max(1, ...group.map(secondsLeft)),
+  });
+  start.reservations.push(...reservations);
+}
+
+async function refusedAmong<T>(items: T[], take: (item: T) => Promise<void>): Promise<T[]> {
+  const refused: T[] = [];
+  for (const item of items) {
+    await take(item).catch((error: unknown) => {
+      if (!(error instanceof Refusal) || isUnreachable(error)) throw error;
+      refused.push(item);
+    });
+  }
+  return refused;
+}
+
+/** Adds to a start what the session lost when it ended. Gives what must be said of the rest. */
+export async function takeBack(
+  { actor: { session }, call }: ProjectVisit,
+  start: StartAnswer,
+): Promise<string[]> {
+  const { released = [], reopened = [] } = session.read() ?? {};
+  if (released.length + reopened.length === 0) return [];
+  const groups = groupBy(
+    released.filter((each) => !each.task_id && secondsLeft(each) > 0),
+    ({ created_at, exclusive }) => `${created_at} ${exclusive}`,
+  );
+  const tasks = await refusedAmong(reopened, (id) => claimAgain(call, start, id));
+  const lost = await refusedAmong([...groups.values()], (each) => reserveAgain(call, start, each));
+  session.update({ released: undefined, reopened: undefined });
+  return [
+    ...(tasks.length > 0 ? [tasksLost(tasks)] : []),
+    ...(lost.length > 0 ? [lostMeanwhile(lost.flat().map(({ path }) => path))] : []),
+  ];
+}
