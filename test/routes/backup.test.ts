@@ -5,6 +5,7 @@ import { Database } from '../../src/store/database.js';
 import { Replayer } from '../../src/store/replay/replayer.js';
 import { CATALOGUE } from '../support/catalogue.js';
 import { outcomeOf } from '../support/client.js';
+import { FUZZ_RUNS } from '../support/fuzzing.js';
 import { describeInProcess } from '../support/in-process.js';
 import { range } from '../support/processes.js';
 
@@ -169,10 +170,7 @@ describeInProcess('the log alone', (service) => {
       '[]',
       '{}',
     );
-    const cases = fc.sample(
-      fc.tuple(fc.constantFrom(...values), damage),
-      Number(process.env.FUZZ_RUNS ?? 80),
-    );
+    const cases = fc.sample(fc.tuple(fc.constantFrom(...values), damage), 3 * FUZZ_RUNS);
     let taken = 0;
     for (const [{ 0: old, index }, value] of cases) {
       const where = EXPORT.slice(Math.max(0, index - 60), index) + value.slice(0, 30);

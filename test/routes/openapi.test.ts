@@ -1,6 +1,7 @@
 import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import fc from 'fast-check';
+import { FUZZ_RUNS } from '../support/fuzzing.js';
 import { callOperation, OPERATIONS, sampleProject, sampleOf } from '../support/operations.js';
 import { metric } from '../support/service.js';
 import { describeOnBothDatabases } from '../support/suites.js';
@@ -101,7 +102,7 @@ describeOnBothDatabases(
         const length = async () => (await project.events()).length;
         for (const changes of fc.sample(
           fc.array(change, { minLength: 1, maxLength: 2 }),
-          Number(process.env.FUZZ_RUNS ?? 25),
+          FUZZ_RUNS,
         )) {
           const input = { ...sampleOf(operation.name, project), ...Object.fromEntries(changes) };
           if (operation.method === 'GET')

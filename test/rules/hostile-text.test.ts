@@ -19,6 +19,7 @@ import { parseQuery } from '../../src/mail/search/query-parser.js';
 import { snippetOf } from '../../src/mail/search/snippet.js';
 import { compileQuery } from '../../src/mail/search/tsquery.js';
 import { filesIn } from '../../src/threads/mentioned-files.js';
+import { FUZZ_RUNS } from '../support/fuzzing.js';
 import { randomShape, SHAPES, textOf } from '../support/hostile-text.js';
 import { range } from '../support/processes.js';
 import { seededRandom } from '../support/random.js';
@@ -26,7 +27,7 @@ import { seededRandom } from '../support/random.js';
 const random = seededRandom(3847);
 const shapes = [
   ...Object.entries(SHAPES),
-  ...range(Number(process.env.FUZZ_RUNS ?? 25))
+  ...range(FUZZ_RUNS)
     .map(() => randomShape(random))
     .map((shape) => [JSON.stringify(shape), shape]),
 ];

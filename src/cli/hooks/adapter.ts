@@ -1,3 +1,5 @@
+import { LIMITS } from '../../core/limits.js';
+import { oneLine } from '../../core/plain-text.js';
 import { onThisDisk } from '../workspace/disk.js';
 import { objectOf, textOf, textsAt, type Payload } from './tool-input.js';
 
@@ -66,6 +68,10 @@ export interface Adapter {
   answer(moment: Moment, reply: Reply): object[];
 }
 
+/** As the service takes it. If it refused, nothing would be checked. */
+const labelOf = (value: unknown): string | undefined =>
+  oneLine(textOf(value)?.toWellFormed() ?? '', LIMITS.labelCharacters) || undefined;
+
 /** Undefined for an event that is none of our business. */
 export function readEvent({ events }: Adapter, payload: Payload): HookEvent | undefined {
   const [name] = textsAt(payload, 'hook_event_name', 'hookEventName');
@@ -83,10 +89,10 @@ export function readEvent({ events }: Adapter, payload: Payload): HookEvent | un
   return {
     moment,
     sessionId,
-    subagentId: textOf(payload.agent_id),
+    subagentId: labelOf(payload.agent_id),
     // Cursor writes a Windows folder as /c:/work.
     cwd: onThisDisk(folder.replaceAll('\\', '/').replace(/^\/(?=[a-z]:\/)/i, '')),
-    model: textOf(payload.model),
+    model: labelOf(payload.model),
     isClear: (payload.source ?? payload.reason) === 'clear',
     isCompaction: payload.source === 'compact',
     prompt: textOf(payload.prompt) ?? '',

@@ -1,6 +1,6 @@
-import { groupBy, unique } from '../../core/collections.js';
+import { chunksOf, groupBy, unique } from '../../core/collections.js';
 import { LIMITS } from '../../core/limits.js';
-import { isSameName, normalise } from '../../core/text.js';
+import { isSameName, normalise, unstorable } from '../../core/text.js';
 import type { Caller } from '../../api/contract.js';
 import type { Conflict } from '../../files/files.answers.js';
 import { ignoreUnknownProject } from '../failure.js';
@@ -42,13 +42,13 @@ export type Clash<Change extends Touch = Touch> = Conflict & {
 export async function exclusiveReservationsOn(call: Caller, files: string[]): Promise<Conflict[]> {
   // The prefix keeps a name such as !notes.txt from being read as anything but a file's.
   const paths = unique(files)
-    .map((file) => `./${file}`)
+    .map((file) => `./${file.toWellFormed()}`)
     // One path that the service refuses must not leave the rest unchecked.
-    .filter((path) => Buffer.byteLength(path) <= LIMITS.pathBytes);
+    .filter((path) => Buffer.byteLength(path) <= LIMITS.pathBytes && !unstorable(path));
   const conflicts: Conflict[] = [];
-  for (let from = 0; from < paths.length; from += LIMITS.pathsPerCall) {
+  for (const some of chunksOf(paths, LIMITS.pathsPerCall)) {
     const answer = await call('check_files', {
-      paths: paths.slice(from, from + LIMITS.pathsPerCall),
+      paths: some,
       // Only an exclusive reservation conflicts with a shared one.
       exclusive: false,
       literal: true,
