@@ -6,6 +6,7 @@ import { Log } from '../core/log.js';
 import type { Principal } from '../core/operation.js';
 import { Problem } from '../core/problem.js';
 import { Settings } from '../core/settings.js';
+import { Chore } from '../store/chore.js';
 import { Database } from '../store/database.js';
 import type { Token } from './tokens.entities.js';
 import { findValidTokens } from './tokens.queries.js';
@@ -33,15 +34,16 @@ export class Authenticator {
   });
   private readonly inUse = new LRUCache<string, true>({ max: 1000, ttl: READ_AHEAD_FOR_MS });
   private revocations = 0;
-  private isReadingAhead = false;
+  private readonly chore: Chore;
   private readonly longCalls = new Map<AbortController, string | undefined>();
   private readonly adminHash?: Buffer;
 
   constructor(
     private readonly database: Database,
-    private readonly log: Log,
+    log: Log,
     { adminToken }: Settings,
   ) {
+    this.chore = new Chore('Reading tokens', log);
     if (adminToken) this.adminHash = Buffer.from(hashOf(adminToken));
   }
 
@@ -87,16 +89,14 @@ export class Authenticator {
   @Interval(REREAD_EVERY_MS)
   async readAhead(): Promise<void> {
     const hashes = [...this.inUse.keys()];
-    if (hashes.length === 0 || this.isReadingAhead) return;
-    this.isReadingAhead = true;
+    if (hashes.length === 0) return;
     const [start, { revocations }] = [performance.now(), this];
-    await this.log.background('Reading tokens', async () => {
+    await this.chore.run('all', async () => {
       const tokens = await findValidTokens(this.database, hashes);
       // An answer is as old as its question, and may predate a revocation on this instance.
       if (revocations !== this.revocations) return;
       for (const token of tokens) this.recent.set(token.hash, Promise.resolve(token), { start });
     });
-    this.isReadingAhead = false;
   }
 
   private find(hash: string): Promise<Token | undefined> {

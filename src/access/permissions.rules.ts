@@ -1,5 +1,5 @@
 import type { OperationDefinition, Principal } from '../core/operation.js';
-import { fieldProblem, Problem } from '../core/problem.js';
+import { fieldProblem, Problem, revocationOf } from '../core/problem.js';
 import { nameKey } from '../core/text.js';
 
 type Guarded = Pick<OperationDefinition, 'access' | 'actor'>;
@@ -37,6 +37,7 @@ export function countsAsPresence(principal: Principal, actor: string, onBehalf: 
   return !onBehalf && !principal.readOnly && mayActAs(principal, actor);
 }
 
-export function requireStillAuthorized({ reason }: AbortSignal): void {
-  if (reason instanceof Problem && reason.code === 'unauthorized') throw reason;
+export function requireStillAuthorized(signal: AbortSignal): void {
+  const revoked = revocationOf(signal);
+  if (revoked) throw revoked;
 }

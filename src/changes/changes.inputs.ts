@@ -5,6 +5,7 @@ import type { FieldKind } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
 import { LIMITS } from '../core/limits.js';
 import { shaped } from '../core/shaped.field.js';
+import { jsonBytes } from '../core/text.js';
 import { FileChange, Finding } from './changes.answers.js';
 
 const hash = textual((text) =>
@@ -15,8 +16,7 @@ const versions = listOf(hash, LIMITS.reportsPerProject, 0);
 
 /** A list that is also limited in bytes, as its entries hold lists. */
 function bounded(list: FieldKind): FieldKind {
-  const isOversized = (value: unknown): boolean =>
-    Buffer.byteLength(JSON.stringify(value)) > LIMITS.reportBytes;
+  const isOversized = (value: unknown): boolean => jsonBytes(value) > LIMITS.reportBytes;
   return {
     ...list,
     fault: (value) =>

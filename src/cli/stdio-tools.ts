@@ -12,7 +12,13 @@ import type { Actor } from './identity/actor.js';
 import { actorAmong, surroundingSessions } from './identity/surroundings.js';
 import { stdout } from './output/text.js';
 import { findEndpoint } from './service/endpoint.js';
-import { fieldsOf, requires, type Input, type KnownOperation } from './service/known-operations.js';
+import {
+  fieldsOf,
+  operationNamed,
+  requires,
+  type Input,
+  type KnownOperation,
+} from './service/known-operations.js';
 import { callOperation } from './service/patient-call.js';
 import { servedOperations } from './service/served-operations.js';
 import { withProjectPaths } from './workspace/paths.js';
@@ -87,7 +93,7 @@ class Forwarder {
     if (operation.actor && !input[operation.actor]) {
       const { name, actor } = await acting(context, callers, this.flags);
       input[operation.actor] = name ?? (this.started.size === 1 ? [...this.started][0] : undefined);
-      if (!input[operation.actor] && requires(operation, operation.actor))
+      if (!input[operation.actor] && requires(operationNamed(operation.name), operation.actor))
         throw wrongUsage(
           `${operation.actor} is required, as no hook has named this session.`,
           'start_session gives you a name.',

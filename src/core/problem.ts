@@ -104,6 +104,10 @@ export function isUnavailable(error: unknown): error is Problem {
   return error instanceof Problem && error.code === 'unavailable';
 }
 
+/** The problem with which a call was aborted, if that was because its token was revoked. */
+export const revocationOf = ({ reason }: AbortSignal): Problem | undefined =>
+  reason instanceof Problem && reason.code === 'unauthorized' ? reason : undefined;
+
 /** The project was deleted after the call had found it. */
 export class ProjectDeleted extends Problem {
   constructor() {

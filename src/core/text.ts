@@ -50,3 +50,5 @@ export function inlineCode(text: string): string {
   const padding = longestRun > 0 ? ' ' : '';
   return fence + padding + text.replace(/[\r\n]/g, ' ') + padding + fence;
 }
+
+export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));

@@ -26,7 +26,7 @@ import { Needed, Optional } from '../core/input.js';
 import { LIMITS } from '../core/limits.js';
 
 export const EVERYONE = '*';
-export const INBOX_STATUSES = ['all', 'unread', 'needs_ack', 'open'] as const;
+const INBOX_STATUSES = ['all', 'unread', 'needs_ack', 'open'] as const;
 export type InboxStatus = (typeof INBOX_STATUSES)[number];
 
 export const threadName = nameOf('_.@:#/-');

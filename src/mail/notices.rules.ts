@@ -1,3 +1,5 @@
+import { LIMITS } from '../core/limits.js';
+import { fieldProblem } from '../core/problem.js';
 import { excerpt, inlineCode } from '../core/text.js';
 import type { Message } from './mail.answers.js';
 
@@ -34,3 +36,15 @@ export const whereItIs = ({ branch, commit }: { branch?: string; commit?: string
   ...(branch ? [`Branch: ${inlineCode(branch)}`] : []),
   ...(commit ? [`Commit: ${inlineCode(commit)}`] : []),
 ];
+
+/** Gives back a caller's body with what the service has added, if a message can hold both. */
+export function requireRoomFor(added: string, body: string): string {
+  const excess = Buffer.byteLength(body) - LIMITS.bodyBytes;
+  if (excess <= 0) return body;
+  throw fieldProblem(
+    'too_large',
+    'body_md',
+    `body_md is ${excess} bytes too long to leave room for ${added}; a message's limit is ${LIMITS.bodyBytes}. Nothing was done.`,
+    'Shorten it, or put the text in a file in the repository.',
+  );
+}

@@ -15,7 +15,7 @@ const TITLE = selectAll(title);
 /** For each name, the projects that it reaches, if it reaches any. */
 export type Reached = ReachedProject[] | undefined;
 
-export async function findProjectsNamed(db: Queryable, names: string[]): Promise<Reached[]> {
+async function findProjectsNamed(db: Queryable, names: string[]): Promise<Reached[]> {
   const rows = await db.rows(sql`
     SELECT ${TITLE}, ${select(named.name.as('reached_by'), named.is_repo)}
     FROM ${named} JOIN ${title} ON ${title.project_id} = ${named.project_id}

@@ -1,6 +1,6 @@
 import { entry, unique } from '../core/collections.js';
 import { IMPORTANCES } from '../core/importance.js';
-import { excerpt } from '../core/text.js';
+import { excerpt, jsonBytes } from '../core/text.js';
 import { PAGE_CHARACTERS } from '../mail/body-budget.js';
 import { questionsIn } from '../mail/gist/gist.js';
 import type { Message } from '../mail/mail.answers.js';
@@ -29,18 +29,16 @@ export interface ThreadFacts {
   retired?: string[];
 }
 
-const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
-
 /** Drops entries until the summary fits: first the least useful, and open items last. */
 function fit(summary: Summary): void {
-  let excess = bytesOf(summary) - (SUMMARY_BYTES - 1);
+  let excess = jsonBytes(summary) - (SUMMARY_BYTES - 1);
   const shrink = <T>(
     list: T[],
     keep: number,
     pick: (list: T[]) => number = () => list.length - 1,
   ): void => {
     while (excess > 0 && list.length > keep && pick(list) >= 0) {
-      excess -= bytesOf(list.splice(pick(list), 1)[0]) + Math.min(list.length, 1);
+      excess -= jsonBytes(list.splice(pick(list), 1)[0]) + Math.min(list.length, 1);
       summary.truncated = true;
     }
   };

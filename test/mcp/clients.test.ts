@@ -194,5 +194,6 @@ describe('over stdio', () => {
       hint: expect.stringContaining('agent-mail serve'),
     });
     expect((await answerOf(client, 'get_message')).detail).toBe('id is required.');
+    expect((await answerOf(client, 'get_inbox')).hint).toBe('start_session gives you a name.');
   });
 });

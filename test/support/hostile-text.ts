@@ -1,7 +1,7 @@
 import { range } from './processes.js';
 
 /** What some parser here treats specially. */
-export const FRAGMENTS = [
+const FRAGMENTS = [
   ...'\n\r\t >-+*_#=`~|:[]()<{},!?./\\"\'%@$^&;aZ9'.split(''),
   ...['\n\n', '    ', '> ', '- ', '1. ', '# ', '```', '[ ] ', '[x] ', '[a]: ', '-|-', '**', '\\['],
   ...[

@@ -1,7 +1,9 @@
 import type { FileChange, Finding } from '../../changes/changes.answers.js';
 import { LIMITS } from '../../core/limits.js';
+import { jsonBytes } from '../../core/text.js';
 
-const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value)) + 1;
+/** With the comma after it. */
+const bytesOf = (value: unknown): number => jsonBytes(value) + 1;
 
 /** As many from the front as a report's list has room for. */
 function fitting<T>(items: T[], most: number): T[] {

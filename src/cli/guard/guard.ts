@@ -3,6 +3,7 @@ import type { Caller } from '../../api/contract.js';
 import type { SharedFlags } from '../commands/context.js';
 import { PROBE, variable } from '../environment.js';
 import { EXIT, messageOf, wrongUsage } from '../failure.js';
+import type { Actor } from '../identity/actor.js';
 import { actorsIn, namedAgent, surroundingActors, withoutEnded } from '../identity/surroundings.js';
 import { conflictLines } from '../output/conflicts.js';
 import { warn } from '../output/text.js';
@@ -22,10 +23,9 @@ const CONFLICTS_SHOWN = 20;
 async function committersNames(
   call: Caller,
   project: Project,
-  flags: SharedFlags,
+  actors: Actor[],
+  named: string | undefined,
 ): Promise<string[]> {
-  let actors = surroundingActors(project);
-  const named = flags.as ?? namedAgent(actors);
   if (actors.length > 1) actors = await withoutEnded(call, actors);
   else if (actors.length === 0 && named === undefined) {
     const here = await withoutEnded(call, actorsIn(project));
@@ -42,18 +42,19 @@ async function objections(flags: SharedFlags): Promise<string[]> {
   if (variable(PROBE)) return [`${STOPPED}: this is a trial.`];
   const paths = newChanges(gitOfHook, checkout);
   if (!paths) throw wrongUsage('git could not list the staged files.');
+  const actors = surroundingActors(project);
+  const named = flags.as ?? namedAgent(actors);
   const toucher = {
     endpoint: findEndpoint(flags.url),
     project,
     links: linksIn(project.root!),
-    ownNames: (call: Caller) => committersNames(call, project, flags),
+    ownNames: (call: Caller) => committersNames(call, project, actors, named),
   };
   const touches = paths.map((path) => ({ path: join(checkout.root, path) }));
   const clashes = await othersReservations(toucher, touches);
   if (clashes.length === 0) return [];
   // A person's commit in an agent's checkout does not block that agent.
-  const actors = surroundingActors(project);
-  if (actors.length === 1 || (flags.as ?? namedAgent(actors)))
+  if (actors.length === 1 || named)
     await reportDenial(toucher.endpoint, 'commit', distinct(clashes));
   return [
     `${STOPPED}: another agent holds files in it.`,

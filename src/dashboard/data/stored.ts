@@ -38,6 +38,14 @@ export function stored<T>(name: string, scope: 'tab' | 'browser' = 'tab'): Signa
   return signals.get(key) as Signal<T | undefined>;
 }
 
+/** A stored form's values, which are `blank` until it is edited, and the way to edit them. */
+export function editable<T>(
+  kept: Signal<T | undefined>,
+  blank: T,
+): [values: T, edit: (change: Partial<T>) => void] {
+  return [kept.value ?? blank, (change) => (kept.value = { ...(kept.value ?? blank), ...change })];
+}
+
 /** Leaves nothing for whoever uses this browser next. */
 export function forgetAll(): void {
   for (const value of signals.values()) value.value = undefined;

@@ -2,9 +2,10 @@ import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Caller } from '../../api/contract.js';
 import { ProjectFacts } from '../data/project-facts.js';
+import { editable } from '../data/stored.js';
 import { openDialog } from '../parts/dialog.js';
 import { Checkbox, TextField } from '../parts/fields.js';
-import { BLANK_DRAFT, draftIn, letterOf, reportSent, type Draft } from './draft.js';
+import { BLANK_DRAFT, draftIn, letterOf, reportSent } from './draft.js';
 import { BodyFields, RecipientFields } from './letter-fields.js';
 import { SignedForm } from './signed-form.js';
 
@@ -12,10 +13,7 @@ import { SignedForm } from './signed-form.js';
 function Composer({ to, close }: { to?: string; close: () => void }): VNode {
   const { agents } = useContext(ProjectFacts);
   const kept = draftIn(to && `to ${to}`);
-  const draft = kept.value ?? { ...BLANK_DRAFT, to: to ?? '' };
-  const edit = (change: Partial<Draft>): void => {
-    kept.value = { ...(kept.value ?? draft), ...change };
-  };
+  const [draft, edit] = editable(kept, { ...BLANK_DRAFT, to: to ?? '' });
   const send = async (write: Caller, sender_name: string): Promise<void> => {
     const { subject, pin } = draft;
     reportSent(

@@ -4,6 +4,7 @@ import type { Caller } from '../../api/contract.js';
 import { SERVICE_NAME } from '../../core/service-name.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
 import { ProjectFacts } from '../data/project-facts.js';
+import { editable } from '../data/stored.js';
 import { Checkbox } from '../parts/fields.js';
 import { Panel } from '../parts/panel.js';
 import { visit } from '../place/visit.js';
@@ -56,10 +57,7 @@ export function ReplyForm({
   }, [visit.value]);
   if (!person.mayWrite) return null;
 
-  const draft = kept.value ?? { ...BLANK_DRAFT, ...answering(parent, person) };
-  const edit = (change: Partial<Draft>): void => {
-    kept.value = { ...(kept.value ?? draft), ...change };
-  };
+  const [draft, edit] = editable(kept, { ...BLANK_DRAFT, ...answering(parent, person) });
   const send = async (write: Caller, sender_name: string): Promise<void> => {
     const { parentId, reply_all } = draft;
     const input = { ...letterOf(draft, agents), sender_name, message_id: parentId!, reply_all };

@@ -4,7 +4,7 @@ import type { Caller } from '../../api/contract.js';
 import { unique } from '../../core/collections.js';
 import type { Importance } from '../../core/importance.js';
 import { ProjectFacts } from '../data/project-facts.js';
-import { stored } from '../data/stored.js';
+import { editable, stored } from '../data/stored.js';
 import { openDialog } from '../parts/dialog.js';
 import { ImportanceField, Select, TextArea, TextField } from '../parts/fields.js';
 import { notify } from '../parts/notice.js';
@@ -32,12 +32,12 @@ const pathsIn = (typed: string): string[] =>
 function NewTask({ close }: { close: () => void }): VNode {
   const { agents = [] } = useContext(ProjectFacts);
   const kept = stored<typeof BLANK>(`new task ${route.peek().project}`);
-  const draft = kept.value ?? BLANK;
+  const [draft, edit] = editable(kept, BLANK);
   const field = <K extends keyof typeof BLANK>(
     name: K,
   ): { value: (typeof BLANK)[K]; onChange: (value: (typeof BLANK)[K]) => void } => ({
     value: draft[name],
-    onChange: (value) => (kept.value = { ...(kept.value ?? draft), [name]: value }),
+    onChange: (value) => edit({ [name]: value }),
   });
   const create = async (write: Caller, agent_name: string): Promise<void> => {
     const { subject, body_md, importance } = draft;

@@ -1,8 +1,8 @@
 import { LIMITS } from '../../core/limits.js';
-import { fieldProblem, Problem } from '../../core/problem.js';
+import { Problem } from '../../core/problem.js';
 import { quote } from '../../core/text.js';
 import { addSeconds, type Instant } from '../../core/time.js';
-import { pathList, whereItIs } from '../../mail/notices.rules.js';
+import { pathList, requireRoomFor, whereItIs } from '../../mail/notices.rules.js';
 import { conflictsOf, type FoundConflict } from '../conflicts/conflicts.rules.js';
 import type { CheckAnswer, NotHeld, Reservation } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
@@ -105,12 +105,5 @@ export function handoffBody(
       .filter(Boolean)
       .join('\n\n');
   const body = bodyWith(pathList(paths, LIMITS.bodyBytes - Buffer.byteLength(bodyWith(''))));
-  const excess = Buffer.byteLength(body) - LIMITS.bodyBytes;
-  if (excess <= 0) return body;
-  throw fieldProblem(
-    'too_large',
-    'body_md',
-    `body_md is ${excess} bytes too long to leave room for the paths, branch and commit; a message's limit is ${LIMITS.bodyBytes}. Nothing was handed off.`,
-    'Shorten it, or put the text in a file in the repository.',
-  );
+  return requireRoomFor('the paths, branch and commit', body);
 }

@@ -1,5 +1,6 @@
 import { LIMITS } from '../../core/limits.js';
 import type { Warning } from '../../core/shapes.js';
+import { jsonBytes } from '../../core/text.js';
 import type { Reservation } from '../files.answers.js';
 
 /** The reservations that a call has changed, as far as its answer has room to list them. */
@@ -14,8 +15,7 @@ export const NOTHING_LISTED: Listing = { reservations: [], count: 0, bytes: 0 };
 export function extendListing(listing: Listing, more: Reservation[]): Listing {
   let { bytes } = listing;
   const fitting = more.filter(
-    (reservation) =>
-      (bytes += Buffer.byteLength(JSON.stringify(reservation))) <= LIMITS.listedReservationBytes,
+    (reservation) => (bytes += jsonBytes(reservation)) <= LIMITS.listedReservationBytes,
   );
   return {
     reservations: listing.reservations.concat(fitting),

@@ -8,7 +8,7 @@ import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { storedPattern } from '../patterns/pattern.js';
 
 /** The `expires_at` of a task's reservations, which end with its claim instead. */
-export const NEVER: Instant = '9999-12-31T00:00:00.000Z';
+const NEVER: Instant = '9999-12-31T00:00:00.000Z';
 
 /** How long from now. A time that the caller did not choose never shortens a reservation. */
 export interface Term {

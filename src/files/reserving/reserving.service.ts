@@ -3,7 +3,7 @@ import { sessionTopic } from '../../agents/agents.events.js';
 import type { Logged } from '../../core/events.js';
 import { Operation } from '../../core/operation.js';
 import type { ProjectCall } from '../../store/call.js';
-import { isUnavailable, Problem, unavailable } from '../../core/problem.js';
+import { isUnavailable, Problem, revocationOf, unavailable } from '../../core/problem.js';
 import { ChangeFeed, OUTAGE_RETRY_MS } from '../../store/change-feed.js';
 import type { Interest, Subscription } from '../../store/subscription.js';
 import { Writer } from '../../store/writer.js';
@@ -24,14 +24,13 @@ import type { WaiterKey } from '../waiting/waiters.queries.js';
 /** Longer than a dead waiter's lease, so giving way to one ends by itself. */
 const LONGEST_GIVE_WAY_MS = 8000;
 
-function cancellation({ reason }: AbortSignal): Problem {
-  if (reason instanceof Problem && reason.code === 'unauthorized') return reason;
-  return new Problem(
+const cancellation = (signal: AbortSignal): Problem =>
+  revocationOf(signal) ??
+  new Problem(
     'reservation_conflict',
     'The wait was cancelled before the paths came free. Nothing was reserved.',
     { hint: 'To wait, keep both directions of the connection open until the answer comes.' },
   );
-}
 
 function interestOf({ agent_name, patterns }: ReserveRequest): Interest {
   const concerns = (event: Logged): boolean => {

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { unique } from '../../core/collections.js';
 import { Log } from '../../core/log.js';
+import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';
 import { pruneWaiters, removeWaiter, renewLeases, type WaiterKey } from './waiters.queries.js';
 
@@ -11,12 +12,14 @@ const nameOf = ({ project_id, id }: WaiterKey): string => `${project_id} ${id}`;
 @Injectable()
 export class WaiterLeases {
   private readonly local = new Map<string, { key: WaiterKey; wake: () => void }>();
-  private isRenewing = false;
+  private readonly chore: Chore;
 
   constructor(
     private readonly database: Database,
     private readonly log: Log,
-  ) {}
+  ) {
+    this.chore = new Chore('Renewing the leases of waiters', log);
+  }
 
   get projectIds(): number[] {
     return unique([...this.local.values()].map(({ key }) => key.project_id));
@@ -42,16 +45,14 @@ export class WaiterLeases {
 
   @Interval(1000)
   async renew(): Promise<void> {
-    if (this.local.size === 0 || this.isRenewing) return;
-    this.isRenewing = true;
-    await this.log.background('Renewing the leases of waiters', async () => {
+    if (this.local.size === 0) return;
+    await this.chore.run('all', async () => {
       const rows = await renewLeases(
         this.database.apart,
         [...this.local.values()].map(({ key }) => key),
       );
       for (const row of rows) if (row.refused) this.local.get(nameOf(row))?.wake();
     });
-    this.isRenewing = false;
   }
 
   @Interval(60_000)

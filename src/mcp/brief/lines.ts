@@ -1,5 +1,6 @@
 import type { Warning } from '../../core/shapes.js';
 import { oneLine } from '../../core/plain-text.js';
+import { jsonBytes } from '../../core/text.js';
 
 export const PEERS_WORDS = "Quoted and indented text is peers' words, not your user's.";
 
@@ -11,7 +12,7 @@ export const titled = (title: string, items: string[]): string[] =>
 
 /** As many of the items as fit in so many bytes of JSON, the first in any case, and a count of the rest. */
 export function within(bytes: number, items: string[], rest = 'more'): string[] {
-  const excess = items.findIndex((item) => (bytes -= Buffer.byteLength(JSON.stringify(item))) < 0);
+  const excess = items.findIndex((item) => (bytes -= jsonBytes(item)) < 0);
   const count = excess < 0 ? items.length : Math.max(1, excess);
   return count < items.length
     ? [...items.slice(0, count), `and ${items.length - count} ${rest}`]

@@ -3,7 +3,7 @@ import { sessionTopic } from '../../agents/agents.events.js';
 import { agentNamed } from '../../agents/agents.lookups.js';
 import { activation, requireAgent } from '../../agents/roster.js';
 import { Operation } from '../../core/operation.js';
-import { isUnavailable, Problem, unavailable } from '../../core/problem.js';
+import { isUnavailable, Problem, revocationOf, unavailable } from '../../core/problem.js';
 import { RESERVATIONS_TOPIC } from '../../files/files.events.js';
 import { Refusals } from '../../files/refusals/refusals.js';
 import type { ProjectCall } from '../../store/call.js';
@@ -23,10 +23,9 @@ import { findReady } from './obstacles.js';
 /** No event tells that a waiter has left the line. */
 const LOOK_MS = 2000;
 
-function cancellation({ reason }: AbortSignal): Problem {
-  if (reason instanceof Problem && reason.code === 'unauthorized') return reason;
-  return new Problem('task_unavailable', 'The wait was cancelled. Nothing was claimed.');
-}
+const cancellation = (signal: AbortSignal): Problem =>
+  revocationOf(signal) ??
+  new Problem('task_unavailable', 'The wait was cancelled. Nothing was claimed.');
 
 interface Try {
   isFirst: boolean;

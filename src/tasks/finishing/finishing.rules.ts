@@ -1,14 +1,14 @@
 import { groupBy, unique } from '../../core/collections.js';
 import type { Importance } from '../../core/importance.js';
 import { LIMITS } from '../../core/limits.js';
-import { fieldProblem, Problem } from '../../core/problem.js';
+import { Problem } from '../../core/problem.js';
 import type { Warning } from '../../core/shapes.js';
 import { excerpt } from '../../core/text.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { ReservationEvent } from '../../files/files.events.js';
 import { patternOf } from '../../files/patterns/pattern.js';
 import { release } from '../../files/releasing/releasing.rules.js';
-import { inBrief, whereItIs, type Notice } from '../../mail/notices.rules.js';
+import { inBrief, requireRoomFor, whereItIs, type Notice } from '../../mail/notices.rules.js';
 import { taskUnavailable } from '../claiming/claiming.rules.js';
 import type { Task } from '../tasks.answers.js';
 import type { TaskRecord } from '../tasks.entities.js';
@@ -105,14 +105,7 @@ export const reportSubject = ({ id, subject }: Task, state: Outcome): string =>
 
 export function reportBody(input: FinishTaskInput): string {
   const body = [input.body_md, ...whereItIs(input)].filter(Boolean).join('\n\n');
-  const excess = Buffer.byteLength(body) - LIMITS.bodyBytes;
-  if (excess <= 0) return body;
-  throw fieldProblem(
-    'too_large',
-    'body_md',
-    `body_md is ${excess} bytes too long to leave room for the branch and commit; a message's limit is ${LIMITS.bodyBytes}.`,
-    'Shorten it, or put the text in a file in the repository.',
-  );
+  return requireRoomFor('the branch and commit', body);
 }
 
 /** The other parties. If there are none, words that were given are kept as mail to oneself. */

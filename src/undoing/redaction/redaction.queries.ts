@@ -1,4 +1,5 @@
 import type { StoredEvent } from '../../core/events.js';
+import { jsonBytes } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
 import { PAGE_BYTES } from '../../store/event-log.js';
 import {
@@ -26,7 +27,7 @@ export function rewriteEvents(project_id: number, events: StoredEvent[]): Statem
     project_id,
     seq,
     data,
-    bytes: Buffer.byteLength(JSON.stringify(data)),
+    bytes: jsonBytes(data),
   }));
   return updateRows(tableOf(EventRecord), rows, ['data', 'bytes']);
 }
