@@ -12,7 +12,7 @@ async function filtered(items, test) {
 }
 
 /** One for each file that a notice names, with when its agent first had it before its eyes. */
-export function warningsIn(notices, { names, heard }) {
+function warningsIn(notices, { names, heard }) {
   return notices.flatMap(({ at, data: { id, to, subject, body_md } }) => {
     const kind = Object.keys(KINDS).find((each) => KINDS[each].test(subject));
     if (!kind) return [];
@@ -63,14 +63,14 @@ async function isTrue({ kind, seat, path, branch, at }, day, merges, tips) {
 }
 
 /** Edits of a file that another had been granted, and had not begun to give up. */
-export const trespassesIn = ({ edits, holds }) =>
+const trespassesIn = ({ edits, holds }) =>
   edits.filter(({ seat, path, from, doneAt = from }) =>
     holds.some(
       (hold) => hold.seat !== seat && hold.path === path && hold.from < from && doneAt < hold.until,
     ),
   );
 
-export const doubleClaimsIn = ({ claims }) =>
+const doubleClaimsIn = ({ claims }) =>
   claims.filter((one, at) =>
     claims
       .slice(0, at)
