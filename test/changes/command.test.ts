@@ -41,6 +41,17 @@ describe('agent-mail changes', () => {
     });
   });
 
+  it('shows the conflicts of others to a checkout that has none', async () => {
+    const { scene, right } = await inConflict();
+    await right.changes();
+    expect(await scene.cli('changes')).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(
+        /nothing\.\s+Conflicts between others:\n {2}left and right: src\/订单.ts\n$/,
+      ),
+    });
+  });
+
   it.each([
     ['merge', ['merge', '--no-ff', '--no-verify', '-m', 'Merge', 'left']],
     ['squash', ['merge', '--squash', 'left']],

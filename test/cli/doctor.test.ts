@@ -104,3 +104,13 @@ test("it reads from a client's own settings that it would skip the hooks", async
   });
   expect(await doctor(scene)).toMatchObject({ codex: OK, copilot: OK });
 });
+
+test('it tells a worktree from before init to merge the wiring in', async () => {
+  const scene = new Scene(service);
+  const cwd = tempFolder();
+  scene.git('worktree', 'add', '-b', 'older', cwd);
+  await scene.wire('claude codex');
+  expect(await doctor(scene, { cwd })).toMatchObject({ code: 1, branch: problem('merge that in') });
+  scene.bench.git(cwd, 'merge', 'main');
+  expect(await doctor(scene, { cwd })).toMatchObject({ code: 0, codex: OK });
+});

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { eventually, range } from '../support/processes.js';
 import { startService } from '../support/service.js';
 import { heldBy, Scene } from './scene.js';
+import { write } from './workbench.js';
 
 let service;
 let scene;
@@ -95,6 +96,24 @@ test('a resumed session gets back its tasks that have no paths, and is told of t
   );
   expect(await session.start('compact')).not.toContain('no longer yours');
   await session.fire('end');
+});
+
+test('a start ends the sessions that died with their watchers, as at a reboot', async () => {
+  const dead = scene.session('claude', { AGENT_MAIL_AGENT: 'me' });
+  await scene.project.createTask('peer', 'Tidy', { paths: 'src/free.ts' });
+  await scene.project.post('session/start', { agent_name: 'me' });
+  await scene.project.claim('me');
+  // Its watcher does not survive its own start.
+  write(scene.bench.home, { 'kill.cjs': 'if (/watcher/.test(process.argv[1])) process.exit();' });
+  dead.env.NODE_OPTIONS = `--require ${scene.bench.home}/kill.cjs`;
+  await dead.startAndCrash({ tellsId: true });
+  expect((await scene.project.get('agents/me')).agent.status).toBe('active');
+
+  const briefing = await scene.session().start();
+  expect(briefing).toContain('me worked in this checkout and has gone: it left task 1 unfinished');
+  expect(briefing).not.toContain('- me (');
+  expect(await scene.project.reservations({ agent_name: 'me' })).toEqual([]);
+  expect(await dead.start('resume')).toContain('task 1 (claimed, me)');
 });
 
 test("a crash opens the worker's task again, and a resumed session takes it back", async () => {

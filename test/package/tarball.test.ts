@@ -17,13 +17,14 @@ let tarball;
 let files;
 
 beforeAll(async () => {
-  // From a copy without `prepare`, which would rebuild dist under the other tests.
+  // From a copy without the scripts that would rebuild dist under the other tests.
   const copy = tempFolder();
   for (const name of readdirSync('.')) {
     if (!['node_modules', '.git'].includes(name))
       cpSync(name, join(copy, name), { recursive: true });
   }
   const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+  delete manifest.scripts.prepack;
   delete manifest.scripts.prepare;
   writeFileSync(join(copy, 'package.json'), JSON.stringify(manifest));
   const [packed] = JSON.parse(await npm(copy, 'pack', '--json'));

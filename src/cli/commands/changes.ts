@@ -97,15 +97,11 @@ async function changes(
   const remarks = [...settingFaults(project), ...(await reportNow(project, call, agent_name))];
   const { path } = await withProjectPaths(operation, project, '.', { path: typed });
   const here = project.root ? { host: hostname(), checkout: project.root } : {};
-  const answer = await call('list_changes', {
-    ...here,
-    agent_name,
-    path: path as string | undefined,
-    limit,
-  });
+  const everyones = { path: path as string | undefined, limit };
+  const answer = await call('list_changes', { ...everyones, ...here, agent_name });
   if (answer.collisions.some(({ kind }) => kind === 'conflict')) process.exitCode = EXIT.refused;
   if (flags.json) printJson(answer);
-  else print(changesView(answer));
+  else print(changesView(answer, (await call('list_changes', everyones)).collisions));
   for (const remark of remarks) warn(remark);
 }
 

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { counted } from '../../core/plain-text.js';
 import { CLIENT_NAMES } from '../clients/clients.js';
 import type { SharedFlags } from '../commands/context.js';
@@ -10,7 +12,7 @@ import { patientCalls } from '../service/patient-call.js';
 import { quickCalls } from '../service/quick-call.js';
 import { findCheckout } from '../workspace/checkout.js';
 import { below, realPath } from '../workspace/disk.js';
-import { findProject, type Project } from '../workspace/project.js';
+import { findProject, PROJECT_FILE, type Project } from '../workspace/project.js';
 import { settingFaults } from '../workspace/setting-faults.js';
 import { readSettings } from '../workspace/settings.js';
 import { ClientChecks, judgeCommand, judgeGuard, type Verdict } from './wiring-checks.js';
@@ -93,6 +95,12 @@ async function wiringFindings(project: Project): Promise<Finding[]> {
   if (ofClients.every(({ status }) => status === 'off')) {
     const detail = 'No client that is started here would load any. Run `agent-mail init`.';
     ofClients.push({ check: 'hooks', status: 'problem', detail });
+  }
+  const isOlder = project.isWired && !existsSync(join(checkout.root, PROJECT_FILE));
+  if (isOlder && ofClients.some(({ status }) => status === 'problem')) {
+    const detail =
+      'This branch lacks the files that `init` wrote in another worktree. Commit them there, and merge that in.';
+    findings.push({ check: 'branch', status: 'problem', detail });
   }
   return [...findings, ...ofClients];
 }

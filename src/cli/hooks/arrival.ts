@@ -1,5 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { variable } from '../environment.js';
+import { endUnwatched } from '../identity/ending.js';
 import { allSessions, forgetOldSessions } from '../identity/sessions.js';
 import type { Reply } from './adapter.js';
 import { leftBehind } from './left-behind.js';
@@ -33,6 +34,7 @@ export async function arrive(visit: ProjectVisit): Promise<Reply> {
   const cautions = identify(visit);
   meetNeighbours(actor);
   if (!actor.session.read()) cautions.push(cannotRemember(actor.session.folder));
+  await endUnwatched(visit, project);
   const answer = await startAs(visit, actor.session.read()?.name);
   actor.session.update({
     arrivedAt: actor.session.read()?.arrivedAt ?? answer.agent.last_active_at!,

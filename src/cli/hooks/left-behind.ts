@@ -28,10 +28,13 @@ export async function leftBehind(
     });
     // Its name may have been taken up elsewhere.
     if (!left || !worksIn(left.agent, project)) continue;
-    const { released = [] } = gone.find((facts) => facts.name === name)!;
+    const { released = [], reopened = [] } = gone.find((facts) => facts.name === name)!;
     const { reservations, counts } = left;
-    if (reservations.length + released.length + counts.unread + counts.needs_ack > 0)
-      lines.push(whatWasLeft(left, released));
+    if (
+      reservations.length + released.length + reopened.length + counts.unread + counts.needs_ack >
+      0
+    )
+      lines.push(whatWasLeft(left, released, reopened));
   }
   return lines;
 }

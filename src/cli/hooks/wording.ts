@@ -98,6 +98,8 @@ export const subagentBriefing = (name: string, pinned: Message[]): string =>
 
 const takeOver = (name: string): string => `call start_session with agent_name ${name}`;
 
+const someIds = (ids: number[]): string => oneLine(ids.join(', '), 100);
+
 const somePaths = (paths: string[]): string =>
   [
     ...paths.slice(0, 4).map((path) => quoted(path, 80)),
@@ -107,11 +109,13 @@ const somePaths = (paths: string[]): string =>
 export function whatWasLeft(
   { agent, counts, reservations }: AgentAnswer,
   released: Reservation[],
+  reopened: number[],
 ): string {
   const { agent_name, task_description } = agent;
   const pathsOf = (held: Reservation[]): string => somePaths(held.map(({ path }) => path));
   const left = [
     task_description && `its task was ${quoted(task_description, 100)}`,
+    reopened.length > 0 && `it left task ${someIds(reopened)} unfinished`,
     reservations.length > 0
       ? `it still holds ${pathsOf(reservations)}`
       : released.length > 0 && `it held ${pathsOf(released)} to the end`,
@@ -137,7 +141,7 @@ export const lostMeanwhile = (paths: string[]): string =>
   `The session had ended, at /clear or in a crash, and these could not be reserved again: ${somePaths(paths)}.`;
 
 export const tasksLost = (ids: number[]): string =>
-  `The session had ended, so task ${oneLine(ids.join(', '), 200)} is no longer yours, and could not be claimed again. Do not go on with it.`;
+  `The session had ended, so task ${someIds(ids)} is no longer yours, and could not be claimed again. Do not go on with it.`;
 
 export const lapse = (why: string): string =>
   `${oneLine(why, 300)} Edits and commits are not checked against reservations, and mail is not announced. \`agent-mail doctor\` says more.`;

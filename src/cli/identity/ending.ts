@@ -3,8 +3,11 @@ import { unique } from '../../core/collections.js';
 import { LIMITS } from '../../core/limits.js';
 import type { EndAnswer } from '../../sessions/sessions.answers.js';
 import { ignoreUnknownProject, isRefusal } from '../failure.js';
-import type { Actor } from './actor.js';
-import { othersNamed } from './sessions.js';
+import { worksIn } from '../workspace/place.js';
+import type { Project } from '../workspace/project.js';
+import { Actor, BRIEFED } from './actor.js';
+import { hasDied, isSameProcess } from './processes.js';
+import { allSessions, othersNamed, type SessionFacts } from './sessions.js';
 
 interface Ending {
   actor: Actor;
@@ -30,7 +33,33 @@ export async function endAgents(ending: Ending): Promise<void> {
   const name = await actor.name(call);
   for (const each of unique([name ?? [], actor.takenNames()].flat())) {
     const { released = [], reopened } = await endAgent(ending, each);
-    if (each === name)
+    // Whoever ends it a second time gets nothing.
+    if (each === name && (released.length > 0 || reopened))
       actor.session.update({ released: released.slice(0, LIMITS.pathsPerCall), reopened });
   }
+}
+
+/** Ends the agents of a session whose client has died, unless it has been taken up again. */
+export async function endCrashed(ending: Ending, facts: SessionFacts): Promise<void> {
+  const { actor, call } = ending;
+  const agent = await actor.agent(call);
+  if (!isSameProcess(actor.session.read()?.process, facts.process)) return;
+  actor.session.unclaim(BRIEFED);
+  actor.session.update({ endedAt: Date.now(), hasCrashed: true });
+  if (agent && worksIn(agent, facts.project)) await endAgents(ending);
+}
+
+/** Ends the project's sessions that died with their watchers, as at a reboot. One that fails waits for the next start. */
+export async function endUnwatched({ actor, call }: Ending, { name }: Project): Promise<void> {
+  const dead = allSessions().filter(
+    ({ id, project, endedAt, process }) =>
+      id !== actor.sessionId &&
+      project.name === name &&
+      !endedAt &&
+      process?.isCertain &&
+      hasDied(process),
+  );
+  await Promise.allSettled(
+    dead.map((facts) => endCrashed({ actor: new Actor(facts.id), call }, facts)),
+  );
 }

@@ -1,8 +1,9 @@
-import type { Change, ChangesAnswer } from '../../changes/changes.answers.js';
+import type { Change, ChangesAnswer, Collision } from '../../changes/changes.answers.js';
+import { unique } from '../../core/collections.js';
 import { linesInBrief } from '../../core/lines.js';
 import { fromNow } from '../../core/plain-text.js';
 import { more } from './mail-views.js';
-import { paragraphs, table } from './table.js';
+import { paragraphs, section, table } from './table.js';
 
 const PATHS_SHOWN = 5;
 
@@ -12,7 +13,22 @@ function pathsOf({ paths, path_count, truncated }: Change): string {
   return paths.slice(0, PATHS_SHOWN).join(', ') + ending;
 }
 
-export function changesView({ changes, collisions, has_more }: ChangesAnswer): string {
+/** Both sides list each conflict. */
+const conflictsAmong = (all: Collision[]): string[] =>
+  unique(
+    all
+      .filter(({ kind }) => kind === 'conflict')
+      .map(({ of, path, ...other }) => {
+        const sides = [of!, other].map(({ agent_name, branch }) => agent_name ?? branch).sort();
+        return `${sides.join(' and ')}: ${path}`;
+      }),
+  );
+
+/** `all` are everyone's collisions, for a person who looks from a checkout that has none. */
+export function changesView(
+  { changes, collisions, has_more }: ChangesAnswer,
+  all: Collision[],
+): string {
   return paragraphs(
     table(
       changes,
@@ -36,6 +52,7 @@ export function changesView({ changes, collisions, has_more }: ChangesAnswer): s
         },
         'This checkout collides with nothing.',
       ),
+    collisions.length === 0 && section('Conflicts between others', conflictsAmong(all)),
     more(has_more, 'a path'),
   );
 }

@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { oneLine } from '../../core/plain-text.js';
 import { Failure, isRefusal, isUnreachable, messageOf } from '../failure.js';
-import { BRIEFED, type Actor } from '../identity/actor.js';
-import { endAgents } from '../identity/ending.js';
+import type { Actor } from '../identity/actor.js';
+import { endCrashed } from '../identity/ending.js';
 import { Post } from '../identity/post.js';
-import { hasDied, isSameProcess } from '../identity/processes.js';
+import { hasDied } from '../identity/processes.js';
 import { leaveRemarkOnce } from '../identity/remarks.js';
 import { Turn } from '../identity/turn.js';
 import { NotInService } from '../service/older-service.js';
-import { worksIn } from '../workspace/place.js';
 import { ActivityJob } from './activity.js';
 import { ChangesJob } from './changes.js';
 import { wakeByCommand } from './waking.js';
@@ -29,17 +28,10 @@ const isHooksBusiness = (error: unknown): boolean =>
     isRefusal(error, code),
   );
 
-/** Ends the agents of a session whose client has died, unless it has been taken up again. */
-async function endCrashed({ actor, facts }: Watched): Promise<void> {
-  const call = callsIn(facts.project);
+async function endAfterCrash({ actor, facts }: Watched): Promise<void> {
   for (let tries = 0; tries < ENDING_TRIES; tries++) {
     try {
-      const agent = await actor.agent(call);
-      if (!isSameProcess(actor.session.read()?.process, facts.process)) return;
-      actor.session.unclaim(BRIEFED);
-      actor.session.update({ endedAt: Date.now(), hasCrashed: true });
-      if (agent && worksIn(agent, facts.project)) await endAgents({ actor, call });
-      return;
+      return await endCrashed({ actor, call: callsIn(facts.project) }, facts);
     } catch (error) {
       if (!isUnreachable(error)) return;
       await sleep(RETRY_MS);
@@ -105,7 +97,7 @@ export async function watch(actor: Actor): Promise<void> {
   const last = await watcher.follow(post);
   post.leave();
   if (!last) return;
-  if (!last.facts.endedAt && last.facts.process?.isCertain) await endCrashed(last);
+  if (!last.facts.endedAt && last.facts.process?.isCertain) await endAfterCrash(last);
   // A headless run may end within a moment of its last edit.
   await reporting;
   await changes.run(last, { isLast: true }).catch(() => {});
