@@ -42,11 +42,12 @@ export const AgentMail = async ({ client, directory }) => {
   /** By id: the session that it is a subagent of, and what its system prompt says for us. */
   const sessions = new Map();
   const isServer = ['serve', 'web', 'acp'].includes(process.argv[2]);
+  const isHeadless = process.argv[2] === 'run';
   const underway = new Set();
   let [hasFailed, isExiting] = [false, false];
 
   function show(message) {
-    if (process.argv[2] === 'run') console.error(message);
+    if (isHeadless) console.error(message);
     else
       client.tui
         .showToast({ body: { message, variant: 'warning', duration: 20_000 } })
@@ -76,10 +77,12 @@ export const AgentMail = async ({ client, directory }) => {
   }
 
   /** With the person's last choices: the default agent may be allowed more than theirs. */
-  function prompt(id, text) {
+  async function prompt(id, text) {
+    // As opencode exits, a prompt would load this plugin anew, and start the session again.
+    if (isExiting || isHeadless) return;
     const { agent, model } = sessions.get(id);
     const body = { agent, model, parts: [{ type: 'text', text }] };
-    return client.session.promptAsync({ path: { id }, body });
+    await client.session.promptAsync({ path: { id }, body });
   }
 
   /** The command ends at once if one waits already, and with the session. */
@@ -155,7 +158,7 @@ export const AgentMail = async ({ client, directory }) => {
         await hook('Stop', id, { stop_hook_active: session.wasKeptGoing })
       ).refusal;
       if (session.keptGoingBy) await prompt(id, KEEP_GOING);
-      else if (!isServer && process.argv[2] !== 'run') wakeOnMail(id).catch(() => {});
+      else if (!isServer && !isHeadless) wakeOnMail(id).catch(() => {});
     },
 
     async dispose() {
