@@ -27,15 +27,21 @@ export class RetryingAgent {
   surprises = [];
   retries = 0;
   calls = 0;
+  deadline = Infinity;
 
   constructor(name, others, clients, random) {
     Object.assign(this, { name, others, clients, random });
   }
 
+  /** Whether half its patience with a write is gone. */
+  get isOverdue() {
+    return Date.now() > this.deadline - PATIENCE_MS / 2;
+  }
+
   async write(route, input) {
     const idempotency_key = `${this.name} ${++this.calls}`;
-    const deadline = Date.now() + PATIENCE_MS;
-    for (; Date.now() < deadline; this.retries++, await sleep(100)) {
+    this.deadline = Date.now() + PATIENCE_MS;
+    for (; Date.now() < this.deadline; this.retries++, await sleep(100)) {
       const init = { signal: AbortSignal.timeout(3000) };
       const answer = await this.random
         .pick(this.clients)

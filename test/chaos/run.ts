@@ -35,6 +35,8 @@ export async function runChaos({ seconds, seed, embedded = false, onFault = () =
       Date.now() < end || struck.length < kinds.length;
     ) {
       await sleep(500 + random.below(2500));
+      // Faults in a row can cut off every try of a call that waits a second.
+      while (agents.some(({ isOverdue }) => isOverdue)) await sleep(100);
       for (const output of cluster.crashes()) crashes.add(output);
       struck.push(kinds[struck.length] ?? random.pick(kinds));
       onFault(struck.at(-1));
