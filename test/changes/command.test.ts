@@ -1,10 +1,18 @@
 import { once } from 'node:events';
-import { readFileSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
+import {
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { LIMITS } from '../../src/core/limits.js';
 import { Workbench, write } from '../cli/workbench.js';
-import { range, tempFolder } from '../support/processes.js';
+import { eventually, range, tempFolder } from '../support/processes.js';
 import { startService } from '../support/service.js';
 import { Checkout, FILE, TEXT, twoCheckouts } from './checkouts.js';
 
@@ -150,6 +158,30 @@ describe('agent-mail changes', () => {
     expect(() => right.git('merge', 'left')).toThrow();
     expect((await right.changes()).stderr).toContain('The last report stands');
     expect(await project.get('changes/reports')).toEqual(before);
+  });
+
+  it('does not take a file that git is checking out for deleted', async () => {
+    const { scene, right, project } = await twoCheckouts(service);
+    write(scene.root, { [FILE]: `first\n${TEXT}` });
+    scene.commitAll();
+    const gate = join(tempFolder(), 'gate');
+    write(scene.root, { '.git/info/attributes': '*.ts filter=slow\n' });
+    const smudge = `filter.slow.smudge=until [ -e ${gate} ]; do sleep 0.1; done; cat`;
+    const line = `git -c '${smudge}' checkout -q -B right ${scene.git('rev-parse', 'HEAD')}`;
+    const checkout = scene.bench.shell(right.root, line);
+    await eventually(() => !existsSync(join(right.root, FILE)));
+    const during = await right.changes().finally(() => writeFileSync(gate, ''));
+    expect(await checkout).toMatchObject({ code: 0 });
+    expect(during).toMatchObject({ collisions: [], stderr: expect.stringContaining('stands') });
+    expect((await project.get('changes')).changes).toEqual([]);
+  });
+
+  it('reports in spite of a lock that a crashed git left', async () => {
+    const { right } = await inConflict();
+    const lock = right.git('rev-parse', '--path-format=absolute', '--git-path', 'index.lock');
+    writeFileSync(lock, '');
+    utimesSync(lock, 0, 0);
+    expect((await right.changes()).collisions).toMatchObject([{ kind: 'conflict' }]);
   });
 
   it('says unknown in a shallow clone, and fetches nothing', async () => {

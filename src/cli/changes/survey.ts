@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import ignore from 'ignore';
 import type { FileChange, Finding, Report } from '../../changes/changes.answers.js';
@@ -22,6 +22,10 @@ const UNSETTLED = [
   'rebase-apply',
 ];
 
+/** An older lock on the index is taken for one that a crashed git left. */
+const LONGEST_LOCK_MS = 60_000;
+const READINGS = 3;
+
 const NO_TARGET =
   'Neither origin/HEAD, main nor master is here, so committed work is not reported. Set target_branch in .agent-mail.json.';
 const NO_BASE =
@@ -39,6 +43,8 @@ export interface Snapshot {
   /** Why they are less than exact, if so. */
   caveat?: string;
 }
+
+type SurveySettings = Pick<Settings, 'target_branch' | 'ignore_changes'>;
 
 export interface Comparison {
   /** What is still unmerged. */
@@ -66,15 +72,29 @@ export class Survey {
     this.history = new History(repository);
   }
 
-  /** Undefined during a merge or a rebase, and before the first commit. */
-  snapshot(settings: Pick<Settings, 'target_branch' | 'ignore_changes'>): Snapshot | undefined {
+  /** Undefined during a merge, a rebase or a checkout, and before the first commit. */
+  snapshot(settings: SurveySettings): Snapshot | undefined {
     const { checkout, git } = this.repository;
     const isUnsettled = (): boolean =>
       UNSETTLED.some((name) => existsSync(join(checkout.gitDir, name)));
+    const timeOf = (name: string): number =>
+      statSync(join(checkout.gitDir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
     const readHead = (): string | undefined => git('rev-parse', '--verify', '--quiet', 'HEAD');
+    for (let readings = 0; readings < READINGS; readings++) {
+      const [indexAt, head] = [timeOf('index'), readHead()];
+      if (!head || isUnsettled()) break;
+      const snapshot = this.read(head, settings);
+      // The agent works on meanwhile, and half a checkout or rebase would look like changes of its own.
+      const isLocked = Date.now() - timeOf('index.lock') < LONGEST_LOCK_MS;
+      if (!isLocked && timeOf('index') === indexAt && !isUnsettled() && readHead() === head)
+        return snapshot;
+    }
+    return undefined;
+  }
+
+  private read(head: string, settings: SurveySettings): Snapshot {
+    const { checkout } = this.repository;
     const found = findTarget(this.repository, settings.target_branch);
-    const head = readHead();
-    if (!head || isUnsettled()) return undefined;
     this.history.nextRound();
     const target = found ?? { name: 'HEAD', tip: head };
     const base = this.history.mergeBase(head, target.tip);
@@ -82,8 +102,6 @@ export class Survey {
     const all = this.tree.changesSince(base ?? target.tip, isIgnored);
     const changes = all.filter(({ path }) => !isIgnored(path));
     const ignored = all.filter(({ path }) => isIgnored(path));
-    // The agent works on meanwhile, and half a rebase would look like changes of its own.
-    if (isUnsettled() || readHead() !== head) return undefined;
     const place = { branch: branchOf(checkout), head, target, base: base ?? target.tip, ignored };
     if (base) return { ...place, files: changes, caveat: found ? undefined : NO_TARGET };
     const files = changes.map(({ path }): FileChange => ({ path, kind: 'unknown' }));

@@ -35,7 +35,9 @@ async function reportNow(project: Project, call: Caller, name?: string): Promise
   );
   const snapshot = reporter.survey.snapshot(settings);
   if (!snapshot)
-    return ['A merge or rebase is under way, or nothing is committed yet. The last report stands.'];
+    return [
+      'A merge, rebase or other git command is under way, or nothing is committed yet. The last report stands.',
+    ];
   try {
     await reporter.readOthers();
     await reporter.report(snapshot, name);
