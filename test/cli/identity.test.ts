@@ -2,7 +2,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { tempFolder } from '../support/processes.js';
+import { freePort, tempFolder } from '../support/processes.js';
 import { BIN, startService } from '../support/service.js';
 import { TOOLS } from './coding-tools.js';
 import { heldBy, Scene } from './scene.js';
@@ -195,6 +195,41 @@ test("no tool's output changes a session's name", async () => {
   });
   expect(await nameInShell(session)).toBe(session.name);
   expect(await session.edit('src/held.ts')).toBeDefined();
+});
+
+test('a session that takes another name does not lose the task that it has claimed', async () => {
+  const scene = await Scene.wired(service);
+  const { project } = scene;
+  const session = await scene.started();
+  await project.post('tasks/create', { agent_name: 'peer', subject: 'No paths' });
+  await project.post('tasks/claim', { agent_name: session.name });
+  const tool_input = { agent_name: 'renamed' };
+  await session.afterTool({ tool_name: 'mcp__agent-mail__start_session', tool_input });
+  expect(await nameInShell(session)).toBe('renamed');
+  expect((await project.get('tasks')).tasks).toMatchObject([{ state: 'claimed' }]);
+});
+
+test.each([
+  ['was given it', 'You are renamed, in a project.', 'renamed'],
+  ['was not', 'unavailable: the service does not answer.', 'first'],
+])('a session that asks for a name just before a lapse, and %s', async (_, text, expected) => {
+  const scene = await Scene.wired(service);
+  const session = await scene.started('claude', { AGENT_MAIL_AGENT: 'first' });
+  session.env.AGENT_MAIL_URL = `http://127.0.0.1:${await freePort()}`;
+  await session.afterTool({
+    tool_name: 'mcp__agent-mail__start_session',
+    tool_input: { agent_name: 'renamed' },
+    tool_response: [{ type: 'text', text }],
+  });
+  const claim = { tool_name: 'mcp__agent-mail__claim_task', tool_input: {} };
+  const { hookSpecificOutput } = await session.fire('edit', claim);
+  expect(hookSpecificOutput.updatedInput).toEqual({ agent_name: expected });
+
+  delete session.env.AGENT_MAIL_URL;
+  await session.afterTool();
+  const { agents } = await scene.project.get('agents', { session_id: session.id });
+  expect(agents).toMatchObject([{ agent_name: expected }]);
+  expect(await statusOf(scene, 'first')).toBe(expected === 'first' ? 'active' : 'ended');
 });
 
 test("a reserve on another agent's behalf neither opens its files nor ends it with the session", async () => {

@@ -2,14 +2,14 @@ import type { Agent } from '../../agents/agents.answers.js';
 import { isSameName } from '../../core/text.js';
 import { Actor, BRIEFED } from '../identity/actor.js';
 import { endAgents } from '../identity/ending.js';
-import { NotInService } from '../service/older-service.js';
+import { ignoreNotInService } from '../service/older-service.js';
 import { quickCalls } from '../service/quick-call.js';
 import { branchOf, findCheckout } from '../workspace/checkout.js';
 import { worksIn } from '../workspace/place.js';
 import type { Moment, Reply } from './adapter.js';
 import { arrive, exportSessionId } from './arrival.js';
 import { firstTime } from './mail-marks.js';
-import { followToolCall, leaveName } from './names-taken.js';
+import { finishRenaming, followToolCall, leaveName } from './names-taken.js';
 import { startAs } from './naming.js';
 import { meetNeighbours, releaseTurn } from './turn-reservations.js';
 import type { ProjectVisit } from './visit.js';
@@ -129,9 +129,7 @@ export class HookSession {
       if (!actor.isSubagent) return await arrive(this.visit);
       const name = await new Actor(actor.sessionId).name(call);
       if (!name) return {};
-      const pinned = await call('list_messages', { pinned: true }).catch((error: unknown) => {
-        if (!(error instanceof NotInService)) throw error;
-      });
+      const pinned = await call('list_messages', { pinned: true }).catch(ignoreNotInService);
       return { context: subagentBriefing(name, pinned?.messages.reverse() ?? []) };
     } catch (error) {
       actor.notes.unclaim(BRIEFED);
@@ -142,6 +140,7 @@ export class HookSession {
   /** The briefing if the agent lacks it, as when the service was down at the start; else new mail. */
   private async catchUp({ restarts = false } = {}): Promise<Reply> {
     const { actor, call, event, project } = this.visit;
+    await finishRenaming(this.visit);
     const agent = await actor.agent(call);
     const name = agent && !this.isParents(agent.agent_name) ? agent.agent_name : undefined;
     if (name) actor.remember(name, { goesBy: true });

@@ -3,10 +3,14 @@ import { isSameName } from '../../core/text.js';
 import { isUnreachable, Refusal } from '../failure.js';
 import { endAgent } from '../identity/ending.js';
 import { othersNamed } from '../identity/sessions.js';
+import { ignoreNotInService } from '../service/older-service.js';
 import { startAs } from './naming.js';
 import { ownToolOf } from './own-tools.js';
 import { objectOf, textOf } from './tool-input.js';
 import type { ProjectVisit } from './visit.js';
+
+/** Holds a session's former name, until the service has heard that the new one is the session's. */
+const RENAMED_FROM = 'renamed-from';
 
 const BRIEF_ANSWER = /^(?:You are (\S+), in |Reserved for (\S+): )/;
 
@@ -46,15 +50,38 @@ export async function followToolCall(visit: ProjectVisit): Promise<void> {
     if (operation === 'start_session' || actor.isSubagent) await startAs(visit, name);
     else actor.remember(name);
   } catch (error) {
+    const wasGiven = operation === 'start_session' && agentIn(event.tool.result) === name;
+    if (isUnreachable(error) && wasGiven && !actor.isSubagent) {
+      actor.notes.claim(RENAMED_FROM, current[0]);
+      actor.remember(name, { goesBy: true });
+    }
     // The tool was refused the name too, and has said so.
     if (!(error instanceof Refusal) || isUnreachable(error)) throw error;
   }
 }
 
-/** After a session has taken a name of its own, the one it was given ends, unless it holds files. */
+/** Finishes a change of name that a lapse cut short. */
+export async function finishRenaming(visit: ProjectVisit): Promise<void> {
+  const { notes } = visit.actor;
+  const former = notes.textOf(RENAMED_FROM);
+  if (former === undefined) return;
+  const { agent } = await startAs(visit, notes.read()?.name);
+  notes.unclaim(RENAMED_FROM);
+  if (former && !isSameName(former, agent.agent_name)) await leaveName(visit, former);
+}
+
+async function holdsAnything({ call }: ProjectVisit, name: string): Promise<boolean> {
+  if ((await call('get_agent', { name })).reservations.length > 0) return true;
+  const claimed = await call('list_tasks', { agent_name: name, state: 'claimed' }).catch(
+    ignoreNotInService,
+  );
+  return Boolean(claimed?.tasks.length);
+}
+
+/** After a session has taken a name of its own, the one it was given ends, unless it holds files or a task. */
 export async function leaveName(visit: ProjectVisit, name: string): Promise<void> {
-  const { actor, call } = visit;
-  if ((await call('get_agent', { name })).reservations.length > 0) return;
+  const { actor } = visit;
+  if (await holdsAnything(visit, name)) return;
   await endAgent(visit, name);
   actor.notes.update({ names: actor.notes.read()?.names.filter((each) => each !== name) });
 }

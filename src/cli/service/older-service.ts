@@ -33,6 +33,11 @@ export class NotInService extends Refusal {
   }
 }
 
+/** For a `catch`, where a call may be left out. */
+export function ignoreNotInService(error: unknown): undefined {
+  if (!(error instanceof NotInService)) throw error;
+}
+
 /** A refusal that is due to the service's age says so. */
 export function refusalOf(operation: KnownOperation, problem: ProblemBody): Refusal {
   if (problem.code === 'unknown_route' && operation.name !== 'get_health')
