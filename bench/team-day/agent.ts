@@ -42,7 +42,10 @@ export class Agent {
 
   async carryOut(task) {
     const work = new Work(this, task);
-    const after = async (step) => task.mishapAfter === step && (await this.suffer(task));
+    const after = async (step) => {
+      if (task.mishapAfter === step) await this.suffer(task);
+      this.requireHeld(task);
+    };
     try {
       await this.take(task);
       if (!(await work.begin())) {
@@ -69,6 +72,7 @@ export class Agent {
     day.claims.push({ task, ...from() });
     if (!seat.reserves) return;
     await this.team.reserve(task);
+    this.requireHeld(task);
     day.holds.push(...task.paths.map((path) => ({ path, ...from() })));
   }
 
@@ -91,8 +95,12 @@ export class Agent {
       await terminal.open({ resumes: task.mishap === 'crash and resume' });
     }
     await this.begin();
-    if (!team.holds(task.number)) throw new Forgotten();
+    this.requireHeld(task);
     await this.take(task);
+  }
+
+  requireHeld({ number }) {
+    if (!this.team.holds(number)) throw new Forgotten();
   }
 
   /** Ends its turn, and reads the mail that keeps it going or wakes it. */

@@ -25,7 +25,11 @@ export class ThroughMail {
     for (const [, id, number] of text.matchAll(/^(?:- )?[Tt]ask (\d+) \(claimed.*"Change (\d+)"/gm))
       this.claimed.set(Number(number), Number(id));
     const lost = /task (\d+) is no longer yours/.exec(text)?.[1];
-    for (const [number, id] of this.claimed) if (id === Number(lost)) this.claimed.delete(number);
+    for (const [number, id] of this.claimed) {
+      if (id !== Number(lost)) continue;
+      this.claimed.delete(number);
+      this.agent.letGo();
+    }
     this.predecessor ??= /take over: call start_session with agent_name (\w+)/.exec(text)?.[1];
     this.hasMail ||= /^agent-mail: (new mail|message #|\S+ has \d+ message)|^Open mail/m.test(text);
     this.isGranted ||= text.includes('What you queued for is yours');
