@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { eventually, range } from '../support/processes.js';
+import { eventually, freePort, range } from '../support/processes.js';
 import { startService } from '../support/service.js';
 import { heldBy, Scene } from './scene.js';
 import { write } from './workbench.js';
@@ -114,6 +114,21 @@ test('a start ends the sessions that died with their watchers, as at a reboot', 
   expect(briefing).not.toContain('- me (');
   expect(await scene.project.reservations({ agent_name: 'me' })).toEqual([]);
   expect(await dead.start('resume')).toContain('task 1 (claimed, me)');
+});
+
+test('a session that resumes during a lapse is told, once, that its task is not its own yet', async () => {
+  const session = await scene.started('claude', { AGENT_MAIL_AGENT: 'me' });
+  await scene.project.createTask('peer', 'Tidy');
+  await scene.project.claim('me');
+  await session.fire('end');
+  session.env.AGENT_MAIL_URL = `http://127.0.0.1:${await freePort()}`;
+  expect(await session.context('start', { source: 'resume' })).toContain(
+    'task 1 is no longer yours',
+  );
+  expect(await session.afterTool()).toBeUndefined();
+  delete session.env.AGENT_MAIL_URL;
+  expect(await session.afterTool()).toContain('task 1 (claimed, me) "Tidy"');
+  await session.fire('end');
 });
 
 test("a crash opens the worker's task again, and a resumed session takes it back", async () => {

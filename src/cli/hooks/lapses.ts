@@ -4,17 +4,25 @@ import { UNCHECKED } from '../identity/actor.js';
 import { quickCalls } from '../service/quick-call.js';
 import type { Reply } from './adapter.js';
 import type { Visit } from './visit.js';
-import { lapse, lapseForAgent, RECOVERY, RECOVERY_FOR_AGENT } from './wording.js';
+import { lapse, lapseForAgent, notTakenBack, RECOVERY, RECOVERY_FOR_AGENT } from './wording.js';
 
 /** The agent and the person each have their own, as not every event can reach both. */
 const AGENT_TOLD = 'lapse-told-to-agent';
 const PERSON_TOLD = 'lapse-told-to-person';
+const LOSS_TOLD = 'loss-told-';
 const SILENT = 'silent';
 
 type Telling = Pick<Visit, 'client' | 'event' | 'actor'>;
 
 const reachesAgent = ({ client, event }: Telling): boolean =>
   client.adapter.takesContext.includes(event.moment);
+
+/** A resumed agent remembers its tasks as its own, and only a start could claim them again. */
+function lossOf({ actor: { session, isSubagent } }: Telling): string | false {
+  const { reopened = [], startedAt } = session.read() ?? {};
+  const isNews = !isSubagent && reopened.length > 0 && session.claim(LOSS_TOLD + startedAt);
+  return isNews && notTakenBack(reopened);
+}
 
 /** Says once that nothing is checked. The watcher checks afterwards what is edited meanwhile. */
 export function tellOfLapse(visit: Telling, error: unknown): Reply {
@@ -26,10 +34,12 @@ export function tellOfLapse(visit: Telling, error: unknown): Reply {
   const isNews = event.moment !== 'end' && actor.session.claim(PERSON_TOLD, kind);
   // Not each time, because Gemini CLI shows a hook's stderr.
   if (isNews) warn(lapse(why));
+  const news = reachesAgent(visit)
+    ? [actor.notes.claim(AGENT_TOLD, kind) && lapseForAgent(why), lossOf(visit)]
+    : [];
   return {
     notice: isNews ? `agent-mail: ${lapse(why)}` : undefined,
-    context:
-      reachesAgent(visit) && actor.notes.claim(AGENT_TOLD, kind) ? lapseForAgent(why) : undefined,
+    context: news.filter(Boolean).join('\n') || undefined,
   };
 }
 

@@ -143,6 +143,9 @@ export const lostMeanwhile = (paths: string[]): string =>
 export const tasksLost = (ids: number[]): string =>
   `The session had ended, so task ${someIds(ids)} is no longer yours, and could not be claimed again. Do not go on with it.`;
 
+export const notTakenBack = (ids: number[]): string =>
+  `agent-mail: the session had ended, so task ${someIds(ids)} is no longer yours. Leave it until you are told that it has been claimed again.`;
+
 export const lapse = (why: string): string =>
   `${oneLine(why, 300)} Edits and commits are not checked against reservations, and mail is not announced. \`agent-mail doctor\` says more.`;
 
