@@ -8,9 +8,11 @@ import { Operation } from '../core/operation.js';
 import { together } from '../core/together.js';
 import { conflictsWithNamed, holdersIn } from '../files/conflicts/conflicts.rules.js';
 import { HoldersAnswer } from '../files/files.answers.js';
-import { HeldFilesInput } from '../files/files.inputs.js';
+import { OverwriteInput } from '../files/files.inputs.js';
 import { readPaths } from '../files/patterns/path-reader.js';
+import { turnedBack } from '../files/reservations/history.queries.js';
 import { reservationsNear } from '../files/reservations/reservations.js';
+import { reservationsProjection } from '../files/reservations/reservations.projection.js';
 import { recordNotice } from '../mail/sending.js';
 import type { ProjectCall } from '../store/call.js';
 import type { Transaction } from '../store/transaction.js';
@@ -97,10 +99,10 @@ export class ReportingService {
     access: 'write',
     actor: 'agent_name',
     isUnattended: true,
-    input: HeldFilesInput,
+    input: OverwriteInput,
     answer: HoldersAnswer,
   })
-  async reportOverwrite(input: HeldFilesInput, call: ProjectCall): Promise<HoldersAnswer> {
+  async reportOverwrite(input: OverwriteInput, call: ProjectCall): Promise<HoldersAnswer> {
     const patterns = await readPaths(input.paths, call, { literal: true });
     return this.writer.write(call, async (tx) => {
       const { name } = await requireAgent(tx, input.agent_name);
@@ -108,7 +110,9 @@ export class ReportingService {
         listAgents(tx.reading(agentsProjection), tx.projectId, { name }),
         reservationsNear(tx, patterns),
       ]);
-      const conflicts = conflictsWithNamed(name, patterns, live, input.reservation_ids);
+      const db = tx.reading(reservationsProjection);
+      const held = await turnedBack(db, tx.projectId, live, input.ms_ago);
+      const conflicts = conflictsWithNamed(name, patterns, held, input.reservation_ids);
       for (const notice of overwriteNotices(agent!, conflicts)) recordNotice(tx, notice);
       return { holders: holdersIn(conflicts) };
     });

@@ -19,6 +19,8 @@ export const LIMITS = {
   recipientsPerPage: 10_000,
   ttlSeconds: 604_800,
   waitSeconds: 300,
+  msAgo: 86_400_000,
+  msAgoEnded: 1000,
   pageSize: 200,
   reservationsPerPage: 2000,
   queuedPerAgent: 50,

@@ -110,6 +110,12 @@ export class RenewInput extends ReleaseInput {
   ttl_seconds: Default<number> = DEFAULT_TTL_SECONDS;
 }
 
+const MsAgo = (): PropertyDecorator =>
+  Optional(
+    integer(0, LIMITS.msAgo),
+    'Go by the reservations of this many milliseconds ago, up to a day, to judge a past edit.',
+  );
+
 export class CheckInput extends WriteInput {
   @Optional(agentName, 'Your agent name: your own reservations are no conflict.')
   agent_name?: string;
@@ -125,6 +131,9 @@ export class CheckInput extends WriteInput {
 
   @Optional(flag, 'The paths are plain files, not patterns.')
   literal: Default<boolean> = false;
+
+  @MsAgo()
+  ms_ago?: number;
 }
 
 export class HandoffInput extends RenewInput {
@@ -158,12 +167,17 @@ export class ForceReleaseInput extends AgentWriteInput {
   holder?: string;
 }
 
-export class HeldFilesInput extends AgentWriteInput {
+class HeldFilesInput extends AgentWriteInput {
   @Needed(paths, 'Files that the agent has changed, or tried to.')
   paths!: string[];
 
   @Needed(listOf(id, LIMITS.idsPerCall), "Others' reservations that cover them.")
   reservation_ids!: number[];
+}
+
+export class OverwriteInput extends HeldFilesInput {
+  @MsAgo()
+  ms_ago?: number;
 }
 
 export class DenialInput extends HeldFilesInput {

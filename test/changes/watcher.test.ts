@@ -105,6 +105,23 @@ describe("a session's watcher", () => {
     expect(await project.subjects('peer')).toHaveLength(1);
   });
 
+  it('goes by who held a file when it was written', async () => {
+    const { project, left } = await wired();
+    await project.reserve('peer', FILE);
+    const session = await left.session();
+    const tool = session.tool.shell('npm run format');
+    await session.fire('edit', tool);
+    write(session.root, { [FILE]: 'formatted\n', 'lock.json': 'installed\n' });
+    await sleep(1000);
+    await project.post('files/release', { agent_name: 'peer' });
+    await project.reserve('peer', 'lock.json');
+    await session.afterTool(tool);
+    expect(await nextNews(session)).toContain(`You changed what peer has reserved: ${FILE}.`);
+    expect(await project.subjects('peer')).toEqual([
+      `left on branch left changed what you have reserved: ${FILE}`,
+    ]);
+  });
+
   it('tells of an overwrite on a new branch, and of a file that reports ignore', async () => {
     const { project, left } = await wired({ ignore_changes: ['lock.json'] });
     await project.reserve('peer', 'lock.json');

@@ -77,6 +77,31 @@ describeOnBothDatabases('reservations', (service) => {
     expect(await project.events()).toEqual(before);
   });
 
+  it('are checked as they stood a while ago', async () => {
+    await project.reserve('api', ['kept.ts', 'released.ts', 'renewed.ts', 'given.ts', 'early.ts']);
+    const change = (route, paths, more) =>
+      project.post(`files/${route}`, { agent_name: 'api', paths, ...more });
+    await change('release', 'early.ts');
+    await sleep(50);
+    const then = Date.now();
+    await sleep(1000);
+    await change('release', 'released.ts');
+    await change('renew', 'renewed.ts', { ttl_seconds: 7200 });
+    await change('handoff', 'given.ts', { to: 'web', subject: 'Yours' });
+    await project.reserve('web', 'late.ts');
+    const held = async (more) =>
+      (await project.post('files/check', { paths: '*.ts', ...more })).conflicts
+        .map(({ reservation }) => `${reservation.agent_name} ${reservation.path}`)
+        .sort();
+    expect(await held({ ms_ago: Date.now() - then })).toEqual([
+      'api given.ts',
+      'api kept.ts',
+      'api released.ts',
+      'api renewed.ts',
+    ]);
+    expect(await held()).toEqual(['api kept.ts', 'api renewed.ts', 'web given.ts', 'web late.ts']);
+  });
+
   it('are listed by agent, by overlap, in pages and as of a past time', async () => {
     const [{ created_at }] = await project.reserve('api', ['src/a.ts', 'docs/a.md']);
     await sleep(5);

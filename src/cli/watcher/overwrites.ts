@@ -9,7 +9,12 @@ import type { Snapshot } from '../changes/survey.js';
 import { Actor } from '../identity/actor.js';
 import { neighboursOf } from '../identity/sessions.js';
 import { Turn, type ToolRun } from '../identity/turn.js';
-import { binding, exclusiveReservationsOn, tidied } from '../workspace/others-reservations.js';
+import {
+  binding,
+  exclusiveReservationsOn,
+  tidied,
+  timeSince,
+} from '../workspace/others-reservations.js';
 import { callsIn, type Watched } from './watched.js';
 
 /** A file's clock ticks more coarsely than a hook's. */
@@ -60,17 +65,24 @@ export class Overwrites {
     runs: ToolRun[],
     others: Report[],
   ): Promise<void> {
-    const { actor, facts } = watched;
     this.note(snapshot);
     const fresh = runs.filter(({ kind, until }) => kind !== 'edit' && until > this.checkedUntil);
+    for (const run of fresh) await this.checkRun(watched, run, others);
+    this.checkedUntil = Math.max(this.checkedUntil, ...fresh.map(({ until }) => until));
+  }
+
+  private async checkRun(watched: Watched, run: ToolRun, others: Report[]): Promise<void> {
+    const { actor, facts } = watched;
     const files = new Map(
       [...this.written]
-        .filter(([, { at }]) => fresh.some((run) => covers(run, at)))
+        .filter(([, { at }]) => covers(run, at))
         .map(([path, written]) => [tidied(path), written]),
     );
+    // They may have changed hands since.
+    const writtenAt = Math.max(...[...files.values()].map(({ at }) => at));
     const call = callsIn(facts.project);
     const ownNames = actor.takenNames();
-    const held = await exclusiveReservationsOn(call, [...files.keys()]);
+    const held = await exclusiveReservationsOn(call, [...files.keys()], writtenAt);
     const conflicts = (await binding(call, facts.project, held))
       .filter(({ path, reservation: { id, agent_name, created_at } }) => {
         const written = files.get(tidied(path));
@@ -92,11 +104,11 @@ export class Overwrites {
         agent_name: facts.name!,
         paths: unique(conflicts.map(({ path }) => `./${tidied(path)}`)),
         reservation_ids: unique(conflicts.map(({ reservation }) => reservation.id)),
+        ms_ago: timeSince(writtenAt),
       });
     }
     for (const { path, reservation } of conflicts)
       actor.session.touch(markOf(reservation.id, reservation.created_at, path));
-    this.checkedUntil = Math.max(this.checkedUntil, ...fresh.map(({ until }) => until));
   }
 
   /** A file that git has only touched, or changed by a switch of branch or base, was not written. */

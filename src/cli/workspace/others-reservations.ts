@@ -39,7 +39,15 @@ export type Clash<Change extends Touch = Touch> = Conflict & {
   ownName?: string;
 };
 
-export async function exclusiveReservationsOn(call: Caller, files: string[]): Promise<Conflict[]> {
+export const timeSince = (at: number): number =>
+  Math.max(0, Math.min(Math.floor(Date.now() - at), LIMITS.msAgo));
+
+/** Those of now, or of the time `at`. */
+export async function exclusiveReservationsOn(
+  call: Caller,
+  files: string[],
+  at?: number,
+): Promise<Conflict[]> {
   // The prefix keeps a name such as !notes.txt from being read as anything but a file's.
   const paths = unique(files)
     .map((file) => `./${file.toWellFormed()}`)
@@ -52,6 +60,7 @@ export async function exclusiveReservationsOn(call: Caller, files: string[]): Pr
       // Only an exclusive reservation conflicts with a shared one.
       exclusive: false,
       literal: true,
+      ms_ago: at && timeSince(at),
     }).catch(ignoreUnknownProject);
     conflicts.push(...(answer?.conflicts ?? []));
   }

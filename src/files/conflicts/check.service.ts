@@ -11,6 +11,7 @@ import { Writer } from '../../store/writer.js';
 import { CheckAnswer } from '../files.answers.js';
 import { CheckInput } from '../files.inputs.js';
 import { readPaths } from '../patterns/path-reader.js';
+import { turnedBack } from '../reservations/history.queries.js';
 import { findNearbyReservations } from '../reservations/nearby.queries.js';
 import { reservationsProjection } from '../reservations/reservations.projection.js';
 import { conflictsOf } from './conflicts.rules.js';
@@ -33,7 +34,7 @@ export class CheckService {
     answer: CheckAnswer,
   })
   async checkFiles(
-    { agent_name, paths, files, exclusive, literal }: CheckInput,
+    { agent_name, paths, files, exclusive, literal, ms_ago }: CheckInput,
     call: ProjectCall,
   ): Promise<CheckAnswer> {
     const projectId = call.project.id;
@@ -44,7 +45,8 @@ export class CheckService {
         findNearbyReservations(db, projectId, patterns, 'live'),
       ]);
       const claim = { agent_name: spelling, exclusive, patterns };
-      return describeConflicts(db, projectId, conflictsOf(claim, nearby));
+      const held = await turnedBack(db, projectId, nearby, ms_ago);
+      return describeConflicts(db, projectId, conflictsOf(claim, held));
     };
     // Only storing the answer for an idempotency key needs the project's lock.
     if (!call.retry || call.principal.readOnly) return check(this.database);

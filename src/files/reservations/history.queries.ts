@@ -1,4 +1,6 @@
-import type { Instant } from '../../core/time.js';
+import { LIMITS } from '../../core/limits.js';
+import { addSeconds, type Instant } from '../../core/time.js';
+import { readClock } from '../../store/project-head.js';
 import { and, computed, empty, literal, replanned, select, sql } from '../../store/sql.js';
 import type { Fragment, Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
@@ -6,6 +8,7 @@ import type { Stretch } from '../files.answers.js';
 import { StretchRecord } from '../files.entities.js';
 import type { HistoryInput } from '../files.inputs.js';
 import { startsOf, type Anchors } from '../patterns/anchors.js';
+import type { NearbyReservation } from './nearby.queries.js';
 import { readReservations, RESERVATION } from './reservation-rows.js';
 import { inProjectBy } from './stretch-indexes.js';
 
@@ -46,6 +49,25 @@ export function stretchesBetween(
         ${since ? sql`AND ${from_at} >= ${earliest}` : empty}
         ${and(UNTIL, '>', since)} ${and(from_at, '<=', until)} ${condition} ORDER BY ${from_at} ${first(most)}
     ) found ${first(most)}`;
+}
+
+/** Turns back what is `live` by a span of time, as the caller's clock may not be the database's. */
+export async function turnedBack(
+  db: Queryable,
+  projectId: number,
+  live: NearbyReservation[],
+  milliseconds: number | undefined,
+): Promise<NearbyReservation[]> {
+  if (!milliseconds) return live;
+  const now = await readClock(db);
+  const then = addSeconds(now, -milliseconds / 1000);
+  const over = stretchesBetween(projectId, then, then, LIMITS.msAgoEnded, and(UNTIL, '<=', now));
+  const past = await readReservations(
+    db,
+    replanned(sql`SELECT ${RESERVATION} FROM (${over}) past ORDER BY ${id}`),
+  );
+  const changed = new Set(past.map((reservation) => reservation.id));
+  return [...past, ...live.filter((each) => each.created_at <= then && !changed.has(each.id))];
 }
 
 /** No reservation with a higher id had a stretch by this time. It holds even if the clock went back. */
