@@ -64,6 +64,17 @@ describe('the manual', () => {
     expect(links.filter(isBroken).map(([link]) => link)).toEqual([]);
   });
 
+  it.each(READMES)("%s's headline has only what both sides of the day measured", (page) => {
+    const rows = [
+      ...read('docs/team-day.md').matchAll(/^\| ([A-Z][a-z ]+?) +\| (\d+) +\| (\d+) /gm),
+    ];
+    expect(rows.map(([, measure]) => measure)).toEqual(['Merge conflicts', 'Minutes']);
+    const [, headline] = /\(docs\/team-day\.md\)(.+?)\[/s.exec(read(page));
+    expect(headline.replace('300 tasks', '').match(/\d+/g)).toEqual(
+      rows.flatMap((row) => row.slice(2)),
+    );
+  });
+
   it.each(READMES)("%s's first commands give a message and a conflict", async (page) => {
     const service = await startService();
     const [, commands] = /```sh\n(api=.+?)```/s.exec(read(page));

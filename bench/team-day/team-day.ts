@@ -21,12 +21,18 @@ async function judged(day) {
 }
 
 function tell(ours, without) {
-  const both = (measure, target, figure) =>
-    report(measure, target, figure(ours), `without agent-mail: ${figure(without)}`);
+  // Only these can be compared: without agent-mail nothing warns, reserves or gives a task back.
+  const both = (measure, figure) =>
+    report(measure, '', figure(ours.day), `without agent-mail: ${figure(without)}`);
+  both('Merge conflicts', ({ conflicts }) => conflicts.length);
+  both('Minutes', ({ minutes }) => minutes.toFixed(1));
+
   const { day, trespasses, unnoticed } = ours;
   const denied = trespasses.filter(({ doneAt }) => !doneAt).length;
-  both('Merge conflicts that neither agent was warned of', '≤ 1%', (each) =>
-    share(each.unwarned, each.day.conflicts),
+  report(
+    'Merge conflicts that neither agent was warned of',
+    '≤ 1%',
+    share(ours.unwarned, day.conflicts),
   );
   report(
     'Warnings of a conflict that git would not have had',
@@ -37,10 +43,10 @@ function tell(ours, without) {
     "Edits of another's reserved file, neither denied nor pointed out",
     '0',
     `${unnoticed.length} of ${trespasses.length}`,
-    `${denied} denied; without agent-mail, ${without.trespasses.length} were made`,
+    `${denied} denied`,
   );
-  both('Tasks lost', '0', (each) => `${each.lost.length} of ${each.day.tasks.length}`);
-  both('Tasks held by two agents at once', '0', (each) => each.doubleClaims.length);
+  report('Tasks lost', '0', `${ours.lost.length} of ${day.tasks.length}`);
+  report('Tasks held by two agents at once', '0', ours.doubleClaims.length);
   report(
     'Urgent mail never seen',
     '0',
@@ -62,7 +68,6 @@ function tell(ours, without) {
       countOf(day, /are not checked against reservations/),
     ].join('; '),
   );
-  both('Minutes', '', (each) => each.day.minutes.toFixed(1));
 }
 
 /** For whoever looks into a miss. */
@@ -83,9 +88,9 @@ export async function teamDay(postgres, { tasks: count, seed, record }) {
     for (const day of days) await day.setUp();
     progress(`The day begins, with seed ${seed}`);
     await far.whileFar(() => Promise.all(days.map((day) => day.run())));
-    const [ours, without] = await Promise.all(days.map(judged));
+    const ours = await judged(days[0]);
     if (record) save(record, ours, await days[0].notices());
-    tell(ours, without);
+    tell(ours, days[1]);
   } finally {
     await Promise.all(days.map((day) => day.shutDown()));
     far.close();
