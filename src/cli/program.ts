@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { escapeControls } from '../core/plain-text.js';
+import { StartupError } from '../core/problem.js';
 import { DESCRIPTION, VERSION } from '../core/version.js';
 import type { Conflict } from '../files/files.answers.js';
 import { LOG_COMMANDS, TOKEN_COMMANDS } from './commands/admin-commands.js';
@@ -67,7 +68,7 @@ function createProgram(): Command {
 /** Tells the user, and gives the exit code. */
 function report(error: unknown, { json }: SharedFlags): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
-  if (error instanceof Error && 'syscall' in error) {
+  if (error instanceof StartupError || (error instanceof Error && 'syscall' in error)) {
     warn(error.message);
     return EXIT.refused;
   }

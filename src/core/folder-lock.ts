@@ -1,30 +1,67 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { existsSync, statSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { connect, createServer } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { uptime } from 'node:os';
+import { basename, join } from 'node:path';
 import { StartupError } from './problem.js';
 
-const LONGEST_SOCKET_PATH = 100;
+export class FolderInUse extends StartupError {}
 
-/** Relative where it can be, so that a container that mounts the folder elsewhere finds it too. */
-function socketAddress(claims: string, name: string): string {
-  if (process.platform === 'win32') return `\\\\.\\pipe\\agent-mail-${name}`;
-  const inFolder = `${name}.sock`;
-  const fits = Buffer.byteLength(join(claims, inFolder)) <= LONGEST_SOCKET_PATH;
-  return fits ? inFolder : join(tmpdir(), `agent-mail-${inFolder}`);
+export interface FolderLock {
+  /** False once its claim was removed, after which another process may take the folder. */
+  isHeld(): boolean;
+  release(): Promise<void>;
 }
 
-/** Whether anything listens there. It is sent the word, if there is one. */
-async function reach(address: string, word?: string): Promise<boolean> {
-  const socket = connect(address);
+/**
+ * A socket's path may have only about 100 bytes, so it is named from within its folder. `use` must
+ * not wait: the whole process is in that folder meanwhile.
+ */
+function within<T>(folder: string, use: () => T): T {
+  let before: string;
+  try {
+    process.chdir((before = process.cwd()));
+  } catch {
+    // A working folder that was deleted, or is another user's, cannot be returned to.
+    before = '/';
+  }
+  process.chdir(folder);
+  try {
+    return use();
+  } finally {
+    process.chdir(before);
+  }
+}
+
+/** Whether the process of a claim still runs, though its socket's file was removed or left out of a copy. */
+async function outlivesSocket(claim: string, address: string): Promise<boolean> {
+  const madeAt = statSync(claim, { throwIfNoEntry: false })?.mtimeMs;
+  // A named pipe has no file, and is gone only with its process.
+  if (madeAt === undefined || process.platform === 'win32') return false;
+  const sockets = await readFile('/proc/net/unix', 'utf8').catch(() => undefined);
+  if (sockets) return sockets.includes(basename(address));
+  if (madeAt < Date.now() - uptime() * 1000) return false;
+  throw new StartupError(
+    `Cannot tell whether the agent-mail process that wrote ${claim} still runs, as its socket is gone: stop that process if it does, and then delete that file.`,
+  );
+}
+
+/** Whether a claim's process is alive. It is sent the word, if there is one. */
+async function reach(claims: string, claim: string, word?: string): Promise<boolean> {
+  const address = await readFile(claim, 'utf8').catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'ENOENT') throw error;
+  });
+  if (!address) return false;
+  const socket = within(claims, () => connect({ path: address }));
   try {
     await once(socket, 'connect');
     if (word) await once(socket.end(word), 'finish');
     return true;
   } catch (error) {
-    return !['ECONNREFUSED', 'ENOENT'].includes((error as NodeJS.ErrnoException).code ?? '');
+    const { code } = error as NodeJS.ErrnoException;
+    return code === 'ENOENT' ? await outlivesSocket(claim, address) : code !== 'ECONNREFUSED';
   } finally {
     socket.destroy();
   }
@@ -40,13 +77,8 @@ async function reachClaims(folder: string, word?: string): Promise<[string, bool
   return Promise.all(
     names
       .filter((name) => name.endsWith('.claim'))
-      .map(async (name): Promise<[string, boolean]> => {
-        const address = await readFile(join(claims, name), 'utf8').catch(() => '');
-        return [
-          join(claims, name),
-          address !== '' && (await reach(resolve(claims, address), word)),
-        ];
-      }),
+      .map((name) => join(claims, name))
+      .map(async (claim): Promise<[string, boolean]> => [claim, await reach(claims, claim, word)]),
   );
 }
 
@@ -57,18 +89,24 @@ export const hasOwner = async (folder: string): Promise<boolean> =>
 export const askOwnerToStop = async (folder: string): Promise<boolean> =>
   (await reachClaims(folder, 'stop')).some(([, isAlive]) => isAlive);
 
-async function hasLiveRival(folder: string, ownClaim: string): Promise<boolean> {
+async function removeClaim(claim: string): Promise<void> {
+  await rm(claim, { force: true });
+  await rm(claim.replace(/claim$/, 'sock'), { force: true });
+}
+
+async function requireNoRival(folder: string, ownClaim: string): Promise<void> {
   for (const [claim, isAlive] of await reachClaims(folder)) {
     if (claim === ownClaim) continue;
-    if (isAlive) return true;
-    await rm(claim, { force: true });
-    await rm(claim.replace(/claim$/, 'sock'), { force: true });
+    if (isAlive)
+      throw new FolderInUse(
+        `Another agent-mail process is using ${folder}: use that one, stop it, or set AGENT_MAIL_DATA_DIR to another folder.`,
+      );
+    await removeClaim(claim);
   }
-  return false;
 }
 
 /**
- * Makes this process the folder's only owner, and returns the function that ends that.
+ * Makes this process the folder's only owner. The lock is made of files in that folder alone.
  *
  * A claim counts while its socket listens. The kernel closes the socket of a process that dies
  * and keeps that of one that sleeps, which neither a process id nor a timestamp can tell apart.
@@ -77,10 +115,10 @@ async function hasLiveRival(folder: string, ownClaim: string): Promise<boolean> 
 export async function lockFolder(
   folder: string,
   onStopAsked = (): void => {},
-): Promise<() => Promise<void>> {
+): Promise<FolderLock> {
   const claims = join(folder, 'lock');
   const name = randomBytes(6).toString('hex');
-  const address = socketAddress(claims, name);
+  const address = process.platform === 'win32' ? `\\\\.\\pipe\\agent-mail-${name}` : `${name}.sock`;
   const claim = join(claims, `${name}.claim`);
 
   await mkdir(claims, { recursive: true, mode: 0o700 });
@@ -90,19 +128,18 @@ export async function lockFolder(
       .once('data', onStopAsked)
       .unref(),
   ).unref();
-  await once(server.listen(resolve(claims, address)), 'listening');
-  await writeFile(`${claim}.new`, address);
-  await rename(`${claim}.new`, claim);
-
-  const unlock = async (): Promise<void> => {
-    await rm(claim, { force: true });
-    server.close();
-  };
-  if (await hasLiveRival(folder, claim)) {
-    await unlock();
-    throw new StartupError(
-      `Another agent-mail process is using ${folder}: use that one, stop it, or set AGENT_MAIL_DATA_DIR to another folder.`,
+  const release = (): Promise<void> => removeClaim(claim).finally(() => server.close());
+  try {
+    await once(
+      within(claims, () => server.listen({ path: address })),
+      'listening',
     );
+    await writeFile(`${claim}.new`, address);
+    await rename(`${claim}.new`, claim);
+    await requireNoRival(folder, claim);
+  } catch (error) {
+    await release();
+    throw error;
   }
-  return unlock;
+  return { isHeld: () => existsSync(claim), release };
 }

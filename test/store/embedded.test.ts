@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually, range, tempFolder } from '../support/processes.js';
 import { dataFolder, launchService, startService } from '../support/service.js';
@@ -22,6 +22,13 @@ describe('the embedded database', () => {
       expect(syncs()).toBeGreaterThan(before);
     }
     await service.program.stop();
+  });
+
+  it('is closed to other users, in a data folder that is open to them', async () => {
+    const DATA_DIR = dataFolder();
+    for (const folder of [DATA_DIR, join(DATA_DIR, 'database')]) chmodSync(folder, 0o755);
+    await (await startService({ DATA_DIR })).program.stop();
+    expect(statSync(join(DATA_DIR, 'database')).mode & 0o777).toBe(0o700);
   });
 
   it('has one owner, even while that one is frozen', async () => {

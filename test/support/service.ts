@@ -1,14 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Client } from './client.js';
 import { cleanEnv, eventually, freePort, launch, tempFolder } from './processes.js';
 
 export const BIN = resolve('dist/src/cli/command.cjs');
 
 /** A data folder that is already initialised, which saves seconds at each start. */
-export function dataFolder() {
-  const folder = tempFolder();
+export function dataFolder(name = '') {
+  const folder = join(tempFolder(), name);
   if (process.env.TEST_DATA_TEMPLATE)
     cpSync(process.env.TEST_DATA_TEMPLATE, folder, { recursive: true });
   return folder;

@@ -1,6 +1,5 @@
 // The process that `up` starts. Its argument is the file with its settings.
-import { lockFolder } from '../../core/folder-lock.js';
-import { StartupError } from '../../core/problem.js';
+import { FolderInUse, lockFolder } from '../../core/folder-lock.js';
 import { VERSION } from '../../core/version.js';
 import { logFileIn, rotateLog } from './log-file.js';
 import { readRemembered } from './remembered.js';
@@ -28,7 +27,7 @@ function keepLogSmall(): void {
 await lockFolder(folder, stop).catch((error: Error) => {
   console.error(`agent-mail: ${error.message}`);
   // A rival that has the lock speaks for this start.
-  if (!(error instanceof StartupError))
+  if (!(error instanceof FolderInUse))
     starts.note({ state: 'failed', cause: error.message, at: Date.now() });
   process.exit(1);
 });

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { lockFolder } from '../../core/folder-lock.js';
-import { StartupError } from '../../core/problem.js';
+import { FolderInUse, lockFolder } from '../../core/folder-lock.js';
 import type { SettingFlags } from '../../core/setting-names.js';
 import { VERSION } from '../../core/version.js';
 import type { SharedFlags } from '../commands/context.js';
@@ -27,10 +26,10 @@ import { wanted } from './wanted.js';
 async function inTurn<T>(work: () => Promise<T>): Promise<T> {
   // Two that ask at once can both be refused, so the pauses differ.
   for (; ; await sleep(50 + Math.random() * 200)) {
-    const unlock = await lockFolder(join(USER_FOLDERS.log, 'commands')).catch((error: unknown) => {
-      if (!(error instanceof StartupError)) throw error;
+    const lock = await lockFolder(join(USER_FOLDERS.log, 'commands')).catch((error: unknown) => {
+      if (!(error instanceof FolderInUse)) throw error;
     });
-    if (unlock) return work().finally(unlock);
+    if (lock) return work().finally(() => lock.release());
   }
 }
 

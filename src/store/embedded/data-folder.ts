@@ -1,10 +1,14 @@
-import { open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { chmod, mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { FolderLock } from '../../core/folder-lock.js';
 import { StartupError } from '../../core/problem.js';
 import { Engine } from './engine.js';
 
 /** The PostgreSQL inside the pinned PGlite. */
 const POSTGRES_MAJOR = '19';
+
+/** PGlite lets anyone read and write its files, so the folder must keep other users out. */
+const OWNER_ONLY = 0o700;
 
 const orNothing = (error: NodeJS.ErrnoException): undefined => {
   if (error.code !== 'ENOENT') throw error;
@@ -22,17 +26,17 @@ export async function hasDatabase(dataDir: string): Promise<boolean> {
 }
 
 /** A kill during initialisation leaves a folder that never opens, so it happens aside. */
-export async function createDatabase(dataDir: string): Promise<void> {
+export async function createDatabase(dataDir: string, lock: FolderLock): Promise<void> {
   const aside = `${dataDir}.new`;
   await rm(aside, { recursive: true, force: true });
-  await (await Engine.open(aside, { isNew: true })).close();
+  await mkdir(aside, { mode: OWNER_ONLY });
+  await (await Engine.open(aside, lock, { isNew: true })).close();
   for (const name of await readdir(aside, { recursive: true })) await syncToDisk(join(aside, name));
   await rename(aside, dataDir);
   await syncToDisk(dirname(dataDir));
 }
 
-/** Opens a database that exists. The caller has locked its folder. */
-export async function openExisting(dataDir: string): Promise<Engine> {
+export async function openExisting(dataDir: string, lock: FolderLock): Promise<Engine> {
   const major = (await readFile(join(dataDir, 'PG_VERSION'), 'utf8').catch(orNothing))?.trim();
   if (!major) throw new Error('its file PG_VERSION is missing or empty');
   if (major !== POSTGRES_MAJOR) {
@@ -40,7 +44,9 @@ export async function openExisting(dataDir: string): Promise<Engine> {
       `The embedded database in ${dataDir} was written by PostgreSQL ${major}, and this agent-mail has PostgreSQL ${POSTGRES_MAJOR}. It is untouched. To carry it over, serve it with the agent-mail that wrote it and run \`agent-mail export --all backup.jsonl\`; then move it aside, start this one and run \`agent-mail import backup.jsonl\`.`,
     );
   }
+  // Some file systems, such as a Windows drive under WSL, have no modes.
+  await chmod(dataDir, OWNER_ONLY).catch(() => {});
   // A kill can leave this empty, and PostgreSQL then refuses to start.
   await rm(join(dataDir, 'postmaster.pid'), { force: true });
-  return Engine.open(dataDir);
+  return Engine.open(dataDir, lock);
 }

@@ -1,10 +1,11 @@
-import { join } from 'node:path';
+import { access } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { lockFolder, type FolderLock } from '../../core/folder-lock.js';
 import { StartupError } from '../../core/problem.js';
 import { embeddedFailure, type DatabaseFailure } from '../failures.js';
 import { createDatabase, hasDatabase, openExisting } from './data-folder.js';
 import type { Engine } from './engine.js';
-import { lockFolder } from '../../core/folder-lock.js';
 import { PgliteSocket } from './pglite-socket.js';
 
 /** The pause before reopening doubles from the first to the last while that fails. */
@@ -21,7 +22,7 @@ export class EmbeddedDatabase {
   constructor(
     private readonly dataDir: string,
     private engine: Engine,
-    private readonly unlock: () => Promise<void>,
+    private lock: FolderLock,
     private readonly onFailure: (failure: DatabaseFailure) => void,
   ) {
     this.watch(engine);
@@ -38,7 +39,7 @@ export class EmbeddedDatabase {
     this.isClosing = true;
     await this.reopening;
     await this.engine.close();
-    await this.unlock();
+    await this.lock.release();
   }
 
   private watch({ stopped }: Engine): void {
@@ -54,13 +55,21 @@ export class EmbeddedDatabase {
       await sleep(pause);
       if (this.isClosing) return;
       try {
-        this.watch((this.engine = await openExisting(this.dataDir)));
+        if (!this.lock.isHeld()) await this.lockAgain();
+        this.watch((this.engine = await openExisting(this.dataDir, this.lock)));
         this.failure = undefined;
         return;
       } catch (error) {
         this.fail(error as Error);
       }
     }
+  }
+
+  private async lockAgain(): Promise<void> {
+    // Locking would make a new folder in the place of one that was moved away.
+    await access(this.dataDir);
+    await this.lock.release();
+    this.lock = await lockFolder(dirname(this.dataDir));
   }
 
   private fail(cause: Error): void {
@@ -86,13 +95,13 @@ export async function openEmbeddedDatabase(
   onFailure: (failure: DatabaseFailure) => void,
 ): Promise<EmbeddedDatabase> {
   const dataDir = join(folder, 'database');
-  let unlock: (() => Promise<void>) | undefined;
+  let lock: FolderLock | undefined;
   try {
-    unlock = await lockFolder(folder);
-    if (!(await hasDatabase(dataDir))) await createDatabase(dataDir);
-    return new EmbeddedDatabase(dataDir, await openExisting(dataDir), unlock, onFailure);
+    lock = await lockFolder(folder);
+    if (!(await hasDatabase(dataDir))) await createDatabase(dataDir, lock);
+    return new EmbeddedDatabase(dataDir, await openExisting(dataDir, lock), lock, onFailure);
   } catch (error) {
-    await unlock?.();
+    await lock?.release();
     // A folder that this user may not read may well hold mail.
     const mayHaveData = await hasDatabase(dataDir).catch(
       ({ code }: NodeJS.ErrnoException) => code === 'EACCES',

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import type { FolderLock } from '../../core/folder-lock.js';
 import { PACKAGE_ROOT } from '../../core/version.js';
 
 const WORKER = join(PACKAGE_ROOT, 'dist/src/store/embedded/engine.worker.js');
@@ -37,7 +38,11 @@ export class Engine {
   private patience = PATIENCE.opening;
   private silentSeconds = 0;
 
-  private constructor(dataDir: string, isNew: boolean) {
+  private constructor(
+    dataDir: string,
+    private readonly lock: FolderLock,
+    isNew: boolean,
+  ) {
     const workerData: EngineData = { dataDir, isNew, progress: this.progress };
     this.stopped = this.stopping.signal;
     this.worker = new Worker(WORKER, { workerData })
@@ -47,8 +52,8 @@ export class Engine {
     this.exited = new Promise((resolve) => this.worker.on('exit', resolve));
   }
 
-  static async open(dataDir: string, { isNew = false } = {}): Promise<Engine> {
-    const engine = new Engine(dataDir, isNew);
+  static async open(dataDir: string, lock: FolderLock, { isNew = false } = {}): Promise<Engine> {
+    const engine = new Engine(dataDir, lock, isNew);
     try {
       await engine.nextReply();
     } catch (error) {
@@ -61,6 +66,7 @@ export class Engine {
 
   /** Requests are carried out, and answered, in the order in which they are made. */
   async request(request: EngineRequest): Promise<Uint8Array> {
+    this.stopIfUnlocked();
     this.stopped.throwIfAborted();
     this.worker.postMessage(request);
     return this.nextReply();
@@ -79,8 +85,14 @@ export class Engine {
 
   private receive(reply: EngineReply): void {
     this.silentSeconds = 0;
+    this.stopIfUnlocked();
     if ('failure' in reply) this.stop(reply.failure);
     else this.pending.shift()?.resolve(reply.bytes);
+  }
+
+  /** Without the lock another process may have opened the folder, so nothing more is written or confirmed. */
+  private stopIfUnlocked(): void {
+    if (!this.lock.isHeld()) this.stop('its lock was removed');
   }
 
   /** Counts ticks and not time, so that a pause of the whole process is not held against it. */
