@@ -5,12 +5,18 @@ import { Database } from '../database.js';
 
 const WAL_BYTES_BEFORE_UPKEEP = 4 * 1024 * 1024;
 
-/** Grown by a fifth, or small enough that a vacuum costs next to nothing. */
+/**
+ * Ours that are small enough that a vacuum costs next to nothing, and any of which a fifth is new or
+ * dead. Large values lie apart, in a TOAST table. PostgreSQL's own tables count too, as each ANALYZE
+ * and each temporary table leaves dead rows in them.
+ */
 const TABLES_DUE = `
-  SELECT oid::regclass::text AS name FROM pg_class
-  WHERE relnamespace = 'agent_mail'::regnamespace AND relkind = 'r'
-    AND pg_relation_size(oid) > 0
-    AND (relpages < 64 OR pg_relation_size(oid) / 8192 > relpages * 1.2)`;
+  SELECT oid::regclass::text AS name FROM pg_class whole
+  WHERE relkind = 'r' AND relpersistence = 'p' AND pg_relation_size(oid) > 0 AND EXISTS (
+    SELECT FROM pg_class part WHERE part.oid IN (whole.oid, whole.reltoastrelid)
+      AND (whole.relnamespace = 'agent_mail'::regnamespace AND whole.relpages < 64
+        OR pg_relation_size(part.oid) / 8192 > part.relpages * 1.2
+        OR pg_stat_get_dead_tuples(part.oid) > 50 + part.reltuples * 0.2))`;
 
 /** A read would have to make the visibility map that such a table lacks, and fail on a full disk. */
 const TABLES_NEVER_VACUUMED = `
@@ -39,6 +45,7 @@ export class UpkeepScheduler {
       text: 'SELECT (pg_current_wal_insert_lsn() - redo_lsn)::bigint AS bytes FROM pg_control_checkpoint()',
     });
     if (written!.bytes < WAL_BYTES_BEFORE_UPKEEP) return;
+    await this.database.rows({ text: 'SELECT pg_stat_force_next_flush()' });
     await this.vacuum(TABLES_DUE);
     await this.database.rows({ text: 'CHECKPOINT' });
   }
