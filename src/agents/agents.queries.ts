@@ -1,5 +1,6 @@
 import { SERVICE_NAME } from '../core/service-name.js';
 import { nameKey } from '../core/text.js';
+import type { Instant } from '../core/time.js';
 import { and, andIn, computed, empty, literal, select, sql } from '../store/sql.js';
 import type { Fragment, Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
@@ -8,7 +9,7 @@ import type { Activity, Agent } from './agents.answers.js';
 import { AgentRecord, AgentSession, PresenceRecord } from './agents.entities.js';
 
 /** Covers the delay with which another instance writes presence. */
-const PRESENCE_GRACE_SECONDS = 1.5;
+const PRESENCE_GRACE_MS = 1500;
 
 const agent = tableOf(AgentRecord, 'agent');
 const seen = tableOf(PresenceRecord, 'seen');
@@ -119,17 +120,29 @@ export async function listAgents(
   }));
 }
 
+export type SilentAgent = Pick<AgentRecord, 'project_id' | 'name' | 'idle_timeout_seconds'> & {
+  last_active_at: Instant;
+  silent_ms: number;
+};
+
+const millisecondsSince = (time: Fragment): Fragment =>
+  sql`(extract(epoch FROM statement_timestamp() - ${time}) * 1000)::float8`;
+
 /** Agents that have been silent for their idle time-out, in one project or in all. */
-export function findSilentAgents(
-  db: Queryable,
-  projectId?: number,
-): Promise<Pick<AgentRecord, 'project_id' | 'name' | 'idle_timeout_seconds'>[]> {
-  const seconds = sql`(${agent.idle_timeout_seconds} + ${literal(PRESENCE_GRACE_SECONDS)})`;
+export function findSilentAgents(db: Queryable, projectId?: number): Promise<SilentAgent[]> {
+  const silentMs = sql`${millisecondsSince(LAST_ACTIVE)} - ${literal(PRESENCE_GRACE_MS)}`;
   return db.rows(sql`
-    SELECT ${select(agent.project_id, agent.name, agent.idle_timeout_seconds)} FROM ${WITH_PRESENCE}
+    SELECT ${select(agent.project_id, agent.name, agent.idle_timeout_seconds)},
+           ${computed<Pick<SilentAgent, 'last_active_at' | 'silent_ms'>>`${LAST_ACTIVE} AS last_active_at, ${silentMs} AS silent_ms`}
+    FROM ${WITH_PRESENCE}
     WHERE ${agent.state} = 'started' AND ${agent.idle_timeout_seconds} IS NOT NULL
-      ${and(agent.project_id, '=', projectId)}
-      AND ${LAST_ACTIVE} < statement_timestamp() - ${seconds} * interval '1 second'`);
+      ${and(agent.project_id, '=', projectId)} AND ${silentMs} > ${agent.idle_timeout_seconds} * 1000`);
+}
+
+/** How many milliseconds ago any instance last heard any agent. */
+export async function readTimeSinceLastCall(db: Queryable): Promise<number> {
+  const ms = computed<{ ms: number | null }>`${millisecondsSince(sql`max(${LAST_ACTIVE})`)} AS ms`;
+  return (await db.rows(sql`SELECT ${ms} FROM ${WITH_PRESENCE}`))[0]!.ms ?? 0;
 }
 
 export interface Sighting {

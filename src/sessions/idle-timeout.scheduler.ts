@@ -1,7 +1,11 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { agentsProjection } from '../agents/agents.projection.js';
-import { findSilentAgents } from '../agents/agents.queries.js';
+import {
+  findSilentAgents,
+  readTimeSinceLastCall,
+  type SilentAgent,
+} from '../agents/agents.queries.js';
 import { Presence } from '../agents/presence.js';
 import { groupBy } from '../core/collections.js';
 import { Log } from '../core/log.js';
@@ -12,22 +16,31 @@ import { Database } from '../store/database.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
 import { endSessions } from './end-sessions.js';
+import { heardSilence, stillHearing, type Hearing } from './hearing.rules.js';
 import { timeOutSubject } from './sessions.rules.js';
 
-/** After a start or an outage, agents get this long to be heard: the silence was ours. */
+/** After a start or an outage, other instances get this long to save what they have heard. */
 const GRACE_MS = 5000;
 
-/** Ends those of the suspects that are still silent. Returns those that are left for another transaction. */
-function endSilentSessions(tx: Transaction, suspects: string[]): Promise<string[]> {
+/** Ends those of the suspects that have not called since. Returns those that are left for another transaction. */
+async function endSilentSessions(tx: Transaction, suspects: SilentAgent[]): Promise<SilentAgent[]> {
+  const lastCalls = new Map(suspects.map(({ name, last_active_at }) => [name, last_active_at]));
   const subjects = findSilentAgents(tx.reading(agentsProjection), tx.projectId).then(
     (silent) =>
-      new Map(silent.map((agent) => [agent.name, timeOutSubject(agent.idle_timeout_seconds!)])),
+      new Map(
+        silent
+          .filter(({ name, last_active_at }) => lastCalls.get(name) === last_active_at)
+          .map((agent) => [agent.name, timeOutSubject(agent.idle_timeout_seconds!)]),
+      ),
   );
-  return endSessions(tx, suspects, 'idle_timeout', subjects);
+  const left = new Set(await endSessions(tx, [...lastCalls.keys()], 'idle_timeout', subjects));
+  return suspects.filter(({ name }) => left.has(name));
 }
 
+/** Ends the sessions of silent agents. Time in which this instance could not have heard them is no silence. */
 @Injectable()
-export class IdleTimeoutScheduler {
+export class IdleTimeoutScheduler implements OnModuleInit {
+  private hearing: Hearing = { lastAt: 0, gaps: [] };
   private readonly chore: Chore;
 
   constructor(
@@ -35,27 +48,35 @@ export class IdleTimeoutScheduler {
     private readonly status: DatabaseStatus,
     private readonly writer: Writer,
     private readonly presence: Presence,
-    log: Log,
+    private readonly log: Log,
   ) {
     this.chore = new Chore('Ending silent sessions', log);
   }
 
-  @Interval(1000)
-  async sweep(): Promise<void> {
-    if (performance.now() - this.status.workingSince < GRACE_MS) return;
-    await this.chore.run('all', async () => {
-      const [, silent] = await together([this.presence.flush(), findSilentAgents(this.database)]);
-      for (const [projectId, agents] of groupBy(silent, ({ project_id }) => project_id))
-        void this.chore.run(projectId, () =>
-          this.endAll(
-            projectId,
-            agents.map(({ name }) => name),
-          ),
-        );
+  /** For all that a new instance knows, the service has been down since the last call that it heard. */
+  onModuleInit(): Promise<void> {
+    return this.log.background('Reading the time of the last call', async () => {
+      this.hearing.lastAt = Date.now() - (await readTimeSinceLastCall(this.database));
     });
   }
 
-  private async endAll(projectId: number, suspects: string[]): Promise<void> {
+  @Interval(1000)
+  async sweep(): Promise<void> {
+    if (this.status.workingSince === Infinity) return;
+    await this.chore.run('all', async () => {
+      const [, silent] = await together([this.presence.flush(), findSilentAgents(this.database)]);
+      this.hearing = stillHearing(this.hearing, Date.now());
+      if (performance.now() - this.status.workingSince < GRACE_MS) return;
+      const suspects = silent.filter(
+        ({ silent_ms, idle_timeout_seconds }) =>
+          heardSilence(this.hearing, silent_ms) > idle_timeout_seconds! * 1000,
+      );
+      for (const [projectId, agents] of groupBy(suspects, ({ project_id }) => project_id))
+        void this.chore.run(projectId, () => this.endAll(projectId, agents));
+    });
+  }
+
+  private async endAll(projectId: number, suspects: SilentAgent[]): Promise<void> {
     for (let left = suspects; left.length > 0;)
       left = await this.writer.submit(projectId, { run: (tx) => endSilentSessions(tx, left) });
   }
