@@ -15,7 +15,8 @@ function run(command) {
 }
 
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
-  run('npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error');
+  // Unlike `npm ci`, this does not empty node_modules under a service that runs from it.
+  run('npm install --no-save --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error');
 }
 
 const inputs = ['package-lock.json', ...['src', 'migrations', 'scripts'].flatMap(filesIn)];

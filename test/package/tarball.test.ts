@@ -1,9 +1,10 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { ToolSession } from '../cli/coding-tools.js';
 import { Workbench } from '../cli/workbench.js';
 import { GUIDE_COMMANDS, runGuide } from '../support/guide.js';
-import { eventually, freePort, launch, run, tempFolder } from '../support/processes.js';
+import { eventually, freePort, launch, run, sleep, tempFolder } from '../support/processes.js';
+import { dataFolder } from '../support/service.js';
 
 const INSTALL_MS = 300_000;
 
@@ -13,23 +14,40 @@ async function npm(cwd, ...args) {
   return stdout;
 }
 
+let copy;
 let tarball;
 let files;
+/** What a service that ran from the packed folder answered for its page meanwhile. */
+const statuses = new Set();
 
 beforeAll(async () => {
-  // From a copy without the scripts that would rebuild dist under the other tests.
-  const copy = tempFolder();
+  copy = tempFolder();
   for (const name of readdirSync('.')) {
     if (!['node_modules', '.git'].includes(name))
-      cpSync(name, join(copy, name), { recursive: true });
+      cpSync(name, join(copy, name), { recursive: true, preserveTimestamps: true });
   }
-  const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
-  delete manifest.scripts.prepack;
-  delete manifest.scripts.prepare;
-  writeFileSync(join(copy, 'package.json'), JSON.stringify(manifest));
-  const [packed] = JSON.parse(await npm(copy, 'pack', '--json'));
+  symlinkSync(resolve('node_modules'), join(copy, 'node_modules'));
+  writeFileSync(join(copy, 'dist/src/removed.js'), '');
+  const port = await freePort();
+  const serve = ['dist/src/cli/main.js', 'serve', '--port', port, '--data-dir', dataFolder()];
+  const service = launch(process.execPath, serve, { cwd: copy });
+  await eventually(() => service.output.includes('listening'), 80_000);
+
+  const packing = npm(copy, 'pack', '--json');
+  for (let isPacked = false; !isPacked;) {
+    statuses.add((await fetch(`http://127.0.0.1:${port}/`, { method: 'HEAD' })).status);
+    isPacked = await Promise.race([packing, sleep(100)]);
+  }
+  await service.stop();
+  const [packed] = JSON.parse(await packing);
   tarball = join(copy, packed.filename);
   files = packed.files.map(({ path }) => path);
+}, INSTALL_MS);
+
+test('packing builds anew, and a service that runs from the clone notices nothing', () => {
+  expect([...statuses]).toEqual([200]);
+  expect(files).not.toContain('dist/src/removed.js');
+  expect(readdirSync(copy).filter((name) => name.startsWith('.build'))).toEqual([]);
 });
 
 test('the tarball has the build and the migrations, and nothing needless', () => {
