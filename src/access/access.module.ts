@@ -3,6 +3,7 @@ import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { AccessService } from './access.service.js';
 import { Authenticator } from './authenticator.js';
+import { ConnectionOwners } from './connection-owners.js';
 import { RateLimiter } from './rate-limiter.js';
 import { Token } from './tokens.entities.js';
 import { TokensService } from './tokens.service.js';
@@ -14,8 +15,8 @@ const feature = {
 
 @Module({
   imports: [StoreModule],
-  providers: [...feature.services, Authenticator, RateLimiter],
-  exports: [Authenticator, RateLimiter],
+  providers: [...feature.services, Authenticator, ConnectionOwners, RateLimiter],
+  exports: [Authenticator, ConnectionOwners, RateLimiter],
 })
 export class AccessModule {
   static readonly feature = feature;

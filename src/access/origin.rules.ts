@@ -1,6 +1,7 @@
 import { Problem } from '../core/problem.js';
 import { isLoopback, type Settings } from '../core/settings.js';
 import { quote } from '../core/text.js';
+import type { Owner } from './connection-owners.js';
 
 type Policy = Pick<Settings, 'adminToken' | 'allowedHosts'>;
 
@@ -32,4 +33,17 @@ export function requireOwnOrigin(
   const url = /^https?:\/\//i.test(origin) ? parse(origin) : undefined;
   const isOwn = url && url.host === parse(`${url.protocol}//${host}`)?.host;
   if (!url || !(isOwn || isListed(url, policy))) throw forbidden('Origin', origin);
+}
+
+/** Without a token, the mail is only for the user who runs the service. Root can read it anyway. */
+export function requireOwnUser(caller: Owner, ownUser: number | undefined): void {
+  if (caller === 'unknown' || caller === ownUser || caller === 0) return;
+  const who = caller === 'gone' ? 'a program that has closed its connection' : `user ${caller}`;
+  throw new Problem(
+    'forbidden',
+    `This service is for the user who runs it, and this call came from ${who}.`,
+    {
+      hint: 'To let other users in, start it with AGENT_MAIL_ADMIN_TOKEN and give each a token, or with AGENT_MAIL_ALLOW_ANONYMOUS=true.',
+    },
+  );
 }

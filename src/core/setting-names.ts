@@ -5,7 +5,7 @@ export const SETTING_HELP = {
   databaseUrl: 'a PostgreSQL 15+ server (default: the embedded database)',
   dataDir: "where the embedded database lives (default: the user's data folder)",
   adminToken: 'turns authentication on',
-  allowAnonymous: 'listen beyond loopback with no token',
+  allowAnonymous: 'let other users and machines in with no token',
   allowedHosts: 'more names accepted in Host and Origin, separated by commas',
   rateLimit: 'writes a minute per agent; 0 is no limit (default: 6000)',
   notifications: 'false wakes waiting calls by polling alone (default: true)',

@@ -28,7 +28,8 @@ export function launchService(settings, nodeOptions = []) {
 export async function startService(settings = {}, nodeOptions = [], health = 200) {
   const port = settings.PORT ?? (await freePort());
   const program = launchService({ ...settings, PORT: port }, nodeOptions);
-  const client = new Client(`http://127.0.0.1:${port}`, undefined, settings.ADMIN_TOKEN);
+  const host = settings.HOST === '::1' ? '[::1]' : '127.0.0.1';
+  const client = new Client(`http://${host}:${port}`, undefined, settings.ADMIN_TOKEN);
   await eventually(async () => {
     if (program.ended) throw new Error(`The service exited:\n${program.output}`);
     return (await client.fetch('health').catch(() => {}))?.status === health;

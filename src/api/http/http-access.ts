@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { NextFunction, Request, Response } from 'express';
 import { Authenticator } from '../../access/authenticator.js';
-import { requireKnownHost, requireOwnOrigin } from '../../access/origin.rules.js';
+import { ConnectionOwners } from '../../access/connection-owners.js';
+import { requireKnownHost, requireOwnOrigin, requireOwnUser } from '../../access/origin.rules.js';
 import type { Principal } from '../../core/operation.js';
 import { Problem } from '../../core/problem.js';
 import { Settings } from '../../core/settings.js';
@@ -11,6 +12,7 @@ import { Settings } from '../../core/settings.js';
 export class HttpAccess {
   constructor(
     private readonly authenticator: Authenticator,
+    private readonly owners: ConnectionOwners,
     private readonly settings: Settings,
   ) {}
 
@@ -25,7 +27,10 @@ export class HttpAccess {
     next();
   };
 
-  identify(request: Request): Promise<Principal> {
+  async identify(request: Request): Promise<Principal> {
+    const { adminToken, allowAnonymous } = this.settings;
+    if (!adminToken && !allowAnonymous)
+      requireOwnUser(await this.owners.of(request.socket), process.geteuid?.());
     return this.authenticator.identify(request.headers.authorization);
   }
 
