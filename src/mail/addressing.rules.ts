@@ -81,6 +81,8 @@ export function possibleAddressees(parent: MessageHeader, asked: Partial<Address
   };
 }
 
+export const withoutRe = (subject: string): string => subject.replace(/^\s*(re:\s*)+/i, '');
+
 export function replySubject(parentSubject: string): string {
-  return excerpt(`Re: ${parentSubject.replace(/^\s*(re:\s*)+/i, '')}`, LIMITS.lineCharacters);
+  return excerpt(`Re: ${withoutRe(parentSubject)}`, LIMITS.lineCharacters);
 }

@@ -154,6 +154,31 @@ describeDashboard('changes, tasks, pins and the person', (suite) => {
       await expectTexts(each.locator('.markdown'), [/^\[redacted\]$/]);
   });
 
+  test('a text can be redacted, and a redacted message says what went with it', async () => {
+    const project = await suite.service.newProject('ann');
+    const { id } = await project.send('ann', 'ann', {
+      body_md: 'Use sk-live-1234\nand pass-phrase',
+    });
+    await project.post('mail/reply', { sender_name: 'ann', message_id: id, body_md: 'Seen' });
+    await project.createTask('ann', 'Rotate sk-task-5678');
+    const page = await suite.open(project, { view: 'threads' });
+    async function redact(opener, text) {
+      await button(page, opener).click();
+      await fillIn(dialogOf(page), { Reason: 'A key', 'Text to redact': text });
+      await button(page, 'Redact').click();
+    }
+    await redact('Redact a text', ' sk-task-5678\n');
+    await expectTexts(page.locator('.notice'), ['Redacted the text in 1 event.']);
+    expect((await project.get('tasks')).tasks[0].subject).toBe('Rotate [redacted]');
+
+    await link(page, 'Hello').click();
+    await redact(`Redact message ${id}`, 'sk-live-1234');
+    await expectTexts(cardOf(page, id), ['Use [redacted] and pass-phrase']);
+    await redact(`Redact message ${id}`, '');
+    await expectTexts(page.locator('.notice'), ['also taken out of message 2.']);
+    expect(await page.evaluate('JSON.stringify(sessionStorage)')).not.toContain('sk-');
+  });
+
   test('mail for the person comes first, and reaches the title and a notification of a hidden tab', async () => {
     const project = await suite.service.newProject('ann', 'bob');
     await project.send('ann', 'bob', { subject: 'Fire', importance: 'urgent' });

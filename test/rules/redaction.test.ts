@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { excerpt } from '../../src/core/text.js';
-import { FREE_TEXT, Redaction } from '../../src/undoing/redaction/redaction.rules.js';
+import { FREE_TEXT, TextRedaction } from '../../src/undoing/redaction/redaction.rules.js';
 import { SoughtText } from '../../src/undoing/redaction/sought-text.js';
 import { CATALOGUE } from '../support/catalogue.js';
 
@@ -61,7 +61,7 @@ describe('a text is taken out', () => {
 });
 
 test('a value with nothing to take out is given back itself, and another is not changed in place', () => {
-  const redaction = Redaction.ofText('sk-12345');
+  const redaction = new TextRedaction('sk-12345');
   const [clean, dirty] = ['nothing', 'sk-12345'].map((subject) => ({ list: [{ subject }, null] }));
   expect(redaction.of(clean)).toBe(clean);
   expect(redaction.of(dirty)).toEqual({ list: [{ subject: '[redacted]' }, null] });
@@ -70,7 +70,7 @@ test('a value with nothing to take out is given back itself, and another is not 
 
 test('each text in an event is free text, or is known to be a name, a path or an id', () => {
   const NAMES = `name path repo from forget agent_name session_id roles thread_id sender_name to cc
-    created_by role paths files`.split(/\s+/);
+    created_by role paths files program host checkout branch`.split(/\s+/);
   const textsIn = (shape, name) => {
     if (shape.type === 'string') return shape.const || shape.format ? [] : [name];
     return [

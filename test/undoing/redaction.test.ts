@@ -19,8 +19,8 @@ const expectWhole = async (project) =>
 
 /** Puts the text into every free text that a call can give, and has the service copy it about. */
 async function leak(project, text) {
-  const place = { host: text, checkout: `/work/${text}`, branch: text };
-  const about = { program: text, model: text, task_description: `Rotating ${text}` };
+  const place = { host: 'laptop', checkout: '/work', branch: 'keys' };
+  const about = { model: text, task_description: `Rotating ${text}` };
   await project.post('session/start', { agent_name: 'api', ...place, ...about });
   await project.post('session/heartbeat', { agent_name: 'web', task_description: text });
   const { id } = await project.send('api', ['web', 'gone'], {
@@ -49,7 +49,7 @@ async function leak(project, text) {
   const task = await project.createTask('api', text, { body_md: text, paths: 'c.ts' });
   await project.claim('web');
   await project.finish('web', task.id, { body_md: text, commit: text });
-  const report = { ...place, target: text, base: '0123456789ab' };
+  const report = { ...place, target: 'main', base: '0123456789ab' };
   const files = [{ path: 'a.ts', kind: 'added', result: '0123456789ab' }];
   await project.post('changes/report', { agent_name: 'api', ...report, files });
   await project.post('tokens', { label: text });
@@ -67,7 +67,7 @@ describeOnBothStorages('redacting', (newStorage, isServer) => {
     await service.program.stop('SIGTERM');
     const head = SECRET.slice(0, 8);
     expect((await tablesWithText(sql, head)).join(' ')).toBe(
-      'action_items agents change_reports events holds messages search_pieces stored_answers tasks threads tokens waiters',
+      'action_items agents events holds messages search_pieces stored_answers tasks threads tokens waiters',
     );
 
     service = await start();
@@ -221,7 +221,10 @@ describeOnBothDatabases('a redaction', (service) => {
     await project.post('session/end', { agent_name: 'gone' });
     await project.send('web', 'api', words);
 
-    expect(await redact(project, { message_id: 1 })).toEqual({ events: 3 });
+    expect(await redact(project, { message_id: 1 })).toEqual({
+      events: 3,
+      also: { messages: [2, 3], tasks: [], reservations: [] },
+    });
     expect(await Promise.all([1, 2, 3, 4].map((id) => messageOf(project, id)))).toMatchObject([
       { subject: '[redacted]', body_md: '[redacted]' },
       { subject: 'Re: [redacted]', body_md: '> [redacted] \n\nRemove that' },
@@ -276,6 +279,22 @@ describeOnBothDatabases('a redaction', (service) => {
     expect((await redact(project, { text: SECRET })).warnings).toEqual([
       { code: 'not_all_redacted', detail: expect.stringContaining('path, thread_id.') },
     ]);
+  });
+
+  it('leaves where agents work, as hooks decide by that what to deny', async () => {
+    const project = await service().newProject('api');
+    const place = { host: SECRET, checkout: `/work/${SECRET}`, branch: SECRET };
+    await project.post('session/start', { agent_name: 'api', ...place, model: SECRET });
+    const files = [{ path: 'a.ts', kind: 'added', result: '0123456789ab' }];
+    await project.post('changes/report', { ...place, target: SECRET, base: '0123456789ab', files });
+    expect((await redact(project, { text: SECRET })).warnings).toMatchObject([
+      { detail: expect.stringContaining('branch, checkout, host, target.') },
+    ]);
+    expect((await project.get('agents/api')).agent).toMatchObject({
+      ...place,
+      model: '[redacted]',
+    });
+    expect((await project.get('changes')).changes).toMatchObject([place]);
   });
 
   it.each([

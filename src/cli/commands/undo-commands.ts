@@ -1,4 +1,5 @@
 import { counted } from '../../core/plain-text.js';
+import { alsoChanged } from '../../core/redacted-words.js';
 import { wrongUsage } from '../failure.js';
 import { readSecret } from '../read-secret.js';
 import type { Input } from '../service/known-operations.js';
@@ -23,9 +24,9 @@ export const UNDO_COMMANDS: RouteCommand[] = [
       'agent-mail redact --message-id 42 --reason "A customer\'s data"',
     ],
     progress: 'Redacting',
-    view: ({ events }) =>
+    view: ({ events, also }) =>
       events > 0
-        ? `Redacted in ${counted(events, 'event')}. Earlier exports, backups and whoever read it still have it, so change any secret.`
+        ? `Redacted in ${counted(events, 'event')}.${alsoChanged(also)} Earlier exports, backups and whoever read it still have it, so change any secret.`
         : 'No event of this project has it.',
   },
   {

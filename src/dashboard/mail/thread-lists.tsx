@@ -9,6 +9,7 @@ import { Pager, Rows } from '../parts/rows.js';
 import { Ago } from '../parts/times.js';
 import { counted, few } from '../parts/wording.js';
 import { idOf, route } from '../place/route.js';
+import { RedactButton } from '../stepping-in/redact.js';
 
 const threadsQuery = (input: InputOf<'list_threads'>): Query<ThreadsAnswer> =>
   queryOf('list_threads', input, ['message']);
@@ -48,7 +49,7 @@ export function PagedThreads({ agent_name }: { agent_name?: string }): VNode {
     threadsQuery({ agent_name, before_id: idOf(route.value.before), limit: 50 }),
   );
   return (
-    <Panel title="Threads">
+    <Panel title="Threads" tools={!agent_name && <RedactButton />}>
       <Loaded result={result}>
         {(page) => (
           <>

@@ -43,7 +43,7 @@ export function TextArea({
   label,
   onChange,
   ...attributes
-}: TextProps & { id?: string; rows: number }): VNode {
+}: TextProps & { id?: string; rows: number; spellcheck?: boolean }): VNode {
   return (
     <textarea
       {...attributes}

@@ -1,9 +1,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { counted } from '../../core/plain-text.js';
+import { alsoChanged } from '../../core/redacted-words.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
 import { callsIn } from '../data/api.js';
 import { openDialog } from '../parts/dialog.js';
-import { TextField } from '../parts/fields.js';
+import { TextArea, TextField } from '../parts/fields.js';
 import { notify } from '../parts/notice.js';
 import { ActionForm } from './action-form.js';
 import { usePerson } from './person.js';
@@ -11,15 +13,22 @@ import { RowButton } from './row-button.js';
 import { useAction } from './use-action.js';
 
 interface Props {
-  message: MessageHeader;
+  /** Without one, only a text can be redacted. */
+  message?: MessageHeader;
 }
 
-function RedactForm({ message: { id, sender_name }, close }: Props & { close: () => void }): VNode {
+function RedactForm({ message, close }: Props & { close: () => void }): VNode {
+  // Not kept as a draft, as it is a secret.
+  const [text, setText] = useState('');
   const [reason, setReason] = useState('');
   const action = useAction('Redacting');
+  const whole = text.trim() === '' ? message : undefined;
   const redact = async (project: string): Promise<void> => {
-    const { warnings } = await callsIn(project)('redact_text', { message_id: id, reason });
-    notify(`Redacted message ${id}.`, warnings);
+    const what = whole ? { message_id: whole.id } : { text };
+    const { events, also, warnings } = await callsIn(project)('redact_text', { ...what, reason });
+    const ofText =
+      events > 0 ? `Redacted the text in ${counted(events, 'event')}.` : 'No event has that text.';
+    notify(whole ? `Redacted message ${whole.id}.${alsoChanged(also)}` : ofText, warnings);
     close();
   };
   return (
@@ -32,21 +41,38 @@ function RedactForm({ message: { id, sender_name }, close }: Props & { close: ()
       other={{ label: 'Cancel', onClick: close }}
     >
       <p>
-        The subject and text of <b>#{id}</b> from <b>{sender_name}</b> will be replaced in all that
-        the service stores, for good. Agents that have read it still know it, so change any secret.
+        {whole ? (
+          <>
+            The subject and text of <b>#{whole.id}</b> from <b>{whole.sender_name}</b>
+          </>
+        ) : (
+          'The text below'
+        )}{' '}
+        will be replaced in all that the service stores, for good. Agents that have read it still
+        know it, so change any secret.
       </p>
       <TextField required label="Reason" value={reason} onChange={setReason} />
+      <TextArea
+        label="Text to redact"
+        placeholder={message && 'Or paste one text, to take only that out, wherever it is'}
+        required={!message}
+        rows={2}
+        spellcheck={false}
+        value={text}
+        onChange={setText}
+      />
     </ActionForm>
   );
 }
 
 export function RedactButton({ message }: Props): VNode | null {
   if (!usePerson().isAdmin) return null;
+  const title = message ? `Redact message ${message.id}` : 'Redact a text';
   const open = (): void =>
-    openDialog('Redact a message', (close) => <RedactForm message={message} close={close} />);
+    openDialog(title, (close) => <RedactForm message={message} close={close} />);
   return (
-    <RowButton label={`Redact message ${message.id}`} onClick={open}>
-      Redact…
+    <RowButton label={title} onClick={open}>
+      {message ? 'Redact…' : 'Redact a text…'}
     </RowButton>
   );
 }

@@ -97,7 +97,10 @@ export function endClaim(
   return { events: [...ended, ...passed], released };
 }
 
-export const reportSubject = ({ id, subject }: Task, state: Outcome): string =>
+export const reportSubject = (
+  { id, subject }: Pick<Task, 'id' | 'subject'>,
+  state: Outcome,
+): string =>
   excerpt(
     `Task ${id} ${standingOf({ state, agent_name: null })}${state === 'open' ? ' again' : ''}: ${subject}`,
     LIMITS.lineCharacters,

@@ -1,105 +1,105 @@
-import { SERVICE_NAME } from '../../core/service-name.js';
+import type { StoredEvent } from '../../core/events.js';
 import type { Warning } from '../../core/shapes.js';
-import { isSameName } from '../../core/text.js';
-import { replySubject } from '../../mail/addressing.rules.js';
-import type { Message } from '../../mail/mail.answers.js';
-import { isLongEnough, REDACTED, SoughtText } from './sought-text.js';
+import type { RedactAnswer } from '../undoing.answers.js';
+import { SHORTEST_TEXT, SoughtText } from './sought-text.js';
 
-/**
- * The members and columns that hold free text, in whatever is stored. The rest are names, paths and
- * ids, which other things refer to.
- */
+/** The members and columns that hold free text, in whatever is stored. */
 export const FREE_TEXT = [
   'subject',
   'body_md',
   'reason',
   'task_description',
-  'program',
   'model',
-  'host',
-  'checkout',
-  'branch',
-  'target',
   'label',
   'detail',
 ];
 
-type Members = Record<string, unknown>;
+/** These say where an agent works. Like other names and paths they stay, as hooks decide by them what to deny. */
+export const PLACES = ['host', 'checkout', 'branch', 'target'];
 
-export class Redaction {
-  /** The members that are no free text, in which it has met the text. */
-  private readonly left = new Set<string>();
+export type Members = Record<string, unknown>;
 
-  private constructor(
-    private readonly sought: SoughtText[],
-    /** Set if it is of one message, and not of a text wherever that is. */
-    private readonly message?: Message,
-  ) {}
+/** A text in something that is stored. */
+export interface Found {
+  text: string;
+  /** Its member, or that of the list which it is in. */
+  name: string;
+  owner: Members;
+  /** The event that it is in, if it is in one. */
+  event?: StoredEvent;
+}
 
-  static ofText(text: string): Redaction {
-    return new Redaction([new SoughtText(text)]);
+/** The same value with each text as `change` gives it. Gives the very same value if nothing changes. */
+function mapTexts<T>(value: T, change: (found: Found) => string, listName?: string): T {
+  if (typeof value !== 'object' || value === null) return value;
+  const owner = value as Members;
+  let copy: Members | undefined;
+  for (const [key, member] of Object.entries(owner)) {
+    const name = listName ?? key;
+    const result =
+      typeof member === 'string'
+        ? change({ text: member, name, owner })
+        : mapTexts(member, change, Array.isArray(member) ? name : undefined);
+    if (result !== member)
+      (copy ??= Object.assign(Array.isArray(value) ? [] : {}, owner))[key] = result;
   }
+  return (copy ?? value) as T;
+}
 
-  static ofMessage(message: Message): Redaction {
-    const { reply_to, subject, body_md } = message;
-    // A reply's subject is another message's words.
-    const own = reply_to === null ? [body_md, subject] : [body_md];
-    return new Redaction(
-      own.filter(isLongEnough).map((text) => new SoughtText(text)),
-      message,
+/** Whether it is the beginning of a body that an answer had no room for. */
+export const isCut = ({ name, owner }: Found): boolean =>
+  name === 'body_md' && owner.body_truncated === true;
+
+/** What to take out of a project. It is shown the whole log in order, and then all else that is stored. */
+export abstract class Redaction {
+  of<T>(value: T, event?: StoredEvent): T {
+    return mapTexts(value, (found) =>
+      FREE_TEXT.includes(found.name) ? this.ofFreeText({ ...found, event }) : this.ofName(found),
     );
   }
 
-  get warnings(): Warning[] {
-    const code = 'not_all_redacted';
-    const parent = this.message?.reply_to;
-    if (parent)
-      return [
-        {
-          code,
-          detail: `It took its subject from message ${parent}, which stays, as do other replies.`,
-        },
-      ];
+  /** What the answer says of it, once all has been seen. */
+  abstract outcome(): Pick<RedactAnswer, 'also'> & { warnings: Warning[] };
+
+  /** For the reason that is given for the redaction itself. */
+  abstract removeFrom(text: string): string;
+
+  protected abstract ofFreeText(found: Found): string;
+
+  protected ofName({ text }: Found): string {
+    return text;
+  }
+}
+
+export const notAllRedacted = (detail: string): Warning => ({ code: 'not_all_redacted', detail });
+
+/** Takes one text out wherever it is. */
+export class TextRedaction extends Redaction {
+  private readonly sought: SoughtText;
+  /** The members that are no free text, in which it has met the text. */
+  private readonly left = new Set<string>();
+
+  constructor(text: string) {
+    super();
+    this.sought = new SoughtText(text);
+  }
+
+  outcome(): { warnings: Warning[] } {
     const where = [...this.left].sort().join(', ');
     const detail = `The text is also in names or paths, which stay: ${where}. Only deleting the project removes those.`;
-    return where ? [{ code, detail }] : [];
+    return { warnings: where ? [notAllRedacted(detail)] : [] };
   }
 
-  removeFrom(text: string, isCut = false): string {
-    return this.sought.reduce((rest, each) => each.removeFrom(rest, { isCut }), text);
+  removeFrom(text: string): string {
+    return this.sought.removeFrom(text);
   }
 
-  /** Gives the very same value if nothing in it changes. */
-  of<T>(value: T, name = ''): T {
-    if (typeof value === 'string' && !this.message && this.sought[0]!.isIn(value))
-      this.left.add(name);
-    if (typeof value !== 'object' || value === null) return value;
-    const isList = Array.isArray(value);
-    let copy: Members | undefined;
-    for (const [key, member] of Object.entries(value as Members)) {
-      const result =
-        typeof member === 'string' && FREE_TEXT.includes(key)
-          ? this.ofFreeText(member, key, value as Members)
-          : this.of(member, isList ? name : key);
-      if (result !== member)
-        (copy ??= Object.assign(isList ? [] : {}, value as Members))[key] = result;
-    }
-    return (copy ?? value) as T;
+  protected ofFreeText(found: Found): string {
+    return this.sought.removeFrom(found.text, { isCut: isCut(found) });
   }
 
-  /** Of a message, only replies and notices have copies. Other mail may be like it by chance. */
-  private ofFreeText(text: string, name: string, owner: Members): string {
-    const { message } = this;
-    const isCut = name === 'body_md' && owner.body_truncated === true;
-    if (!message) return this.removeFrom(text, isCut);
-    const other = owner as Partial<Message>;
-    if (!other.sender_name || other.id! < message.id) return text;
-    if (other.id === message.id) return REDACTED;
-    if (other.sender_name === SERVICE_NAME) return this.removeFrom(text, isCut);
-    const isReply = other.reply_to !== null || /^\s*re:/i.test(other.subject!);
-    if (!isReply || !isSameName(other.thread_id!, message.thread_id)) return text;
-    const isTakenOver =
-      name === 'subject' && message.reply_to === null && text === replySubject(message.subject);
-    return isTakenOver ? replySubject(REDACTED) : this.removeFrom(text, isCut);
+  protected override ofName({ text, name }: Found): string {
+    if (text.length >= SHORTEST_TEXT && this.sought.isIn(text)) this.left.add(name);
+    return text;
   }
 }

@@ -2,7 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { Operation } from '../../core/operation.js';
 import { invalidField } from '../../core/problem.js';
 import { withWarnings } from '../../core/shapes.js';
-import { requireMessage } from '../../mail/messages.queries.js';
+import { together } from '../../core/together.js';
+import { findMessage, requireMessage } from '../../mail/messages.queries.js';
 import type { Redacted } from '../../projects/projects.events.js';
 import type { ProjectCall } from '../../store/call.js';
 import { Catalogue } from '../../store/catalogue.js';
@@ -10,9 +11,11 @@ import { Database } from '../../store/database.js';
 import { Progress } from '../../store/progress.js';
 import { Rebuilds } from '../../store/replay/rebuilds.js';
 import { Writer } from '../../store/writer.js';
+import { findTasks } from '../../tasks/tasks.queries.js';
 import { RedactAnswer } from '../undoing.answers.js';
 import { RedactInput } from '../undoing.inputs.js';
-import { Redaction } from './redaction.rules.js';
+import { MessageRedaction, namedIn, sourcesOf } from './message-redaction.rules.js';
+import { TextRedaction, type Redaction } from './redaction.rules.js';
 import { Rewrite } from './rewrite.js';
 import { Search } from './search.js';
 
@@ -30,7 +33,7 @@ export class RedactionService {
     name: 'redact_text',
     route: 'POST /api/admin/redact',
     description:
-      "Replace a text, or one message's subject and body, with [redacted] in all that the project stores. It is all or nothing, and cannot be undone.",
+      'Replace a text, or one message with its copies and its source, with [redacted] in all that the project stores. It is all or nothing, and cannot be undone.',
     access: 'admin',
     input: RedactInput,
     answer: RedactAnswer,
@@ -53,7 +56,8 @@ export class RedactionService {
           events,
         };
         tx.record([{ type: 'project.redacted', agent_name: null, data } satisfies Redacted]);
-        return withWarnings({ events }, redaction.warnings);
+        const { warnings, ...outcome } = redaction.outcome();
+        return withWarnings({ events, ...outcome }, warnings);
       });
     });
   }
@@ -70,10 +74,18 @@ export class RedactionService {
           : 'text and message_id cannot be given together.',
         'Give text to take it out everywhere, or message_id for one whole message.',
       );
-    return text === undefined
-      ? Redaction.ofMessage(
-          await requireMessage(this.database, projectId, message_id!, 'message_id'),
-        )
-      : Redaction.ofText(text);
+    return text === undefined ? this.ofMessage(projectId, message_id!) : new TextRedaction(text);
+  }
+
+  private async ofMessage(projectId: number, id: number): Promise<Redaction> {
+    const { database } = this;
+    const message = await requireMessage(database, projectId, id, 'message_id');
+    const named = namedIn(message);
+    const [tasks, messages] = await together([
+      findTasks(database, projectId, named.tasks),
+      together(named.messages.map((each) => findMessage(database, projectId, each))),
+    ]);
+    const found = messages.filter((each) => each !== undefined);
+    return new MessageRedaction(message, sourcesOf(message, tasks, found));
   }
 }

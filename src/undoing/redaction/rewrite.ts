@@ -7,7 +7,7 @@ import type { Projection } from '../../store/projection.js';
 import { runAll, type Queryable } from '../../store/sql.js';
 import { columnsOf, tableOf, updateRows } from '../../store/tables.js';
 import { answerPages, readColumns, rewriteAnswers, rewriteEvents } from './redaction.queries.js';
-import { FREE_TEXT, type Redaction } from './redaction.rules.js';
+import { FREE_TEXT, PLACES, type Redaction } from './redaction.rules.js';
 import type { Search } from './search.js';
 
 const KEYS_AT_ONCE = 1000;
@@ -26,7 +26,7 @@ export class Rewrite {
     const { db, projectId, redaction } = this;
     await db.rows(allowInLog('UPDATE'));
     for await (const events of this.pages(seqs, 'the log')) {
-      const redacted = events.map((event) => ({ ...event, data: redaction.of(event.data) }));
+      const redacted = events.map((event) => ({ ...event, data: redaction.of(event.data, event) }));
       await runAll(db, rewriteEvents(projectId, redacted));
     }
     for (const projection of this.catalogue.projections)
@@ -62,8 +62,10 @@ export class Rewrite {
     const amended = projections.flatMap((each) => (each.amend ? each.tables : []));
     for (const entity of projectTables.filter((each) => !amended.includes(each))) {
       const columns = columnsOf(entity).filter((name) => FREE_TEXT.includes(name));
-      if (columns.length === 0) continue;
-      const rows = this.changedAmong(await readColumns(this.db, this.projectId, entity, columns));
+      // Places are read only so that the answer can say where the text stays.
+      const read = [...columns, ...columnsOf(entity).filter((name) => PLACES.includes(name))];
+      if (read.length === 0) continue;
+      const rows = this.changedAmong(await readColumns(this.db, this.projectId, entity, read));
       await runAll(this.db, updateRows(tableOf(entity), rows, columns as never[]));
     }
   }

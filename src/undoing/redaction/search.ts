@@ -1,18 +1,28 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { chunksOf } from '../../core/collections.js';
+import type { StoredEvent } from '../../core/events.js';
 import type { Instant } from '../../core/time.js';
 import { together } from '../../core/together.js';
 import { storedPages } from '../../store/event-log.js';
 import type { Report } from '../../store/progress.js';
 import { readClock, readLastSeq } from '../../store/project-head.js';
 import type { Queryable } from '../../store/sql.js';
-import { answerPages, listKeysSince } from './redaction.queries.js';
+import { answerPages, listKeysSince, type KeptAnswer } from './redaction.queries.js';
 import type { Redaction } from './redaction.rules.js';
 
 /** An answer is stored under the time that its write began, which is never this long before. */
 const LONGEST_WRITE_MS = 60_000;
 /** Other calls get a turn after this many. */
 const SEARCHED_AT_ONCE = 20;
+
+async function filterInTurns<Row>(rows: Row[], isWanted: (row: Row) => boolean): Promise<Row[]> {
+  const found: Row[] = [];
+  for (const some of chunksOf(rows, SEARCHED_AT_ONCE)) {
+    found.push(...some.filter(isWanted));
+    await nextTurn();
+  }
+  return found;
+}
 
 /** Finds what a redaction would change. Each look goes on where the last one ended. */
 export class Search {
@@ -29,28 +39,22 @@ export class Search {
   ) {}
 
   async look(db: Queryable): Promise<void> {
-    const { projectId } = this;
+    const { projectId, redaction } = this;
     const [through, now] = await together([readLastSeq(db, projectId), readClock(db)]);
     for await (const events of storedPages(db, projectId, { after: this.through, through })) {
-      for (const { seq } of await this.changing(events, ({ data }) => data)) this.seqs.push(seq);
+      const changes = (event: StoredEvent): boolean =>
+        redaction.of(event.data, event) !== event.data;
+      for (const { seq } of await filterInTurns(events, changes)) this.seqs.push(seq);
       this.report(`Searched ${events.at(-1)!.seq} of ${through} events.`);
     }
     if (this.answersSince) {
       for (const key of await listKeysSince(db, projectId, this.answersSince)) this.keys.add(key);
     } else {
+      const changes = ({ answer }: KeptAnswer): boolean => redaction.of(answer) !== answer;
       for await (const page of answerPages(db, projectId))
-        for (const { key } of await this.changing(page, ({ answer }) => answer)) this.keys.add(key);
+        for (const { key } of await filterInTurns(page, changes)) this.keys.add(key);
     }
     this.through = through;
     this.answersSince = new Date(Date.parse(now) - LONGEST_WRITE_MS).toISOString();
-  }
-
-  private async changing<Row>(rows: Row[], valueOf: (row: Row) => unknown): Promise<Row[]> {
-    const found: Row[] = [];
-    for (const some of chunksOf(rows, SEARCHED_AT_ONCE)) {
-      found.push(...some.filter((row) => this.redaction.of(valueOf(row)) !== valueOf(row)));
-      await nextTurn();
-    }
-    return found;
   }
 }

@@ -21,7 +21,7 @@ function upperCase(text: string): string {
   );
 }
 
-const fold = (text: string): string => upperCase(text).replace(GAP, ' ');
+export const fold = (text: string): string => upperCase(text).replace(GAP, ' ');
 
 /** A shorter text would be found in other words too. A run of white space counts as one character. */
 export const isLongEnough = (text: string): boolean =>
@@ -34,15 +34,30 @@ function wholeSpans(folded: string, needle: string): Span[] {
   return spans;
 }
 
-/** Where only its beginning is left: before an ellipsis, or at the end of a text that was cut. */
-function cutSpans(folded: string, needle: string, isCut: boolean): Span[] {
+/** The stretches that end in a cut: before an ellipsis, or at the end of a text that was cut. */
+const cutStretches = (folded: string, isCut: boolean): RegExpExecArray[] => [
+  ...folded.matchAll(isCut ? /[^…]+/g : /(?<![^…])[^…]+(?=…)/g),
+];
+
+/** Where only its beginning is left. */
+function cutSpans(stretches: RegExpExecArray[], needle: string): Span[] {
   const head = needle.slice(0, SHORTEST_TEXT);
-  const stretches = [...folded.matchAll(isCut ? /[^…]+/g : /(?<![^…])[^…]+(?=…)/g)];
   return stretches.flatMap(({ 0: stretch, index }): Span[] => {
     let at = stretch.indexOf(head, stretch.length - Math.min(needle.length, LONGEST_CUT_TEXT));
     while (at >= 0 && !needle.startsWith(stretch.slice(at))) at = stretch.indexOf(head, at + 1);
     return at < 0 ? [] : [[index + at, index + stretch.length]];
   });
+}
+
+/** In order, with those that overlap as one. */
+function merged(spans: Span[]): Span[] {
+  const apart: Span[] = [];
+  for (const [from, to] of spans.toSorted(([a], [b]) => a - b)) {
+    const last = apart.at(-1);
+    if (last && from < last[1]) last[1] = Math.max(last[1], to);
+    else apart.push([from, to]);
+  }
+  return apart;
 }
 
 /** The spans are of the folded text, in order. */
@@ -61,28 +76,49 @@ function blankOut(text: string, spans: Span[]): string {
     .join(REDACTED);
 }
 
-/** A text to take out of others, in any letter case, and however it was wrapped, indented or quoted. */
+/** What must stand before and after a text for it to be taken. Each sees a few characters, in upper case. */
+export interface Surroundings {
+  before: RegExp;
+  after: RegExp;
+}
+
+const SURROUNDING_CHARACTERS = 24;
+
+/** Texts to take out of others, in any letter case, and however they were wrapped, indented or quoted. */
 export class SoughtText {
   private readonly needles: string[];
 
-  constructor(text: string) {
-    const spellings = [text, normalise(text, 'NFC'), normalise(text, 'NFD')];
-    this.needles = unique(spellings.map((each) => fold(each.trim())));
+  constructor(
+    texts: string | string[],
+    private readonly surroundings?: Surroundings,
+  ) {
+    const spellings = [texts]
+      .flat()
+      .flatMap((text) => [text, normalise(text, 'NFC'), normalise(text, 'NFD')]);
+    this.needles = unique(spellings.map((each) => fold(each.trim()))).filter(Boolean);
   }
 
-  isIn(text: string): boolean {
-    return this.needles.some(
-      (needle) => text.length >= needle.length && fold(text).includes(needle),
-    );
+  isIn(text: string, { isCut = false } = {}): boolean {
+    return this.spansIn(text, isCut).length > 0;
   }
 
   removeFrom(text: string, { isCut = false } = {}): string {
-    for (const needle of this.needles) {
-      const folded = fold(text);
-      if (!folded.includes(needle.slice(0, SHORTEST_TEXT))) continue;
-      text = blankOut(text, wholeSpans(folded, needle));
-      if (isCut || text.includes('…')) text = blankOut(text, cutSpans(fold(text), needle, isCut));
-    }
-    return text;
+    return blankOut(text, merged(this.spansIn(text, isCut)));
+  }
+
+  private spansIn(text: string, isCut: boolean): Span[] {
+    const folded = fold(text);
+    const begun = this.needles.filter((needle) => folded.includes(needle.slice(0, SHORTEST_TEXT)));
+    if (begun.length === 0) return [];
+    const stretches = isCut || folded.includes('…') ? cutStretches(folded, isCut) : [];
+    const { before, after } = this.surroundings ?? {};
+    return begun
+      .flatMap((needle) => [...wholeSpans(folded, needle), ...cutSpans(stretches, needle)])
+      .filter(
+        ([from, to]) =>
+          !this.surroundings ||
+          (before!.test(folded.slice(Math.max(0, from - SURROUNDING_CHARACTERS), from)) &&
+            after!.test(folded.slice(to, to + SURROUNDING_CHARACTERS))),
+      );
   }
 }
