@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { query, startPostgres } from '../support/postgres.js';
 import { dataFolder, startService } from '../support/service.js';
 import { describeOnPostgres } from '../support/suites.js';
-import { addressOf } from './chromium.js';
+import { addressOf, launchChromium } from './chromium.js';
 import {
   button,
   connectionOf,
@@ -99,6 +99,38 @@ describeDashboard(
       await signIn(page, ADMIN_TOKEN);
       await expectTexts(page.locator('.who'), ['Say who you are']);
       expect(await page.getByLabel('Message', { exact: true }).inputValue()).toBe('');
+    });
+
+    test.each([
+      ['is loaded again', {}],
+      ["comes out of the browser's cache", { keepsPages: true }],
+    ])('signing out reaches a tab that was elsewhere, and %s by Back', async (_how, options) => {
+      const project = await suite.service.newProject('backend');
+      const browser = await launchChromium(options);
+      try {
+        const context = await browser.newContext();
+        const [page, otherTab] = [await context.newPage(), await context.newPage()];
+        for (const tab of [page, otherTab]) {
+          await tab.goto(addressOf(project));
+          await signIn(tab, ADMIN_TOKEN);
+        }
+        await button(page, 'New message').click();
+        await fillIn(dialogOf(page), { Subject: 'private subject' });
+        await page.goto(addressOf(project, { view: 'projects' }));
+        await button(page, 'Sign out').waitFor();
+        await page.goto(`${suite.service.url}/icon.svg`);
+        await button(otherTab, 'Sign out').click();
+        await otherTab.getByLabel('Token', { exact: true }).waitFor();
+
+        for (let steps = 0; steps < 2; steps++) {
+          await page.evaluate('history.back()');
+          await page.getByLabel('Token', { exact: true }).waitFor();
+          const kept = await page.evaluate('JSON.stringify(sessionStorage)');
+          expect(kept).not.toMatch(new RegExp(`private|${ADMIN_TOKEN}`));
+        }
+      } finally {
+        await browser.close();
+      }
     });
 
     test('the top bar, at its fullest, fits every width', async () => {

@@ -13,6 +13,26 @@ function attempt<T>(useStorage: () => T): T | undefined {
   }
 }
 
+function empty(storage: () => Storage): void {
+  attempt(() => {
+    for (const key of Object.keys(storage())) if (key.startsWith(PREFIX)) storage().removeItem(key);
+  });
+}
+
+/** A tab that showed another page at a sign-out heard nothing of it, so each tab notes the last that it knows of. */
+const SIGN_OUT = 'agent-mail:sign-out';
+
+const lastSignOut = (): string => attempt(() => localStorage.getItem(SIGN_OUT)) ?? '';
+const knownSignOut = lastSignOut();
+
+export const hasMissedSignOut = (): boolean => lastSignOut() !== knownSignOut;
+
+// This runs before any value is read.
+attempt(() => {
+  if ((sessionStorage.getItem(SIGN_OUT) ?? '') !== knownSignOut) empty(() => sessionStorage);
+  sessionStorage.setItem(SIGN_OUT, knownSignOut);
+});
+
 /** A value that outlives a reload: in this tab alone, or in every tab of the browser. */
 export function stored<T>(name: string, scope: 'tab' | 'browser' = 'tab'): Signal<T | undefined> {
   const key = PREFIX + name;
@@ -46,12 +66,12 @@ export function editable<T>(
   return [kept.value ?? blank, (change) => (kept.value = { ...(kept.value ?? blank), ...change })];
 }
 
-/** Leaves nothing for whoever uses this browser next. */
+export function forgetTab(): void {
+  empty(() => sessionStorage);
+}
+
+/** Leaves nothing for whoever uses this browser next: each tab forgets what it has when it next loads. */
 export function forgetAll(): void {
-  for (const value of signals.values()) value.value = undefined;
-  for (const storage of [() => sessionStorage, () => localStorage])
-    attempt(() => {
-      for (const key of Object.keys(storage()))
-        if (key.startsWith(PREFIX)) storage().removeItem(key);
-    });
+  empty(() => localStorage);
+  attempt(() => localStorage.setItem(SIGN_OUT, `${Date.now()} ${Math.random()}`));
 }

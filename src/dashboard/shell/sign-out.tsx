@@ -1,16 +1,20 @@
 import type { VNode } from 'preact';
 import { token, tokenNeed } from '../data/api.js';
-import { forgetAll } from '../data/stored.js';
+import { forgetAll, forgetTab, hasMissedSignOut } from '../data/stored.js';
 
 const otherTabs = new BroadcastChannel('agent-mail sign-out');
 
 function leave(): void {
-  forgetAll();
+  document.body.hidden = true;
+  forgetTab();
   location.reload();
 }
 otherTabs.onmessage = leave;
+// Back can bring a page out of the browser's cache, with all that it had in memory.
+addEventListener('pageshow', () => hasMissedSignOut() && leave());
 
 function signOut(): void {
+  forgetAll();
   otherTabs.postMessage(null);
   leave();
 }
