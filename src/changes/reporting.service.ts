@@ -17,12 +17,16 @@ import { recordNotice } from '../mail/sending.js';
 import type { ProjectCall } from '../store/call.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
+import { requireMayReplace, requireOwnReport } from './authorship.rules.js';
 import { DroppedAnswer, ReportedAnswer } from './changes.answers.js';
 import type { Standing } from './changes.entities.js';
 import { DropInput, ReportInput } from './changes.inputs.js';
 import { addReport, keepOnly, listStandings, updateStandings } from './changes.queries.js';
 import { afterReport, keyOf, versionOf, without } from './standings.rules.js';
 import { overwriteNotices, warn } from './warnings.rules.js';
+
+const reportAt = (key: string, standings: Standing[]): Standing | undefined =>
+  standings.find((standing) => standing.key === key);
 
 /** Leaves these reports and no others, and writes those that have changed. */
 function save(tx: Transaction, before: Standing[], after: Standing[]): void {
@@ -58,9 +62,11 @@ export class ReportingService {
         listStandings(tx.reading(), tx.projectId),
         listAgents(tx.reading(agentsProjection), tx.projectId, { statuses: ['active', 'idle'] }),
       ]);
-      const after = afterReport(before, { ...input, agent_name }, running, tx.now);
+      const { agentName: boundTo } = call.principal;
+      requireMayReplace(boundTo, reportAt(key, before), running);
+      const after = afterReport(before, { ...input, agent_name }, running, tx.now, boundTo);
       const { standings, notices } = warn(after, key, running);
-      const own = standings.find((standing) => standing.key === key);
+      const own = reportAt(key, standings);
       const others = standings.filter((standing) => standing !== own);
       save(tx, before, others);
       if (own) tx.effect(...addReport({ ...own, project_id: tx.projectId, paths, files }));
@@ -84,6 +90,7 @@ export class ReportingService {
     return this.writer.write(call, async (tx) => {
       if (input.agent_name) await requireAgent(tx, input.agent_name);
       const before = await listStandings(tx.reading(), tx.projectId);
+      requireOwnReport(call.principal.agentName, reportAt(key, before));
       const left = without(before, (standing) => standing.key === key);
       // With no agent to tell, it only forgets what was told of that report.
       save(tx, before, warn(left, key, []).standings);

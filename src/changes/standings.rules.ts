@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Agent } from '../agents/agents.answers.js';
 import { LIMITS } from '../core/limits.js';
+import { isSameName } from '../core/text.js';
 import type { Instant } from '../core/time.js';
 import type { Finding } from './changes.answers.js';
 import type { Side, Standing } from './changes.entities.js';
@@ -12,6 +13,9 @@ const digest = (...parts: unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 24);
 
 export const keyOf = ({ host, checkout }: Place): string => digest(host, checkout);
+
+export const isBy = (name: string | undefined, { agent_name }: Standing): boolean =>
+  name !== undefined && agent_name !== null && isSameName(agent_name, name);
 
 export const versionOf = (report: ReportInput): string =>
   digest(keyOf(report), report.branch, report.target, report.base, report.files);
@@ -76,12 +80,16 @@ function withStale(
   return [...kept, ...seen];
 }
 
-/** All of a project's reports once this one has come, the newest first. */
+/**
+ * All of a project's reports once this one has come, the newest first. A token that is `boundTo` an
+ * agent cannot end another's report, by calling it landed or by crowding it out.
+ */
 export function afterReport(
   standings: Standing[],
   report: ReportInput,
   running: Agent[],
   now: Instant,
+  boundTo?: string,
 ): Standing[] {
   const [key, version] = [keyOf(report), versionOf(report)];
   const before = standings.find((standing) => standing.key === key);
@@ -95,6 +103,7 @@ export function afterReport(
   const collisions = report.collisions.filter(({ other }) => !other).map((each) => ownSide(each));
   collisions.push(...stillStale(before, report, collisions));
 
+  const mayEnd = (other: Standing): boolean => boundTo === undefined || isBy(boundTo, other);
   const others = standings
     .filter((standing) => standing !== before)
     .map((other): Standing => {
@@ -112,7 +121,7 @@ export function afterReport(
       const isOurs = (side: Side): boolean => side.other === key;
       return {
         ...other,
-        has_landed: other.has_landed || report.landed.includes(other.version),
+        has_landed: other.has_landed || (mayEnd(other) && report.landed.includes(other.version)),
         collisions: [
           ...withStale(other, about, key).filter((side) => !isOurs(side)),
           ...revised(other.collisions.filter(isOurs), mirrored, isUnchanged),
@@ -128,7 +137,8 @@ export function afterReport(
     told: before?.told ?? [],
     reported_at: now,
   };
-  const all = report.files.length > 0 ? [own, ...others] : others;
-  const oldest = all.slice(LIMITS.reportsPerProject);
-  return without(all, (standing) => oldest.includes(standing));
+  if (report.files.length === 0) return without(others, () => false);
+  const isFull = others.length >= LIMITS.reportsPerProject;
+  const oldest = isFull ? (others.findLast(mayEnd) ?? others.at(-1)) : undefined;
+  return without([own, ...others], (standing) => standing === oldest);
 }

@@ -189,3 +189,52 @@ describeOnBothStorages('a stored report', (newStorage) => {
     });
   });
 });
+
+describeOnBothDatabases(
+  'a token that is bound to one agent',
+  (service) => {
+    let project;
+    let bound;
+    let theirs;
+    const authors = async () =>
+      (await project.get('changes', { limit: 200 })).changes.map(({ agent_name }) => agent_name);
+    beforeEach(async () => {
+      project = await service().newProject('api', 'web');
+      bound = project.withToken((await project.post('tokens', { agent_name: 'web' })).token);
+      theirs = await report(project, 'api');
+    });
+
+    it("cannot replace, clear or drop another's report, nor a person's", async () => {
+      await report(project, 'person', { agent_name: undefined });
+      for (const place of ['api', 'person'].map(placeOf)) {
+        const tries = [
+          await bound.tryPost('changes/report', reportOf('web', place)),
+          await bound.tryPost('changes/report', reportOf('web', { ...place, files: [] })),
+          await bound.tryPost('changes/drop', place),
+        ];
+        expect(tries.map(outcomeOf)).toEqual(Array(3).fill('403 forbidden'));
+      }
+      await report(bound, 'web');
+      expect(await bound.post('changes/drop', placeOf('web'))).toEqual({ dropped: true });
+      expect(await authors()).toEqual([null, 'api']);
+    });
+
+    it('cannot call it landed, or crowd it out', async () => {
+      await report(bound, 'web', { compared: [theirs], landed: [theirs] });
+      expect(await authors()).toEqual(['web', 'api']);
+      for (const index of range(LIMITS.reportsPerProject))
+        await report(bound, 'web', placeOf(index));
+      expect(await authors()).toEqual([...Array(LIMITS.reportsPerProject - 1).fill('web'), 'api']);
+    });
+
+    it('takes over the report of its checkout only when the author has gone', async () => {
+      await bound.post('session/start', placeOf('api'));
+      const replace = () => bound.tryPost('changes/report', reportOf('web', placeOf('api')));
+      expect(outcomeOf(await replace())).toBe('403 forbidden');
+      await project.post('session/end', { agent_name: 'api' });
+      expect(outcomeOf(await replace())).toBe('200');
+      expect(await authors()).toEqual(['web']);
+    });
+  },
+  { ADMIN_TOKEN: 'admin' },
+);
