@@ -9,14 +9,16 @@ import { Optional, parseInput } from '../core/input.js';
 import { parseJson, requireText } from '../core/json-text.js';
 import type { OperationSummary } from '../core/operation-summary.js';
 import { Problem } from '../core/problem.js';
+import { jsonBytes } from '../core/text.js';
 import { createToolServer, type CallOperation } from '../mcp/tool-server.js';
 import { Catalogue } from '../store/catalogue.js';
+import { Database } from '../store/database.js';
 import { describeOperations } from './describe-operations.js';
 import { Dispatcher, type IncomingCall } from './dispatcher.js';
 import { HttpAccess } from './http/http-access.js';
 import { RequestBodies } from './http/request-bodies.js';
 import { parseQuery } from './http/request-reader.js';
-import { sendJson } from './http/responses.js';
+import { holdUntilSent, sendJson } from './http/responses.js';
 import { McpCalls } from './mcp-calls.js';
 
 class McpOptions {
@@ -45,6 +47,7 @@ export class McpController {
     private readonly dispatcher: Dispatcher,
     private readonly access: HttpAccess,
     private readonly bodies: RequestBodies,
+    private readonly database: Database,
   ) {
     this.operations = describeOperations(catalogue);
   }
@@ -75,7 +78,7 @@ export class McpController {
       request.headers.accept = 'application/json, text/event-stream';
 
     const signal = this.access.signalOf(request, response);
-    const call = this.callerFor((requestId) => {
+    const call = this.callerFor(response, (requestId) => {
       const cancellable = this.calls.add(caller, requestId, signal);
       return { principal, bytes: body?.length ?? 0, signal: () => cancellable };
     });
@@ -86,7 +89,10 @@ export class McpController {
     );
   }
 
-  private callerFor(incomingOf: (requestId: unknown) => IncomingCall): CallOperation {
+  private callerFor(
+    response: Response,
+    incomingOf: (requestId: unknown) => IncomingCall,
+  ): CallOperation {
     return ({ name }, input, { id }) => {
       const operation = this.catalogue.operations.find((candidate) => candidate.name === name)!;
       return this.dispatcher
@@ -96,7 +102,11 @@ export class McpController {
           () => Boolean(input.wait),
         )
         .then(
-          (answer) => ({ answer: answer as object }),
+          (answer) => {
+            // A full result has the answer twice: as text, and as data.
+            holdUntilSent(response, 2 * jsonBytes(answer), this.database.large);
+            return { answer: answer as object };
+          },
           (problem: Problem) => ({ problem: problem.toJSON() }),
         );
     };

@@ -1,3 +1,4 @@
+import { LIMITS } from '../core/limits.js';
 import {
   computed,
   literal,
@@ -41,9 +42,16 @@ export const HEADER = select(
 export const BODY_START: Body = computed`
   left(${message.body_md}, ${literal(PAGE_CHARACTERS + 1)}) AS ${stored.body_md}`;
 
+/** A page shows all its rows but one, or this many if they have too many recipients. */
+const FEWEST_SHOWN = LIMITS.recipientsPerPage / LIMITS.recipients;
+
+/** As `BODY_START`, for bodies that share a page. */
+const BODY_SHARE: Body = computed`
+  left(${message.body_md}, ${literal(PAGE_CHARACTERS)} / greatest(1, least(count(*) OVER () - 1, ${literal(FEWEST_SHOWN)}))::int + 1) AS ${stored.body_md}`;
+
 /** A message past a full page's bytes is fetched without its body, only to show that more follow. */
 export function pageBody(full: boolean, order: keyof typeof ORDERS): Body {
-  if (!full) return BODY_START;
+  if (!full) return BODY_SHARE;
   const bytesSoFar = sql`sum(octet_length(${message.body_md})) OVER (ORDER BY ${message.id} ${ORDERS[order]})`;
   return computed`
     CASE WHEN ${bytesSoFar} <= ${literal(FULL_PAGE_BYTES)} THEN ${message.body_md} END AS ${stored.body_md}`;

@@ -55,7 +55,7 @@ export class ReadingService {
       const [, , answer] = await together([
         spellingOf(database, projectId, input.agent_name),
         spellingOfFilter(database, projectId, knownSender, 'from'),
-        readInbox(database, projectId, query),
+        readInbox(database.forPage(input), projectId, query),
       ]);
       const satisfied =
         answer.messages.length >= input.min_count ||
@@ -127,7 +127,7 @@ export class ReadingService {
     { before_id, limit, full }: OutboxInput | RecentInput,
     filter: Pick<MessageFilter, 'sender' | 'pending' | 'isPinned' | 'threadId' | 'until'>,
   ): Promise<TrackedAnswer> {
-    const rows = await listMessages(this.database.apart, projectId, {
+    const rows = await listMessages(this.database.large, projectId, {
       ...filter,
       beforeId: before_id,
       order: 'DESC',

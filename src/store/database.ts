@@ -7,14 +7,21 @@ import type { Connection } from './connection.js';
 import type { DatabaseStatus } from './database-status.js';
 import type { EmbeddedDatabase } from './embedded/embedded-database.js';
 import { classify, DatabaseFailure } from './failures.js';
+import { LargeReads } from './large-reads.js';
 import { DATABASE_IS_NEWER } from './revisions.js';
 import { SharedConnection } from './shared-connection.js';
 import type { Queryable, Statement } from './sql.js';
+
+/** Of the ten connections to a server. The embedded database has only one. */
+const LARGE_READS_AT_ONCE = 4;
+/** A page of this many rows is never large, unless it has whole bodies. */
+const SMALL_PAGE_ROWS = 20;
 
 /** Either kind of database. Any failure of its own surfaces as 503, with the cause. */
 export class Database implements Queryable, OnApplicationShutdown {
   /** Set once a newer release has upgraded it: this one could misread it. */
   isNewer = false;
+  readonly large: LargeReads;
   private readonly pool: ConnectionPool;
   private shared?: SharedConnection;
 
@@ -25,12 +32,18 @@ export class Database implements Queryable, OnApplicationShutdown {
     log: Log,
   ) {
     this.pool = new ConnectionPool(source, embedded !== undefined, log);
+    this.large = new LargeReads(this.apart, embedded ? 1 : LARGE_READS_AT_ONCE);
   }
 
   /** For a statement that may be slow, or must not be late: it gets a connection to itself. */
   readonly apart: Queryable = {
     rows: (statement) => this.withConnection((connection) => connection.rows(statement)),
   };
+
+  /** Where to read a page. A small one does not wait behind large ones. */
+  forPage({ limit, full = false }: { limit: number; full?: boolean }): Queryable {
+    return full || limit > SMALL_PAGE_ROWS ? this.large : this;
+  }
 
   get kind(): 'embedded' | 'postgres' {
     return this.embedded ? 'embedded' : 'postgres';

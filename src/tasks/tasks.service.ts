@@ -159,11 +159,16 @@ export class TasksService {
       concerns: ({ type }: { type: string }) => type === 'task.finished',
     };
     return this.feed.waitFor(call, wait, interest, async () => {
-      // The states are read first, so that the page shows all that they do.
+      const asked = requireStates(database, projectId, ids ?? [], 'ids');
+      // A wait reads the states first, so that the page shows all that they do.
+      if (wait) await asked;
       const [states, , page, counts] = await together([
-        requireStates(database, projectId, ids ?? [], 'ids'),
+        asked,
         spellingOfFilter(database, projectId, agent_name, 'agent_name'),
-        listTasks(database, projectId, { ...filter, isNewestFirst: input.sort === 'newest' }),
+        listTasks(database.forPage(input), projectId, {
+          ...filter,
+          isNewestFirst: input.sort === 'newest',
+        }),
         input.counts ? countTasks(database, projectId) : undefined,
       ]);
       const answer = counts ? { ...page, counts } : page;

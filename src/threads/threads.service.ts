@@ -77,7 +77,7 @@ export class ThreadsService {
     const thread = await this.require(project.id, id);
     const db = this.database;
     const [messages, actionItems, awaitingAck, questions, retired] = await together([
-      readSummarised(db, thread),
+      readSummarised(db.large, thread),
       readActionItems(db, thread),
       readAwaitedAcks(db, thread),
       readOpenQuestions(db, thread),
@@ -100,7 +100,7 @@ export class ThreadsService {
     { project }: ProjectCall,
   ): Promise<ThreadAnswer> {
     const { thread_id } = await this.require(project.id, id);
-    const rows = await listMessages(this.database, project.id, {
+    const rows = await listMessages(this.database.forPage({ limit, full }), project.id, {
       threadId: thread_id,
       afterId: after_id,
       order: 'ASC',

@@ -4,11 +4,12 @@ import type { OperationDefinition, Principal } from '../../core/operation.js';
 import type { Problem } from '../../core/problem.js';
 import { PROGRAM_HEADER } from '../../core/program-header.js';
 import { Catalogue } from '../../store/catalogue.js';
+import { Database } from '../../store/database.js';
 import { Dispatcher } from '../dispatcher.js';
 import { HttpAccess } from './http-access.js';
 import { RequestBodies } from './request-bodies.js';
 import { gatherFields, headerOf, parseBody, type Fields } from './request-reader.js';
-import { sendJson, sendProblem, sendStream } from './responses.js';
+import { holdUntilSent, sendJson, sendProblem, sendStream } from './responses.js';
 
 const ANYONE: Principal = { admin: false, readOnly: true };
 
@@ -23,6 +24,7 @@ export class OperationRoutes {
     private readonly dispatcher: Dispatcher,
     private readonly access: HttpAccess,
     private readonly bodies: RequestBodies,
+    private readonly database: Database,
   ) {}
 
   addTo(app: Express): void {
@@ -41,6 +43,7 @@ export class OperationRoutes {
     request: Request,
     response: Response,
   ): Promise<void> {
+    const { large } = this.database;
     let fields: Fields = {};
     let made: AbortSignal | undefined;
     const signal = (): AbortSignal => (made ??= this.access.signalOf(request, response));
@@ -60,11 +63,12 @@ export class OperationRoutes {
         upload: operation.upload ? this.bodies.stream(request) : undefined,
       });
       if (operation.streams)
-        await sendStream(response, operation.streams, result as AsyncIterable<string>);
-      else sendJson(response, result);
+        return sendStream(response, operation.streams, result as AsyncIterable<string>, large);
+      sendJson(response, result);
     };
     await this.dispatcher
       .observe(operation, answer, () => Boolean(fields.wait ?? operation.streams))
       .catch((problem: Problem) => sendProblem(response, problem));
+    holdUntilSent(response, response.writableLength, large);
   }
 }

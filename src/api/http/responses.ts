@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { Problem } from '../../core/problem.js';
+import type { LargeReads } from '../../store/large-reads.js';
 
 /** A reader that takes nothing for this long is dropped. It can resume where it stopped. */
 const STALL_MS = 15_000;
@@ -22,9 +23,13 @@ export function sendJson(
     'content-length': Buffer.byteLength(text),
     ...NOT_FOR_BROWSERS_TO_KEEP_OR_GUESS,
   });
-  // An answer that nobody takes would be kept for ever.
-  if (text.length > SLICE_BYTES) response.setTimeout(STALL_MS);
   response.end(text);
+}
+
+/** Counts an answer against the room for large reads until its reader has taken it, or has stalled and is dropped. */
+export function holdUntilSent(response: ServerResponse, bytes: number, reads: LargeReads): void {
+  if (bytes > SLICE_BYTES && !response.closed)
+    response.setTimeout(STALL_MS).once('close', reads.hold(bytes));
 }
 
 export function sendProblem(response: ServerResponse, problem: Problem): void {
@@ -51,11 +56,20 @@ function drained(response: ServerResponse): Promise<boolean> {
   });
 }
 
+/** In slices, so that a slow reader is not mistaken for a stalled one. Gives whether it took them all. */
+async function sendSlices(response: ServerResponse, bytes: Buffer): Promise<boolean> {
+  for (let at = 0; at < bytes.length; at += SLICE_BYTES)
+    if (!response.write(bytes.subarray(at, at + SLICE_BYTES)) && !(await drained(response)))
+      return false;
+  return true;
+}
+
 /** Takes the next text only when the reader has taken the last. */
 export async function sendStream(
   response: ServerResponse,
   type: string,
   texts: AsyncIterable<string>,
+  reads: LargeReads,
 ): Promise<void> {
   const headers = {
     'content-type': `${type}; charset=utf-8`,
@@ -66,12 +80,8 @@ export async function sendStream(
   for await (const text of texts) {
     if (!response.headersSent) response.writeHead(200, headers);
     const bytes = Buffer.from(text);
-    // In slices, so that a slow reader is not mistaken for a stalled one.
-    for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
-      const isTaken =
-        response.write(bytes.subarray(at, at + SLICE_BYTES)) || (await drained(response));
-      if (!isTaken) return void response.destroy();
-    }
+    const isTaken = await sendSlices(response, bytes).finally(reads.hold(bytes.length));
+    if (!isTaken) return void response.destroy();
   }
   response.end();
 }
