@@ -51,3 +51,8 @@ export const messageOf = (error: unknown): string =>
 export function ignoreUnknownProject(error: unknown): undefined {
   if (!isRefusal(error, 'unknown_project')) throw error;
 }
+
+/** For `.catch`, once a held file has been found: a question that gets no answer must not let the change through. */
+export function ignoreUnreachable(error: unknown): undefined {
+  if (!isUnreachable(error)) throw error;
+}

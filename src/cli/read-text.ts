@@ -1,8 +1,10 @@
 import { once } from 'node:events';
-import { fstatSync, readFileSync } from 'node:fs';
+import { fstatSync, readFileSync, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { decode } from '../core/decode.js';
 import { messageOf, wrongUsage } from './failure.js';
+
+const LARGEST_SETTINGS_BYTES = 16 * 1024 * 1024;
 
 function textOf(bytes: Buffer, source: string): string {
   const text = decode(bytes);
@@ -19,6 +21,17 @@ function readBytes(file: string): Buffer {
 }
 
 export const readTextFile = (file: string): string => textOf(readBytes(file), file);
+
+/** A file that a repository may have brought along, and so may be a link to something endless. */
+export function readSettingsBytes(file: string): Buffer {
+  const found = statSync(file);
+  if (!found.isFile() || found.size > LARGEST_SETTINGS_BYTES)
+    throw wrongUsage(`${file} is not an ordinary file of up to 16 MiB.`, 'Mend or delete it.');
+  // The endless files of /proc say that they are empty.
+  return found.size === 0 ? Buffer.alloc(0) : readBytes(file);
+}
+
+export const readSettingsFile = (file: string): string => textOf(readSettingsBytes(file), file);
 
 /** All of stdin, unless that is a terminal. It makes no stream, which would slow a hook by a tenth. */
 export const readPipedStdin = (): string =>

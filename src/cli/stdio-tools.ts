@@ -21,6 +21,7 @@ import {
 } from './service/known-operations.js';
 import { callOperation } from './service/patient-call.js';
 import { servedOperations } from './service/served-operations.js';
+import { mayJoin } from './workspace/joining.js';
 import { withProjectPaths } from './workspace/paths.js';
 import { PLACE_FIELDS, placeIn } from './workspace/place.js';
 import { findProject, type Project } from './workspace/project.js';
@@ -124,7 +125,7 @@ export async function serveTools(flags: SharedFlags & { brief?: boolean }): Prom
       (answer) => ({ answer }),
       (error: unknown) => ({ problem: problemOf(error) }),
     );
-  const isIdle = variable(ONLY_WIRED) && !project?.isWired;
+  const isIdle = variable(ONLY_WIRED) && !(project && mayJoin(project));
   const served = isIdle ? [] : await servedOperations(() => findEndpoint(flags.url));
   const offered = served.map((operation) => asOffered(operation, project));
   // Leaves quietly when the client has gone.

@@ -19,6 +19,10 @@ export function oneLine(text: string, max = Infinity): string {
 /** Another agent's words, in quotes that they cannot close. */
 export const quoted = (text: string, max: number): string => JSON.stringify(oneLine(text, max));
 
+/** A path or a name that another agent may have chosen. Only one that can be nothing else goes without quotes. */
+export const shownPath = (path: string, max: number): string =>
+  /^[\w./*@-]+$/.test(path) ? oneLine(path, max) : quoted(path, max);
+
 export const counted = (count: number, noun: string): string =>
   `${count} ${noun}${count === 1 ? '' : 's'}`;
 

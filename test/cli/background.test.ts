@@ -66,6 +66,34 @@ test('up starts it once and remembers how, and down keeps it down', async () => 
   expect((await run('projects')).stdout).toContain('/shop');
 });
 
+test('after down, clients and their token stay with the address that up had', async () => {
+  const { bench, port, run, up } = await newMachine();
+  await up();
+  await run('down');
+  const env = { AGENT_MAIL_URL: '', AGENT_MAIL_TOKEN: 'secret' };
+  for (const words of ['projects', 'status']) {
+    const { code, stdout, stderr } = await bench.cli(bench.home, words, { env });
+    expect([code, stdout + stderr]).toEqual([3, expect.stringContaining(`localhost:${port} `)]);
+  }
+});
+
+test("a session's watcher follows the service to another port", async () => {
+  const { bench, run, service, up } = await newMachine();
+  delete bench.env.AGENT_MAIL_URL;
+  await up();
+  const scene = new Scene(service, undefined, bench);
+  await scene.wire();
+  const session = await scene.started();
+  const port = await freePort();
+  await run(`up --port ${port}`);
+  await session.fire('prompt');
+  const project = scene.project.via({ url: `http://127.0.0.1:${port}` });
+  await eventually(
+    async () => (await project.get(`agents/${session.name}`)).agent.activity === 'working',
+  );
+  await session.fire('end');
+});
+
 test('ten hooks that race bring it back once, and each is answered by it', async () => {
   const { bench, kill, pids, run, service, starts, up } = await newMachine();
   await up();

@@ -58,11 +58,7 @@ async function judgeProject(project: Project | undefined, endpoint?: Endpoint): 
     () => false,
     isUnreachable,
   );
-  if (isSlow)
-    return [
-      'problem',
-      'The service answers more slowly than hooks wait. Raise AGENT_MAIL_HOOK_TIMEOUT_MS.',
-    ];
+  if (isSlow) return ['problem', 'The service answers more slowly than hooks can wait.'];
   return ['ok', `${project.name}; ${counted(answer.agents.length, 'active agent')}`];
 }
 

@@ -10,6 +10,7 @@ import { TextFile } from '../init/text-file.js';
 import { tomlAt } from '../init/toml-parts.js';
 import { hasPart, Wiring, type ClientPart } from '../init/wiring.js';
 import type { Checkout } from '../workspace/checkout.js';
+import { mayJoin } from '../workspace/joining.js';
 import type { Project } from '../workspace/project.js';
 import { tryGuard, tryHook, tryServer, type Fault } from './trials.js';
 
@@ -65,7 +66,7 @@ export class ClientChecks {
 
   async judge(name: ClientName): Promise<Verdict> {
     const { checkout } = this;
-    const wirings = [Wiring.of(checkout), ...(this.project.isWired ? [Wiring.ofUser()] : [])];
+    const wirings = [Wiring.of(checkout), ...(mayJoin(this.project) ? [Wiring.ofUser()] : [])];
     const installs = wirings
       .filter((wiring) => wiring.wiredClients().includes(name))
       .map((wiring) => wiring.partsOf([name]));

@@ -4,12 +4,20 @@ import { UNCHECKED } from '../identity/actor.js';
 import { quickCalls } from '../service/quick-call.js';
 import type { Reply } from './adapter.js';
 import type { Visit } from './visit.js';
-import { lapse, lapseForAgent, notTakenBack, RECOVERY, RECOVERY_FOR_AGENT } from './wording.js';
+import {
+  lapse,
+  lapseForAgent,
+  notTakenBack,
+  RECOVERY,
+  RECOVERY_FOR_AGENT,
+  STAYS_OUT,
+} from './wording.js';
 
 /** The agent and the person each have their own, as not every event can reach both. */
 const AGENT_TOLD = 'lapse-told-to-agent';
 const PERSON_TOLD = 'lapse-told-to-person';
 const LOSS_TOLD = 'loss-told-';
+const STAYING_OUT_TOLD = 'staying-out-told';
 const SILENT = 'silent';
 
 type Telling = Pick<Visit, 'client' | 'event' | 'actor'>;
@@ -41,6 +49,12 @@ export function tellOfLapse(visit: Telling, error: unknown): Reply {
     notice: isNews ? `agent-mail: ${lapse(why)}` : undefined,
     context: news.filter(Boolean).join('\n') || undefined,
   };
+}
+
+/** Says once in a session that the user's install does not join the project that its checkout names. */
+export function tellOfStayingOut(visit: Telling): Reply {
+  if (!reachesAgent(visit) || !visit.actor.session.claim(STAYING_OUT_TOLD)) return {};
+  return { notice: STAYS_OUT, context: `${STAYS_OUT} Tell your user, and leave that to them.` };
 }
 
 /** Whether a hook that met no fault shows that the last one is over. Most before a tool ask nothing. */

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { digestOf } from '../../core/short-digest.js';
 import type { Client } from '../clients/client.js';
@@ -8,13 +8,15 @@ import { PROBE, variable } from '../environment.js';
 import { EXIT, messageOf } from '../failure.js';
 import { IN_SHELL, type Actor } from '../identity/actor.js';
 import { print, warn } from '../output/text.js';
+import { readSettingsFile } from '../read-text.js';
 import { findEndpoint } from '../service/endpoint.js';
-import { quickCalls } from '../service/quick-call.js';
+import { PATIENCE_MS, quickCalls } from '../service/quick-call.js';
+import { mayJoin } from '../workspace/joining.js';
 import { findProject, type Project } from '../workspace/project.js';
 import { actorOfEvent } from './actor-of-event.js';
 import { readEvent, type HookEvent, type Reply } from './adapter.js';
 import { HookSession } from './hook-session.js';
-import { tellOfLapse, withRecovery } from './lapses.js';
+import { tellOfLapse, tellOfStayingOut, withRecovery } from './lapses.js';
 import { beforeOwnTool, ownToolOf } from './own-tools.js';
 import { checkTool } from './tool-check.js';
 import { readPayload, senderOf } from './payload.js';
@@ -27,6 +29,9 @@ export interface HookFlags extends SharedFlags {
   user?: boolean;
   allowTools?: boolean;
 }
+
+/** Clients end the hook of a session's end after three seconds. */
+const END_PATIENCE_MS = 2000;
 
 const SPOKEN = 'spoken-';
 /** No hook of the same event is still running after this. */
@@ -46,7 +51,7 @@ function hasOwnHooks({ root = '.' }: Project, name: ClientName): boolean {
   return (
     file !== undefined &&
     existsSync(join(root, file)) &&
-    readFileSync(join(root, file), 'utf8').includes(` hook ${name}`)
+    readSettingsFile(join(root, file)).includes(` hook ${name}`)
   );
 }
 
@@ -64,18 +69,21 @@ async function respond(visit: Visit): Promise<Reply> {
   ]();
 }
 
+/** The project to act in. `isBarred` is set where the user's install stays out of the one that is named. */
 async function projectOfEvent(
   actor: Actor,
   { cwd }: HookEvent,
   flags: HookFlags,
-): Promise<Project | undefined> {
+): Promise<{ project?: Project; isBarred?: true }> {
   // A session stays in its project when the agent changes to a folder outside it.
   const known = actor.session.read();
-  const project =
-    known && !known.endedAt
-      ? known.project
-      : ((await findProject(cwd, flags.project)) ?? known?.project);
-  return flags.user && !project?.isWired ? undefined : project;
+  const isRunning = known && !known.endedAt;
+  const project = isRunning
+    ? known.project
+    : ((await findProject(cwd, flags.project)) ?? known?.project);
+  if (!flags.user) return { project };
+  if (!project?.isWired) return {};
+  return isRunning || mayJoin(project) ? { project } : { isBarred: true };
 }
 
 async function answer(name: ClientName, payload: Payload, flags: HookFlags): Promise<object[]> {
@@ -86,7 +94,7 @@ async function answer(name: ClientName, payload: Payload, flags: HookFlags): Pro
   const actor = actorOfEvent(client.adapter, event);
   let reply: Reply;
   try {
-    const project = await projectOfEvent(actor, event, flags);
+    const { project, isBarred } = await projectOfEvent(actor, event, flags);
     if (variable(PROBE)) return [{ project: project?.name ?? null }];
     if (project && sender !== name && hasOwnHooks(project, sender)) return [];
     const identity = [sender, event, payload.tool_use_id];
@@ -96,11 +104,16 @@ async function answer(name: ClientName, payload: Payload, flags: HookFlags): Pro
       event,
       actor,
       project,
-      endpoint: findEndpoint(flags.url),
+      endpoint: {
+        ...findEndpoint(),
+        deadline: event.moment === 'end' ? END_PATIENCE_MS : PATIENCE_MS,
+      },
+      isUsers: flags.user ?? false,
       allowsTools: flags.allowTools ?? false,
       speaksForEvent: () => speaksFor(actor, identity, install),
     };
     reply = withWatcher(visit, await withRecovery(visit, await respond(visit)));
+    if (isBarred && !reply.refusal) reply = tellOfStayingOut(visit);
   } catch (error) {
     reply = tellOfLapse({ client, event, actor }, error);
   }
@@ -109,7 +122,9 @@ async function answer(name: ClientName, payload: Payload, flags: HookFlags): Pro
 
 /** Answers one event. It never exits 2, which the tools take as an order to block. */
 export async function runHook(name: string, flags: HookFlags = {}): Promise<void> {
+  // As variables, these reach the watcher too.
   if (flags.as) process.env.AGENT_MAIL_AGENT = flags.as;
+  if (flags.url) process.env.AGENT_MAIL_URL = flags.url;
   if (!CLIENT_NAMES.includes(name as ClientName)) {
     warn(`No hook is named ${name}. There are ${CLIENT_NAMES.join(', ')}.`);
     process.exitCode = EXIT.refused;

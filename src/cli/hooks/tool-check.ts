@@ -4,6 +4,7 @@ import type { Agent } from '../../agents/agents.answers.js';
 import type { Caller } from '../../api/contract.js';
 import { entry, unique } from '../../core/collections.js';
 import { isSameName } from '../../core/text.js';
+import { ignoreUnreachable } from '../failure.js';
 import { isReplaying } from '../guard/new-changes.js';
 import { IN_SHELL } from '../identity/actor.js';
 import { unmentioned } from '../identity/others-changes.js';
@@ -15,6 +16,7 @@ import { reportDenial } from '../workspace/denials.js';
 import { isFolder, onThisDisk, realPath, withRealFolder } from '../workspace/disk.js';
 import { namesOf } from '../workspace/file-names.js';
 import { gitIn } from '../workspace/git.js';
+import { mayJoin } from '../workspace/joining.js';
 import { distinct, othersReservations, type Clash } from '../workspace/others-reservations.js';
 import { worksElsewhere } from '../workspace/place.js';
 import type { Project } from '../workspace/project.js';
@@ -71,7 +73,8 @@ async function isHarmless(
 ): Promise<boolean> {
   if (isSameName(touch.agent ?? '', reservation.agent_name)) return true;
   if (touch.kind !== 'discard' && touch.kind !== 'replay') return false;
-  const agent = await holder();
+  const agent = await holder().catch(ignoreUnreachable);
+  if (!agent) return false;
   if (touch.kind === 'discard') return worksElsewhere(agent, project);
   return isWorkOf(agent, touch);
 }
@@ -83,7 +86,8 @@ async function clashesOf(visit: Visit, effects: Effect[]): Promise<Clash<Effect>
   const links = actor.session.read()?.links ?? [];
   const holders = new Map<string, Promise<Agent>>();
   const clashes: Clash<Effect>[] = [];
-  for (const clash of await othersReservations({ endpoint, project, links, ownNames }, effects)) {
+  const toucher = { endpoint, project, links, ownNames, ...(visit.isUsers && { mayJoin }) };
+  for (const clash of await othersReservations(toucher, effects)) {
     const name = clash.reservation.agent_name;
     const ask = async (): Promise<Agent> =>
       (await quickCalls(endpoint, clash.project)('get_agent', { name })).agent;

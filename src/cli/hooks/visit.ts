@@ -12,6 +12,8 @@ export interface Visit {
   actor: Actor;
   endpoint: Endpoint;
   project?: Project;
+  /** Whether the hook was installed for the user, and so runs in strangers' repositories too. */
+  isUsers: boolean;
   /** Whether `init` has allowed our tools, in a client whose settings cannot. */
   allowsTools: boolean;
   /** Whether this hook speaks for the event, which the user's and the checkout's may both get. */

@@ -36,7 +36,7 @@ export function noteEvent({ actor, client: { adapter }, event, project }: Visit)
   else turn.goOn();
 }
 
-function startWatcher({ actor: { session, sessionId }, endpoint }: Visit): void {
+function startWatcher({ actor: { session, sessionId } }: Visit): void {
   const post = new Post(session, 'watcher');
   if (post.isFilled) return;
   const facts = session.read();
@@ -47,7 +47,6 @@ function startWatcher({ actor: { session, sessionId }, endpoint }: Visit): void 
     .getBuiltinModule('node:child_process')
     .spawn(process.execPath, [...NODE_FLAGS, main, sessionId], {
       cwd: '/',
-      env: { ...process.env, AGENT_MAIL_URL: endpoint.url },
       detached: true,
       stdio: 'ignore',
       windowsHide: true,

@@ -1,7 +1,7 @@
 import type { Agent } from '../../agents/agents.answers.js';
 import type { Caller } from '../../api/contract.js';
 import { unique } from '../../core/collections.js';
-import { ignoreUnknownProject } from '../failure.js';
+import { ignoreUnknownProject, ignoreUnreachable } from '../failure.js';
 import { Notes } from './notes.js';
 import { allSessions, isLive, sessionNotes, subagentsFolder } from './sessions.js';
 import type { ActorFacts, SessionFacts } from './sessions.js';
@@ -80,7 +80,8 @@ export class Actor {
   /** The names whose files it may change: for a subagent its session's too, but no other subagent's. */
   async ownNames(call: Caller): Promise<string[]> {
     const names = [...this.takenNames(), ...(this.session.read()?.names ?? [])];
-    return [...names, ...[await this.name(call)].flatMap((name) => name ?? [])];
+    const name = await this.name(call).catch(ignoreUnreachable);
+    return name ? [...names, name] : names;
   }
 
   /** Notes a name that it has worked under, or that it goes by from now on. */

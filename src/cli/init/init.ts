@@ -3,13 +3,15 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, isAbsolute, join, relative } from 'node:path';
 import { unique } from '../../core/collections.js';
+import { quoted } from '../../core/plain-text.js';
 import { CLIENT_NAMES, type ClientName } from '../clients/clients.js';
 import type { SharedFlags } from '../commands/context.js';
 import { wrongUsage } from '../failure.js';
 import { print, printJson, warn } from '../output/text.js';
 import { findCheckout, type Checkout } from '../workspace/checkout.js';
 import { below } from '../workspace/disk.js';
-import { PROJECT_FILE, projectOf } from '../workspace/project.js';
+import { belongsTo, noteInit } from '../workspace/joining.js';
+import { committedName, PROJECT_FILE, projectOf } from '../workspace/project.js';
 import { advise, checkService } from './advice.js';
 import { changeOf, type Change } from './change.js';
 import { guardPlaces } from './guard/guard-places.js';
@@ -131,6 +133,15 @@ function report({ changes }: Plan, root: string | undefined, flags: InitFlags): 
   print(lines.join('\n') || 'Nothing to change.');
 }
 
+/** A name that came with the repository may be a stranger's choice, so the person is shown it. */
+function joinProject(checkout: Checkout, { changes }: Plan): void {
+  const name = committedName(checkout)!;
+  const isOwnChoice = changes.some(({ path }) => basename(path) === PROJECT_FILE);
+  if (!isOwnChoice && !belongsTo(checkout, name))
+    warn(`This clone joins the project ${quoted(name, 200)}, which ${PROJECT_FILE} names.`);
+  noteInit(checkout, name);
+}
+
 export async function init(named: ClientName[], flags: InitFlags): Promise<void> {
   const checkout = flags.user ? undefined : findCheckout('.');
   if (!checkout && !flags.user)
@@ -156,6 +167,7 @@ export async function init(named: ClientName[], flags: InitFlags): Promise<void>
   };
   await planAdding(plan, checkout, parts, setup, flags.project);
   finish();
+  if (checkout && !flags.dryRun) joinProject(checkout, plan);
   if (plan.changes.length > 0 && !flags.dryRun && !flags.json)
     advise(clients, parts, setup, checkout?.root);
   if (!flags.dryRun) await checkService(flags.url);

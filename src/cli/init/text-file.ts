@@ -1,7 +1,8 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { decode, encodingOf, type Encoding } from '../../core/decode.js';
 import { EXIT, Failure } from '../failure.js';
+import { readSettingsBytes } from '../read-text.js';
 import { realPath } from '../workspace/disk.js';
 
 export const cannotEdit = (path: string, why: string): Failure =>
@@ -23,7 +24,7 @@ export class TextFile {
 
   constructor(readonly path: string) {
     if (!existsSync(path)) return;
-    const bytes = readFileSync(path);
+    const bytes = readSettingsBytes(path);
     this.encoding = encodingOf(bytes);
     this.bom = bytes.indexOf(encode(BOM, this.encoding)) === 0 ? BOM : '';
     this.text = decode(bytes);

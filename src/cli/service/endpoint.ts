@@ -11,6 +11,8 @@ export const LOGIN_FILE = join(USER_FOLDERS.config, 'login.json');
 export interface Endpoint {
   url: string;
   token?: string;
+  /** For a hook: when its calls must be over, on the clock of `performance.now`. */
+  deadline?: number;
 }
 
 /** A token is kept under its service's address, so that no other service is ever sent it. */
@@ -26,11 +28,6 @@ export const readLogins = (): Logins => ({
 
 export const writeLogins = (logins: Logins): void => writePrivateFile(LOGIN_FILE, logins);
 
-function urlOfUp(): string | undefined {
-  const service = readRemembered();
-  return service?.isUp ? service.url : undefined;
-}
-
 function tidyUrl(typed: string): string {
   const address = typed.includes('://') ? typed : `http://${typed}`;
   if (!/^https?:/i.test(address) || !URL.canParse(address))
@@ -44,8 +41,9 @@ function tidyUrl(typed: string): string {
 
 export function findEndpoint(givenUrl?: string): Endpoint {
   const logins = readLogins();
+  // The address of `up` stays after `down`: whatever listens at the default must not get the token.
   const url = tidyUrl(
-    givenUrl ?? variable('AGENT_MAIL_URL') ?? logins.url ?? urlOfUp() ?? DEFAULT_URL,
+    givenUrl ?? variable('AGENT_MAIL_URL') ?? logins.url ?? readRemembered()?.url ?? DEFAULT_URL,
   );
   return { url, token: variable('AGENT_MAIL_TOKEN') ?? logins.tokens[url] };
 }

@@ -1,4 +1,5 @@
-import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpRequest, type ClientRequest, type IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import type { ProblemBody } from '../../core/problem.js';
@@ -10,6 +11,7 @@ import type { Input, KnownOperation } from './known-operations.js';
 import { keepingToService, refusalOf } from './older-service.js';
 
 const REVIVAL_MS = 30_000;
+const LAST_LOOK_MS = 100;
 
 export interface Sending {
   /** How long the service may stay silent. Without it there is no limit. */
@@ -58,12 +60,33 @@ export function foundNobody(error: unknown): boolean {
   return causes.some((each) => each?.code === 'ECONNREFUSED');
 }
 
+class Silence extends Error {}
+
+export const wasSilent = (error: unknown): boolean => (error as Error).cause instanceof Silence;
+
+/**
+ * Ends a request whose time is up, after one more look at its socket. If it was this process that
+ * got no processor, the answer may be there already.
+ */
+function endOnSilence(outgoing: ClientRequest, socket: Socket, timeoutMs: number): void {
+  const progress = (): string => `${socket.connecting} ${socket.bytesRead}`;
+  const lookAgain = (): void => {
+    const before = progress();
+    const end = (): unknown =>
+      progress() === before && outgoing.destroy(new Silence(`silent for ${timeoutMs} ms`));
+    // Timers run before sockets are read, and immediates after.
+    setTimeout(() => setImmediate(end), LAST_LOOK_MS);
+  };
+  socket.on('timeout', lookAgain);
+  outgoing.on('close', () => socket.off('timeout', lookAgain));
+}
+
 /** `fetch` would double a hook's time. */
 async function request(
   endpoint: Endpoint,
   route: KnownOperation,
   input: Input,
-  { timeoutMs, signal, upload }: Sending,
+  { timeoutMs = 0, signal, upload }: Sending,
 ): Promise<IncomingMessage> {
   const { url, token } = endpoint;
   if (token && /[^ -~]/.test(token))
@@ -76,9 +99,9 @@ async function request(
     ...(token && { authorization: `Bearer ${token}` }),
   };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const options = { method: route.method, headers, signal, timeout: timeoutMs ?? 0 };
-    const outgoing = start(address, options, resolve)
-      .on('timeout', () => outgoing.destroy(new Error(`silent for ${timeoutMs} ms`)))
+    const options = { method: route.method, headers, signal, timeout: timeoutMs };
+    const outgoing: ClientRequest = start(address, options, resolve)
+      .on('socket', (socket) => endOnSilence(outgoing, socket, timeoutMs))
       .on('error', (error) => reject(unreachable(endpoint, error)));
     if (!upload) outgoing.end(route.method === 'POST' ? JSON.stringify(input) : undefined);
     else {

@@ -1,15 +1,21 @@
+import { join } from 'node:path';
 import type { Caller } from '../../api/contract.js';
-import { variable } from '../environment.js';
+import { digestOf } from '../../core/short-digest.js';
+import { USER_FOLDERS, variable } from '../environment.js';
+import { Notes } from '../identity/notes.js';
 import { inProject, type Project } from '../workspace/project.js';
 import type { Endpoint } from './endpoint.js';
-import { foundNobody, send, type Sending } from './http.js';
+import { foundNobody, send, wasSilent, type Sending } from './http.js';
 import { operationNamed } from './known-operations.js';
 
-const DEFAULT_TIMEOUT_MS = 500;
-/** A write, such as a start, takes several round trips and waits for its project's turn. */
-const WRITE_TURNS = 4;
-/** Clients end a hook after ten seconds. */
+/** Clients end a hook after ten seconds, and it needs some of those to say that it got no answer. */
+export const PATIENCE_MS = 8000;
+const LEAST_TIMEOUT_MS = 500;
 const REVIVAL_MS = 7000;
+/** A service that has used up a hook's patience counts as down for this long, or until it answers. */
+const DOWN_FOR_MS = 30_000;
+
+const silentServices = new Notes<never>(join(USER_FOLDERS.cache, 'silent-services'));
 
 /** Looking up `localhost` takes longer than the call, so its usual address goes first. */
 async function viaLoopback<T>(endpoint: Endpoint, call: (to: Endpoint) => Promise<T>): Promise<T> {
@@ -32,13 +38,25 @@ export function plainCalls(endpoint: Endpoint, project: Project, sending: Sendin
     );
 }
 
-/** Calls for hooks and the guard, which someone is waiting on. */
+/** Calls for hooks and the guard. A call that fails lets an edit through, so only a service that is known to be down is given up on quickly. */
 export function quickCalls(endpoint: Endpoint, project: Project): Caller {
   const asked = Number(variable('AGENT_MAIL_HOOK_TIMEOUT_MS'));
-  const timeoutMs = asked > 0 ? asked : DEFAULT_TIMEOUT_MS;
-  const revivalMs = Math.max(timeoutMs, REVIVAL_MS);
-  return (name, input) => {
-    const turns = operationNamed(name).access === 'write' ? WRITE_TURNS : 1;
-    return plainCalls(endpoint, project, { timeoutMs: turns * timeoutMs, revivalMs })(name, input);
+  const leastMs = asked > 0 ? asked : LEAST_TIMEOUT_MS;
+  const mark = digestOf(endpoint.url);
+  return async (name, input) => {
+    const isDown = Math.abs(silentServices.ageOf(mark)) < DOWN_FOR_MS;
+    const leftMs = endpoint.deadline ? endpoint.deadline - performance.now() : PATIENCE_MS;
+    const sending = {
+      timeoutMs: Math.ceil(Math.max(leastMs, isDown ? 0 : leftMs)),
+      revivalMs: Math.max(leastMs, Math.min(leftMs, REVIVAL_MS)),
+    };
+    try {
+      const answer = await plainCalls(endpoint, project, sending)(name, input);
+      if (isDown) silentServices.unclaim(mark);
+      return answer;
+    } catch (error) {
+      if (wasSilent(error) && !isDown && leftMs > PATIENCE_MS / 2) silentServices.touch(mark);
+      throw error;
+    }
   };
 }

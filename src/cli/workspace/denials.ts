@@ -2,8 +2,11 @@ import { groupBy, unique } from '../../core/collections.js';
 import { LIMITS } from '../../core/limits.js';
 import type { DenialInput } from '../../files/files.inputs.js';
 import type { Endpoint } from '../service/endpoint.js';
-import { quickCalls } from '../service/quick-call.js';
+import { plainCalls } from '../service/quick-call.js';
 import { tidied, type Clash } from './others-reservations.js';
+
+/** The denial is not given before this is over. */
+const TIMEOUT_MS = 500;
 
 /** Lets the dashboard show who is blocked. The denial stands whatever comes of this. */
 export async function reportDenial(
@@ -18,7 +21,7 @@ export async function reportDenial(
       if (!agent_name) return;
       const paths = unique(own.map(({ path }) => `./${tidied(path)}`));
       const reservation_ids = unique(own.map(({ reservation }) => reservation.id));
-      await quickCalls(endpoint, project)('report_denial', {
+      await plainCalls(endpoint, project, { timeoutMs: TIMEOUT_MS })('report_denial', {
         agent_name,
         kind,
         paths,

@@ -3,7 +3,7 @@ import { LIMITS } from '../../core/limits.js';
 import { isSameName, normalise, unstorable } from '../../core/text.js';
 import type { Caller } from '../../api/contract.js';
 import type { Conflict } from '../../files/files.answers.js';
-import { ignoreUnknownProject } from '../failure.js';
+import { ignoreUnknownProject, ignoreUnreachable } from '../failure.js';
 import type { Endpoint } from '../service/endpoint.js';
 import { quickCalls } from '../service/quick-call.js';
 import { realPath, withRealFolder } from './disk.js';
@@ -28,6 +28,8 @@ export interface Toucher {
   project?: Project;
   /** Those of its project. */
   links: Link[];
+  /** Whether another checkout's project may be asked. Without this, any may. */
+  mayJoin?: (project: Project) => boolean;
   /** The last is the one that it goes by. */
   ownNames(call: Caller): Promise<string[]>;
 }
@@ -75,8 +77,10 @@ export async function binding(
 ): Promise<Conflict[]> {
   const local = conflicts.filter(({ reservation }) => reservation.reason === SHARED_EDIT);
   const elsewhere = new Set<string>();
-  for (const name of unique(local.map(({ reservation }) => reservation.agent_name)))
-    if (worksElsewhere((await call('get_agent', { name })).agent, here)) elsewhere.add(name);
+  for (const name of unique(local.map(({ reservation }) => reservation.agent_name))) {
+    const holder = await call('get_agent', { name }).catch(ignoreUnreachable);
+    if (holder && worksElsewhere(holder.agent, here)) elsewhere.add(name);
+  }
   return conflicts.filter(
     (conflict) => !local.includes(conflict) || !elsewhere.has(conflict.reservation.agent_name),
   );
@@ -107,7 +111,9 @@ export async function othersReservations<Change extends Touch>(
   }
   const clashes: Clash<Change>[] = [];
   for (const ofProject of groupBy(files, ({ project }) => project.name).values()) {
-    const call = quickCalls(toucher.endpoint, ofProject[0]!.project);
+    const { project: asked } = ofProject[0]!;
+    if (asked.name !== toucher.project?.name && toucher.mayJoin?.(asked) === false) continue;
+    const call = quickCalls(toucher.endpoint, asked);
     const conflicts = await exclusiveReservationsOn(
       call,
       ofProject.map(({ path }) => path),
@@ -117,7 +123,7 @@ export async function othersReservations<Change extends Touch>(
     const others = conflicts.filter(
       ({ reservation }) => !own.some((name) => isSameName(name, reservation.agent_name)),
     );
-    for (const conflict of await binding(call, ofProject[0]!.project, others)) {
+    for (const conflict of await binding(call, asked, others)) {
       for (const { project, touch } of byPath.get(tidied(conflict.path)) ?? [ofProject[0]!])
         clashes.push({ ...conflict, project, touch, ownName: own.at(-1) });
     }

@@ -3,7 +3,7 @@ import { isAbsolute, join, resolve } from 'node:path';
 import type { Contract, OperationName } from '../../api/contract.js';
 import { variable } from '../environment.js';
 import { isRefusal, wrongUsage } from '../failure.js';
-import { readTextFile } from '../read-text.js';
+import { readSettingsFile } from '../read-text.js';
 import { findCheckout, superprojectOf, worktreesOf, type Checkout } from './checkout.js';
 import { onThisDisk, realPath } from './disk.js';
 
@@ -11,7 +11,7 @@ import { onThisDisk, realPath } from './disk.js';
 export const PROJECT_FILE = '.agent-mail.json';
 
 /** How many clones of clones are followed. Two folders may be each other's remote. */
-const LONGEST_CLONE_CHAIN = 4;
+export const LONGEST_CLONE_CHAIN = 4;
 
 export interface Project {
   /** What calls give as `project_path`. */
@@ -31,10 +31,10 @@ export function projectFileOf(checkout: Checkout): string | undefined {
   return among([checkout.root, checkout.mainRoot]) ?? among(worktreesOf(checkout));
 }
 
-function committedName(checkout: Checkout): string | undefined {
+export function committedName(checkout: Checkout): string | undefined {
   const file = projectFileOf(checkout);
   if (!file) return undefined;
-  const text = readTextFile(file);
+  const text = readSettingsFile(file);
   try {
     const { repo } = JSON.parse(text) as { repo: string };
     if (repo.trim()) return repo;
@@ -44,14 +44,20 @@ function committedName(checkout: Checkout): string | undefined {
   throw wrongUsage(`${file} is not JSON of the form {"repo": "<name>"}.`, 'Mend or delete it.');
 }
 
+/** The checkout on this machine that a remote is, if it is one. */
+export function sourceOf(remote: string): Checkout | undefined {
+  const source = isAbsolute(remote) ? findCheckout(remote) : undefined;
+  return source?.root === remote ? source : undefined;
+}
+
 export async function projectOf(checkout: Checkout, clones = 0): Promise<Project> {
   const { root, mainRoot } = checkout;
   const committed = committedName(checkout);
   if (committed) return { name: committed, root, isRepo: true, isWired: true };
-  const remote = (await import('./remote.js')).remoteOf(checkout);
+  const [remote] = (await import('./remote.js')).remotesOf(checkout);
   if (!remote) return { name: mainRoot, root };
-  const source = isAbsolute(remote) ? findCheckout(remote) : undefined;
-  if (source?.root === remote && clones < LONGEST_CLONE_CHAIN)
+  const source = sourceOf(remote);
+  if (source && clones < LONGEST_CLONE_CHAIN)
     return { ...(await projectOf(source, clones + 1)), root, isWired: false };
   return { name: remote, root, isRepo: true };
 }

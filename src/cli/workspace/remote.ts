@@ -5,12 +5,15 @@ import type { Checkout } from './checkout.js';
 import { onThisDisk, realPath } from './disk.js';
 import { gitFact } from './git.js';
 
-/** The name of `origin`, or else of the first remote, without credentials. It may be a folder. */
-export function remoteOf({ root, mainRoot }: Checkout): string | undefined {
+/** The names of the remotes without credentials, that of `origin` first. Each may be a folder. */
+export function remotesOf({ root, mainRoot }: Checkout): string[] {
   const listing = gitFact(root, 'remote', '--verbose') ?? '';
-  const remotes = [...listing.matchAll(/^(\S+)\t(.+) \(fetch\)/gm)];
-  const address = (remotes.find(([, name]) => name === 'origin') ?? remotes[0])?.[2];
-  if (!address) return undefined;
-  const folder = resolve(mainRoot, onThisDisk(address.replace(/^file:\/\//, '')));
-  return existsSync(folder) ? realPath(folder).replace(/[\\/]\.git$/, '') : canonicalName(address);
+  return [...listing.matchAll(/^(\S+)\t(.+) \(fetch\)/gm)]
+    .sort(([, a], [, b]) => Number(b === 'origin') - Number(a === 'origin'))
+    .map(([, , address]) => {
+      const folder = resolve(mainRoot, onThisDisk(address!.replace(/^file:\/\//, '')));
+      return existsSync(folder)
+        ? realPath(folder).replace(/[\\/]\.git$/, '')
+        : canonicalName(address!);
+    });
 }

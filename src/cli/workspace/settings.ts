@@ -1,6 +1,6 @@
 import { quote } from '../../core/text.js';
 import { variable } from '../environment.js';
-import { readTextFile } from '../read-text.js';
+import { readSettingsFile } from '../read-text.js';
 import { findCheckout } from './checkout.js';
 import { projectFileOf, type Project } from './project.js';
 
@@ -64,7 +64,7 @@ export function membersOfProjectFile({
   const checkout = root === undefined ? undefined : findCheckout(root);
   const file = checkout && projectFileOf(checkout);
   try {
-    return file ? { ...(JSON.parse(readTextFile(file)) as object) } : {};
+    return file ? { ...(JSON.parse(readSettingsFile(file)) as object) } : {};
   } catch {
     return undefined;
   }

@@ -1,7 +1,7 @@
 import type { ChangesAnswer } from '../../changes/changes.answers.js';
 import { groupBy, unique } from '../../core/collections.js';
 import { linesInBrief } from '../../core/lines.js';
-import { counted, endOf, fromNow, oneLine, quoted } from '../../core/plain-text.js';
+import { counted, endOf, fromNow, oneLine, quoted, shownPath } from '../../core/plain-text.js';
 import type {
   Conflict,
   HandoffAnswer,
@@ -15,7 +15,7 @@ import type {
 import { lines, somePaths, titled, within } from './lines.js';
 import { sentText } from './mail-texts.js';
 
-const numbered = ({ id, path }: Reservation): string => `#${id} ${oneLine(path, 100)}`;
+const numbered = ({ id, path }: Reservation): string => `#${id} ${shownPath(path, 100)}`;
 
 /** Of reservations that were made together. */
 function termsOf(reservation: Reservation): string {
@@ -48,7 +48,7 @@ const notHeldLines = (not_held: NotHeld[]): string[] =>
     'Not held',
     within(
       800,
-      not_held.map(({ path, detail }) => `- ${oneLine(path, 100)}: ${oneLine(detail)}`),
+      not_held.map(({ path, detail }) => `- ${shownPath(path, 100)}: ${oneLine(detail)}`),
     ),
   );
 
@@ -107,7 +107,7 @@ export function changesText({ changes, collisions, has_more }: ChangesAnswer): s
     `${agent_name ?? 'no agent'}${branch ? ` on ${quoted(branch, 60)}` : ''}`;
   const colliding = collisions.map(
     (each) =>
-      `- ${each.kind}${each.of ? ` of ${whose(each.of)}` : ''} with ${whose(each)}: ${oneLine(each.path, 100)} ${linesInBrief(each.lines)}`,
+      `- ${each.kind}${each.of ? ` of ${whose(each.of)}` : ''} with ${whose(each)}: ${shownPath(each.path, 100)} ${linesInBrief(each.lines)}`,
   );
   return lines(
     changes.map(

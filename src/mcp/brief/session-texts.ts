@@ -1,7 +1,7 @@
 import type { Agent } from '../../agents/agents.answers.js';
 import { stateOf } from '../../core/agent-state.js';
 import { pressingFirst } from '../../core/importance.js';
-import { indented, oneLine, quoted } from '../../core/plain-text.js';
+import { indented, quoted, shownPath } from '../../core/plain-text.js';
 import { excerpt } from '../../core/text.js';
 import type { AgentsAnswer, StartAnswer } from '../../sessions/sessions.answers.js';
 import { lines, PEERS_WORDS, somePaths, titled, within } from './lines.js';
@@ -43,7 +43,7 @@ export function startText(answer: StartAnswer): string {
     ...titled('Also here', within(500, agents.map(agentLine), 'more; list_agents has them')),
   ];
   return lines(
-    `You are ${agent.agent_name}, in ${oneLine(project.name, 200)}.`,
+    `You are ${agent.agent_name}, in ${shownPath(project.name, 200)}.`,
     reservations.length > 0 &&
       `You hold ${somePaths(
         reservations.map(({ path }) => path),

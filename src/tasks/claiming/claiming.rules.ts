@@ -2,7 +2,6 @@ import { Problem } from '../../core/problem.js';
 import type { Warning } from '../../core/shapes.js';
 import { excerpt, quote } from '../../core/text.js';
 import type { NotHeld } from '../../files/files.answers.js';
-import { inBrief } from '../../mail/notices.rules.js';
 import type { ReserveRequest } from '../../files/reserving/reserving.rules.js';
 import type { Task } from '../tasks.answers.js';
 import type { TaskEvent } from '../tasks.events.js';
@@ -51,7 +50,7 @@ export function whyBlocked(
 export function lostPaths(notHeld: NotHeld[]): Warning[] {
   if (notHeld.length === 0) return [];
   const paths = notHeld.map(({ path }) => path);
-  const detail = `You no longer hold ${inBrief(paths)}. Reserve that before you edit it.`;
+  const detail = `You no longer hold ${quote(paths[0]!)}${paths.length > 1 ? ` and ${paths.length - 1} more` : ''}. Reserve that before you edit it.`;
   return [{ code: 'paths_not_held', detail }];
 }
 

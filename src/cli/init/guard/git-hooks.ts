@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
-import { existsSync, lstatSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, renameSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { wrongUsage } from '../../failure.js';
+import { readSettingsBytes } from '../../read-text.js';
 import { isFolder, realPath, statOf } from '../../workspace/disk.js';
 import { gitFact } from '../../workspace/git.js';
 import type { Change } from '../change.js';
@@ -20,7 +21,8 @@ const NOT_BY_HAND = /generated|do not edit|SIMPLE_GIT_HOOKS|lefthook|yorkie|\bex
 const exists = (path: string): boolean =>
   isFolder(dirname(path)) && Boolean(lstatSync(path, { throwIfNoEntry: false }));
 
-const textAt = (path: string): string => (statOf(path)?.isFile() ? readFileSync(path, 'utf8') : '');
+const textAt = (path: string): string =>
+  statOf(path)?.isFile() ? readSettingsBytes(path).toString() : '';
 
 export const isExecutable = (path: string): boolean =>
   process.platform === 'win32' ? existsSync(path) : ((statOf(path)?.mode ?? 0) & 0o100) !== 0;
@@ -90,7 +92,7 @@ export class GitHooks {
       .map((name) => join(this.folder, name))
       .filter((other) => other !== path);
     if (others.some((other) => realPath(other) === realPath(path))) return false;
-    const bytes = readFileSync(path);
+    const bytes = readSettingsBytes(path);
     const text = bytes.toString();
     const isShell = text.startsWith('#!') ? /^#!.*\b(ba|da|k|z)?sh\b.*\n/.test(text) : true;
     return isShell && isUtf8(bytes) && !bytes.includes(0) && !NOT_BY_HAND.test(text);
