@@ -1,11 +1,7 @@
-import { readFile } from 'node:fs/promises';
 import { isIPv4, type Socket } from 'node:net';
 import { endianness, release } from 'node:os';
 import { Injectable } from '@nestjs/common';
-import { entry } from '../core/collections.js';
-
-/** A user's id; `gone` if that end has been closed, and `unknown` where the system does not say. */
-export type Owner = number | 'gone' | 'unknown';
+import { SocketTable, type Owner } from './socket-table.js';
 
 /** A table that changes while it is read can leave a line out. */
 const LOOKS = 3;
@@ -29,19 +25,12 @@ function endOf(address: string, port: number, size: number): string {
   return `${words.toString('hex')}:${port.toString(16).padStart(4, '0')}`.toUpperCase();
 }
 
-/** The owner of the socket with these two ends. A closed one is listed as root's, but has no inode. */
-export function ownerIn(table: string, ends: string): Owner | undefined {
-  const at = table.indexOf(` ${ends} `);
-  if (at < 0) return undefined;
-  const [, , , , , , uid, , inode] = table.slice(at, table.indexOf('\n', at)).trim().split(/ +/);
-  return inode === '0' ? 'gone' : Number(uid);
-}
-
 /** Finds which user of this machine is at the other end of a connection. Only Linux tells. */
 @Injectable()
 export class ConnectionOwners {
   private readonly known = new WeakMap<Socket, Promise<Owner>>();
-  private readonly readings = new Map<string, { last: Promise<unknown>; next?: Promise<string> }>();
+  private readonly ipv4 = new SocketTable('/proc/net/tcp');
+  private readonly ipv6 = new SocketTable('/proc/net/tcp6');
 
   of(socket: Socket): Promise<Owner> {
     if (!this.known.has(socket)) this.known.set(socket, this.find(socket));
@@ -59,32 +48,13 @@ export class ConnectionOwners {
     const endsIn = (size: number): string =>
       `${endOf(remoteAddress, remotePort!, size)} ${endOf(localAddress, localPort!, size)}`;
     for (let look = 0; look < LOOKS; look++) {
-      const ipv4 = await this.read('/proc/net/tcp');
-      // An IPv6 socket can call an IPv4 address too.
-      const owner =
-        (remoteAddress.includes('.') ? ownerIn(ipv4, endsIn(4)) : undefined) ??
-        ownerIn(await this.read('/proc/net/tcp6'), endsIn(16));
-      if (owner !== undefined) return owner;
-      if (ipv4 === '') return 'unknown';
+      const inIpv4 = remoteAddress.includes('.') ? await this.ipv4.ownerOf(endsIn(4)) : undefined;
+      if (inIpv4 !== undefined) return inIpv4;
+      // An IPv6 socket can call an IPv4 address too, unless the system has no IPv6.
+      const inIpv6 = await this.ipv6.ownerOf(endsIn(16));
+      const lacksIpv6 = inIpv6 === 'unknown' && remoteAddress.includes('.');
+      if (inIpv6 !== undefined && !lacksIpv6) return inIpv6;
     }
     return HAS_OUTSIDE_CALLERS ? 'unknown' : 'gone';
-  }
-
-  /** A reading that begins after this call. It takes milliseconds, so all who ask meanwhile share the next. */
-  private read(file: string): Promise<string> {
-    const reading = entry(this.readings, file, () => ({ last: Promise.resolve() }));
-    reading.next ??= reading.last.then(() => {
-      reading.next = undefined;
-      return readFile(file, 'latin1').catch((error: NodeJS.ErrnoException) => {
-        // Any other failure, such as too many open files, could be brought about by a caller.
-        if (error.code !== 'ENOENT' && error.code !== 'EACCES') throw error;
-        return '';
-      });
-    });
-    reading.last = reading.next.then(
-      () => {},
-      () => {},
-    );
-    return reading.next;
   }
 }

@@ -1,7 +1,7 @@
 import { Problem } from '../core/problem.js';
 import { isLoopback, type Settings } from '../core/settings.js';
 import { quote } from '../core/text.js';
-import type { Owner } from './connection-owners.js';
+import type { Owner } from './socket-table.js';
 
 type Policy = Pick<Settings, 'adminToken' | 'allowedHosts'>;
 

@@ -43,6 +43,7 @@ export async function createService(settings: Settings): Promise<Service> {
   await app.init();
 
   const server = app.getHttpServer();
+  server.on('connection', app.get(HttpAccess).meet);
   try {
     await once(
       server.listen({ port: settings.port, host: settings.host, backlog: 4096 }),

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { fstatSync, readFileSync, statSync } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
 import { decode } from '../core/decode.js';
 import { messageOf, wrongUsage } from './failure.js';
 
@@ -38,7 +37,7 @@ export const readPipedStdin = (): string =>
   fstatSync(0).isCharacterDevice() ? '' : textOf(readFileSync(0), 'The input');
 
 export const readStdin = async (): Promise<string> =>
-  textOf(await buffer(process.stdin), 'The input');
+  textOf(Buffer.concat((await process.stdin.toArray()) as Buffer[]), 'The input');
 
 /** All of stdin; or nothing, if not a byte comes in time. */
 export async function readStdinWithin(milliseconds: number): Promise<string> {

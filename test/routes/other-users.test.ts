@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { parse } from 'yaml';
-import { ownerIn } from '../../src/access/connection-owners.js';
+import { parseLine } from '../../src/access/socket-table.js';
 import { eventually, launch, run } from '../support/processes.js';
 import { startService } from '../support/service.js';
 
@@ -20,13 +20,9 @@ const statusAs = async (user, url, ...words) =>
 test('a socket that has been closed is not taken for one of root', () => {
   const line = (uid, inode) =>
     `  7: 0100007F:A0F2 0100007F:0F07 05 00000000:00000000 03:00001754 00000000 ${uid} 0 ${inode} 3\n`;
-  const ends = '0100007F:A0F2 0100007F:0F07';
-  expect([line(1000, 42), line(0, 42), line(0, 0)].map((each) => ownerIn(each, ends))).toEqual([
-    1000,
-    0,
-    'gone',
-  ]);
-  expect(ownerIn(line(1000, 42), '0100007F:0F07 0100007F:A0F2')).toBeUndefined();
+  expect([line(1000, 42), line(0, 42), line(0, 0)].map(parseLine)).toEqual(
+    [1000, 0, 'gone'].map((owner) => ['0100007F:A0F2 0100007F:0F07', owner]),
+  );
 });
 
 (canBeAnother ? describe : describe.skip)('another user of the machine (run as root)', () => {

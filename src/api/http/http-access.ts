@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import { Injectable } from '@nestjs/common';
 import type { NextFunction, Request, Response } from 'express';
 import { Authenticator } from '../../access/authenticator.js';
@@ -27,9 +28,13 @@ export class HttpAccess {
     next();
   };
 
+  /** Begins to find out who has connected, while the request is still on its way. */
+  readonly meet = (socket: Socket): void => {
+    if (this.isForOwnUser) this.owners.of(socket).catch(() => {});
+  };
+
   async identify(request: Request): Promise<Principal> {
-    const { adminToken, allowAnonymous } = this.settings;
-    if (!adminToken && !allowAnonymous)
+    if (this.isForOwnUser)
       requireOwnUser(await this.owners.of(request.socket), process.geteuid?.());
     return this.authenticator.identify(request.headers.authorization);
   }
@@ -50,5 +55,9 @@ export class HttpAccess {
     });
     this.authenticator.watch(request.headers.authorization, call);
     return call.signal;
+  }
+
+  private get isForOwnUser(): boolean {
+    return !this.settings.adminToken && !this.settings.allowAnonymous;
   }
 }

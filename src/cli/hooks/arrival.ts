@@ -3,6 +3,7 @@ import { variable } from '../environment.js';
 import { endUnwatched } from '../identity/ending.js';
 import { allSessions, forgetOldSessions } from '../identity/sessions.js';
 import type { Reply } from './adapter.js';
+import { forgetLinks } from './known-links.js';
 import { leftBehind } from './left-behind.js';
 import { firstTime } from './mail-marks.js';
 import { identify, startAs, takeBackName } from './naming.js';
@@ -29,6 +30,7 @@ export function exportSessionId({ client, event }: ProjectVisit): void {
 export async function arrive(visit: ProjectVisit): Promise<Reply> {
   const { actor, project } = visit;
   forgetOldSessions();
+  forgetLinks(actor);
   const isKnown = actor.session.read() !== undefined;
   await takeBackName(visit);
   const cautions = identify(visit);

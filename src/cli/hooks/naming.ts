@@ -5,7 +5,6 @@ import { clientProcess, isAncestor, isSameProcess } from '../identity/processes.
 import { numbered, othersNamed, type SessionFacts } from '../identity/sessions.js';
 import { clearedBefore, endedBefore, succeed } from '../identity/succession.js';
 import { idsInEnvironment } from '../identity/surroundings.js';
-import { linksIn } from '../workspace/file-names.js';
 import { placeIn } from '../workspace/place.js';
 import type { ProjectVisit } from './visit.js';
 import { guessedAfterClear, nameWasTaken, unsureAfterClear } from './wording.js';
@@ -63,7 +62,6 @@ export function identify(visit: ProjectVisit): string[] {
     id: event.sessionId,
     program: client.program,
     project,
-    links: project.root ? linksIn(project.root) : [],
     process,
     startedAt: goesOn ? known.startedAt : Date.now(),
     arrivedAt: goesOn ? known.arrivedAt : undefined,

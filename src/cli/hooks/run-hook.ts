@@ -1,5 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { escapeControls } from '../../core/plain-text.js';
 import { digestOf } from '../../core/short-digest.js';
 import type { Client } from '../clients/client.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName } from '../clients/clients.js';
@@ -7,7 +8,7 @@ import type { SharedFlags } from '../commands/context.js';
 import { PROBE, variable } from '../environment.js';
 import { EXIT, messageOf } from '../failure.js';
 import { IN_SHELL, type Actor } from '../identity/actor.js';
-import { print, warn } from '../output/text.js';
+import { warn } from '../output/text.js';
 import { readSettingsFile } from '../read-text.js';
 import { findEndpoint } from '../service/endpoint.js';
 import { PATIENCE_MS, quickCalls } from '../service/quick-call.js';
@@ -134,7 +135,9 @@ export async function runHook(name: string, flags: HookFlags = {}): Promise<void
     const lines = (await answer(name as ClientName, readPayload(), flags)).map((line) =>
       JSON.stringify(line),
     );
-    print(lines.filter((line) => line !== '{}').join('\n'));
+    const text = lines.filter((line) => line !== '{}').join('\n');
+    // Making a stream of stdout would slow the hook.
+    if (text) writeFileSync(1, `${escapeControls(text)}\n`);
   } catch (error) {
     warn(`${messageOf(error)} Going on without mail and reservations.`);
   }

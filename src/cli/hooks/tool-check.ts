@@ -21,6 +21,7 @@ import { distinct, othersReservations, type Clash } from '../workspace/others-re
 import { worksElsewhere } from '../workspace/place.js';
 import type { Project } from '../workspace/project.js';
 import type { Reply } from './adapter.js';
+import { knownLinks } from './known-links.js';
 import { editedPaths, shellFolderOf, textOf } from './tool-input.js';
 import { reserveForTurn } from './turn-reservations.js';
 import type { Visit } from './visit.js';
@@ -83,7 +84,7 @@ async function clashesOf(visit: Visit, effects: Effect[]): Promise<Clash<Effect>
   const { actor, endpoint, project } = visit;
   const ownNames = async (call: Caller): Promise<string[]> =>
     [await actor.ownNames(call), namedAgent([actor]) ?? []].flat();
-  const links = actor.session.read()?.links ?? [];
+  const links = effects.length > 0 ? knownLinks(actor, project) : [];
   const holders = new Map<string, Promise<Agent>>();
   const clashes: Clash<Effect>[] = [];
   const toucher = { endpoint, project, links, ownNames, ...(visit.isUsers && { mayJoin }) };

@@ -3,7 +3,6 @@ import { LIMITS } from '../../core/limits.js';
 import { cut, isSameName } from '../../core/text.js';
 import type { Reservation } from '../../files/files.answers.js';
 import { USER_FOLDERS } from '../environment.js';
-import type { Link } from '../workspace/file-names.js';
 import type { Project } from '../workspace/project.js';
 import { Notes } from './notes.js';
 import { hasDied, type ClientProcess } from './processes.js';
@@ -25,7 +24,6 @@ export interface SessionFacts extends ActorFacts {
   /** The coding tool, as `program` names it. */
   program: string;
   project: Project;
-  links?: Link[];
   process?: ClientProcess;
   /** When its terminal's first session began. */
   startedAt?: number;

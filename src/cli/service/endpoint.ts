@@ -11,7 +11,7 @@ export const LOGIN_FILE = join(USER_FOLDERS.config, 'login.json');
 export interface Endpoint {
   url: string;
   token?: string;
-  /** For a hook: when its calls must be over, on the clock of `performance.now`. */
+  /** For a hook: when its calls must be over, in milliseconds from the start of its process. */
   deadline?: number;
 }
 

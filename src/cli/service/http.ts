@@ -1,7 +1,6 @@
 import { request as httpRequest, type ClientRequest, type IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
-import { json } from 'node:stream/consumers';
 import type { ProblemBody } from '../../core/problem.js';
 import { addressOf, type HttpRoute } from '../../core/route.js';
 import { rememberedAt } from '../background/remembered.js';
@@ -42,12 +41,22 @@ function requireParts({ path }: HttpRoute, input: Record<string, unknown>): void
   }
 }
 
+/** It takes the chunks as events, because iterating over a stream would slow a hook. */
 function readJson(endpoint: Endpoint, response: IncomingMessage): Promise<unknown> {
-  return json(response).catch((error: unknown) => {
-    throw error instanceof SyntaxError
-      ? foreignAnswer(endpoint, response)
-      : unreachable(endpoint, error);
-  });
+  let text = '';
+  return new Promise((resolve, reject) =>
+    response
+      .setEncoding('utf8')
+      .on('data', (chunk: string) => (text += chunk))
+      .on('end', resolve)
+      .on('error', reject),
+  )
+    .then(() => JSON.parse(text) as unknown)
+    .catch((error: unknown) => {
+      throw error instanceof SyntaxError
+        ? foreignAnswer(endpoint, response)
+        : unreachable(endpoint, error);
+    });
 }
 
 const foreignAnswer = (endpoint: Endpoint, { statusCode }: IncomingMessage): Failure =>

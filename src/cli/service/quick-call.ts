@@ -45,7 +45,7 @@ export function quickCalls(endpoint: Endpoint, project: Project): Caller {
   const mark = digestOf(endpoint.url);
   return async (name, input) => {
     const isDown = Math.abs(silentServices.ageOf(mark)) < DOWN_FOR_MS;
-    const leftMs = endpoint.deadline ? endpoint.deadline - performance.now() : PATIENCE_MS;
+    const leftMs = endpoint.deadline ? endpoint.deadline - process.uptime() * 1000 : PATIENCE_MS;
     const sending = {
       timeoutMs: Math.ceil(Math.max(leastMs, isDown ? 0 : leftMs)),
       revivalMs: Math.max(leastMs, Math.min(leftMs, REVIVAL_MS)),
