@@ -1,9 +1,37 @@
 import { execFileSync } from 'node:child_process';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { cleanEnv, tempFolder } from '../test/support/processes.js';
+import { cleanEnv, launch, range, run, tempFolder } from '../test/support/processes.js';
 import { BIN, startService } from '../test/support/service.js';
 import { interleave, millisecondsOf } from './load.js';
-import { reportRatio } from './report.js';
+import { report, reportRatio } from './report.js';
+
+const EDITS = 100;
+const EDITS_AT_ONCE = 20;
+const SPINNERS_A_CORE = 40;
+/** As clients do. */
+const HOOK_TIMEOUT_MS = 10_000;
+
+/** How many edits of a held file are not denied, while other processes fight for every core. */
+async function editsLetThrough(payload, options) {
+  const spinners = range(SPINNERS_A_CORE * availableParallelism()).map(() =>
+    launch('bash', ['-c', 'while ((SECONDS < 600)); do :; done']),
+  );
+  let through = 0;
+  const edit = async (session_id) => {
+    const input = JSON.stringify({ ...payload, session_id });
+    const limits = { input, timeout: HOOK_TIMEOUT_MS };
+    const { stdout } = await run(process.execPath, [BIN, 'hook', 'claude'], {
+      ...options,
+      ...limits,
+    });
+    if (!stdout.includes('"deny"')) through++;
+  };
+  for (let done = 0; done < EDITS; done += EDITS_AT_ONCE)
+    await Promise.all(range(EDITS_AT_ONCE).map((index) => edit(`busy-${index}`)));
+  await Promise.all(spinners.map((spinner) => spinner.stop()));
+  return through;
+}
 
 export async function hooks() {
   const service = await startService();
@@ -57,4 +85,8 @@ export async function hooks() {
     );
     reportRatio(`A hook ${what}, against \`node -e 0\``, '≤ 2.5×', times, 'ms');
   }
+
+  const held = { cwd, hook_event_name: 'PreToolUse', ...edit('held.ts') };
+  const through = await editsLetThrough(held, { cwd, env });
+  report('Edits of a held file that get through on a busy machine', '0', `${through} of ${EDITS}`);
 }
