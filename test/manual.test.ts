@@ -12,6 +12,7 @@ const read = (page) => readFileSync(page, 'utf8');
 const READMES = ['README.md', 'README.zh-CN.md'];
 const PAGES = [
   ...READMES,
+  'CHANGELOG.md',
   ...readdirSync('docs')
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
