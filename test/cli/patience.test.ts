@@ -27,7 +27,6 @@ test('a slow service is waited for, by a hook and by the guard', async () => {
 });
 
 test('an answer is heeded that came while the hook had no processor, for longer than it waits', async () => {
-  let hook;
   let pause;
   const { scene, session } = await sessionThrough((_chunk, pass) => {
     pause ??= (hook.signal('SIGSTOP'), sleep(8500).then(() => hook.signal('SIGCONT')));
@@ -35,7 +34,7 @@ test('an answer is heeded that came while the hook had no processor, for longer 
   });
   const event = { ...TOOLS.claude.common('s', scene.root), hook_event_name: 'PreToolUse' };
   const input = JSON.stringify({ ...event, ...TOOLS.claude.edit(scene.root, 'src/held.ts') });
-  hook = scene.bench.launch(scene.root, 'hook claude', { env: session.env, input });
+  const hook = scene.bench.launch(scene.root, 'hook claude', { env: session.env, input });
   await hook.exited;
   expect(JSON.parse(hook.stdout)).toEqual(DENIED);
 });
