@@ -9,11 +9,15 @@ const agent = tableOf(AgentRecord, 'agent');
 const doing = tableOf(ActivityRecord, 'doing');
 const stored = tableOf(ActivityRecord);
 
-/** NULL unless a watcher has spoken lately. The columns must name their table. */
-export const activityOf = (projectId: Fragment, name: Fragment): Fragment => sql`(
+/** NULL unless a watcher had spoken shortly before that time, or has since. The columns must name their table. */
+export const activityOf = (
+  projectId: Fragment,
+  name: Fragment,
+  at = sql`statement_timestamp()`,
+): Fragment => sql`(
   SELECT ${doing.activity} FROM ${doing}
   WHERE ${doing.project_id} = ${projectId} AND ${doing.agent_name} = ${name} COLLATE "C"
-    AND ${doing.until} > statement_timestamp())`;
+    AND ${doing.until} > ${at})`;
 
 /** The agents whose watcher has spoken lately. */
 export async function listWatched(db: Queryable, projectId: number): Promise<string[]> {

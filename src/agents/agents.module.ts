@@ -4,6 +4,7 @@ import { StoreModule } from '../store/store.module.js';
 import { ActivityRecord, PresenceRecord } from './agents.entities.js';
 import { AGENT_EVENTS } from './agents.events.js';
 import { agentsProjection } from './agents.projection.js';
+import { Hearing } from './hearing.js';
 import { Presence } from './presence.js';
 
 const feature = {
@@ -12,7 +13,7 @@ const feature = {
   entities: [PresenceRecord, ActivityRecord],
 } satisfies Feature;
 
-@Module({ imports: [StoreModule], providers: [Presence], exports: [Presence] })
+@Module({ imports: [StoreModule], providers: [Presence, Hearing], exports: [Presence, Hearing] })
 export class AgentsModule {
   static readonly feature = feature;
 }

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AgentsModule } from '../agents/agents.module.js';
 import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { CheckService } from './conflicts/check.service.js';
@@ -37,7 +38,7 @@ const feature = {
 } satisfies Feature;
 
 @Module({
-  imports: [StoreModule],
+  imports: [StoreModule, AgentsModule],
   providers: [
     ...feature.services,
     Turns,

@@ -1,11 +1,9 @@
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { agentsProjection } from '../agents/agents.projection.js';
-import {
-  findSilentAgents,
-  readTimeSinceLastCall,
-  type SilentAgent,
-} from '../agents/agents.queries.js';
+import { findSilentAgents, type SilentAgent } from '../agents/agents.queries.js';
+import { Hearing } from '../agents/hearing.js';
+import { heardSilence } from '../agents/hearing.rules.js';
 import { Presence } from '../agents/presence.js';
 import { groupBy } from '../core/collections.js';
 import { Log } from '../core/log.js';
@@ -16,11 +14,12 @@ import { Database } from '../store/database.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
 import { endSessions } from './end-sessions.js';
-import { heardSilence, stillHearing, type Hearing } from './hearing.rules.js';
 import { timeOutSubject } from './sessions.rules.js';
 
 /** After a start or an outage, other instances get this long to save what they have heard. */
 const GRACE_MS = 5000;
+/** A new instance knows nothing of earlier pauses, so it first runs for an agent's whole time-out, or this long. */
+const SETTLING_MS = 3_600_000;
 
 /** Ends those of the suspects that have not called since. Returns those that are left for another transaction. */
 async function endSilentSessions(tx: Transaction, suspects: SilentAgent[]): Promise<SilentAgent[]> {
@@ -39,8 +38,8 @@ async function endSilentSessions(tx: Transaction, suspects: SilentAgent[]): Prom
 
 /** Ends the sessions of silent agents. Time in which this instance could not have heard them is no silence. */
 @Injectable()
-export class IdleTimeoutScheduler implements OnModuleInit {
-  private hearing: Hearing = { lastAt: 0, gaps: [] };
+export class IdleTimeoutScheduler {
+  private readonly startedAt = performance.now();
   private readonly chore: Chore;
 
   constructor(
@@ -48,29 +47,25 @@ export class IdleTimeoutScheduler implements OnModuleInit {
     private readonly status: DatabaseStatus,
     private readonly writer: Writer,
     private readonly presence: Presence,
-    private readonly log: Log,
+    private readonly hearing: Hearing,
+    log: Log,
   ) {
     this.chore = new Chore('Ending silent sessions', log);
   }
 
-  /** For all that a new instance knows, the service has been down since the last call that it heard. */
-  onModuleInit(): Promise<void> {
-    return this.log.background('Reading the time of the last call', async () => {
-      this.hearing.lastAt = Date.now() - (await readTimeSinceLastCall(this.database));
-    });
-  }
-
   @Interval(1000)
   async sweep(): Promise<void> {
-    if (this.status.workingSince === Infinity) return;
     await this.chore.run('all', async () => {
       const [, silent] = await together([this.presence.flush(), findSilentAgents(this.database)]);
-      this.hearing = stillHearing(this.hearing, Date.now());
-      if (performance.now() - this.status.workingSince < GRACE_MS) return;
-      const suspects = silent.filter(
-        ({ silent_ms, idle_timeout_seconds }) =>
-          heardSilence(this.hearing, silent_ms) > idle_timeout_seconds! * 1000,
-      );
+      const heard = this.hearing.note();
+      if (!heard || performance.now() - this.status.workingSince < GRACE_MS) return;
+      const runningMs = performance.now() - this.startedAt;
+      const suspects = silent.filter(({ silent_ms, idle_timeout_seconds }) => {
+        const timeoutMs = idle_timeout_seconds! * 1000;
+        return (
+          heardSilence(heard, silent_ms) > timeoutMs && runningMs > Math.min(timeoutMs, SETTLING_MS)
+        );
+      });
       for (const [projectId, agents] of groupBy(suspects, ({ project_id }) => project_id))
         void this.chore.run(projectId, () => this.endAll(projectId, agents));
     });

@@ -1,4 +1,4 @@
-import { heardSilence, stillHearing } from '../../src/sessions/hearing.rules.js';
+import { heardSilence, stillHearing } from '../../src/agents/hearing.rules.js';
 import { eventually, sleep } from '../support/processes.js';
 import { startService } from '../support/service.js';
 import { describeOnBothStorages } from '../support/storage.js';
@@ -18,7 +18,7 @@ test.each([
   expect(heardSilence(hearing, silent * 1000)).toBe(heard * 1000);
 });
 
-describeOnBothStorages('an idle time-out', (newStorage) => {
+describeOnBothStorages('a working agent', (newStorage) => {
   const ABSENCES = {
     async paused(service) {
       service.program.signal('SIGSTOP');
@@ -33,19 +33,44 @@ describeOnBothStorages('an idle time-out', (newStorage) => {
     },
   };
 
-  it.each(Object.keys(ABSENCES))('does not run while the service is %s', async (absence) => {
+  it.each(Object.keys(ABSENCES))(
+    'loses neither its task nor its files while the service is %s',
+    async (absence) => {
+      const { settings } = await newStorage();
+      const before = await startService(settings);
+      let project = await before.newProject('lead');
+      const { id } = await project.createTask('lead', 'Work');
+      await project.post('session/start', { agent_name: 'worker', idle_timeout_seconds: 10 });
+      await project.post('session/start', { agent_name: 'gone', idle_timeout_seconds: 3 });
+      await project.claim('worker');
+      await project.post('session/activity', { agent_name: 'worker', activity: 'working' });
+      await project.reserve('worker', ['own.ts', 'wanted.ts'], { ttl_seconds: 10 });
+      await project.reserve('lead', 'rested.ts', { ttl_seconds: 10 });
+      await project.reserve('lead', 'wanted.ts', { queue: true });
+
+      const after = await ABSENCES[absence](before, settings);
+      project = project.via(after);
+      await eventually(async () => (await project.get('agents/gone')).agent.status === 'ended');
+      expect((await project.finish('worker', id)).task.state).toBe('done');
+      expect(await project.reservations()).toEqual(['lead wanted.ts', 'worker own.ts']);
+      expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
+      await after.program.stop();
+    },
+  );
+
+  it('is not timed out for a pause that a restart has made the service forget', async () => {
     const { settings } = await newStorage();
     const before = await startService(settings);
-    let project = await before.newProject('lead');
-    const { id } = await project.createTask('lead', 'Work');
+    const project = await before.newProject('lead');
     await project.post('session/start', { agent_name: 'worker', idle_timeout_seconds: 10 });
-    await project.post('session/start', { agent_name: 'gone', idle_timeout_seconds: 3 });
-    await project.claim('worker');
-
-    const after = await ABSENCES[absence](before, settings);
-    project = project.via(after);
-    await eventually(async () => (await project.get('agents/gone')).agent.status === 'ended');
-    expect((await project.finish('worker', id)).task.state).toBe('done');
+    await project.post('session/start', { agent_name: 'gone', idle_timeout_seconds: 6 });
+    await ABSENCES.paused(before);
+    await project.send('lead', 'lead');
+    await before.program.stop('SIGTERM');
+    const after = await startService(settings);
+    const statusOf = async (name) => (await project.via(after).get(`agents/${name}`)).agent.status;
+    await eventually(async () => (await statusOf('gone')) === 'ended');
+    expect(await statusOf('worker')).toBe('active');
     await after.program.stop();
   });
 });

@@ -1,11 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
+import { Hearing } from '../../agents/hearing.js';
+import { sinceGapBegan } from '../../agents/hearing.rules.js';
 import { Log } from '../../core/log.js';
 import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';
 import { Writer } from '../../store/writer.js';
 import { logSomeExpiries } from '../reservations/reservations.js';
 import { findProjectsWithLapsed } from '../reservations/reservations.queries.js';
+import { KeepingScheduler } from './keeping.scheduler.js';
 
 /** Logs expiries and sends their notices. The reservations have ended already, with or without it. */
 @Injectable()
@@ -15,6 +18,8 @@ export class ExpiryScheduler {
   constructor(
     private readonly database: Database,
     private readonly writer: Writer,
+    private readonly hearing: Hearing,
+    private readonly keeping: KeepingScheduler,
     log: Log,
   ) {
     this.chore = new Chore('Expiring reservations', log);
@@ -23,12 +28,16 @@ export class ExpiryScheduler {
   @Interval('expiry', 1000)
   sweep(): Promise<void> {
     return this.chore.run('all', async () => {
-      for (const projectId of await findProjectsWithLapsed(this.database))
-        void this.chore.run(projectId, () => this.expireAll(projectId));
+      const projectIds = await findProjectsWithLapsed(this.database);
+      const heard = this.hearing.note();
+      for (const projectId of heard ? projectIds : [])
+        void this.chore.run(projectId, () => this.expireAll(projectId, sinceGapBegan(heard!)));
     });
   }
 
-  private async expireAll(projectId: number): Promise<void> {
+  private async expireAll(projectId: number, pausedMs: number): Promise<void> {
+    // A working agent gets back what ran out while the service was paused, unless another has taken it.
+    if (pausedMs > 0) await this.keeping.keepAll(projectId, pausedMs);
     // Looks again under the project's lock, so that of all instances only one logs each expiry.
     while (await this.writer.submit(projectId, { run: logSomeExpiries }));
   }

@@ -15,13 +15,13 @@ const LEAST_LEAD_SECONDS = 2;
 
 const seconds = (count: number): Fragment => sql`${literal(count)} * interval '1 second'`;
 
-/** The live reservations of working agents that are about to end. */
-const endingAt = (now: Fragment): Fragment => sql`
+/** The reservations of working agents that are about to end, or that ran out after `since`. */
+const endingAt = (now: Fragment, since = now): Fragment => sql`
   FROM ${stretch} WHERE ${stretch.ended_by} IS NULL
-    AND ${expires_at} > ${now} AND ${expires_at} <= ${now} + ${seconds(LONG_LEAD_SECONDS)}
+    AND ${expires_at} > ${since} AND ${expires_at} <= ${now} + ${seconds(LONG_LEAD_SECONDS)}
     AND ${expires_at} - ${now} <= greatest((${expires_at} - ${from_at}) / 10,
       least(${now} - ${from_at}, ${seconds(SHORT_LEAD_SECONDS)}), ${seconds(LEAST_LEAD_SECONDS)})
-    AND ${activityOf(project_id, stretch.agent_name)} = 'working'`;
+    AND ${activityOf(project_id, stretch.agent_name, since)} = 'working'`;
 
 export async function findProjectsWithEnding(db: Queryable): Promise<number[]> {
   const rows = await db.rows(
@@ -33,12 +33,12 @@ export async function findProjectsWithEnding(db: Queryable): Promise<number[]> {
 export function findEndingReservations(
   db: Queryable,
   projectId: number,
-  { now, afterId, limit }: { now: Instant; afterId: number; limit: number },
+  { now, since, afterId, limit }: { now: Instant; since: Instant; afterId: number; limit: number },
 ): Promise<EndingReservation[]> {
   return readReservations(
     db,
     replanned(sql`
-      SELECT ${RESERVATION}, ${select(from_at)} ${endingAt(sql`${now}::timestamptz`)}
+      SELECT ${RESERVATION}, ${select(from_at)} ${endingAt(sql`${now}::timestamptz`, sql`${since}::timestamptz`)}
         AND ${project_id} = ${projectId} AND ${id} > ${afterId} ORDER BY ${id} LIMIT ${limit}`),
   );
 }

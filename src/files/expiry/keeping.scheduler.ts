@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Log } from '../../core/log.js';
+import { addSeconds } from '../../core/time.js';
 import { together } from '../../core/together.js';
 import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';
@@ -13,11 +14,16 @@ import { findEndingReservations, findProjectsWithEnding } from './keeping.querie
 import { keep } from './keeping.rules.js';
 
 /** Renews a page of them. Gives the id after which more may be left. */
-async function keepSome(tx: Transaction, afterId: number): Promise<number | undefined> {
+async function keepSome(
+  tx: Transaction,
+  afterId: number,
+  pausedMs: number,
+): Promise<number | undefined> {
   const db = tx.reading(reservationsProjection);
+  const [now, since] = [tx.now, addSeconds(tx.now, -pausedMs / 1000)];
   const [ending, line] = await together([
-    findEndingReservations(db, tx.projectId, { now: tx.now, afterId, limit: RESERVATIONS_AT_ONCE }),
-    readBlockedWaiters(db, tx.projectId),
+    findEndingReservations(db, tx.projectId, { now, since, afterId, limit: RESERVATIONS_AT_ONCE }),
+    readBlockedWaiters(db, tx.projectId, pausedMs > 0 ? 'open' : 'live'),
   ]);
   const awaited = new Set(line.flatMap(({ blockers }) => blockers.map(({ id }) => id)));
   tx.record(keep(ending, awaited, tx.now));
@@ -45,8 +51,9 @@ export class KeepingScheduler {
     });
   }
 
-  private async keepAll(projectId: number): Promise<void> {
+  /** With `pausedMs`, also those that ran out in that time, in which nothing could renew them. */
+  async keepAll(projectId: number, pausedMs = 0): Promise<void> {
     for (let after: number | undefined = 0; after !== undefined;)
-      after = await this.writer.submit(projectId, { run: (tx) => keepSome(tx, after!) });
+      after = await this.writer.submit(projectId, { run: (tx) => keepSome(tx, after!, pausedMs) });
   }
 }

@@ -12,15 +12,16 @@ export interface BlockedWaiter {
   heldPaths: string[];
 }
 
-/** The line, oldest first, with the live reservations that each waits for. */
+/** The line, oldest first, with the reservations that each waits for. */
 export async function readBlockedWaiters(
   db: Queryable,
   projectId: number,
+  only: 'open' | 'live' = 'live',
 ): Promise<BlockedWaiter[]> {
   const inLine = await listWaiters(db, projectId);
   if (inLine.length === 0) return [];
   const patterns = inLine.flatMap((waiter) => claimOf(waiter).patterns);
-  const reservations = await findNearbyReservations(db, projectId, patterns, 'live');
+  const reservations = await findNearbyReservations(db, projectId, patterns, only);
   const budget = new WorkBudget();
   const blocked: BlockedWaiter[] = [];
   for (const waiter of inLine) {
