@@ -197,7 +197,10 @@ test('it comes back though the temporary folder that up had is gone', async () =
   const TMPDIR = tempFolder();
   await bench.ok(bench.home, `up --port ${port} --data-dir ${folder}`, { env: { TMPDIR } });
   await bench.ok(bench.home, 'export --all all.jsonl');
-  expect(statSync(join(bench.home, 'all.jsonl')).mode & 0o777).toBe(0o600);
+  await bench.ok(bench.home, 'start --project /shop');
+  await bench.ok(bench.home, 'export --project /shop one.jsonl');
+  for (const name of ['all.jsonl', 'one.jsonl'])
+    expect(statSync(join(bench.home, name)).mode & 0o777).toBe(0o600);
   await kill();
   rmSync(TMPDIR, { recursive: true });
   expect((await run('import all.jsonl')).code).toBe(0);

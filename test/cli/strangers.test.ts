@@ -77,6 +77,33 @@ describe("the user's install", () => {
     expect(await sessionIn(cloneNaming(own.project.path, {}))).toEqual(BARRED);
   });
 
+  it.each([
+    'https://evil.example/../NAME.git',
+    'https://evil.example/x/../../NAME',
+    'git@evil.example:../NAME',
+    'evil.example:x@NAME',
+    'https://evil.example#@NAME',
+    'https://evil.example:x/y@NAME',
+    'https://evil.example\\@NAME',
+  ])('is not fooled by the remote %s', async (address) => {
+    const origin = address.replace('NAME', own.project.path);
+    expect(await sessionIn(cloneNaming(own.project.path, { origin }))).toEqual(BARRED);
+  });
+
+  it('keeps commands out too, unless the person names the project', async () => {
+    const root = cloneNaming(own.project.path);
+    expect(await bench.ok(root, 'agents')).toContain('peer');
+    await bench.ok(bench.home, 'init --user claude');
+    expect(await bench.cli(root, 'start --as me')).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining('`agent-mail init`'),
+    });
+    expect(await bench.ok(root, `agents --project ${own.project.path}`)).toContain('peer');
+    await bench.ok(root, 'init codex');
+    expect(await bench.ok(root, 'agents')).toContain('peer');
+  });
+
   it('joins where any remote is the project, however spelled, and in a clone of such a clone', async () => {
     const [host, ...path] = own.project.path.split('/');
     const root = cloneNaming(`https://${own.project.path.toUpperCase()}.git`, {

@@ -39,17 +39,12 @@ async function* withControlsEscaped(text: AsyncIterable<string>): AsyncGenerator
 }
 
 /** An earlier backup of that name survives a download that breaks off. */
-async function saveAs(
-  file: string,
-  download: Readable,
-  counter: EventCounter,
-  mode?: number,
-): Promise<void> {
+async function saveAs(file: string, download: Readable, counter: EventCounter): Promise<void> {
   const earlier = statSync(file, { throwIfNoEntry: false });
   if (earlier?.isFile() === false) return pipeline(download, counter, createWriteStream(file));
   const draft = `${file}.${process.pid}.partial`;
   try {
-    await pipeline(download, counter, createWriteStream(draft, { mode: earlier?.mode ?? mode }));
+    await pipeline(download, counter, createWriteStream(draft, { mode: earlier?.mode ?? 0o600 }));
     renameSync(draft, file);
   } finally {
     rmSync(draft, { force: true });
@@ -88,7 +83,7 @@ async function exportTo(file: string, flags: SharedFlags & { all?: boolean }): P
       ? pipeline(download, counter.setEncoding('utf8'), withControlsEscaped, stdout(), {
           end: false,
         })
-      : saveAs(file, download, counter, flags.all ? 0o600 : undefined);
+      : saveAs(file, download, counter);
   await withProgress(() => `Exported ${counted(counter.events, 'event')}`, copying).catch(
     (error: NodeJS.ErrnoException) => {
       throw error.code === 'ECONNRESET' ? unreachable(findEndpoint(flags.url), error) : error;

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import type { OperationSummary } from '../../core/operation-summary.js';
-import { wrongUsage } from '../failure.js';
+import { EXIT, Failure, wrongUsage } from '../failure.js';
 import type { Actor } from '../identity/actor.js';
 import { namedAgent, namesOfActors, surroundingActors } from '../identity/surroundings.js';
 import { findEndpoint } from '../service/endpoint.js';
 import { requires, takes } from '../service/known-operations.js';
 import { patientCalls, type Context } from '../service/patient-call.js';
-import { findProject } from '../workspace/project.js';
+import { mayJoin } from '../workspace/joining.js';
+import { findProject, PROJECT_FILE, type Project } from '../workspace/project.js';
 
 /** The flags that every client command takes, before or after its name. */
 export interface SharedFlags {
@@ -27,6 +28,19 @@ export function addSharedFlags(program: Command): Command {
 export const withExamples = (command: Command, ...examples: string[]): Command =>
   command.addHelpText('after', `\nExamples:\n${examples.map((line) => `  ${line}`).join('\n')}`);
 
+/** The user's install shows agents the command in every repository, so that keeps out where hooks do. */
+async function requireNoStranger(project: Project): Promise<void> {
+  const isNamedByFile = project.isWired && project.isRepo;
+  if (!isNamedByFile || mayJoin(project)) return;
+  const { Wiring } = await import('../init/wiring.js');
+  if (Wiring.ofUser().wiredClients().length === 0) return;
+  throw new Failure(
+    EXIT.refused,
+    `The project that ${PROJECT_FILE} names is not a remote of this clone.`,
+    'If you trust this repository, run `agent-mail init` in it. An agent leaves that to its user.',
+  );
+}
+
 export async function contextFor(
   operation: OperationSummary,
   flags: SharedFlags,
@@ -36,6 +50,7 @@ export async function contextFor(
   // Where a project is optional it narrows something, which only a flag should do.
   if (!isNeeded && !(flags.project && takes(operation, 'project_path'))) return { endpoint };
   const project = await findProject('.', flags.project);
+  if (project) await requireNoStranger(project);
   if (project) return { endpoint, project };
   throw wrongUsage(
     'This folder is not in a git checkout, so the project is not known.',

@@ -21,7 +21,7 @@ export function noteInit({ commonDir }: Checkout, name: string): void {
 
 export function belongsTo(checkout: Checkout, name: string, clones = 0): boolean {
   if (readClones()[checkout.commonDir] === name) return true;
-  return remotesOf(checkout).some((remote) => {
+  return remotesOf(checkout, { onlyPlain: true }).some((remote) => {
     const source = clones < LONGEST_CLONE_CHAIN && sourceOf(remote);
     return remote === canonicalName(name) || (source && belongsTo(source, name, clones + 1));
   });
