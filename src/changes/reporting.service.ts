@@ -17,12 +17,11 @@ import { recordNotice } from '../mail/sending.js';
 import type { ProjectCall } from '../store/call.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
-import { requireMayReplace, requireOwnReport } from './authorship.rules.js';
 import { DroppedAnswer, ReportedAnswer } from './changes.answers.js';
 import type { Standing } from './changes.entities.js';
 import { DropInput, ReportInput } from './changes.inputs.js';
 import { addReport, keepOnly, listStandings, updateStandings } from './changes.queries.js';
-import { afterReport, keyOf, versionOf, without } from './standings.rules.js';
+import { afterReport, keyOf, requireOwnReport, versionOf, without } from './standings.rules.js';
 import { overwriteNotices, warn } from './warnings.rules.js';
 
 const reportAt = (key: string, standings: Standing[]): Standing | undefined =>
@@ -63,7 +62,7 @@ export class ReportingService {
         listAgents(tx.reading(agentsProjection), tx.projectId, { statuses: ['active', 'idle'] }),
       ]);
       const { agentName: boundTo } = call.principal;
-      requireMayReplace(boundTo, reportAt(key, before), running);
+      requireOwnReport(boundTo, reportAt(key, before));
       const after = afterReport(before, { ...input, agent_name }, running, tx.now, boundTo);
       const { standings, notices } = warn(after, key, running);
       const own = reportAt(key, standings);

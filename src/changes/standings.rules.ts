@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Agent } from '../agents/agents.answers.js';
 import { LIMITS } from '../core/limits.js';
+import { fieldProblem } from '../core/problem.js';
 import { isSameName } from '../core/text.js';
 import type { Instant } from '../core/time.js';
 import type { Finding } from './changes.answers.js';
@@ -14,8 +15,19 @@ const digest = (...parts: unknown[]): string =>
 
 export const keyOf = ({ host, checkout }: Place): string => digest(host, checkout);
 
-export const isBy = (name: string | undefined, { agent_name }: Standing): boolean =>
+const isBy = (name: string | undefined, { agent_name }: Standing): boolean =>
   name !== undefined && agent_name !== null && isSameName(agent_name, name);
+
+/** A token that is bound to one agent may replace or drop only that agent's report. Where it says that it works proves nothing. */
+export function requireOwnReport(boundTo: string | undefined, report: Standing | undefined): void {
+  if (boundTo === undefined || !report || isBy(boundTo, report)) return;
+  throw fieldProblem(
+    'forbidden',
+    'checkout',
+    `The report of this checkout is ${report.agent_name ?? 'a person'}'s, and this token may write only as ${boundTo}.`,
+    'If that work is abandoned, run `agent-mail changes --drop` there with a token that is bound to no agent.',
+  );
+}
 
 export const versionOf = (report: ReportInput): string =>
   digest(keyOf(report), report.branch, report.target, report.base, report.files);
@@ -82,7 +94,7 @@ function withStale(
 
 /**
  * All of a project's reports once this one has come, the newest first. A token that is `boundTo` an
- * agent cannot end another's report, by calling it landed or by crowding it out.
+ * agent cannot call another's report landed, and in a full project its own go first.
  */
 export function afterReport(
   standings: Standing[],

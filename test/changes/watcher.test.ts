@@ -1,4 +1,4 @@
-import { read, write } from '../cli/workbench.js';
+import { read, Workbench, write } from '../cli/workbench.js';
 import { eventually, freePort, processesWith, sleep } from '../support/processes.js';
 import { startService } from '../support/service.js';
 import { FILE, twoCheckouts } from './checkouts.js';
@@ -38,6 +38,19 @@ describe("a session's watcher", () => {
     expect(await sessions[0].edit(FILE)).toBeUndefined();
     await sleep(4000);
     for (const session of sessions) expect(await session.afterTool()).toBeUndefined();
+  });
+
+  it("tells its person when its token may not replace the checkout's report", async () => {
+    const guarded = await startService({ ADMIN_TOKEN: 'admin' });
+    const bench = new Workbench(guarded.url, { AGENT_MAIL_TOKEN: 'admin' });
+    const { left, project } = await twoCheckouts(guarded, { clients: 'claude', bench });
+    await left.setLine(5, 'earlier').changes(['--as', 'peer']);
+    bench.env.AGENT_MAIL_TOKEN = (await project.post('tokens', { agent_name: 'left' })).token;
+    const session = await left.session();
+    const remark = await eventually(async () => (await session.fire('prompt'))?.systemMessage);
+    expect(remark).toMatch(/not foreseen.*is peer's.*changes --drop/);
+    expect((await project.get('changes')).changes).toMatchObject([{ agent_name: 'peer' }]);
+    await session.fire('end');
   });
 
   it("mentions another's changes elsewhere in a file once, before the first edit", async () => {

@@ -227,13 +227,12 @@ describeOnBothDatabases(
       expect(await authors()).toEqual([...Array(LIMITS.reportsPerProject - 1).fill('web'), 'api']);
     });
 
-    it('takes over the report of its checkout only when the author has gone', async () => {
+    it('cannot take it by saying that it works there, even when the author has gone', async () => {
       await bound.post('session/start', placeOf('api'));
-      const replace = () => bound.tryPost('changes/report', reportOf('web', placeOf('api')));
-      expect(outcomeOf(await replace())).toBe('403 forbidden');
       await project.post('session/end', { agent_name: 'api' });
-      expect(outcomeOf(await replace())).toBe('200');
-      expect(await authors()).toEqual(['web']);
+      const cleared = reportOf('web', { ...placeOf('api'), files: [] });
+      expect(outcomeOf(await bound.tryPost('changes/report', cleared))).toBe('403 forbidden');
+      expect(await authors()).toEqual(['api']);
     });
   },
   { ADMIN_TOKEN: 'admin' },

@@ -5,7 +5,7 @@ import type { Caller } from '../../api/contract.js';
 import type { Report } from '../../changes/changes.answers.js';
 import { chunksOf } from '../../core/collections.js';
 import { LIMITS } from '../../core/limits.js';
-import { isRefusal } from '../failure.js';
+import { isRefusal, type Refusal } from '../failure.js';
 import type { Checkout } from '../workspace/checkout.js';
 import { Repository } from './repository.js';
 import { Survey, type Snapshot } from './survey.js';
@@ -13,11 +13,9 @@ import { Survey, type Snapshot } from './survey.js';
 /** A report that has not changed is sent again this often, so that it does not expire. */
 const REPEAT_MS = 3_600_000;
 
-/** For `.catch`: a token that is bound to one agent leaves another's report to that one's watcher. */
-function ignoreAnothersReport(error: unknown): undefined {
-  if (!isRefusal(error, 'forbidden') || error.problem.errors?.[0]?.field !== 'checkout')
-    throw error;
-}
+/** Whether a call was refused because the token is bound to an agent whose report this is not. */
+export const isAnothersReport = (error: unknown): error is Refusal =>
+  isRefusal(error, 'forbidden') && error.problem.errors?.[0]?.field === 'checkout';
 
 /** Keeps the service's report of one checkout up to date. */
 export class Reporter {
@@ -77,9 +75,8 @@ export class Reporter {
     const news = [own, met.map(({ version }) => version)];
     if (isDeepStrictEqual(news, this.sent?.news) && Date.now() - this.sent!.at < REPEAT_MS) return;
     const compared = this.others.map(({ version }) => version);
-    const report = { ...this.place, clone: this.clone, ...own, compared };
-    if (await this.call('report_changes', report).catch(ignoreAnothersReport))
-      this.sent = { news, at: Date.now() };
+    await this.call('report_changes', { ...this.place, clone: this.clone, ...own, compared });
+    this.sent = { news, at: Date.now() };
   }
 
   /** A deleted worktree of this clone has no work left, unless another branch than this one keeps unmerged commits. */
@@ -96,7 +93,9 @@ export class Reporter {
         clone === this.clone && !existsSync(checkout) && (branch === own || !hasCommits(branch)),
     );
     for (const { host, checkout } of gone)
-      await this.call('drop_changes', { agent_name, host, checkout }).catch(ignoreAnothersReport);
+      await this.call('drop_changes', { agent_name, host, checkout }).catch((error: unknown) => {
+        if (!isAnothersReport(error)) throw error;
+      });
     this.others = this.others.filter((report) => !gone.includes(report));
   }
 }

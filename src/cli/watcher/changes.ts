@@ -1,9 +1,10 @@
 import type { Report } from '../../changes/changes.answers.js';
 import { quoted } from '../../core/plain-text.js';
-import { Reporter } from '../changes/reporter.js';
+import { isAnothersReport, Reporter } from '../changes/reporter.js';
 import type { Snapshot } from '../changes/survey.js';
 import { noteOthersChanges, type ChangedElsewhere } from '../identity/others-changes.js';
 import { leaveRemarkOnce } from '../identity/remarks.js';
+import { neighboursOf } from '../identity/sessions.js';
 import { subagentsWorktrees } from '../identity/worktrees.js';
 import { findCheckout } from '../workspace/checkout.js';
 import { settingFaults } from '../workspace/setting-faults.js';
@@ -86,7 +87,12 @@ export class ChangesJob {
     this.restsUntil = Math.max(this.restsUntil, Date.now()) + REST * (Date.now() - begun);
     if (!snapshot) return;
     if (snapshot.caveat) leaveRemarkOnce(actor.session, `agent-mail: ${snapshot.caveat}`);
-    await reporter.report(snapshot, facts.name);
+    await reporter.report(snapshot, facts.name).catch((error: unknown) => {
+      if (!isAnothersReport(error)) throw error;
+      // In a shared checkout one session's watcher reports for all.
+      const remark = `agent-mail: conflicts are not foreseen. ${error.message} ${error.hint}`;
+      if (neighboursOf(facts).length === 0) leaveRemarkOnce(actor.session, remark);
+    });
     await overwrites.check(watched, snapshot, runs, reporter.others);
     if (root === facts.project.root)
       noteOthersChanges(actor.session, changedElsewhere(reporter.others, snapshot));
