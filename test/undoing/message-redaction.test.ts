@@ -50,6 +50,55 @@ describeOnBothDatabases('redacting a message', (service) => {
     );
   });
 
+  it.each([
+    [{ body_md: 'Troubodor!horse' }, 'Troubodor!horse works', '[redacted] works'],
+    [
+      { body_md: 'Hi\npassword: swordfish' },
+      '```\npassword: swordfish\n```',
+      '```\n[redacted]\n```',
+    ],
+    [
+      { subject: 'It is correct horse battery' },
+      'So it is correct horse battery?',
+      'So [redacted]?',
+    ],
+    [{ body_md: 'Use AKIAIOSFODNN7EXAMPLE now' }, 'AKIAIOSFODNN7EXAMPLE fails', '[redacted] fails'],
+    [
+      { body_md: 'Use wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY now' },
+      'wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY fails',
+      '[redacted] fails',
+    ],
+    [{ body_md: 'Approved.' }, 'Approved.'],
+    [
+      { body_md: '- src/Components/LoginForm\n- docker/Dockerfile' },
+      'In src/Components/LoginForm/a.tsx and docker/Dockerfile',
+    ],
+    [{ body_md: 'Commit:\n3f9a1c27be04' }, 'Merged 3f9a1c27be04.'],
+  ])('of %j leaves the reply %j as it should be', async (words, body, expected = body) => {
+    const { id } = await project.send('api', 'web', words);
+    const answer = await reply(id, body);
+    await redact(id);
+    expect((await messageOf(answer.id)).body_md).toBe(expected);
+  });
+
+  it('takes a line of a report from its task, and from a task that quotes it', async () => {
+    const line = 'the password is correct horse battery';
+    const task = await project.createTask('api', 'Deploy', { body_md: `Go on.\n${line}` });
+    await project.claim('web');
+    await project.finish('web', task.id, { body_md: `> ${line}\n\nDone` });
+    const report = await lastTo('api');
+    await project.createTask('api', 'Check', { body_md: `> ${line}` });
+    const forward = await project.send('web', 'gone', { body_md: line });
+    expect(await redact(report.id)).toMatchObject({
+      also: { tasks: [1, 2] },
+      warnings: [{ detail: expect.stringContaining(`message ${forward.id}.`) }],
+    });
+    expect((await project.get('tasks')).tasks).toMatchObject([
+      { body_md: 'Go on.\n[redacted]' },
+      { subject: 'Check', body_md: '> [redacted]' },
+    ]);
+  });
+
   it('takes its subject from the notice that named it, and from no other', async () => {
     const asking = { subject: 'Credentials', ack_required: true };
     const { id } = await project.send('api', 'gone', asking);

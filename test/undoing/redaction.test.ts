@@ -224,6 +224,7 @@ describeOnBothDatabases('a redaction', (service) => {
     expect(await redact(project, { message_id: 1 })).toEqual({
       events: 3,
       also: { messages: [2, 3], tasks: [], reservations: [] },
+      warnings: [{ code: 'not_all_redacted', detail: expect.stringContaining('message 4.') }],
     });
     expect(await Promise.all([1, 2, 3, 4].map((id) => messageOf(project, id)))).toMatchObject([
       { subject: '[redacted]', body_md: '[redacted]' },

@@ -76,7 +76,7 @@ export class MessageRedaction extends Redaction {
   private readonly bearers: Set<number>;
   private readonly threads = new Set<string>();
   private readonly changed = noThings();
-  private readonly withKeys = noThings();
+  private readonly left = noThings();
 
   constructor(
     private readonly message: Message,
@@ -85,7 +85,7 @@ export class MessageRedaction extends Redaction {
     super();
     // A reply's subject is another message's words.
     const originals = [...(message.reply_to === null ? [message] : []), ...messages];
-    this.copies = new Copies(message);
+    this.copies = new Copies(message.reply_to === null ? message.subject : '', message.body_md);
     this.titles = new SoughtText(
       [...originals, ...tasks].map(({ subject }) => withoutRe(subject)),
       AS_A_TITLE,
@@ -96,11 +96,11 @@ export class MessageRedaction extends Redaction {
 
   outcome(): { also: AlsoRedacted; warnings: Warning[] } {
     const parent = this.message.reply_to;
-    const others = namesOf(listed(this.withKeys));
+    const others = namesOf(listed(this.left));
     const details = [
       parent && `It took its subject from message ${parent}, which stays, as do other replies.`,
       others &&
-        `A word of it that may be a key is also in ${others}. If that is the secret, redact it as a text.`,
+        `A line of it, or a word that may be a key, is also in ${others}. If that is the secret, redact it as a text.`,
     ];
     return {
       also: listed(this.changed),
@@ -119,7 +119,7 @@ export class MessageRedaction extends Redaction {
     if (isOwn) return REDACTED;
     const rest = this.ofOther(found);
     if (event && rest !== text) note(this.changed, found);
-    if (event && this.copies.hasKeyOf(rest)) note(this.withKeys, found);
+    if (event && !isNotice(owner) && this.copies.sharesWith(rest)) note(this.left, found);
     return rest;
   }
 
@@ -139,15 +139,19 @@ export class MessageRedaction extends Redaction {
   private ofOther(found: Found): string {
     const { text, name, owner } = found;
     if ('sender_name' in owner) return this.ofMail(found);
-    if ('created_by' in owner && this.taskIds.has(owner.id as number))
-      return name === 'subject'
-        ? REDACTED
-        : this.copies.keys.removeFrom(text, { isCut: isCut(found) });
+    if ('created_by' in owner) return this.ofTask(found);
     if (name !== 'reason') return text;
     if (tasksIn(text).some((id) => this.taskIds.has(id))) return this.titles.removeFrom(text);
     const isQuoted =
       owner.cause === 'forced' && this.isMadeWithIt(found) && this.copies.quotes(text);
     return isQuoted ? REDACTED : text;
+  }
+
+  private ofTask(found: Found): string {
+    const { text, name, owner } = found;
+    if (!this.taskIds.has(owner.id as number)) return this.copies.removeTellingQuotations(text);
+    if (name === 'subject') return REDACTED;
+    return this.copies.telling.removeFrom(text, { isCut: isCut(found) });
   }
 
   private ofMail(found: Found): string {
