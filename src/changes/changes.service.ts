@@ -57,7 +57,7 @@ export class ChangesService {
       readPaths(path === undefined ? [] : [path], call, { field: 'path' }),
       spellingOfFilter(db, projectId, name, 'agent_name'),
       name === undefined ? [] : listAgents(db, projectId, { name }),
-      listWithPaths(db.large, projectId),
+      listWithPaths(db.large.lists, projectId),
     ]);
     const viewer = checkout === undefined ? agents[0] : { host, checkout };
     return listing(reports, viewer, pattern ? coveredBy(pattern) : () => true, limit);
@@ -75,7 +75,9 @@ export class ChangesService {
   async listChangeReports(input: ReportsInput, { project }: ProjectCall): Promise<ReportsAnswer> {
     const [versions, reports] = await together([
       listVersions(this.database, project.id),
-      input.versions.length > 0 ? findReports(this.database.large, project.id, input.versions) : [],
+      input.versions.length > 0
+        ? findReports(this.database.large.bulk, project.id, input.versions)
+        : [],
     ]);
     return { versions, reports };
   }

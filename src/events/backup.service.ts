@@ -112,7 +112,7 @@ export class BackupService {
   /** Only a redaction changes the log, and only its text, so pages read at different times fit together. */
   private async *linesOf({ id, name }: ProjectRef, through: number): AsyncGenerator<string> {
     yield headerLine(name, through);
-    for await (const events of storedPages(this.database.large, id, { after: 0, through }))
+    for await (const events of storedPages(this.database.large.bulk, id, { after: 0, through }))
       yield events.map(eventLine).join('');
     // Throws if the project was deleted meanwhile, so that what is left cannot pass for whole.
     await readLastSeq(this.database, id);

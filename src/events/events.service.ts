@@ -40,7 +40,7 @@ export class EventsService {
   })
   listEvents({ after, type, limit, wait }: EventsInput, call: ProjectCall): Promise<EventsAnswer> {
     return this.feed.waitFor(call, wait, interestIn(type), async () => {
-      const answer = await this.eventLog.read(this.database.large, call.project.id, {
+      const answer = await this.eventLog.read(this.database.large.bulk, call.project.id, {
         after,
         types: type,
         limit,
@@ -85,7 +85,11 @@ export class EventsService {
           const through = news ? after : await readLastSeq(this.database, call.project.id);
           const pages = news
             ? [news.filter(({ seq }) => seq > after)]
-            : this.eventLog.pages(this.database.large, call.project.id, { after, through, types });
+            : this.eventLog.pages(this.database.large.bulk, call.project.id, {
+                after,
+                through,
+                types,
+              });
           for await (const events of pages) {
             if (isOver()) return;
             if (events.length === 0) continue;

@@ -127,7 +127,8 @@ export class ReadingService {
     { before_id, limit, full }: OutboxInput | RecentInput,
     filter: Pick<MessageFilter, 'sender' | 'pending' | 'isPinned' | 'threadId' | 'until'>,
   ): Promise<TrackedAnswer> {
-    const rows = await listMessages(this.database.large, projectId, {
+    const { bulk, lists } = this.database.large;
+    const rows = await listMessages(full ? bulk : lists, projectId, {
       ...filter,
       beforeId: before_id,
       order: 'DESC',

@@ -12,8 +12,8 @@ import { DATABASE_IS_NEWER } from './revisions.js';
 import { SharedConnection } from './shared-connection.js';
 import type { Queryable, Statement } from './sql.js';
 
-/** Of the ten connections to a server. The embedded database has only one. */
-const LARGE_READS_AT_ONCE = 4;
+/** Of each kind, among the ten connections to a server. The embedded database has only one. */
+const LARGE_READS_AT_ONCE = 3;
 /** A page of this many rows is never large, unless it has whole bodies. */
 const SMALL_PAGE_ROWS = 20;
 
@@ -42,7 +42,8 @@ export class Database implements Queryable, OnApplicationShutdown {
 
   /** Where to read a page. A small one does not wait behind large ones. */
   forPage({ limit, full = false }: { limit: number; full?: boolean }): Queryable {
-    return full || limit > SMALL_PAGE_ROWS ? this.large : this;
+    if (full) return this.large.bulk;
+    return limit > SMALL_PAGE_ROWS ? this.large.lists : this;
   }
 
   get kind(): 'embedded' | 'postgres' {

@@ -1,36 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import { unavailable } from '../core/problem.js';
-import type { Queryable, Statement } from './sql.js';
+import type { Queryable } from './sql.js';
 
-/** While readers have yet to take this much, no large read begins. */
-const UNSENT_BYTES = 64 * 1024 * 1024;
+const MiB = 1024 * 1024;
 const LONGEST_WAIT_MS = 20_000;
 const LOOK_MS = 50;
 
 /**
- * The way to the database for statements that may give megabytes. Few run at once, so that they hold
- * little memory and other statements go between them.
+ * The ways to the database for statements that may give megabytes. Few run at once, so that they hold
+ * little memory and other statements go between them. None begins while readers have too much left to take.
  */
-export class LargeReads implements Queryable {
-  private readonly inTurn: LimitFunction;
+export class LargeReads {
+  /** For what is often large: whole bodies, events and reports. */
+  readonly bulk: Queryable;
+  /** For lists, which seldom are. They do not queue behind bulk, and still have room when it has none. */
+  readonly lists: Queryable;
   private unsentBytes = 0;
 
-  constructor(
-    private readonly db: Queryable,
-    atOnce: number,
-  ) {
-    this.inTurn = pLimit(atOnce);
-  }
-
-  rows<Row extends object>(statement: Statement<Row>): Promise<Row[]> {
-    const deadline = performance.now() + LONGEST_WAIT_MS;
-    return this.inTurn(async () => {
-      while (this.unsentBytes >= UNSENT_BYTES && performance.now() < deadline) await sleep(LOOK_MS);
-      if (performance.now() >= deadline)
-        throw unavailable('Too many large reads are under way on this instance.');
-      return this.db.rows(statement);
-    });
+  constructor(db: Queryable, atOnce: number) {
+    this.bulk = this.lane(db, atOnce, 64 * MiB);
+    this.lists = this.lane(db, atOnce, 128 * MiB);
   }
 
   /** Counts an answer as unsent, until the function that it gives is called. */
@@ -38,7 +28,21 @@ export class LargeReads implements Queryable {
     this.unsentBytes += bytes;
     return () => {
       this.unsentBytes -= bytes;
-      bytes = 0;
+    };
+  }
+
+  private lane(db: Queryable, atOnce: number, room: number): Queryable {
+    const inTurn = pLimit(atOnce);
+    return {
+      rows: (statement) => {
+        const deadline = performance.now() + LONGEST_WAIT_MS;
+        return inTurn(async () => {
+          while (this.unsentBytes >= room && performance.now() < deadline) await sleep(LOOK_MS);
+          if (performance.now() >= deadline)
+            throw unavailable('Too many large reads are under way on this instance.');
+          return db.rows(statement);
+        });
+      },
     };
   }
 }

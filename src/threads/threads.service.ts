@@ -77,7 +77,7 @@ export class ThreadsService {
     const thread = await this.require(project.id, id);
     const db = this.database;
     const [messages, actionItems, awaitingAck, questions, retired] = await together([
-      readSummarised(db.large, thread),
+      readSummarised(db.large.lists, thread),
       readActionItems(db, thread),
       readAwaitedAcks(db, thread),
       readOpenQuestions(db, thread),

@@ -33,7 +33,7 @@ export class UnansweredService {
     const [, , { rows, total }] = await together([
       spellingOfFilter(database, id, agent_name, 'agent_name'),
       afterId && requireMessage(database, id, afterId, 'after_id'),
-      listUnanswered(database.large, id, { agentName, afterId, limit: limit + 1 }),
+      listUnanswered(database.large.lists, id, { agentName, afterId, limit: limit + 1 }),
     ]);
     const { page, has_more } = pageOfNames(rows, limit, recipientCount);
     return { messages: await withReceipts(database, id, page), total, has_more };

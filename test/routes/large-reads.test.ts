@@ -53,6 +53,8 @@ describeOnBothDatabases('large reads', (service) => {
     const next = project.inbox('api', { full: true });
     // Each of these would have let another large read go.
     for (let count = 0; count < 200; count++) await project.post('files/check', { paths: 'a.ts' });
+    for (const route of ['files/reservations', 'mail/messages', 'tasks', 'mail/thread/t'])
+      await project.get(route);
     expect(begun).toBeLessThan(30);
     for (const socket of stalled) socket.destroy();
     expect((await next).messages).toHaveLength(16);

@@ -78,7 +78,7 @@ export class ReservationsService {
     const filter = { since, until, limit: limit + 1 };
     const [found, now] = await together([
       path === undefined
-        ? listStretches(this.database.large, call.project.id, filter)
+        ? listStretches(this.database.large.lists, call.project.id, filter)
         : this.stretchesOver(call, path, filter),
       readClock(this.database),
     ]);
@@ -98,7 +98,7 @@ export class ReservationsService {
     let after: PlacedStretch | undefined;
     do {
       const candidates = { ...filter, near, after, limit: RESERVATIONS_AT_ONCE };
-      const page = await listStretches(this.database.large, call.project.id, candidates);
+      const page = await listStretches(this.database.large.lists, call.project.id, candidates);
       found.push(...page.filter(overlaps));
       after = page[RESERVATIONS_AT_ONCE - 1];
     } while (after && found.length < filter.limit);
@@ -139,7 +139,7 @@ export class ReservationsService {
       );
     }
     for (let after: number | undefined = afterId; after !== undefined;) {
-      const page = await listLiveReservations(this.database.large, projectId, {
+      const page = await listLiveReservations(this.database.large.lists, projectId, {
         ...filterOf(projectId, input),
         afterId: after,
         limit: RESERVATIONS_AT_ONCE,

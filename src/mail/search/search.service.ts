@@ -73,7 +73,7 @@ export class SearchService {
   ): Promise<SearchAnswer['messages']> {
     if (ids.length === 0) return [];
     const matches = await readMatches(
-      this.database.large,
+      this.database.large.lists,
       projectId,
       ids,
       sort === 'relevance' ? query.ranking : '',
@@ -84,7 +84,7 @@ export class SearchService {
       // Long bodies are read one at a time, so that a page of them cannot fill memory.
       const whole =
         body_md.length > PAGE_CHARACTERS
-          ? (await findMessage(this.database.large, projectId, header.id))!
+          ? (await findMessage(this.database.large.lists, projectId, header.id))!
           : { subject: header.subject, body_md };
       // Copied, as a slice of a string keeps all of it alive.
       messages.push({ ...header, ...structuredClone(snippetOf(whole, query.sought)) });
