@@ -62,7 +62,7 @@ describe("a session's watcher", () => {
       hookSpecificOutput: {
         hookEventName: 'PreToolUse',
         additionalContext: expect.stringContaining(
-          `${FILE} also has unmerged changes by a person (branch "left")`,
+          `"${FILE}" also has unmerged changes by a person (branch "left")`,
         ),
       },
     });

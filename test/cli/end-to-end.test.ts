@@ -33,7 +33,7 @@ test('two agents and a person share a repository after one init', async () => {
   expect(await codex.start()).toContain(`- ${claude.name} (active)`);
 
   async function expectRoles(holder, other) {
-    const naming = expect.stringContaining(`${FILE} is held by ${holder.name}`);
+    const naming = expect.stringContaining(`"${FILE}" is held by ${holder.name}`);
     expect(await other.edit(FILE)).toEqual(TOOLS.claude.denial(naming));
     expect(await other.commit(FILE)).toMatchObject({ code: 1, stderr: naming });
     expect(await bench.commit(clone, FILE)).toMatchObject({ code: 1, stderr: naming });

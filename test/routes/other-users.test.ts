@@ -47,8 +47,12 @@ test('a socket that has been closed is not taken for one of root', () => {
     });
   });
 
-  it('is told from the owner at any loopback address', async () => {
-    const ways = [[`${service.url}/api/projects`, '--interface', '127.0.0.9']];
+  it('is told from the owner however it connects', async () => {
+    const ways = [
+      [`${service.url}/api/projects`, '--interface', '127.0.0.9'],
+      // An address that is not escaped comes in by a way of its own.
+      [`${service.url}/api/mail/search?project_path=${project.path}&query=认证`],
+    ];
     const onIpv6 = hasIpv6 && (await startService({ HOST: '::1' }));
     if (onIpv6)
       ways.push(

@@ -1,4 +1,5 @@
 import type { Server } from 'node:http';
+import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
 import { Problem } from '../../core/problem.js';
 
@@ -36,7 +37,9 @@ function bridge(socket: Duplex, first: Buffer): Duplex {
     .removeAllListeners('end')
     .on('end', () => inner.push(null))
     .on('close', () => inner.destroy());
-  return inner;
+  // These tell which user is calling.
+  const { remoteAddress, remotePort, localAddress, localPort } = socket as Socket;
+  return Object.assign(inner, { remoteAddress, remotePort, localAddress, localPort });
 }
 
 function refuse(socket: Duplex, { code }: ParserError): void {
