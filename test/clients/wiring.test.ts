@@ -50,6 +50,11 @@ describe.each(CLIENTS)('%s', (client) => {
     );
 
     write(stage.root, { '.agent-mail.json': JSON.stringify({ repo: stage.project.path }) });
+    const { seen } = await stage.run([stage.edit('right')]);
+    expect([BRIEFED, 'does not join'].map((words) => timesIn(seen, words))).toEqual([0, 1]);
+
+    // This gives the checkout no hooks of the client that is tried.
+    await stage.init('cursor');
     await expectProtected(stage, { folder: 'src' });
   });
 
