@@ -41,6 +41,10 @@ describeOnBothDatabases('large reads', (service) => {
   });
 
   it('wait while readers have yet to take 64 MiB, and go on when those leave', async () => {
+    const project = await service().newProject('api');
+    // Escaped, these make an answer of 8 MB, which is more than the system's own buffers take.
+    for (let count = 0; count < 17; count++)
+      await project.send('api', 'api', { thread_id: 't', body_md: '"'.repeat(260_000) });
     let begun = 0;
     const stalled = range(60).map(() => {
       const socket = connect(service().port, '127.0.0.1').on('error', () => {});
@@ -49,13 +53,13 @@ describeOnBothDatabases('large reads', (service) => {
       void once(socket, 'readable').then(() => begun++);
       return socket;
     });
-    await eventually(() => begun >= 16);
+    await eventually(() => begun >= 9);
     const next = project.inbox('api', { full: true });
     // Each of these would have let another large read go.
-    for (let count = 0; count < 200; count++) await project.post('files/check', { paths: 'a.ts' });
+    for (let count = 0; count < 100; count++) await project.post('files/check', { paths: 'a.ts' });
     for (const route of ['files/reservations', 'mail/messages', 'tasks', 'mail/thread/t'])
       await project.get(route);
-    expect(begun).toBeLessThan(30);
+    expect(begun).toBeLessThan(20);
     for (const socket of stalled) socket.destroy();
     expect((await next).messages).toHaveLength(16);
   });
