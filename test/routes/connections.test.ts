@@ -43,6 +43,15 @@ describe('a client that closes its sending side', () => {
     expect(await get('admin/export')).toMatch(/^HTTP\/1.1 200 .*"id":22,.*\r\n0\r\n\r\n$/s);
   });
 
+  it('gets a large answer to an address that is not escaped', async () => {
+    await project.post('session/start', { agent_name: '前端' });
+    await project.send('web', '前端', { body_md: `${'.'.repeat(200_000)}end` });
+    expect(await get('mail/inbox', 'agent_name=前端&full=true')).toMatch(
+      /^HTTP\/1.1 200 .*\.end"/s,
+    );
+    expect((await service.fetch('health')).status).toBe(200);
+  });
+
   it('is answered without a wait, and left holding nothing by one', async () => {
     const waiting = { agent_name: 'api', wait: 300 };
     expect(await get('mail/inbox', 'agent_name=api&wait=300')).toMatch(/"timed_out":false/);

@@ -24,7 +24,7 @@ function mend({ rawPacket }: ParserError): Buffer | undefined {
 }
 
 /** A new connection to the server that begins with `first`, and goes on as the socket does. */
-function bridge(socket: Duplex, first: Buffer): Duplex {
+function bridge(socket: Socket, first: Buffer): Duplex {
   const inner = new Duplex({
     read: () => void socket.resume(),
     write: (chunk: Buffer, _encoding, done) => void socket.write(chunk, () => done()),
@@ -37,9 +37,10 @@ function bridge(socket: Duplex, first: Buffer): Duplex {
     .removeAllListeners('end')
     .on('end', () => inner.push(null))
     .on('close', () => inner.destroy());
-  // These tell which user is calling.
-  const { remoteAddress, remotePort, localAddress, localPort } = socket as Socket;
-  return Object.assign(inner, { remoteAddress, remotePort, localAddress, localPort });
+  // The addresses tell which user is calling, and the time-out drops a reader that has stalled.
+  const { remoteAddress, remotePort, localAddress, localPort } = socket;
+  const setTimeout = (milliseconds: number): unknown => socket.setTimeout(milliseconds);
+  return Object.assign(inner, { remoteAddress, remotePort, localAddress, localPort, setTimeout });
 }
 
 function refuse(socket: Duplex, { code }: ParserError): void {
@@ -68,7 +69,7 @@ export function handleUnparsableRequests(server: Server): void {
     if (handled.has(socket)) return;
     handled.add(socket);
     const mended = mend(error);
-    if (mended) server.emit('connection', bridge(socket, mended));
+    if (mended) server.emit('connection', bridge(socket as Socket, mended));
     else if (socket.writable && error.code?.startsWith('HPE_')) refuse(socket, error);
     else socket.destroy();
   });
