@@ -16,7 +16,7 @@ export function namesOf({ messages, tasks, reservations }: Things): string {
 }
 
 /** What else the redaction of a message has changed, as a sentence with a space before it. */
-export function alsoChanged(also: Things | undefined): string {
+export function alsoRedacted(also: Things | undefined): string {
   const names = also && namesOf(also);
   return names ? ` Its words were also taken out of ${names}.` : '';
 }

@@ -50,8 +50,10 @@ export async function contextFor(
   // Where a project is optional it narrows something, which only a flag should do.
   if (!isNeeded && !(flags.project && takes(operation, 'project_path'))) return { endpoint };
   const project = await findProject('.', flags.project);
-  if (project) await requireNoStranger(project);
-  if (project) return { endpoint, project };
+  if (project) {
+    await requireNoStranger(project);
+    return { endpoint, project };
+  }
   throw wrongUsage(
     'This folder is not in a git checkout, so the project is not known.',
     'Give --project or AGENT_MAIL_PROJECT; `--project .` is this folder.',

@@ -1,5 +1,5 @@
 import { counted } from '../../core/plain-text.js';
-import { alsoChanged } from '../../core/redacted-words.js';
+import { alsoRedacted } from '../../core/redacted-words.js';
 import { wrongUsage } from '../failure.js';
 import { readSecret } from '../read-secret.js';
 import type { Input } from '../service/known-operations.js';
@@ -26,7 +26,7 @@ export const UNDO_COMMANDS: RouteCommand[] = [
     progress: 'Redacting',
     view: ({ events, also }) =>
       events > 0
-        ? `Redacted in ${counted(events, 'event')}.${alsoChanged(also)} Earlier exports, backups and whoever read it still have it, so change any secret.`
+        ? `Redacted in ${counted(events, 'event')}.${alsoRedacted(also)} Earlier exports, backups and whoever read it still have it, so change any secret.`
         : 'No event of this project has it.',
   },
   {

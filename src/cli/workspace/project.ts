@@ -6,6 +6,7 @@ import { isRefusal, wrongUsage } from '../failure.js';
 import { readSettingsFile } from '../read-text.js';
 import { findCheckout, superprojectOf, worktreesOf, type Checkout } from './checkout.js';
 import { onThisDisk, realPath } from './disk.js';
+import { remotesOf } from './remote.js';
 
 /** Committed by `init`, so that every clone agrees on the project, whatever its remote. */
 export const PROJECT_FILE = '.agent-mail.json';
@@ -54,7 +55,7 @@ export async function projectOf(checkout: Checkout, clones = 0): Promise<Project
   const { root, mainRoot } = checkout;
   const committed = committedName(checkout);
   if (committed) return { name: committed, root, isRepo: true, isWired: true };
-  const [remote] = (await import('./remote.js')).remotesOf(checkout);
+  const [remote] = remotesOf(checkout);
   if (!remote) return { name: mainRoot, root };
   const source = sourceOf(remote);
   if (source && clones < LONGEST_CLONE_CHAIN)

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted } from '../../core/plain-text.js';
-import { alsoChanged } from '../../core/redacted-words.js';
+import { alsoRedacted } from '../../core/redacted-words.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
 import { callsIn } from '../data/api.js';
 import { openDialog } from '../parts/dialog.js';
 import { TextArea, TextField } from '../parts/fields.js';
 import { notify } from '../parts/notice.js';
+import { counted } from '../parts/wording.js';
 import { ActionForm } from './action-form.js';
 import { usePerson } from './person.js';
 import { RowButton } from './row-button.js';
@@ -28,7 +28,7 @@ function RedactForm({ message, close }: Props & { close: () => void }): VNode {
     const { events, also, warnings } = await callsIn(project)('redact_text', { ...what, reason });
     const ofText =
       events > 0 ? `Redacted the text in ${counted(events, 'event')}.` : 'No event has that text.';
-    notify(whole ? `Redacted message ${whole.id}.${alsoChanged(also)}` : ofText, warnings);
+    notify(whole ? `Redacted message ${whole.id}.${alsoRedacted(also)}` : ofText, warnings);
     close();
   };
   return (

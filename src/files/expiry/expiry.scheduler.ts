@@ -30,8 +30,10 @@ export class ExpiryScheduler {
     return this.chore.run('all', async () => {
       const projectIds = await findProjectsWithLapsed(this.database);
       const heard = this.hearing.note();
-      for (const projectId of heard ? projectIds : [])
-        void this.chore.run(projectId, () => this.expireAll(projectId, sinceGapBegan(heard!)));
+      if (!heard) return;
+      const pausedMs = sinceGapBegan(heard);
+      for (const projectId of projectIds)
+        void this.chore.run(projectId, () => this.expireAll(projectId, pausedMs));
     });
   }
 
