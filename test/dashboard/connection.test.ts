@@ -116,14 +116,18 @@ describeDashboard(
         }
         await button(page, 'New message').click();
         await fillIn(dialogOf(page), { Subject: 'private subject' });
+        const visited = [page.url()];
         await page.goto(addressOf(project, { view: 'projects' }));
         await button(page, 'Sign out').waitFor();
+        visited.unshift(page.url());
         await page.goto(`${suite.service.url}/icon.svg`);
         await button(otherTab, 'Sign out').click();
         await otherTab.getByLabel('Token', { exact: true }).waitFor();
 
-        for (let steps = 0; steps < 2; steps++) {
-          await page.evaluate('history.back()');
+        for (const address of visited) {
+          // Leaving the page within the call would take the call's answer with it.
+          await page.evaluate('setTimeout(() => history.back(), 100)');
+          await page.waitForFunction((href) => globalThis.location.href === href, address);
           await page.getByLabel('Token', { exact: true }).waitFor();
           const kept = await page.evaluate('JSON.stringify(sessionStorage)');
           expect(kept).not.toMatch(new RegExp(`private|${ADMIN_TOKEN}`));
