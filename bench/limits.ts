@@ -1,4 +1,4 @@
-import { LIMITS } from '../src/core/limits.js';
+import { LIMITS } from '../src/protocol/limits.js';
 import { answerOf, outcomeOf } from '../test/support/client.js';
 import { SHAPES, textOf } from '../test/support/hostile-text.js';
 import { range, sleep } from '../test/support/processes.js';

@@ -1,7 +1,7 @@
 import { createService } from '../dist/src/api/create-service.js';
 import { readSettings } from '../dist/src/core/settings.js';
 import { Database } from '../dist/src/store/database.js';
-import { LIMITS } from '../src/core/limits.js';
+import { LIMITS } from '../src/protocol/limits.js';
 import { Client } from '../test/support/client.js';
 import { randomShape, SHAPES, textOf } from '../test/support/hostile-text.js';
 import { range, tempFolder } from '../test/support/processes.js';

@@ -1,5 +1,5 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
-import { parsePattern } from '../src/files/patterns/pattern.js';
+import { landmarksV2 } from './landmarks-v2.js';
 
 /** Each index has its own way to write `project_id`, so that no other query can be planned onto it. */
 const INDEXES = `
@@ -26,7 +26,7 @@ async function fillLandmarks(runner: QueryRunner): Promise<void> {
   const open = (await runner.query(
     `SELECT DISTINCT path FROM agent_mail.holds WHERE ended_by IS NULL AND path ~ '[*?[]'`,
   )) as { path: string }[];
-  const found = open.map(({ path }) => ({ path, landmarks: parsePattern(path).landmarks }));
+  const found = open.map(({ path }) => ({ path, landmarks: landmarksV2(path) }));
   await runner.query(
     `UPDATE agent_mail.holds SET landmarks = found.landmarks
      FROM json_to_recordset($1) AS found (path text, landmarks text)

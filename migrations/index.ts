@@ -6,6 +6,7 @@ import { AddChangesAndActivities1798502400000 } from './1798502400000-add-change
 import { AddTasksAndPins1798588800000 } from './1798588800000-add-tasks-and-pins.js';
 import { AllowUndoing1798675200000 } from './1798675200000-allow-undoing.js';
 import { AddRefusalsAndCauses1798761600000 } from './1798761600000-add-refusals-and-causes.js';
+import { AddTurnScope1798848000000 } from './1798848000000-add-turn-scope.js';
 
 /** Oldest first. A released migration is never edited: add another. */
 export const MIGRATIONS = [
@@ -17,6 +18,7 @@ export const MIGRATIONS = [
   AddTasksAndPins1798588800000,
   AllowUndoing1798675200000,
   AddRefusalsAndCauses1798761600000,
+  AddTurnScope1798848000000,
 ];
 
 /** TypeORM records each migration under the timestamp that ends its class name. */

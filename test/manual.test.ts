@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ACTIONS } from '../src/core/next-step.js';
-import { PROBLEMS } from '../src/core/problem.js';
-import { SETTING_HELP, variableOf } from '../src/core/setting-names.js';
+import { ACTIONS } from '../src/protocol/next-step.js';
+import { PROBLEMS } from '../src/protocol/problem.js';
+import { SETTING_HELP, variableOf } from '../src/protocol/setting-names.js';
 import { CATALOGUE } from './support/catalogue.js';
 import { OPERATIONS } from './support/operations.js';
 import { run } from './support/processes.js';

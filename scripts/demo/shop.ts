@@ -1,4 +1,4 @@
-import { SERVICE_NAME } from '../../src/core/service-name.js';
+import { SERVICE_NAME } from '../../src/protocol/service-name.js';
 import type { Message } from '../../src/mail/mail.answers.js';
 import type { Client } from '../../test/support/client.js';
 import { eventually } from '../../test/support/processes.js';

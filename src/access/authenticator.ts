@@ -4,7 +4,7 @@ import { Interval } from '@nestjs/schedule';
 import { LRUCache } from 'lru-cache';
 import { Log } from '../core/log.js';
 import type { Principal } from '../core/operation.js';
-import { Problem } from '../core/problem.js';
+import { Problem } from '../protocol/problem.js';
 import { Settings } from '../core/settings.js';
 import { Chore } from '../store/chore.js';
 import { Database } from '../store/database.js';

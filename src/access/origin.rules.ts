@@ -1,6 +1,6 @@
-import { Problem } from '../core/problem.js';
+import { Problem } from '../protocol/problem.js';
 import { isLoopback, type Settings } from '../core/settings.js';
-import { quote } from '../core/text.js';
+import { quote } from '../common/text.js';
 import type { Owner } from './socket-table.js';
 
 type Policy = Pick<Settings, 'adminToken' | 'allowedHosts'>;

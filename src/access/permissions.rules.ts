@@ -1,6 +1,6 @@
 import type { OperationDefinition, Principal } from '../core/operation.js';
-import { fieldProblem, Problem, revocationOf } from '../core/problem.js';
-import { nameKey } from '../core/text.js';
+import { fieldProblem, Problem, revocationOf } from '../protocol/problem.js';
+import { nameKey } from '../common/text.js';
 
 type Guarded = Pick<OperationDefinition, 'access' | 'actor'>;
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Problem } from '../core/problem.js';
+import { Problem } from '../protocol/problem.js';
 import { Settings } from '../core/settings.js';
 
 const MINUTE_MS = 60_000;

@@ -1,5 +1,5 @@
 import { open } from 'node:fs/promises';
-import { entry } from '../core/collections.js';
+import { entry } from '../common/collections.js';
 
 /** A user's id; `gone` if that end has been closed, and `unknown` where the system does not say. */
 export type Owner = number | 'gone' | 'unknown';

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
 import { Operation } from '../core/operation.js';
 import type { Call, ProjectRef } from '../store/call.js';
-import { invalidField, Problem } from '../core/problem.js';
+import { invalidField, Problem } from '../protocol/problem.js';
 import { Settings } from '../core/settings.js';
 import { Database } from '../store/database.js';
 import { Authenticator, hashOf } from './authenticator.js';

@@ -1,6 +1,6 @@
-import { LIMITS } from '../core/limits.js';
-import { nameKey } from '../core/text.js';
-import { literal, select, sql, type Fragment, type Queryable } from '../store/sql.js';
+import { nameKey } from '../common/text.js';
+import { LIMITS } from '../protocol/limits.js';
+import { literal, sql, type Fragment, type Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import type { Activity } from './agents.answers.js';
 import { ActivityRecord, AgentRecord } from './agents.entities.js';
@@ -18,14 +18,6 @@ export const activityOf = (
   SELECT ${doing.activity} FROM ${doing}
   WHERE ${doing.project_id} = ${projectId} AND ${doing.agent_name} = ${name} COLLATE "C"
     AND ${doing.until} > ${at})`;
-
-/** The agents whose watcher has spoken lately. */
-export async function listWatched(db: Queryable, projectId: number): Promise<string[]> {
-  const rows = await db.rows(sql`
-    SELECT ${select(doing.agent_name)} FROM ${doing}
-    WHERE ${doing.project_id} = ${projectId} AND ${doing.until} > statement_timestamp()`);
-  return rows.map(({ agent_name }) => agent_name);
-}
 
 export async function saveActivity(
   db: Queryable,

@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { Instant } from '../core/time.js';
+import type { Instant } from '../common/time.js';
 import { ProjectKey, TimeColumn } from '../store/columns.js';
 import type { Activity } from './agents.answers.js';
 

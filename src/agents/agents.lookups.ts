@@ -1,4 +1,4 @@
-import { nameKey } from '../core/text.js';
+import { nameKey } from '../common/text.js';
 import { defineLookup, inOrderOf } from '../store/lookups.js';
 import { anyOf, select, sql } from '../store/sql.js';
 import { selectAll, tableOf } from '../store/tables.js';

@@ -1,6 +1,6 @@
-import { SERVICE_NAME } from '../core/service-name.js';
-import { nameKey } from '../core/text.js';
-import type { Instant } from '../core/time.js';
+import { SERVICE_NAME } from '../protocol/service-name.js';
+import { nameKey } from '../common/text.js';
+import type { Instant } from '../common/time.js';
 import { and, andIn, computed, empty, literal, select, sql } from '../store/sql.js';
 import type { Fragment, Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';

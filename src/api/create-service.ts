@@ -3,7 +3,7 @@ import { isIPv6, type AddressInfo } from 'node:net';
 import type { INestApplication } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { Express } from 'express';
-import { StartupError } from '../core/problem.js';
+import { StartupError } from '../protocol/problem.js';
 import type { Settings } from '../core/settings.js';
 import { ChangeFeed } from '../store/change-feed.js';
 import { AppModule } from './app.module.js';

@@ -10,15 +10,15 @@ import {
 import { RateLimiter } from '../access/rate-limiter.js';
 import { agentNamed } from '../agents/agents.lookups.js';
 import { Presence } from '../agents/presence.js';
-import { entry } from '../core/collections.js';
+import { entry } from '../common/collections.js';
 import { parseInput } from '../core/input.js';
 import { Log } from '../core/log.js';
 import { Metrics } from '../core/metrics.js';
 import type { OperationDefinition, Principal } from '../core/operation.js';
 import type { Call, RetryKey } from '../store/call.js';
-import { Problem } from '../core/problem.js';
+import { Problem } from '../protocol/problem.js';
 import { takesProgram } from '../core/program-header.js';
-import { nameKey } from '../core/text.js';
+import { nameKey } from '../common/text.js';
 import { ProjectsService } from '../projects/projects.service.js';
 import { startIfNew } from '../sessions/start-if-new.js';
 import { Memory, type Confirming } from '../store/assumptions.js';

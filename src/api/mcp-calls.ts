@@ -1,4 +1,4 @@
-import { Problem } from '../core/problem.js';
+import { Problem } from '../protocol/problem.js';
 
 /** The MCP calls under way on this instance. A cancellation comes in a request of its own. */
 export class McpCalls {

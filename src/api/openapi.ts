@@ -1,11 +1,11 @@
 import { Type } from '@sinclair/typebox';
 import { schemaOf } from '../core/input.js';
-import { ACTIONS } from '../core/next-step.js';
+import { ACTIONS } from '../protocol/next-step.js';
 import type { OperationDefinition } from '../core/operation.js';
-import { PROBLEMS } from '../core/problem.js';
+import { PROBLEMS } from '../protocol/problem.js';
 import { PROGRAM_HEADER, takesProgram } from '../core/program-header.js';
 import { Strings } from '../core/shapes.js';
-import { VERSION } from '../core/version.js';
+import { VERSION } from '../protocol/version.js';
 import { CheckAnswer, NotHeld } from '../files/files.answers.js';
 import { EXAMPLES, SMALL_EXPORT } from './examples.js';
 import { headersOf } from './http/request-reader.js';

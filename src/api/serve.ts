@@ -1,9 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
 import { Log } from '../core/log.js';
-import { StartupError } from '../core/problem.js';
-import type { SettingFlags } from '../core/setting-names.js';
+import { StartupError } from '../protocol/problem.js';
+import type { SettingFlags } from '../protocol/setting-names.js';
 import { readSettings } from '../core/settings.js';
-import { VERSION } from '../core/version.js';
+import { VERSION } from '../protocol/version.js';
 import { createService } from './create-service.js';
 
 /** A database that has gone silent must not keep the process from ending. */

@@ -1,5 +1,5 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../protocol/limits.js';
 import { Answer, NullableText, OneOf, Strings, Time } from '../core/shapes.js';
 
 /** No other member gets in, so a report cannot carry code. */

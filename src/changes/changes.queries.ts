@@ -1,4 +1,4 @@
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../protocol/limits.js';
 import { anyOf, literal, select, sql } from '../store/sql.js';
 import type { Fragment, Queryable, Statement } from '../store/sql.js';
 import { insertRows, recordset, tableOf } from '../store/tables.js';

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { listAgents } from '../agents/agents.queries.js';
 import { spellingOfFilter } from '../agents/roster.js';
-import { entry } from '../core/collections.js';
+import { entry } from '../common/collections.js';
 import { Operation } from '../core/operation.js';
-import { invalidField } from '../core/problem.js';
-import { together } from '../core/together.js';
+import { invalidField } from '../protocol/problem.js';
+import { together } from '../store/together.js';
 import { commonPath } from '../files/patterns/overlap.js';
 import { readPaths } from '../files/patterns/path-reader.js';
 import { parsePattern, type Pattern } from '../files/patterns/pattern.js';

@@ -1,5 +1,5 @@
 import type { Agent } from '../agents/agents.answers.js';
-import { entry } from '../core/collections.js';
+import { entry } from '../common/collections.js';
 import type { Change, ChangesAnswer, Collision } from './changes.answers.js';
 import type { Standing } from './changes.entities.js';
 import { keyOf } from './standings.rules.js';

@@ -1,7 +1,7 @@
 import type { Agent } from '../agents/agents.answers.js';
-import { groupBy } from '../core/collections.js';
-import { linesInBrief } from '../core/lines.js';
-import { excerpt } from '../core/text.js';
+import { groupBy } from '../common/collections.js';
+import { linesInBrief } from '../protocol/line-ranges.js';
+import { excerpt } from '../common/text.js';
 import type { FoundConflict } from '../files/conflicts/conflicts.rules.js';
 import { pathList, inBrief, type Notice } from '../mail/notices.rules.js';
 import type { Side, Standing, Told } from './changes.entities.js';

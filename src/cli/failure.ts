@@ -1,5 +1,5 @@
-import { hintOf } from '../core/next-step.js';
-import type { ProblemBody, ProblemCode } from '../core/problem.js';
+import { hintOf } from '../protocol/next-step.js';
+import type { ProblemBody, ProblemCode } from '../protocol/problem.js';
 import { COMMAND_WORDING } from './output/hints.js';
 
 /** `wake` is no code that a failure or an older release would give, as it starts a turn. */

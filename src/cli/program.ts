@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
-import { escapeControls } from '../core/plain-text.js';
-import { StartupError } from '../core/problem.js';
-import { DESCRIPTION, VERSION } from '../core/version.js';
+import { escapeControls } from '../common/plain-text.js';
+import { StartupError } from '../protocol/problem.js';
+import { DESCRIPTION, VERSION } from '../protocol/version.js';
 import type { Conflict } from '../files/files.answers.js';
 import { LOG_COMMANDS, TOKEN_COMMANDS } from './commands/admin-commands.js';
 import { AGENT_COMMANDS } from './commands/agent-commands.js';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { fstatSync, readFileSync, statSync } from 'node:fs';
-import { decode } from '../core/decode.js';
+import { decode } from '../common/decode.js';
 import { messageOf, wrongUsage } from './failure.js';
 
 const LARGEST_SETTINGS_BYTES = 16 * 1024 * 1024;

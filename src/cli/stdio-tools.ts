@@ -1,6 +1,6 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { OperationSummary } from '../core/operation-summary.js';
-import { Problem, type ProblemBody } from '../core/problem.js';
+import { Problem, type ProblemBody } from '../protocol/problem.js';
 import type { Warning } from '../core/shapes.js';
 import { createToolServer, type CallOperation, type ToolRequest } from '../mcp/tool-server.js';
 import type { StartAnswer } from '../sessions/sessions.answers.js';

@@ -1,5 +1,5 @@
 import type { Static, TObject } from '@sinclair/typebox';
-import type { Instant } from './time.js';
+import type { Instant } from '../common/time.js';
 
 /** A fact that a command decided on, before the log gives it a place. */
 export interface NewEvent<Name extends string = string, Data = object> {

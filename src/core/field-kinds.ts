@@ -1,6 +1,6 @@
 import { isBoolean, isIn, isInt, isISO8601, isRFC3339 } from 'class-validator';
-import { LIMITS } from './limits.js';
-import { characterCount, normalise, quote, unstorable } from './text.js';
+import { LIMITS } from '../protocol/limits.js';
+import { characterCount, normalise, quote, unstorable } from '../common/text.js';
 
 export interface FieldSchema {
   type: 'string' | 'integer' | 'boolean' | 'array' | 'object';

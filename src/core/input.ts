@@ -1,10 +1,10 @@
 import { registerDecorator, validateSync } from 'class-validator';
-import { entry } from './collections.js';
+import { entry } from '../common/collections.js';
 import type { FieldKind, FieldSchema } from './field-kinds.js';
-import { nearNames } from './near-names.js';
-import type { NextStep } from './next-step.js';
-import { adviceOf, Problem, type FieldError } from './problem.js';
-import { excerpt } from './text.js';
+import { nearNames } from '../common/near-names.js';
+import type { NextStep } from '../protocol/next-step.js';
+import { adviceOf, Problem, type FieldError } from '../protocol/problem.js';
+import { excerpt } from '../common/text.js';
 
 export type InputClass<T extends object = object> = new () => T;
 

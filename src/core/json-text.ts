@@ -1,6 +1,6 @@
 import { printParseErrorCode, visit, type JSONVisitor } from 'jsonc-parser';
-import { LIMITS } from './limits.js';
-import { Problem } from './problem.js';
+import { LIMITS } from '../protocol/limits.js';
+import { Problem } from '../protocol/problem.js';
 
 const malformed = (detail: string, hint: string): Problem =>
   new Problem('invalid_request', detail, { hint });
@@ -14,46 +14,28 @@ export function requireText(decoded: string | undefined): string {
   );
 }
 
-/** Looks at the text, because a parser would already have built what it must refuse. */
-function isTooDeep(text: string): boolean {
-  let depth = 0;
-  for (const [token] of text.replace(/\\./gs, '').matchAll(/"[^"]*"?|[[\]{}]/g)) {
-    if ((token === '[' || token === '{') && ++depth > LIMITS.jsonDepth) return true;
-    if (token === ']' || token === '}') depth = Math.max(0, depth - 1);
-  }
-  return false;
-}
-
-/** V8's own messages often have no position, and they quote the text. */
-function describeSyntaxError(text: string): string {
-  try {
-    const onError: JSONVisitor['onError'] = (code, offset, _length, line, column) => {
-      const what = printParseErrorCode(code)
-        .replace(/(?<=.)[A-Z]/g, ' $&')
-        .toLowerCase();
-      throw new SyntaxError(
-        `: ${what} at position ${offset} (line ${line + 1}, column ${column + 1})`,
-      );
-    };
-    visit(text, { onError }, { disallowComments: true });
-    return '';
-  } catch (error) {
-    return (error as Error).message;
-  }
-}
-
+/** `JSON.parse` alone would build any depth, and its errors quote the text and often lack a position. */
 export function parseJson(text: string, what: string): unknown {
-  if (isTooDeep(text))
+  let depth = 0;
+  const leave = (): void => void depth--;
+  const enter = (): void => {
+    if (++depth <= LIMITS.jsonDepth) return;
     throw malformed(
       `${what} is nested more than ${LIMITS.jsonDepth} deep.`,
       'Fields take text, numbers, flags, or lists of them.',
     );
-  try {
-    return JSON.parse(text);
-  } catch {
+  };
+  const onError: JSONVisitor['onError'] = (code, offset, _length, line, column) => {
+    const fault = printParseErrorCode(code).replace(/(?<=.)[A-Z]/g, ' $&');
     throw malformed(
-      `${what} is not valid JSON${describeSyntaxError(text)}.`,
-      'Use plain double quotes, \\n for a line break and \\\\ for a backslash, with no comments or trailing commas.',
+      `${what} is not valid JSON: ${fault.toLowerCase()} at position ${offset} (line ${line + 1}, column ${column + 1}).`,
+      'Use plain double quotes, \\n for a line break and \\\\ for a backslash, with no comments or trailing commas. UTF-16 needs its BOM.',
     );
-  }
+  };
+  visit(
+    text,
+    { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave, onError },
+    { disallowComments: true },
+  );
+  return JSON.parse(text);
 }

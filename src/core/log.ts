@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { pino, type Logger } from 'pino';
 import pretty from 'pino-pretty';
-import { isUnavailable, Problem, ProjectDeleted } from './problem.js';
+import { isUnavailable, Problem, ProjectDeleted } from '../protocol/problem.js';
 import { Settings } from './settings.js';
 
 /** JSON lines, or readable lines on a terminal. Never pass it a message's text or a secret. */

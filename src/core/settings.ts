@@ -2,8 +2,13 @@ import { BlockList, isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { choice, flag, integer, textual, type FieldKind } from './field-kinds.js';
-import { StartupError } from './problem.js';
-import { SETTING_HELP, variableOf, type SettingFlags, type SettingName } from './setting-names.js';
+import { StartupError } from '../protocol/problem.js';
+import {
+  SETTING_HELP,
+  variableOf,
+  type SettingFlags,
+  type SettingName,
+} from '../protocol/setting-names.js';
 
 export class Settings {
   port = 3847;

@@ -1,4 +1,4 @@
-import { oneLine } from './plain-text.js';
+import { oneLine } from '../common/plain-text.js';
 
 interface Terms {
   state: string;
@@ -24,7 +24,3 @@ export function termsOfTask({ state, importance, agent_name, to, role, after }: 
     .filter(Boolean)
     .join(', ');
 }
-
-/** Whether this is the subject that finishing a task gives its report. */
-export const isReportSubject = (subject: string): boolean =>
-  /^Task \d+ (?:is done|has failed|is cancelled|is open again): /.test(subject);

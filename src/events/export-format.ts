@@ -1,11 +1,11 @@
 import { FormatRegistry, Type, type Static, type TSchema } from '@sinclair/typebox';
 import { TypeCompiler, type TypeCheck } from '@sinclair/typebox/compiler';
-import { entry } from '../core/collections.js';
+import { entry } from '../common/collections.js';
 import type { EventTypes, StoredEvent } from '../core/events.js';
-import { EXPORT_FORMAT, EXPORT_VERSIONS } from '../core/export-header.js';
+import { EXPORT_FORMAT, EXPORT_VERSIONS } from '../protocol/export-header.js';
 import { time } from '../core/field-kinds.js';
-import type { NextStep } from '../core/next-step.js';
-import { adviceOf, Problem } from '../core/problem.js';
+import type { NextStep } from '../protocol/next-step.js';
+import { adviceOf, Problem } from '../protocol/problem.js';
 import { Event } from './events.answers.js';
 
 FormatRegistry.Set('date-time', (text) => time.fault(text) === undefined);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { unavailable } from '../core/problem.js';
+import { unavailable } from '../protocol/problem.js';
 
 function explain({ message }: Error): never {
   throw unavailable(

@@ -2,6 +2,9 @@ import { Type, type Static } from '@sinclair/typebox';
 import { Answer, Id, Nullable, NullableText, OneOf, Strings, Time } from '../core/shapes.js';
 import { Message } from '../mail/mail.answers.js';
 
+export const TURN_SCOPES = ['checkout', 'project'] as const;
+export type TurnScope = (typeof TURN_SCOPES)[number];
+
 export const Reservation = Type.Object({
   id: Id,
   agent_name: Type.String(),
@@ -21,6 +24,7 @@ export const Reservation = Type.Object({
       description: "It lasts as long as this task's claim, and never expires.",
     }),
   ),
+  turn_scope: Type.Optional(OneOf(TURN_SCOPES)),
 });
 export type Reservation = Static<typeof Reservation>;
 

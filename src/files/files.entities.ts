@@ -1,7 +1,7 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { Instant } from '../core/time.js';
+import type { Instant } from '../common/time.js';
 import { IdColumn, ProjectKey, TimeColumn } from '../store/columns.js';
-import type { Refusal, Stretch } from './files.answers.js';
+import type { Refusal, Stretch, TurnScope } from './files.answers.js';
 
 /** A stretch of time in which a reservation stayed the same. */
 @Entity('holds')
@@ -22,6 +22,7 @@ export class StretchRecord {
   @TimeColumn() created_at!: Instant;
   @TimeColumn() expires_at!: Instant;
   @IdColumn({ nullable: true }) task_id!: number | null;
+  @Column('text', { nullable: true }) turn_scope!: TurnScope | null;
   @TimeColumn() from_at!: Instant;
   /** Set together with `ended_by`. */
   @TimeColumn({ nullable: true }) ended_at!: Instant | null;

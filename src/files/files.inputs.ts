@@ -23,9 +23,9 @@ import {
   time,
 } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../protocol/limits.js';
 import { InThread, Subject } from '../mail/mail.inputs.js';
-import { DENIALS } from './files.answers.js';
+import { DENIALS, TURN_SCOPES, type TurnScope } from './files.answers.js';
 
 const DEFAULT_TTL_SECONDS = 3600;
 
@@ -81,6 +81,12 @@ export class ReserveInput extends AgentWriteInput {
     'If they are held, stay in line for ttl_seconds with no call open. Mail tells you when they are yours.',
   )
   queue?: boolean;
+
+  @Optional(
+    choice(TURN_SCOPES),
+    "For hooks: an edit reserves it until the agent's turn ends. With checkout it stops edits and commits only there.",
+  )
+  turn_scope?: TurnScope;
 }
 
 export class ReservationsInput extends ProjectInput {

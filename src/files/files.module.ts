@@ -16,7 +16,7 @@ import { reservationsProjection } from './reservations/reservations.projection.j
 import { ReservationsService } from './reservations/reservations.service.js';
 import { ReservingService } from './reserving/reserving.service.js';
 import { QueueScheduler } from './waiting/queue.scheduler.js';
-import { Turns } from './waiting/turns.js';
+import { LineReviews } from './waiting/line-reviews.js';
 import { WaitNoticesScheduler } from './waiting/wait-notices.scheduler.js';
 import { WaiterLeases } from './waiting/waiter-leases.js';
 import { WaitersService } from './waiting/waiters.service.js';
@@ -41,7 +41,7 @@ const feature = {
   imports: [StoreModule, AgentsModule],
   providers: [
     ...feature.services,
-    Turns,
+    LineReviews,
     Refusals,
     WaiterLeases,
     QueueScheduler,

@@ -1,6 +1,6 @@
-import { paginate } from '../core/collections.js';
-import { LIMITS } from '../core/limits.js';
-import { cut } from '../core/text.js';
+import { paginate } from '../common/collections.js';
+import { LIMITS } from '../protocol/limits.js';
+import { cut } from '../common/text.js';
 import type { Addressees } from './addressing.rules.js';
 
 /** What the bodies of one page share, so that a backlog cannot flood an agent's context. */

@@ -1,7 +1,7 @@
 import type { Spelling } from '../agents/agents.queries.js';
-import { rankOf } from '../core/importance.js';
-import { nameKey } from '../core/text.js';
-import { together } from '../core/together.js';
+import { rankOf } from '../protocol/importance.js';
+import { nameKey } from '../common/text.js';
+import { together } from '../store/together.js';
 import { and, empty, ORDERS, replanned, select, sql } from '../store/sql.js';
 import type { Fragment, Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';

@@ -1,5 +1,5 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { IMPORTANCES } from '../core/importance.js';
+import { IMPORTANCES } from '../protocol/importance.js';
 import { Answer, Id, Nullable, OneOf, Strings, Time, TimedOut } from '../core/shapes.js';
 
 export const Message = Type.Object({

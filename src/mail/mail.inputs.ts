@@ -21,9 +21,9 @@ import {
   time,
   type FieldKind,
 } from '../core/field-kinds.js';
-import { IMPORTANCES, type Importance } from '../core/importance.js';
+import { IMPORTANCES, type Importance } from '../protocol/importance.js';
 import { Needed, Optional } from '../core/input.js';
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../protocol/limits.js';
 
 export const EVERYONE = '*';
 const INBOX_STATUSES = ['all', 'unread', 'needs_ack', 'open'] as const;

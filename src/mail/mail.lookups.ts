@@ -1,6 +1,6 @@
 import type { AgentRetired } from '../agents/agents.events.js';
 import { spelledBy } from '../agents/agents.queries.js';
-import { nameKey } from '../core/text.js';
+import { nameKey } from '../common/text.js';
 import { defineLookup, EVERY_KEY, inOrderOf } from '../store/lookups.js';
 import { select, sql, textsOf } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';

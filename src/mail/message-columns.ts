@@ -1,4 +1,4 @@
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../protocol/limits.js';
 import {
   computed,
   literal,

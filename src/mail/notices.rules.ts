@@ -1,6 +1,6 @@
-import { LIMITS } from '../core/limits.js';
-import { fieldProblem } from '../core/problem.js';
-import { excerpt, inlineCode } from '../core/text.js';
+import { LIMITS } from '../protocol/limits.js';
+import { fieldProblem } from '../protocol/problem.js';
+import { excerpt, inlineCode } from '../common/text.js';
 import type { Message } from './mail.answers.js';
 
 const LIST_BYTES = 64 * 1024;

@@ -1,6 +1,6 @@
 import { lastEndOf } from '../agents/agents.queries.js';
-import { groupBy } from '../core/collections.js';
-import { excerpt, inlineCode } from '../core/text.js';
+import { groupBy } from '../common/collections.js';
+import { excerpt, inlineCode } from '../common/text.js';
 import { computed, literal, select, sql, textsOf, type Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import { Delivery, MessageRecord } from './mail.entities.js';

@@ -4,7 +4,7 @@ import { spelled } from '../agents/agents.queries.js';
 import { spellingOf, spellingOfFilter } from '../agents/roster.js';
 import { Operation } from '../core/operation.js';
 import type { ProjectCall } from '../store/call.js';
-import { together } from '../core/together.js';
+import { together } from '../store/together.js';
 import { ChangeFeed } from '../store/change-feed.js';
 import { Database } from '../store/database.js';
 import { pageOfMessages } from './body-budget.js';

@@ -1,4 +1,4 @@
-import type { Instant } from '../core/time.js';
+import type { Instant } from '../common/time.js';
 import type { MessageHeader, Receipt } from './mail.answers.js';
 import type { DeliveryState } from './mail.entities.js';
 import type { ReceiptEvent } from './mail.events.js';

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { actAs } from '../agents/roster.js';
-import { unique } from '../core/collections.js';
+import { unique } from '../common/collections.js';
 import { Operation } from '../core/operation.js';
 import type { ProjectCall } from '../store/call.js';
-import { fieldProblem, invalidField } from '../core/problem.js';
+import { fieldProblem, invalidField } from '../protocol/problem.js';
 import { Writer } from '../store/writer.js';
 import { ReceiptsAnswer } from './mail.answers.js';
 import { ReceiptInput } from './mail.inputs.js';

@@ -1,6 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { OperationSummary } from '../core/operation-summary.js';
-import type { ProblemBody } from '../core/problem.js';
+import type { ProblemBody } from '../protocol/problem.js';
 
 /** Claude Code and Codex give up on a call after a minute. */
 export const LONGEST_WAIT_SECONDS = 50;

@@ -1,10 +1,10 @@
 import { ProtocolError, ProtocolErrorCode, Server, type Tool } from '@modelcontextprotocol/server';
-import { nearNames } from '../core/near-names.js';
-import { didYouMean, hintOf, type Wording } from '../core/next-step.js';
+import { nearNames } from '../common/near-names.js';
+import { didYouMean, hintOf, type Wording } from '../protocol/next-step.js';
 import type { OperationSummary } from '../core/operation-summary.js';
-import type { ProblemBody } from '../core/problem.js';
-import { quote } from '../core/text.js';
-import { VERSION } from '../core/version.js';
+import type { ProblemBody } from '../protocol/problem.js';
+import { quote } from '../common/text.js';
+import { VERSION } from '../protocol/version.js';
 import { BRIEF } from './brief/brief-style.js';
 import { FULL, LONGEST_WAIT_SECONDS, type Style } from './style.js';
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { isUnavailable } from '../core/problem.js';
-import { together } from '../core/together.js';
+import { isUnavailable } from '../protocol/problem.js';
+import { together } from '../store/together.js';
 import { Outdated } from '../store/assumptions.js';
 import type { Call } from '../store/call.js';
 import { commandOf, type Command } from '../store/command.js';

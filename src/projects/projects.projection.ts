@@ -1,4 +1,4 @@
-import { isFolder } from '../core/project-name.js';
+import { isFolder } from '../protocol/project-name.js';
 import type { Projection } from '../store/projection.js';
 import { sql, type Statement } from '../store/sql.js';
 import { insertRows, REPLACE, type Table } from '../store/tables.js';

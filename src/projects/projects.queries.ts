@@ -1,7 +1,7 @@
-import { groupBy } from '../core/collections.js';
-import { commonSpelling, spellingsOf } from '../core/folder-spellings.js';
-import { isFolder } from '../core/project-name.js';
-import { together } from '../core/together.js';
+import { groupBy } from '../common/collections.js';
+import { commonSpelling, spellingsOf } from '../common/folder-spellings.js';
+import { isFolder } from '../protocol/project-name.js';
+import { together } from '../store/together.js';
 import { defineLookup, inOrderOf } from '../store/lookups.js';
 import { anyOf, select, sql, type Queryable } from '../store/sql.js';
 import { selectAll, tableOf } from '../store/tables.js';

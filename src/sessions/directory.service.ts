@@ -3,12 +3,12 @@ import { AGENT_STATUSES, LISTED_STATUSES, LIVE_STATUSES } from '../agents/agents
 import { listAgents, spelled } from '../agents/agents.queries.js';
 import { Presence } from '../agents/presence.js';
 import { spellingOf } from '../agents/roster.js';
-import { paginate } from '../core/collections.js';
+import { paginate } from '../common/collections.js';
 import { NoInput } from '../core/common.inputs.js';
 import { Operation } from '../core/operation.js';
 import type { Call, ProjectCall } from '../store/call.js';
 import { withWarnings } from '../core/shapes.js';
-import { together } from '../core/together.js';
+import { together } from '../store/together.js';
 import { listLiveReservations } from '../files/reservations/reservations.queries.js';
 import { NO_MAIL, readAllCounts, readCounts } from '../mail/inbox.queries.js';
 import { Database } from '../store/database.js';

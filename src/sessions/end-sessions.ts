@@ -1,5 +1,5 @@
-import { groupBy } from '../core/collections.js';
-import { together } from '../core/together.js';
+import { groupBy } from '../common/collections.js';
+import { together } from '../store/together.js';
 import { release } from '../files/releasing/releasing.rules.js';
 import { RESERVATIONS_AT_ONCE } from '../files/reservations/reservations.js';
 import { reservationsProjection } from '../files/reservations/reservations.projection.js';

@@ -5,9 +5,9 @@ import { findSilentAgents, type SilentAgent } from '../agents/agents.queries.js'
 import { Hearing } from '../agents/hearing.js';
 import { heardSilence } from '../agents/hearing.rules.js';
 import { Presence } from '../agents/presence.js';
-import { groupBy } from '../core/collections.js';
+import { groupBy } from '../common/collections.js';
 import { Log } from '../core/log.js';
-import { together } from '../core/together.js';
+import { together } from '../store/together.js';
 import { Chore } from '../store/chore.js';
 import { DatabaseStatus } from '../store/database-status.js';
 import { Database } from '../store/database.js';

@@ -1,5 +1,5 @@
 import { agentsProjection } from '../agents/agents.projection.js';
-import { together } from '../core/together.js';
+import { together } from '../store/together.js';
 import { mailProjection } from '../mail/mail.projection.js';
 import { findOwedAcks, owedAckNotices, type OwedAck } from '../mail/owed-acks.js';
 import { recordNotice } from '../mail/sending.js';

@@ -1,4 +1,4 @@
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../protocol/limits.js';
 import type { Warning } from '../core/shapes.js';
 import type { Reservation } from '../files/files.answers.js';
 

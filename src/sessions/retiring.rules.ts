@@ -1,6 +1,6 @@
 import type { Agent } from '../agents/agents.answers.js';
 import type { AgentEvent } from '../agents/agents.events.js';
-import { fieldProblem } from '../core/problem.js';
+import { fieldProblem } from '../protocol/problem.js';
 
 /** `running` are the agents with a session, and `caller` counts as active. */
 export function requireNoneActive(names: string[], running: Agent[], caller: string): void {

@@ -18,7 +18,7 @@ import {
   listOf,
 } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../protocol/limits.js';
 import { projectName } from '../core/project-name.field.js';
 
 const Task = (): PropertyDecorator =>

@@ -1,10 +1,10 @@
 import type { Agent } from '../agents/agents.answers.js';
 import type { AgentRecord } from '../agents/agents.entities.js';
 import { detailsOf, type AgentEvent, type Details } from '../agents/agents.events.js';
-import { fieldProblem } from '../core/problem.js';
+import { fieldProblem } from '../protocol/problem.js';
 import type { Warning } from '../core/shapes.js';
-import { nameKey } from '../core/text.js';
-import type { Instant } from '../core/time.js';
+import { nameKey } from '../common/text.js';
+import type { Instant } from '../common/time.js';
 import { pathList, type Notice } from '../mail/notices.rules.js';
 import { taskList, type TaskTitle } from '../tasks/tasks.rules.js';
 

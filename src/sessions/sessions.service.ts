@@ -9,7 +9,7 @@ import { AgentWriteInput } from '../core/common.inputs.js';
 import { Operation } from '../core/operation.js';
 import type { Call, ProjectCall } from '../store/call.js';
 import { withWarnings } from '../core/shapes.js';
-import { together } from '../core/together.js';
+import { together } from '../store/together.js';
 import { endReservationsOf, liveReservations } from '../files/reservations/reservations.js';
 import { inSteps } from '../files/releasing/steps.js';
 import { readInbox } from '../mail/inbox.queries.js';

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { entry } from '../core/collections.js';
-import { isUnavailable, Problem } from '../core/problem.js';
-import { together } from '../core/together.js';
+import { entry } from '../common/collections.js';
+import { isUnavailable, Problem } from '../protocol/problem.js';
+import { together } from './together.js';
 import { Database } from './database.js';
 import type { Finder, Lookup, Wanted } from './lookups.js';
 import { NO_PROJECT } from './project-head.js';

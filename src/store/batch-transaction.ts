@@ -1,6 +1,6 @@
 import type { EventTypes, Logged, NewEvent } from '../core/events.js';
-import type { Instant } from '../core/time.js';
-import { together } from '../core/together.js';
+import type { Instant } from '../common/time.js';
+import { together } from './together.js';
 import type { Connection } from './connection.js';
 import type { Lookups, Wanted } from './lookups.js';
 import { PendingWrites } from './pending-writes.js';

@@ -1,4 +1,4 @@
-import { isUnavailable, Problem } from '../core/problem.js';
+import { isUnavailable, Problem } from '../protocol/problem.js';
 import type { BatchTransaction } from './batch-transaction.js';
 import type { Command } from './command.js';
 import type { Statement } from './sql.js';

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { entry } from '../core/collections.js';
+import { entry } from '../common/collections.js';
 import type { Logged } from '../core/events.js';
 import { Log } from '../core/log.js';
 import { Metrics } from '../core/metrics.js';
 import type { ProjectCall } from './call.js';
-import { isUnavailable } from '../core/problem.js';
+import { isUnavailable } from '../protocol/problem.js';
 import { Catalogue } from './catalogue.js';
 import { Database } from './database.js';
 import { EventLog } from './event-log.js';

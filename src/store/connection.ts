@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import pg from 'pg';
-import { entry } from '../core/collections.js';
-import { together } from '../core/together.js';
+import { entry } from '../common/collections.js';
+import { together } from './together.js';
 import { classify } from './failures.js';
 import type { Queryable, Statement } from './sql.js';
 

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../protocol/limits.js';
 import { Log } from '../core/log.js';
-import { isUnavailable, unavailable } from '../core/problem.js';
-import { together } from '../core/together.js';
+import { isUnavailable, unavailable } from '../protocol/problem.js';
+import { together } from './together.js';
 import { Catalogue } from './catalogue.js';
 import { DatabaseStatus } from './database-status.js';
 import { Database } from './database.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Log } from '../core/log.js';
-import type { Problem } from '../core/problem.js';
+import type { Problem } from '../protocol/problem.js';
 import { DatabaseFailure } from './failures.js';
 
 /** What is known to be wrong with the database. Each cause is logged once, and so is its end. */

@@ -1,7 +1,7 @@
 import type { OnApplicationShutdown } from '@nestjs/common';
 import { QueryFailedError, type DataSource, type EntityManager } from 'typeorm';
 import type { Log } from '../core/log.js';
-import { unavailable } from '../core/problem.js';
+import { unavailable } from '../protocol/problem.js';
 import { ConnectionPool } from './connection-pool.js';
 import type { Connection } from './connection.js';
 import type { DatabaseStatus } from './database-status.js';

@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { Problem, unavailable } from '../core/problem.js';
+import { Problem, unavailable } from '../protocol/problem.js';
 
 /** What a failure says of the database: nothing, that it refuses writes, or that it is away. */
 export type Reach = 'call' | 'writes' | 'all';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { unavailable } from '../core/problem.js';
+import { unavailable } from '../protocol/problem.js';
 import type { Queryable } from './sql.js';
 
 const MiB = 1024 * 1024;

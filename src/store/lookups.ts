@@ -1,6 +1,6 @@
-import { entry, groupBy, unique } from '../core/collections.js';
+import { entry, groupBy, unique } from '../common/collections.js';
 import type { NewEvent } from '../core/events.js';
-import { together } from '../core/together.js';
+import { together } from './together.js';
 import { handles, type Projection } from './projection.js';
 import type { Queryable } from './sql.js';
 

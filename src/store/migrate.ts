@@ -1,6 +1,6 @@
 import { MigrationExecutor, type DataSource, type QueryRunner } from 'typeorm';
 import { SCHEMA_VERSION } from '../../migrations/index.js';
-import { StartupError } from '../core/problem.js';
+import { StartupError } from '../protocol/problem.js';
 import type { Catalogue } from './catalogue.js';
 import { DATABASE_IS_NEWER, recordRevisions } from './revisions.js';
 

@@ -2,7 +2,7 @@ import pg from 'pg';
 import { AbstractLogger, DataSource } from 'typeorm';
 import { MIGRATIONS } from '../../migrations/index.js';
 import type { Log } from '../core/log.js';
-import { StartupError } from '../core/problem.js';
+import { StartupError } from '../protocol/problem.js';
 import type { Settings } from '../core/settings.js';
 import type { Catalogue } from './catalogue.js';
 import { PooledClient } from './connection.js';

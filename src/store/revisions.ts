@@ -1,5 +1,5 @@
 import { SCHEMA_VERSION } from '../../migrations/index.js';
-import { StartupError } from '../core/problem.js';
+import { StartupError } from '../protocol/problem.js';
 import type { Catalogue } from './catalogue.js';
 import { computed, literal, sql, type Queryable, type Selection } from './sql.js';
 import { ProjectHead, Rebuild, Revision } from './store.entities.js';

@@ -1,5 +1,5 @@
 import type pg from 'pg';
-import { StartupError } from '../core/problem.js';
+import { StartupError } from '../protocol/problem.js';
 
 const SETTING = 'AGENT_MAIL_DATABASE_URL';
 

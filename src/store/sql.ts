@@ -1,5 +1,5 @@
 import { empty, join, raw, Sql as Fragment } from 'sql-template-tag';
-import { together } from '../core/together.js';
+import { together } from './together.js';
 
 export { empty, Fragment, join };
 

@@ -1,5 +1,5 @@
 import type { Logged } from '../core/events.js';
-import { ProjectDeleted } from '../core/problem.js';
+import { ProjectDeleted } from '../protocol/problem.js';
 
 /** The topic of every event. */
 export const ANY_EVENT = '*';

@@ -1,6 +1,6 @@
 import { raw } from 'sql-template-tag';
 import { getMetadataArgsStorage, type ColumnOptions } from 'typeorm';
-import { entry } from '../core/collections.js';
+import { entry } from '../common/collections.js';
 import type { Given } from '../core/defaults.js';
 import { Column, join, Selection, sql, TABLE_NAME, type Fragment, type Statement } from './sql.js';
 

@@ -1,5 +1,5 @@
-import { entry } from '../core/collections.js';
-import { unavailable } from '../core/problem.js';
+import { entry } from '../common/collections.js';
+import { unavailable } from '../protocol/problem.js';
 import type { CommandResult } from './batch.js';
 import type { Command } from './command.js';
 

@@ -1,7 +1,7 @@
 import { lastEndOf, type Spelling } from '../agents/agents.queries.js';
-import { paginate } from '../core/collections.js';
-import { fieldProblem, type Problem } from '../core/problem.js';
-import { cut } from '../core/text.js';
+import { paginate } from '../common/collections.js';
+import { fieldProblem, type Problem } from '../protocol/problem.js';
+import { cut } from '../common/text.js';
 import { FULL_PAGE_BYTES, PAGE_CHARACTERS } from '../mail/body-budget.js';
 import { defineLookup, inOrderOf } from '../store/lookups.js';
 import { and, andIn, computed, join, literal, ORDERS, replanned } from '../store/sql.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { entry } from '../core/collections.js';
-import { cut, nameKey } from '../core/text.js';
+import { entry } from '../common/collections.js';
+import { cut, nameKey } from '../common/text.js';
 import type { MessageSent } from '../mail/mail.events.js';
 import { todosOf, type Todo } from '../mail/markdown/outline.js';
 import { sql, type Statement } from '../store/sql.js';

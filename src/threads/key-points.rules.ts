@@ -1,5 +1,5 @@
-import { groupBy } from '../core/collections.js';
-import { cut, nameKey } from '../core/text.js';
+import { groupBy } from '../common/collections.js';
+import { cut, nameKey } from '../common/text.js';
 import { COURTESY, PROGRESS } from '../mail/gist/cues.js';
 import { sentencesOf, subjectPoints, weightOf } from '../mail/gist/gist.js';
 import type { Message } from '../mail/mail.answers.js';

@@ -1,9 +1,8 @@
-import { rankOf } from '../core/importance.js';
-import { SERVICE_NAME } from '../core/service-name.js';
-import { isReportSubject } from '../core/task-words.js';
-import { nameKey } from '../core/text.js';
+import { nameKey } from '../common/text.js';
 import type { Gist } from '../mail/gist/gist.js';
 import type { MessageAcked, MessageSent } from '../mail/mail.events.js';
+import { rankOf } from '../protocol/importance.js';
+import { SERVICE_NAME } from '../protocol/service-name.js';
 import { sql, type Fragment, type Statement } from '../store/sql.js';
 import { insertRows, recordset, type Table } from '../store/tables.js';
 import type { OpenQuestion } from './threads.entities.js';
@@ -14,6 +13,10 @@ export type ReadMessage = MessageSent['data'] & Gist;
 const asks = ({ sender_name, ack_required, importance, hasQuestion }: ReadMessage): boolean =>
   sender_name !== SERVICE_NAME &&
   (hasQuestion || ack_required || rankOf(importance) >= rankOf('high'));
+
+/** The log marks a task's report only by the subject that finishing gave it. */
+const isReportSubject = (subject: string): boolean =>
+  /^Task \d+ (?:is done|has failed|is cancelled|is open again): /.test(subject);
 
 const isAnswer = ({ hasQuestion, reply_to, subject }: ReadMessage): boolean =>
   !hasQuestion && (reply_to !== null || isReportSubject(subject));

@@ -1,6 +1,6 @@
-import { chunksOf } from '../core/collections.js';
+import { chunksOf } from '../common/collections.js';
 import type { Logged } from '../core/events.js';
-import { nameKey } from '../core/text.js';
+import { nameKey } from '../common/text.js';
 import type { Message } from '../mail/mail.answers.js';
 import { MessageRecord } from '../mail/mail.entities.js';
 import type { MessageAcked, MessageSent } from '../mail/mail.events.js';

@@ -1,6 +1,6 @@
-import { entry, unique } from '../core/collections.js';
-import { IMPORTANCES } from '../core/importance.js';
-import { excerpt, jsonBytes } from '../core/text.js';
+import { entry, unique } from '../common/collections.js';
+import { IMPORTANCES } from '../protocol/importance.js';
+import { excerpt, jsonBytes } from '../common/text.js';
 import { PAGE_CHARACTERS } from '../mail/body-budget.js';
 import { questionsIn } from '../mail/gist/gist.js';
 import type { Message } from '../mail/mail.answers.js';

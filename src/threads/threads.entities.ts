@@ -1,5 +1,5 @@
 import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
-import type { Instant } from '../core/time.js';
+import type { Instant } from '../common/time.js';
 import { IdColumn, ProjectKey, TimeColumn } from '../store/columns.js';
 
 @Entity('threads')

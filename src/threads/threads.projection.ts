@@ -1,8 +1,8 @@
-import { groupBy, unique } from '../core/collections.js';
+import { groupBy, unique } from '../common/collections.js';
 import type { Logged } from '../core/events.js';
-import { rankOf } from '../core/importance.js';
-import { SERVICE_NAME } from '../core/service-name.js';
-import { nameKey } from '../core/text.js';
+import { rankOf } from '../protocol/importance.js';
+import { SERVICE_NAME } from '../protocol/service-name.js';
+import { nameKey } from '../common/text.js';
 import { gistOf } from '../mail/gist/gist.js';
 import { MessageAcked, MessageSent } from '../mail/mail.events.js';
 import type { Projection } from '../store/projection.js';

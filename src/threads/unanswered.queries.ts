@@ -1,6 +1,6 @@
 import { namesIn, retiredIn, type Spelling } from '../agents/agents.queries.js';
-import { IMPORTANCES } from '../core/importance.js';
-import { SERVICE_NAME } from '../core/service-name.js';
+import { IMPORTANCES } from '../protocol/importance.js';
+import { SERVICE_NAME } from '../protocol/service-name.js';
 import type { MessageHeader } from '../mail/mail.answers.js';
 import { Delivery, MessageRecord } from '../mail/mail.entities.js';
 import { HEADER, IS_OPEN, messageById, NEEDS_ATTENTION } from '../mail/message-columns.js';

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { spelled } from '../agents/agents.queries.js';
 import { spellingOfFilter } from '../agents/roster.js';
 import { Operation } from '../core/operation.js';
-import { together } from '../core/together.js';
+import { together } from '../store/together.js';
 import { pageOfNames, recipientCount } from '../mail/body-budget.js';
 import { requireMessage, withReceipts } from '../mail/messages.queries.js';
 import type { ProjectCall } from '../store/call.js';

@@ -1,7 +1,7 @@
 import { ProjectInput } from '../core/common.inputs.js';
 import { id, line, listOf, textual } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../protocol/limits.js';
 import { projectName } from '../core/project-name.field.js';
 import { isLongEnough, REDACTED, SHORTEST_TEXT } from './redaction/sought-text.js';
 

@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
-import { LIMITS } from '../../src/core/limits.js';
+import { LIMITS } from '../../src/protocol/limits.js';
 import { Workbench, write } from '../cli/workbench.js';
 import { eventually, range, tempFolder } from '../support/processes.js';
 import { startService } from '../support/service.js';

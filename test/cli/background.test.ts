@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, statSync 
 import { join } from 'node:path';
 import { Client as McpClient } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { VERSION } from '../../src/core/version.js';
+import { VERSION } from '../../src/protocol/version.js';
 import { Client } from '../support/client.js';
 import { startPostgres } from '../support/postgres.js';
 import { eventually, freePort, processesWith, range, tempFolder } from '../support/processes.js';

@@ -1,4 +1,4 @@
-import { LIMITS } from '../../src/core/limits.js';
+import { LIMITS } from '../../src/protocol/limits.js';
 import { outcomeOf } from '../support/client.js';
 import { range } from '../support/processes.js';
 import { startService } from '../support/service.js';

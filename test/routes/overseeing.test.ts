@@ -1,4 +1,4 @@
-import { LIMITS } from '../../src/core/limits.js';
+import { LIMITS } from '../../src/protocol/limits.js';
 import { outcomeOf } from '../support/client.js';
 import { eventually, range } from '../support/processes.js';
 import { describeOnBothDatabases } from '../support/suites.js';

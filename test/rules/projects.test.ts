@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { canonicalName } from '../../src/core/project-name.js';
+import { canonicalName } from '../../src/protocol/project-name.js';
 import { admit, chooseProject } from '../../src/projects/projects.rules.js';
 
 const SHOP = 'example.com/acme/shop';

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { excerpt } from '../../src/core/text.js';
+import { excerpt } from '../../src/common/text.js';
 import { FREE_TEXT, TextRedaction } from '../../src/undoing/redaction/redaction.rules.js';
 import { SoughtText } from '../../src/undoing/redaction/sought-text.js';
 import { CATALOGUE } from '../support/catalogue.js';

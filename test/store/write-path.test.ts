@@ -1,7 +1,7 @@
 import { SchedulerRegistry } from '@nestjs/schedule';
 import fc from 'fast-check';
 import { agentNamed } from '../../src/agents/agents.lookups.js';
-import { Problem } from '../../src/core/problem.js';
+import { Problem } from '../../src/protocol/problem.js';
 import { expectation } from '../../src/mail/addressing.rules.js';
 import { threadNamed } from '../../src/mail/mail.lookups.js';
 import { recordMessage, unreadCount } from '../../src/mail/sending.js';
@@ -258,7 +258,7 @@ describeInProcess('the write path', (service) => {
     const log = (await project.events()).slice(-3).map(({ type }) => type);
     expect(log).toEqual(['reservation.expired', 'message.sent', 'reservation.granted']);
 
-    // More lapsed reservations than a transaction keeps are logged too, before a grant or a handoff.
+    // More overdue reservations than a transaction keeps are logged too, before a grant or a handoff.
     const lapse = async (folder) => {
       for (const part of ['a', 'b']) {
         const paths = range(700).map((index) => `${folder}/${part}${index}.ts`);

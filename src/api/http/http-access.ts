@@ -5,7 +5,7 @@ import { Authenticator } from '../../access/authenticator.js';
 import { ConnectionOwners } from '../../access/connection-owners.js';
 import { requireKnownHost, requireOwnOrigin, requireOwnUser } from '../../access/origin.rules.js';
 import type { Principal } from '../../core/operation.js';
-import { Problem } from '../../core/problem.js';
+import { Problem } from '../../protocol/problem.js';
 import { Settings } from '../../core/settings.js';
 
 /** Decides which HTTP requests get in, and as whom. */

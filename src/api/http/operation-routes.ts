@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Express, Request, Response } from 'express';
 import type { OperationDefinition, Principal } from '../../core/operation.js';
-import type { Problem } from '../../core/problem.js';
+import type { Problem } from '../../protocol/problem.js';
 import { PROGRAM_HEADER } from '../../core/program-header.js';
 import { Catalogue } from '../../store/catalogue.js';
 import { Database } from '../../store/database.js';

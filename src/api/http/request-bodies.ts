@@ -3,8 +3,8 @@ import { PassThrough } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import readRawBody, { type RawBodyError } from 'raw-body';
-import { LIMITS } from '../../core/limits.js';
-import { Problem, unavailable } from '../../core/problem.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { Problem, unavailable } from '../../protocol/problem.js';
 
 /** A sender is dropped when it sends nothing for the first, or its JSON takes the second. */
 const SECONDS = { stalled: 15, whole: 120 };

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import type { Problem } from '../../core/problem.js';
+import type { Problem } from '../../protocol/problem.js';
 import type { LargeReads } from '../../store/large-reads.js';
 
 /** A reader that takes nothing for this long is dropped. It can resume where it stopped. */

@@ -1,7 +1,7 @@
 import type { Server } from 'node:http';
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import { Problem } from '../../core/problem.js';
+import { Problem } from '../../protocol/problem.js';
 
 interface ParserError extends NodeJS.ErrnoException {
   rawPacket?: Buffer;

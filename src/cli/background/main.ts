@@ -1,6 +1,6 @@
 // The process that `up` starts. Its argument is the file with its settings.
-import { FolderInUse, lockFolder } from '../../core/folder-lock.js';
-import { VERSION } from '../../core/version.js';
+import { FolderInUse, lockFolder } from '../../protocol/folder-lock.js';
+import { VERSION } from '../../protocol/version.js';
 import { logFileIn, rotateLog } from './log-file.js';
 import { readRemembered } from './remembered.js';
 import { Starts } from './starts.js';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { SettingName } from '../../core/setting-names.js';
+import type { SettingName } from '../../protocol/setting-names.js';
 import { USER_FOLDERS } from '../environment.js';
 import { wrongUsage } from '../failure.js';
 import { readPrivateFile, writePrivateFile } from '../private-file.js';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { FolderInUse, lockFolder } from '../../core/folder-lock.js';
-import type { SettingFlags } from '../../core/setting-names.js';
-import { VERSION } from '../../core/version.js';
+import { FolderInUse, lockFolder } from '../../protocol/folder-lock.js';
+import type { SettingFlags } from '../../protocol/setting-names.js';
+import { VERSION } from '../../protocol/version.js';
 import type { SharedFlags } from '../commands/context.js';
 import { USER_FOLDERS } from '../environment.js';
 import { EXIT, Failure, NotStarted } from '../failure.js';

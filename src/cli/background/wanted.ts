@@ -1,11 +1,11 @@
 import { isIPv6 } from 'node:net';
-import { StartupError } from '../../core/problem.js';
+import { StartupError } from '../../protocol/problem.js';
 import {
   SETTING_HELP,
   variableOf,
   type SettingFlags,
   type SettingName,
-} from '../../core/setting-names.js';
+} from '../../protocol/setting-names.js';
 import { readSettings, type Settings } from '../../core/settings.js';
 import { USER_FOLDERS, variable } from '../environment.js';
 import { wrongUsage } from '../failure.js';

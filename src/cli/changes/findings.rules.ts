@@ -1,5 +1,5 @@
 import type { FileChange, Finding, Hunk, Lines } from '../../changes/changes.answers.js';
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../protocol/limits.js';
 import type { Fate } from './drift.rules.js';
 import {
   hasSameResult,

@@ -1,5 +1,5 @@
 import type { FileChange } from '../../changes/changes.answers.js';
-import { chunksOf, entry, groupBy, unique } from '../../core/collections.js';
+import { chunksOf, entry, groupBy, unique } from '../../common/collections.js';
 import { namesIn } from '../workspace/git.js';
 import { readPatch } from './patch.js';
 import type { Repository } from './repository.js';

@@ -1,5 +1,5 @@
 import type { FileChange, Hunk } from '../../changes/changes.answers.js';
-import { groupBy } from '../../core/collections.js';
+import { groupBy } from '../../common/collections.js';
 
 /** Makes text unreadable, but the same text gives the same in all checkouts of a project. */
 export type Hasher = (text: string) => string;

@@ -1,4 +1,4 @@
-import { quote } from '../../core/text.js';
+import { quote } from '../../common/text.js';
 import { wrongUsage } from '../failure.js';
 import type { Repository } from './repository.js';
 

@@ -2,7 +2,7 @@ import { cpSync, lstatSync, mkdtempSync, readlinkSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { FileChange } from '../../changes/changes.answers.js';
-import { chunksOf } from '../../core/collections.js';
+import { chunksOf } from '../../common/collections.js';
 import { wrongUsage } from '../failure.js';
 import { namesIn } from '../workspace/git.js';
 import { onceEach, readPatch } from './patch.js';

@@ -1,4 +1,4 @@
-import { counted } from '../../core/plain-text.js';
+import { counted } from '../../common/plain-text.js';
 import { eventsView, tokensView, verifyView } from '../output/project-views.js';
 import { warn } from '../output/text.js';
 import type { RouteCommand } from './route-command.js';

@@ -1,7 +1,7 @@
 import { Argument, InvalidArgumentError, Option } from 'commander';
 import type { FieldOf } from '../../api/contract.js';
 import type { FieldSchema } from '../../core/field-kinds.js';
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../protocol/limits.js';
 
 /** Fields whose flag is not simply their name with hyphens. */
 const SHORT_NAMES: Partial<Record<FieldOf, string>> = {

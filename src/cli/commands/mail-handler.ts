@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { didYouMean } from '../../core/next-step.js';
-import { isSameName } from '../../core/text.js';
+import { didYouMean } from '../../protocol/next-step.js';
+import { isSameName } from '../../common/text.js';
 import type { Event } from '../../events/events.answers.js';
 import type { Message } from '../../mail/mail.answers.js';
 import { isRefusal, messageOf } from '../failure.js';

@@ -1,6 +1,6 @@
 import type { Command, Option } from 'commander';
 import type { AnswerOf, FieldOf, OperationName } from '../../api/contract.js';
-import { definedOf } from '../../core/collections.js';
+import { definedOf } from '../../common/collections.js';
 import type { Warning } from '../../core/shapes.js';
 import { EXIT, Failure, wrongUsage } from '../failure.js';
 import { refusalFor } from '../identity/subagent-limits.js';

@@ -1,5 +1,10 @@
 import { Argument, type Command } from 'commander';
-import { flagOf, SETTING_HELP, variableOf, type SettingName } from '../../core/setting-names.js';
+import {
+  flagOf,
+  SETTING_HELP,
+  variableOf,
+  type SettingName,
+} from '../../protocol/setting-names.js';
 import { CLIENT_NAMES, type ClientName } from '../clients/clients.js';
 import { withExamples } from './context.js';
 

@@ -1,5 +1,5 @@
-import { counted } from '../../core/plain-text.js';
-import { alsoRedacted } from '../../core/redacted-words.js';
+import { counted } from '../../common/plain-text.js';
+import { alsoRedacted } from '../../protocol/redacted-words.js';
 import { wrongUsage } from '../failure.js';
 import { readSecret } from '../read-secret.js';
 import type { Input } from '../service/known-operations.js';

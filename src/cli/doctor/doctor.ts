@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { counted } from '../../core/plain-text.js';
+import { counted } from '../../common/plain-text.js';
 import { CLIENT_NAMES } from '../clients/clients.js';
 import type { SharedFlags } from '../commands/context.js';
 import { EXIT, Failure, ignoreUnknownProject, isUnreachable } from '../failure.js';

@@ -1,7 +1,7 @@
 import { spawn, spawnSync, type SpawnOptionsWithoutStdio } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { oneLine } from '../../core/plain-text.js';
+import { oneLine } from '../../common/plain-text.js';
 import { PROBE } from '../environment.js';
 import { STOPPED } from '../guard/wording.js';
 import { objectOf } from '../hooks/tool-input.js';

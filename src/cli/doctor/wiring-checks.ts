@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { entry, unique } from '../../core/collections.js';
+import { entry, unique } from '../../common/collections.js';
 import type { ReadSetting } from '../clients/client.js';
 import { CLIENTS, type ClientName } from '../clients/clients.js';
 import { guardPlaces } from '../init/guard/guard-places.js';

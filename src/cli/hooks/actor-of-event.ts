@@ -1,5 +1,5 @@
-import { LIMITS } from '../../core/limits.js';
-import { digestOf } from '../../core/short-digest.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { digestOf } from '../system/short-digest.js';
 import { Actor } from '../identity/actor.js';
 import type { Adapter, HookEvent } from './adapter.js';
 

@@ -1,5 +1,5 @@
-import { LIMITS } from '../../core/limits.js';
-import { oneLine } from '../../core/plain-text.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { oneLine } from '../../common/plain-text.js';
 import { onThisDisk } from '../workspace/disk.js';
 import { objectOf, textOf, textsAt, type Payload } from './tool-input.js';
 

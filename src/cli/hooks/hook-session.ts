@@ -1,5 +1,5 @@
 import type { Agent } from '../../agents/agents.answers.js';
-import { isSameName } from '../../core/text.js';
+import { isSameName } from '../../common/text.js';
 import { Actor, BRIEFED } from '../identity/actor.js';
 import { endAgents } from '../identity/ending.js';
 import { ignoreNotInService } from '../service/older-service.js';

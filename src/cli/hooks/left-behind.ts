@@ -1,4 +1,4 @@
-import { unique } from '../../core/collections.js';
+import { unique } from '../../common/collections.js';
 import type { StartAnswer } from '../../sessions/sessions.answers.js';
 import { isRefusal } from '../failure.js';
 import { allSessions, isLive, sessionNotes } from '../identity/sessions.js';

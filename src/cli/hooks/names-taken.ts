@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { isSameName } from '../../core/text.js';
+import { isSameName } from '../../common/text.js';
 import { isUnreachable, Refusal } from '../failure.js';
 import { endAgent } from '../identity/ending.js';
 import { othersNamed } from '../identity/sessions.js';

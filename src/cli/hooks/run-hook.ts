@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { escapeControls } from '../../core/plain-text.js';
-import { digestOf } from '../../core/short-digest.js';
+import { escapeControls } from '../../common/plain-text.js';
+import { digestOf } from '../system/short-digest.js';
 import type { Client } from '../clients/client.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName } from '../clients/clients.js';
 import type { SharedFlags } from '../commands/context.js';

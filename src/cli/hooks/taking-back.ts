@@ -1,5 +1,5 @@
 import type { Caller } from '../../api/contract.js';
-import { groupBy } from '../../core/collections.js';
+import { groupBy } from '../../common/collections.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { StartAnswer } from '../../sessions/sessions.answers.js';
 import { isUnreachable, Refusal } from '../failure.js';

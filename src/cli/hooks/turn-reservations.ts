@@ -1,7 +1,7 @@
 import type { Caller } from '../../api/contract.js';
-import { unique } from '../../core/collections.js';
-import { LIMITS } from '../../core/limits.js';
-import { isSameName } from '../../core/text.js';
+import { unique } from '../../common/collections.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { isSameName } from '../../common/text.js';
 import type { Conflict, ReservationsAnswer } from '../../files/files.answers.js';
 import { isRefusal, isUnreachable, Refusal } from '../failure.js';
 import type { Actor } from '../identity/actor.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '../../core/version.js';
+import { PACKAGE_ROOT } from '../../protocol/version.js';
 import { IN_SHELL, UNCHECKED } from '../identity/actor.js';
 import { Post } from '../identity/post.js';
 import { takeRemarks } from '../identity/remarks.js';

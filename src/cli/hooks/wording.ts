@@ -1,7 +1,7 @@
 import type { Agent } from '../../agents/agents.answers.js';
-import { pressingFirst } from '../../core/importance.js';
-import { bullets, counted, endOf, oneLine, quoted, shownPath } from '../../core/plain-text.js';
-import { SERVICE_NAME } from '../../core/service-name.js';
+import { pressingFirst } from '../../protocol/importance.js';
+import { bullets, counted, endOf, oneLine, quoted, shownPath } from '../../common/plain-text.js';
+import { SERVICE_NAME } from '../../protocol/service-name.js';
 import { termsOfTask } from '../../core/task-words.js';
 import type { Conflict, Reservation } from '../../files/files.answers.js';
 import type { Message, MessageHeader } from '../../mail/mail.answers.js';

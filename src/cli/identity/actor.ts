@@ -1,6 +1,6 @@
 import type { Agent } from '../../agents/agents.answers.js';
 import type { Caller } from '../../api/contract.js';
-import { unique } from '../../core/collections.js';
+import { unique } from '../../common/collections.js';
 import { ignoreUnknownProject, ignoreUnreachable } from '../failure.js';
 import { Notes } from './notes.js';
 import { allSessions, isLive, sessionNotes, subagentsFolder } from './sessions.js';

@@ -1,6 +1,6 @@
 import type { Caller } from '../../api/contract.js';
-import { unique } from '../../core/collections.js';
-import { LIMITS } from '../../core/limits.js';
+import { unique } from '../../common/collections.js';
+import { LIMITS } from '../../protocol/limits.js';
 import type { EndAnswer } from '../../sessions/sessions.answers.js';
 import { ignoreUnknownProject, isRefusal } from '../failure.js';
 import { worksIn } from '../workspace/place.js';

@@ -1,4 +1,4 @@
-import { digestOf } from '../../core/short-digest.js';
+import { digestOf } from '../system/short-digest.js';
 import type { Notes } from './notes.js';
 
 const CHANGED = 'changed-elsewhere';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { LIMITS } from '../../core/limits.js';
-import { cut, isSameName } from '../../core/text.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { cut, isSameName } from '../../common/text.js';
 import type { Reservation } from '../../files/files.answers.js';
 import { USER_FOLDERS } from '../environment.js';
 import type { Project } from '../workspace/project.js';

@@ -1,5 +1,5 @@
 import type { OperationName } from '../../api/contract.js';
-import { isSameName } from '../../core/text.js';
+import { isSameName } from '../../common/text.js';
 import type { Input } from '../service/known-operations.js';
 import type { Actor } from './actor.js';
 

@@ -1,5 +1,5 @@
 import type { Caller } from '../../api/contract.js';
-import { unique } from '../../core/collections.js';
+import { unique } from '../../common/collections.js';
 import type { Client } from '../clients/client.js';
 import { CLIENTS } from '../clients/clients.js';
 import { variable } from '../environment.js';

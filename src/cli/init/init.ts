@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, isAbsolute, join, relative } from 'node:path';
-import { unique } from '../../core/collections.js';
-import { quoted } from '../../core/plain-text.js';
+import { unique } from '../../common/collections.js';
+import { quoted } from '../../common/plain-text.js';
 import { CLIENT_NAMES, type ClientName } from '../clients/clients.js';
 import type { SharedFlags } from '../commands/context.js';
 import { wrongUsage } from '../failure.js';
@@ -41,7 +41,7 @@ async function namingProject(checkout: Checkout, givenName: string | undefined):
   if (givenName !== undefined && (/^([.~]|\s*$)/.test(givenName) || isAbsolute(givenName)))
     throw wrongUsage('For init, --project is a name that every clone will share, not a folder.');
   const repo = givenName
-    ? (await import('../../core/project-name.js')).canonicalName(givenName)
+    ? (await import('../../protocol/project-name.js')).canonicalName(givenName)
     : await repositoryName(checkout);
   const projectFile = `${JSON.stringify({ repo }, null, 2)}\n`;
   const path = join(checkout.root, PROJECT_FILE);

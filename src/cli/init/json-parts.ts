@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JSONPath } from 'jsonc-parser';
-import { DESCRIPTION, VERSION } from '../../core/version.js';
+import { DESCRIPTION, VERSION } from '../../protocol/version.js';
 import { ONLY_WIRED } from '../environment.js';
 import { ALLOWED_TOOLS } from '../service/known-operations.js';
 import { editing, JsonDocument } from './json-document.js';

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { DESCRIPTION, PACKAGE_ROOT } from '../../core/version.js';
+import { DESCRIPTION, PACKAGE_ROOT } from '../../protocol/version.js';
 import { realPath } from '../workspace/disk.js';
 
 /** How the files that `init` writes start this program. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { groupBy } from '../../core/collections.js';
+import { groupBy } from '../../common/collections.js';
 import { USER_FOLDERS } from '../environment.js';
 import { realPath } from '../workspace/disk.js';
 import { changeOf, type Change, type Edit } from './change.js';

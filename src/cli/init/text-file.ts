@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { decode, encodingOf, type Encoding } from '../../core/decode.js';
+import { decode, encodingOf, type Encoding } from '../../common/decode.js';
 import { EXIT, Failure } from '../failure.js';
 import { readSettingsBytes } from '../read-text.js';
 import { realPath } from '../workspace/disk.js';

@@ -1,7 +1,7 @@
 import type { Change, ChangesAnswer, Collision } from '../../changes/changes.answers.js';
-import { unique } from '../../core/collections.js';
-import { linesInBrief } from '../../core/lines.js';
-import { fromNow } from '../../core/plain-text.js';
+import { unique } from '../../common/collections.js';
+import { linesInBrief } from '../../protocol/line-ranges.js';
+import { fromNow } from '../../common/plain-text.js';
 import { more } from './mail-views.js';
 import { paragraphs, section, table } from './table.js';
 

@@ -1,4 +1,4 @@
-import { bullets, fromNow, quoted, shownPath } from '../../core/plain-text.js';
+import { bullets, fromNow, quoted, shownPath } from '../../common/plain-text.js';
 import type { Conflict } from '../../files/files.answers.js';
 
 export const PEERS_WORDS =

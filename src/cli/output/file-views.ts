@@ -1,4 +1,4 @@
-import { counted, endOf, fromNow } from '../../core/plain-text.js';
+import { counted, endOf, fromNow } from '../../common/plain-text.js';
 import type {
   CheckAnswer,
   HandoffAnswer,

@@ -1,4 +1,4 @@
-import type { Wording } from '../../core/next-step.js';
+import type { Wording } from '../../protocol/next-step.js';
 
 export const COMMAND_WORDING: Wording = {
   start_project: () => 'A project is created by its first `agent-mail start`.',

@@ -1,4 +1,4 @@
-import { counted, fromNow, indented, oneLine } from '../../core/plain-text.js';
+import { counted, fromNow, indented, oneLine } from '../../common/plain-text.js';
 import type {
   InboxAnswer,
   Message,

@@ -2,7 +2,7 @@ import type { TokensAnswer } from '../../access/tokens.answers.js';
 import type { Agent } from '../../agents/agents.answers.js';
 import { stateOf } from '../../core/agent-state.js';
 import { placeOf } from '../../core/place.js';
-import { fromNow, oneLine } from '../../core/plain-text.js';
+import { fromNow, oneLine } from '../../common/plain-text.js';
 import type { Event, EventsAnswer, VerifyAnswer } from '../../events/events.answers.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { Counts, Message } from '../../mail/mail.answers.js';

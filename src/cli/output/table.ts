@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { oneLine } from '../../core/plain-text.js';
+import { oneLine } from '../../common/plain-text.js';
 
 type Columns<Row> = Record<string, (row: Row) => string | number | null | undefined>;
 

@@ -1,4 +1,4 @@
-import { fromNow, indented, oneLine } from '../../core/plain-text.js';
+import { fromNow, indented, oneLine } from '../../common/plain-text.js';
 import { termsOfTask } from '../../core/task-words.js';
 import type {
   ClaimAnswer,

@@ -1,4 +1,4 @@
-import { escapeControls } from '../../core/plain-text.js';
+import { escapeControls } from '../../common/plain-text.js';
 
 /** As in `agent-mail watch | head`: the reader has all it wants. */
 function leaveIfReaderLeft(error: NodeJS.ErrnoException): void {

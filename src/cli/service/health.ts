@@ -1,5 +1,5 @@
 import type { AnswerOf } from '../../api/contract.js';
-import { VERSION } from '../../core/version.js';
+import { VERSION } from '../../protocol/version.js';
 import type { Endpoint } from './endpoint.js';
 import { send, type Sending } from './http.js';
 import { operationNamed } from './known-operations.js';

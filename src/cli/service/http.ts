@@ -1,8 +1,8 @@
 import { request as httpRequest, type ClientRequest, type IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
-import type { ProblemBody } from '../../core/problem.js';
-import { addressOf, type HttpRoute } from '../../core/route.js';
+import type { ProblemBody } from '../../protocol/problem.js';
+import { addressOf, type HttpRoute } from '../../protocol/route.js';
 import { rememberedAt } from '../background/remembered.js';
 import { EXIT, Failure, wrongUsage } from '../failure.js';
 import type { Endpoint } from './endpoint.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { FieldOf, OperationName } from '../../api/contract.js';
 import type { FieldSchema } from '../../core/field-kinds.js';
 import type { OperationSummary } from '../../core/operation-summary.js';
-import { PACKAGE_ROOT } from '../../core/version.js';
+import { PACKAGE_ROOT } from '../../protocol/version.js';
 
 /** The input of an operation that is chosen at run time. The service checks its values. */
 export type Input = Partial<Record<FieldOf, unknown>>;

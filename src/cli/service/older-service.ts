@@ -1,7 +1,7 @@
 import type { FieldOf } from '../../api/contract.js';
-import type { ProblemBody } from '../../core/problem.js';
+import type { ProblemBody } from '../../protocol/problem.js';
 import type { Warning } from '../../core/shapes.js';
-import { VERSION } from '../../core/version.js';
+import { VERSION } from '../../protocol/version.js';
 import { Refusal } from '../failure.js';
 import { operationNamed, type Input, type KnownOperation } from './known-operations.js';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Caller } from '../../api/contract.js';
-import { digestOf } from '../../core/short-digest.js';
+import { digestOf } from '../system/short-digest.js';
 import { USER_FOLDERS, variable } from '../environment.js';
 import { Notes } from '../identity/notes.js';
 import { inProject, type Project } from '../workspace/project.js';

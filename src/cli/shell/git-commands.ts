@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { entry } from '../../core/collections.js';
+import { entry } from '../../common/collections.js';
 import { LIST_NAMES, newChanges } from '../guard/new-changes.js';
 import { findCheckout, type Checkout } from '../workspace/checkout.js';
 import { statOf } from '../workspace/disk.js';

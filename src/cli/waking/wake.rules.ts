@@ -1,5 +1,5 @@
-import { unique } from '../../core/collections.js';
-import { isSameName } from '../../core/text.js';
+import { unique } from '../../common/collections.js';
+import { isSameName } from '../../common/text.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
 
 export const [WAKES_A_THREAD, WAKES_AN_HOUR] = [5, 30];

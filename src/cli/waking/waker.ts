@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '../../api/contract.js';
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../protocol/limits.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
 import { Failure } from '../failure.js';
 import { firstTime, isNews } from '../hooks/mail-marks.js';

@@ -1,5 +1,5 @@
 import type { Activity } from '../../agents/agents.answers.js';
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { isUnreachable, Refusal } from '../failure.js';
 import { Post } from '../identity/post.js';
 import { readWakes } from '../waking/wake-notes.js';

@@ -1,5 +1,5 @@
 import type { Report } from '../../changes/changes.answers.js';
-import { quoted } from '../../core/plain-text.js';
+import { quoted } from '../../common/plain-text.js';
 import { isAnothersReport, Reporter } from '../changes/reporter.js';
 import type { Snapshot } from '../changes/survey.js';
 import { noteOthersChanges, type ChangedElsewhere } from '../identity/others-changes.js';

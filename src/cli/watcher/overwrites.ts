@@ -1,10 +1,10 @@
 import { lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Report } from '../../changes/changes.answers.js';
-import { unique } from '../../core/collections.js';
-import { LIMITS } from '../../core/limits.js';
-import { digestOf } from '../../core/short-digest.js';
-import { isSameName } from '../../core/text.js';
+import { unique } from '../../common/collections.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { digestOf } from '../system/short-digest.js';
+import { isSameName } from '../../common/text.js';
 import type { Snapshot } from '../changes/survey.js';
 import { Actor } from '../identity/actor.js';
 import { neighboursOf } from '../identity/sessions.js';

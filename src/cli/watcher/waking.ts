@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { oneLine } from '../../core/plain-text.js';
+import { oneLine } from '../../common/plain-text.js';
 import { CLIENTS } from '../clients/clients.js';
 import { Post } from '../identity/post.js';
 import { leaveRemarkOnce } from '../identity/remarks.js';

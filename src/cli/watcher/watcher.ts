@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { oneLine } from '../../core/plain-text.js';
+import { oneLine } from '../../common/plain-text.js';
 import { Failure, isRefusal, isUnreachable, messageOf } from '../failure.js';
 import type { Actor } from '../identity/actor.js';
 import { endCrashed } from '../identity/ending.js';

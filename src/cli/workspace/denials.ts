@@ -1,5 +1,5 @@
-import { groupBy, unique } from '../../core/collections.js';
-import { LIMITS } from '../../core/limits.js';
+import { groupBy, unique } from '../../common/collections.js';
+import { LIMITS } from '../../protocol/limits.js';
 import type { DenialInput } from '../../files/files.inputs.js';
 import type { Endpoint } from '../service/endpoint.js';
 import { plainCalls } from '../service/quick-call.js';

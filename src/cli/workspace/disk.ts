@@ -1,6 +1,6 @@
 import { existsSync, readlinkSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { spellingsOf } from '../../core/folder-spellings.js';
+import { spellingsOf } from '../../common/folder-spellings.js';
 
 /** Links can form a loop. */
 const MOST_LINKS = 40;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { canonicalName } from '../../core/project-name.js';
+import { canonicalName } from '../../protocol/project-name.js';
 import { USER_FOLDERS } from '../environment.js';
 import { readPrivateFile, writePrivateFile } from '../private-file.js';
 import { findCheckout, type Checkout } from './checkout.js';

@@ -1,6 +1,6 @@
-import { chunksOf, groupBy, unique } from '../../core/collections.js';
-import { LIMITS } from '../../core/limits.js';
-import { isSameName, normalise, unstorable } from '../../core/text.js';
+import { chunksOf, groupBy, unique } from '../../common/collections.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { isSameName, normalise, unstorable } from '../../common/text.js';
 import type { Caller } from '../../api/contract.js';
 import type { Conflict } from '../../files/files.answers.js';
 import { ignoreUnknownProject, ignoreUnreachable } from '../failure.js';

@@ -3,7 +3,7 @@ import { takes, type Input, type KnownOperation } from '../service/known-operati
 import { below, isFolder, onThisDisk, realPath, statOf, withRealFolder } from './disk.js';
 import { namesOf } from './file-names.js';
 import type { Project } from './project.js';
-import { needsGuard } from '../../core/resource.js';
+import { needsGuard } from '../../protocol/resource.js';
 
 async function withinProject(project: Project, path: string): Promise<string | undefined> {
   const names = await namesOf(path, project);

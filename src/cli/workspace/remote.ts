@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { canonicalName } from '../../core/project-name.js';
+import { canonicalName } from '../../protocol/project-name.js';
 import type { Checkout } from './checkout.js';
 import { onThisDisk, realPath } from './disk.js';
 import { gitFact } from './git.js';

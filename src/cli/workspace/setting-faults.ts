@@ -1,5 +1,5 @@
-import { nearNames } from '../../core/near-names.js';
-import { quote } from '../../core/text.js';
+import { nearNames } from '../../common/near-names.js';
+import { quote } from '../../common/text.js';
 import { PROJECT_FILE, type Project } from './project.js';
 import { membersOfProjectFile, readSettings, SETTINGS } from './settings.js';
 

@@ -1,4 +1,4 @@
-import { quote } from '../../core/text.js';
+import { quote } from '../../common/text.js';
 import { variable } from '../environment.js';
 import { readSettingsFile } from '../read-text.js';
 import { findCheckout } from './checkout.js';

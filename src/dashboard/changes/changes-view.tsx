@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Change, ChangesAnswer } from '../../changes/changes.answers.js';
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { byPath, usePathFilter, type PathFilter } from '../data/path-filter.js';
 import { useQuery, type Query } from '../data/use-query.js';
 import { Empty, Filter, Loaded, Panel } from '../parts/panel.js';

@@ -1,5 +1,5 @@
 import type { Change, ChangesAnswer, Collision } from '../../changes/changes.answers.js';
-import { entry, unique } from '../../core/collections.js';
+import { entry, unique } from '../../common/collections.js';
 
 export type Author = Pick<Change, 'agent_name' | 'branch'>;
 export type Checkout = NonNullable<Collision['of']> & Partial<Change>;

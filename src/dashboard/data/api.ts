@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import type { AnswerOf, Caller, OperationName } from '../../api/contract.js';
 import { PROGRAM_HEADER } from '../../core/program-header.js';
-import { addressOf, type HttpRoute } from '../../core/route.js';
+import { addressOf, type HttpRoute } from '../../protocol/route.js';
 import { setClockBy } from './clock.js';
 import { refusalOf } from './failure.js';
 import { stored } from './stored.js';

@@ -1,6 +1,6 @@
 import type { FieldOf } from '../../api/contract.js';
-import { hintOf, type Wording } from '../../core/next-step.js';
-import type { ProblemBody, ProblemCode } from '../../core/problem.js';
+import { hintOf, type Wording } from '../../protocol/next-step.js';
+import type { ProblemBody, ProblemCode } from '../../protocol/problem.js';
 
 /** Why something could not be done, in words for the person. */
 export class CallFailure extends Error {

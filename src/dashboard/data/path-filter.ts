@@ -1,5 +1,5 @@
 import { useContext } from 'preact/hooks';
-import { isSameName } from '../../core/text.js';
+import { isSameName } from '../../common/text.js';
 import { ignoring } from './failure.js';
 import { ProjectFacts } from './project-facts.js';
 import { useSettled } from './use-settled.js';

@@ -1,5 +1,5 @@
 import type { AnswerOf, Exactly, InputOf, OperationName } from '../../api/contract.js';
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../protocol/limits.js';
 import type {
   RefusalsAnswer,
   ReservationsAnswer,

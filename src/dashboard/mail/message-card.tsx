@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { cut } from '../../core/text.js';
+import { cut } from '../../common/text.js';
 import type { Receipt } from '../../mail/mail.answers.js';
-import { SERVICE_NAME } from '../../core/service-name.js';
+import { SERVICE_NAME } from '../../protocol/service-name.js';
 import type { TrackedMessage } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { Badge, ImportanceBadge } from '../parts/badge.js';

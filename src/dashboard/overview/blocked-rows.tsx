@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { unique } from '../../core/collections.js';
+import { unique } from '../../common/collections.js';
 import type { Refusal } from '../../files/files.answers.js';
 import type { ListedWaiter } from '../data/queries.js';
 import { Badge } from '../parts/badge.js';

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Importance } from '../../core/importance.js';
+import type { Importance } from '../../protocol/importance.js';
 
 interface Props {
   tone?: 'plain' | 'info' | 'good' | 'warning' | 'danger';

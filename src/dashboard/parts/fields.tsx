@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { IMPORTANCES, type Importance } from '../../core/importance.js';
+import { IMPORTANCES, type Importance } from '../../protocol/importance.js';
 
 interface FieldProps<T> {
   label: string;

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { excerpt } from '../../core/text.js';
+import { excerpt } from '../../common/text.js';
 
 /** Free text that follows a name or a path on its line. */
 export function Reason({ text }: { text?: string | null }): VNode | null {

@@ -1,7 +1,7 @@
 import type { Signal } from '@preact/signals';
 import { useContext } from 'preact/hooks';
 import type { Agent } from '../../agents/agents.answers.js';
-import { isSameName } from '../../core/text.js';
+import { isSameName } from '../../common/text.js';
 import { callsIn, PROGRAM } from '../data/api.js';
 import { CallFailure, ignoring } from '../data/failure.js';
 import { ProjectFacts } from '../data/project-facts.js';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { alsoRedacted } from '../../core/redacted-words.js';
+import { alsoRedacted } from '../../protocol/redacted-words.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
 import { callsIn } from '../data/api.js';
 import { openDialog } from '../parts/dialog.js';

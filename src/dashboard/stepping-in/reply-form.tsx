@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useContext, useLayoutEffect } from 'preact/hooks';
 import type { Caller } from '../../api/contract.js';
-import { SERVICE_NAME } from '../../core/service-name.js';
+import { SERVICE_NAME } from '../../protocol/service-name.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
 import { ProjectFacts } from '../data/project-facts.js';
 import { editable } from '../data/stored.js';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Agent } from '../../agents/agents.answers.js';
 import type { Caller } from '../../api/contract.js';
-import { isSameName } from '../../core/text.js';
+import { isSameName } from '../../common/text.js';
 import { PROGRAM } from '../data/api.js';
 import { CallFailure } from '../data/failure.js';
 import { openDialog } from '../parts/dialog.js';

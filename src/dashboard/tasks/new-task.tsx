@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Caller } from '../../api/contract.js';
-import { unique } from '../../core/collections.js';
-import type { Importance } from '../../core/importance.js';
+import { unique } from '../../common/collections.js';
+import type { Importance } from '../../protocol/importance.js';
 import { ProjectFacts } from '../data/project-facts.js';
 import { editable, stored } from '../data/stored.js';
 import { openDialog } from '../parts/dialog.js';

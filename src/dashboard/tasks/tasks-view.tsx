@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { unique } from '../../core/collections.js';
-import { LIMITS } from '../../core/limits.js';
+import { unique } from '../../common/collections.js';
+import { LIMITS } from '../../protocol/limits.js';
 import type { ListedTask, TaskState } from '../../tasks/tasks.answers.js';
 import { queryOf } from '../data/queries.js';
 import { useQuery, type Query } from '../data/use-query.js';

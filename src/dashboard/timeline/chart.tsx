@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Stretch } from '../../files/files.answers.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
-import { SERVICE_NAME } from '../../core/service-name.js';
+import { SERVICE_NAME } from '../../protocol/service-name.js';
 import { AgentLink, Link } from '../parts/link.js';
 import { Path } from '../parts/paths.js';
 import { Reason } from '../parts/reason.js';

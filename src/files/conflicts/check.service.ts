@@ -3,8 +3,8 @@ import { agentsProjection } from '../../agents/agents.projection.js';
 import { spellingOfFilter } from '../../agents/roster.js';
 import { Operation } from '../../core/operation.js';
 import type { ProjectCall } from '../../store/call.js';
-import { isUnavailable } from '../../core/problem.js';
-import { together } from '../../core/together.js';
+import { isUnavailable } from '../../protocol/problem.js';
+import { together } from '../../store/together.js';
 import { Database } from '../../store/database.js';
 import type { Queryable } from '../../store/sql.js';
 import { Writer } from '../../store/writer.js';
@@ -44,9 +44,9 @@ export class CheckService {
         spellingOfFilter(db, projectId, agent_name, 'agent_name'),
         findNearbyReservations(db, projectId, patterns, 'live'),
       ]);
-      const claim = { agent_name: spelling, exclusive, patterns };
+      const request = { agent_name: spelling, exclusive, patterns };
       const held = await turnedBack(db, projectId, nearby, ms_ago);
-      return describeConflicts(db, projectId, conflictsOf(claim, held));
+      return describeConflicts(db, projectId, conflictsOf(request, held));
     };
     // Only storing the answer for an idempotency key needs the project's lock.
     if (!call.retry || call.principal.readOnly) return check(this.database);

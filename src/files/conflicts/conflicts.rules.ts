@@ -1,6 +1,6 @@
-import { unique } from '../../core/collections.js';
-import { Problem } from '../../core/problem.js';
-import { excerpt, quote } from '../../core/text.js';
+import { unique } from '../../common/collections.js';
+import { Problem } from '../../protocol/problem.js';
+import { excerpt, quote } from '../../common/text.js';
 import type { CheckAnswer, Conflict } from '../files.answers.js';
 import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { commonPath, pathSharedWithHeld } from '../patterns/overlap.js';
@@ -11,7 +11,7 @@ import { WorkBudget } from '../patterns/work-budget.js';
 const CONFLICTS_LISTED = 100;
 
 /** What an agent asks for, waits for, or holds. */
-export interface Claim {
+export interface PathRequest {
   agent_name?: string;
   exclusive: boolean;
   patterns: Pattern[];
@@ -22,22 +22,25 @@ export type FoundConflict = Pick<Conflict, 'path' | 'example_path'> & {
 };
 
 /** Two agents never hold overlapping paths unless both reservations are shared. */
-export function mayConflict(a: Omit<Claim, 'patterns'>, b: Omit<Claim, 'patterns'>): boolean {
+export function mayConflict(
+  a: Omit<PathRequest, 'patterns'>,
+  b: Omit<PathRequest, 'patterns'>,
+): boolean {
   return a.agent_name !== b.agent_name && (a.exclusive || b.exclusive);
 }
 
-/** The claim's conflicts with these reservations, path by path. */
+/** The request's conflicts with these reservations, path by path. */
 export function* conflictsByPath(
-  claim: Claim,
+  request: PathRequest,
   reservations: NearbyReservation[],
   budget = new WorkBudget(),
 ): Generator<FoundConflict[]> {
   const rivals = reservations
-    .filter((reservation) => mayConflict(claim, reservation))
+    .filter((reservation) => mayConflict(request, reservation))
     .map((reservation) => ({ reservation, held: undefined as Pattern | undefined }));
   const holders = new Set<string>();
   let listed = 0;
-  for (const pattern of claim.patterns) {
+  for (const pattern of request.patterns) {
     const conflicts: FoundConflict[] = [];
     for (const rival of rivals) {
       const { reservation } = rival;
@@ -56,10 +59,10 @@ export function* conflictsByPath(
 }
 
 export const conflictsOf = (
-  claim: Claim,
+  request: PathRequest,
   reservations: NearbyReservation[],
   budget?: WorkBudget,
-): FoundConflict[] => [...conflictsByPath(claim, reservations, budget)].flat();
+): FoundConflict[] => [...conflictsByPath(request, reservations, budget)].flat();
 
 /** Where an agent's changes meet those of the reservations that a hook has named. */
 export const conflictsWithNamed = (
@@ -73,7 +76,7 @@ export const conflictsWithNamed = (
     live.filter(({ id }) => ids.includes(id)),
   );
 
-export function claimsConflict(a: Claim, b: Claim, budget: WorkBudget): boolean {
+export function requestsConflict(a: PathRequest, b: PathRequest, budget: WorkBudget): boolean {
   return (
     mayConflict(a, b) &&
     a.patterns.some((mine) =>

@@ -1,5 +1,5 @@
-import { LIMITS } from '../../core/limits.js';
-import { quote } from '../../core/text.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { quote } from '../../common/text.js';
 import { paced } from '../../store/paced.js';
 import type { Queryable } from '../../store/sql.js';
 import { mayConflict } from './conflicts.rules.js';
@@ -9,7 +9,7 @@ import { commonPath } from '../patterns/overlap.js';
 import { patternOf } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
 
-/** As many may be live as the limit allows, and as many again have lapsed unlogged. */
+/** As many may be live as the limit allows, and as many again be overdue. */
 const MOST_OPEN = 2 * LIMITS.liveReservations;
 
 const conflict = (a: AnchoredReservation, b: AnchoredReservation): boolean =>

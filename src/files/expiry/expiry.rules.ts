@@ -1,5 +1,5 @@
-import { groupBy } from '../../core/collections.js';
-import type { Instant } from '../../core/time.js';
+import { groupBy } from '../../common/collections.js';
+import type { Instant } from '../../common/time.js';
 import { pathList, inBrief, type Notice } from '../../mail/notices.rules.js';
 import type { Reservation } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
@@ -14,10 +14,10 @@ export interface Decision {
 export const isLive = (reservation: Pick<Reservation, 'expires_at'>, now: Instant): boolean =>
   reservation.expires_at > now;
 
-/** Logs the expiry of those that have lapsed, and tells each former holder once. */
+/** Logs the expiry of those that are overdue, and tells each former holder once. */
 export function expire(reservations: Reservation[], now: Instant): Decision {
-  const lapsed = reservations.filter((reservation) => !isLive(reservation, now));
-  const notices = [...groupBy(lapsed, ({ agent_name }) => agent_name)].map(([to, own]): Notice => {
+  const overdue = reservations.filter((reservation) => !isLive(reservation, now));
+  const notices = [...groupBy(overdue, ({ agent_name }) => agent_name)].map(([to, own]): Notice => {
     const paths = own.map(({ path }) => path);
     return {
       to,
@@ -27,7 +27,7 @@ export function expire(reservations: Reservation[], now: Instant): Decision {
     };
   });
   return {
-    events: lapsed.map((reservation) => ({
+    events: overdue.map((reservation) => ({
       type: 'reservation.expired',
       agent_name: null,
       data: { reservation },

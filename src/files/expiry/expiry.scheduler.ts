@@ -7,7 +7,7 @@ import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';
 import { Writer } from '../../store/writer.js';
 import { logSomeExpiries } from '../reservations/reservations.js';
-import { findProjectsWithLapsed } from '../reservations/reservations.queries.js';
+import { findProjectsWithOverdue } from '../reservations/reservations.queries.js';
 import { KeepingScheduler } from './keeping.scheduler.js';
 
 /** Logs expiries and sends their notices. The reservations have ended already, with or without it. */
@@ -28,7 +28,7 @@ export class ExpiryScheduler {
   @Interval('expiry', 1000)
   sweep(): Promise<void> {
     return this.chore.run('all', async () => {
-      const projectIds = await findProjectsWithLapsed(this.database);
+      const projectIds = await findProjectsWithOverdue(this.database);
       const heard = this.hearing.note();
       if (!heard) return;
       const pausedMs = sinceGapBegan(heard);

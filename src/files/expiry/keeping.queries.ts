@@ -1,5 +1,5 @@
 import { activityOf } from '../../agents/activity.queries.js';
-import type { Instant } from '../../core/time.js';
+import type { Instant } from '../../common/time.js';
 import { literal, replanned, select, sql } from '../../store/sql.js';
 import type { Fragment, Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';

@@ -1,4 +1,4 @@
-import { millisecondsBetween, type Instant } from '../../core/time.js';
+import { millisecondsBetween, type Instant } from '../../common/time.js';
 import type { Reservation } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
 import { renew } from '../reserving/reserving.rules.js';

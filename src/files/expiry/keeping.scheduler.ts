@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Log } from '../../core/log.js';
-import { addSeconds } from '../../core/time.js';
-import { together } from '../../core/together.js';
+import { addSeconds } from '../../common/time.js';
+import { together } from '../../store/together.js';
 import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';
 import type { Transaction } from '../../store/transaction.js';

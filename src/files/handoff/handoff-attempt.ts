@@ -1,5 +1,5 @@
 import { actAs, requireAgent } from '../../agents/roster.js';
-import { fieldProblem, invalidField } from '../../core/problem.js';
+import { fieldProblem, invalidField } from '../../protocol/problem.js';
 import { withWarnings } from '../../core/shapes.js';
 import type { Letter } from '../../mail/letter.js';
 import { recordMessage, spellThread } from '../../mail/sending.js';
@@ -83,13 +83,13 @@ class Mover {
 
   async moveSome(given: Reservation[]): Promise<void> {
     const { tx } = this;
-    const { live, lapsed } = await reservationsNear(tx, patternsOf(given));
+    const { live, overdue } = await reservationsNear(tx, patternsOf(given));
     const conflicts = conflictsAfterHandoff(given, this.receiver, live);
     if (conflicts.length > 0)
       throw keptOverlap(
         await describeConflicts(tx.reading(reservationsProjection), tx.projectId, conflicts),
       );
-    await logExpiry(tx, lapsed);
+    await logExpiry(tx, overdue);
     await this.move(given, live);
   }
 

@@ -1,7 +1,7 @@
-import { LIMITS } from '../../core/limits.js';
-import { Problem } from '../../core/problem.js';
-import { quote } from '../../core/text.js';
-import { addSeconds, type Instant } from '../../core/time.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { Problem } from '../../protocol/problem.js';
+import { quote } from '../../common/text.js';
+import { addSeconds, type Instant } from '../../common/time.js';
 import { pathList, requireRoomFor, whereItIs } from '../../mail/notices.rules.js';
 import { conflictsOf, type FoundConflict } from '../conflicts/conflicts.rules.js';
 import type { CheckAnswer, NotHeld, Reservation } from '../files.answers.js';
@@ -71,7 +71,7 @@ export function replacedReservations(
   );
 }
 
-/** The reservations keep their ids. A task's claim does not go with them. */
+/** The reservations keep their ids. A task's claim does not go with them, nor does the giver's turn. */
 export function transfer(
   given: Reservation[],
   receiver: string,
@@ -80,7 +80,7 @@ export function transfer(
   now: Instant,
 ): { merged: ReservationEvent[]; moved: ReservationEvent[] } {
   const from = given[0]!.agent_name;
-  const moved = given.map(({ task_id, ...reservation }): ReservationEvent => ({
+  const moved = given.map(({ task_id, turn_scope, ...reservation }): ReservationEvent => ({
     type: 'reservation.transferred',
     agent_name: from,
     data: {

@@ -1,4 +1,4 @@
-import { cut } from '../../core/text.js';
+import { cut } from '../../common/text.js';
 import { looksLikeFile } from './file-names.js';
 import { DEEP, type Alternative } from './alternative.js';
 

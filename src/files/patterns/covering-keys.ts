@@ -1,4 +1,4 @@
-import { unique } from '../../core/collections.js';
+import { unique } from '../../common/collections.js';
 import type { Pattern } from './pattern.js';
 
 const FOLDERS_A_PATH = 6;

@@ -1,5 +1,5 @@
-import { unique } from '../../core/collections.js';
-import { cut } from '../../core/text.js';
+import { unique } from '../../common/collections.js';
+import { cut } from '../../common/text.js';
 import { DEEP, type Alternative } from './alternative.js';
 import { AFTER_ALL } from './anchors.js';
 import { looksLikeFile } from './file-names.js';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { unique } from '../../core/collections.js';
-import { LIMITS } from '../../core/limits.js';
-import { needsGuard, resourceIn } from '../../core/resource.js';
+import { unique } from '../../common/collections.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { needsGuard, resourceIn } from '../../protocol/resource.js';
 import { anchorsOf, commonStart, type Anchors } from './anchors.js';
 import { expandBraces } from './braces.js';
 import { intricacyOf, isPlain } from './intricacy.js';

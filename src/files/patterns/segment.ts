@@ -1,4 +1,4 @@
-import { entry } from '../../core/collections.js';
+import { entry } from '../../common/collections.js';
 import { casesOf, fold } from './letter-case.js';
 import { ESCAPE } from './spelling.js';
 

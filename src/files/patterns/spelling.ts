@@ -1,7 +1,7 @@
-import { commonSpelling } from '../../core/folder-spellings.js';
-import { canonicalName, isFolder } from '../../core/project-name.js';
+import { commonSpelling } from '../../common/folder-spellings.js';
+import { canonicalName, isFolder } from '../../protocol/project-name.js';
 import { fold } from './letter-case.js';
-import { needsGuard } from '../../core/resource.js';
+import { needsGuard } from '../../protocol/resource.js';
 
 /** Precedes a bracket that was escaped. No input can hold it. */
 export const ESCAPE = '\0';

@@ -1,4 +1,4 @@
-import { Problem } from '../../core/problem.js';
+import { Problem } from '../../protocol/problem.js';
 
 /** About a second of work. A thousand ordinary globs against a thousand reservations use a fraction. */
 const UNITS_PER_CALL = 60_000_000;

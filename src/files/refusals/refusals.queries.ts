@@ -1,5 +1,5 @@
 import { lastEndOf, namesIn, spelledBy, type Spelling } from '../../agents/agents.queries.js';
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { and, computed, join, literal, select, sql } from '../../store/sql.js';
 import type { Queryable, Statement } from '../../store/sql.js';
 import { recordset, selectAll, tableOf } from '../../store/tables.js';

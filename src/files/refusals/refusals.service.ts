@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { spelled } from '../../agents/agents.queries.js';
 import { spellingOf, spellingOfFilter } from '../../agents/roster.js';
 import { Operation } from '../../core/operation.js';
-import { together } from '../../core/together.js';
+import { together } from '../../store/together.js';
 import type { ProjectCall } from '../../store/call.js';
 import { Database } from '../../store/database.js';
 import { conflictsWithNamed, holdersIn } from '../conflicts/conflicts.rules.js';

@@ -1,7 +1,7 @@
-import { entry, groupBy, unique } from '../../core/collections.js';
-import { fieldProblem } from '../../core/problem.js';
+import { entry, groupBy, unique } from '../../common/collections.js';
+import { fieldProblem } from '../../protocol/problem.js';
 import { withWarnings } from '../../core/shapes.js';
-import { isSameName, quote } from '../../core/text.js';
+import { isSameName, quote } from '../../common/text.js';
 import { pathList, inBrief, type Notice } from '../../mail/notices.rules.js';
 import type { Decision } from '../expiry/expiry.rules.js';
 import type { NotHeld, ReleaseAnswer, Reservation } from '../files.answers.js';
@@ -11,7 +11,7 @@ import { pathSharedWithHeld } from '../patterns/overlap.js';
 import { heldPattern, storedPattern, type Pattern } from '../patterns/pattern.js';
 import type { WorkBudget } from '../patterns/work-budget.js';
 import { ownByKey } from '../reserving/reserving.rules.js';
-import { claimOf } from '../waiting/next-in-line.rules.js';
+import { requestOf } from '../waiting/next-in-line.rules.js';
 import type { Waiter } from '../waiting/waiters.queries.js';
 
 export function release(
@@ -89,7 +89,7 @@ export function whatToRelease(
   queued: Waiter[],
   patterns: Pattern[] | undefined,
 ): Releasing {
-  const keysOf = (waiter: Waiter): string[] => claimOf(waiter).patterns.flatMap(keysNamedBy);
+  const keysOf = (waiter: Waiter): string[] => requestOf(waiter).patterns.flatMap(keysNamedBy);
   const named = new Set(patterns?.map(({ key }) => key));
   const places = queued.filter((each) => !patterns || keysOf(each).some((key) => named.has(key)));
   const leftKeys = new Set(places.flatMap(keysOf));

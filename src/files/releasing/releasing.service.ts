@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { actAs } from '../../agents/roster.js';
 import { Operation } from '../../core/operation.js';
 import type { ProjectCall } from '../../store/call.js';
-import { together } from '../../core/together.js';
+import { together } from '../../store/together.js';
 import { unreadCount } from '../../mail/sending.js';
 import { Writer } from '../../store/writer.js';
 import { ForceReleaseAnswer, ReleaseAnswer, RenewAnswer } from '../files.answers.js';

@@ -1,5 +1,5 @@
-import { LIMITS } from '../../core/limits.js';
-import { addSeconds, type Instant } from '../../core/time.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { addSeconds, type Instant } from '../../common/time.js';
 import { readClock } from '../../store/project-head.js';
 import { and, computed, empty, literal, replanned, select, sql } from '../../store/sql.js';
 import type { Fragment, Queryable } from '../../store/sql.js';

@@ -1,5 +1,5 @@
 import { lastActiveOf } from '../../agents/agents.queries.js';
-import { unique } from '../../core/collections.js';
+import { unique } from '../../common/collections.js';
 import { computed, empty, literal, select, sql, textsOf } from '../../store/sql.js';
 import type { Fragment, Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
@@ -30,7 +30,7 @@ const BEFORE_REASON = select(
   stretch.is_file,
   stretch.exclusive,
 );
-const TIMES = select(stretch.created_at, expires_at, stretch.task_id);
+const TIMES = select(stretch.created_at, expires_at, stretch.task_id, stretch.turn_scope);
 
 const beginsWithStart = (column: Fragment): Fragment =>
   sql`${column} >= start AND ${column} < start || ${literal(AFTER_ALL)}`;

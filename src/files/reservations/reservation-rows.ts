@@ -1,34 +1,35 @@
 import { select, type Queryable, type Statement } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
+import { Reservation } from '../files.answers.js';
 import { StretchRecord } from '../files.entities.js';
 
-const { id, agent_name, path, is_file, exclusive, reason, created_at, expires_at, task_id } =
-  tableOf(StretchRecord);
+const stretch = tableOf(StretchRecord);
 
 export const RESERVATION = select(
-  id,
-  agent_name,
-  path,
-  is_file,
-  exclusive,
-  reason,
-  created_at,
-  expires_at,
-  task_id,
+  stretch.id,
+  stretch.agent_name,
+  stretch.path,
+  stretch.is_file,
+  stretch.exclusive,
+  stretch.reason,
+  stretch.created_at,
+  stretch.expires_at,
+  stretch.task_id,
+  stretch.turn_scope,
 );
 
-type Flagged = Pick<StretchRecord, 'is_file' | 'task_id'>;
-type Shown<Row> = Omit<Row, keyof Flagged> & { is_file?: boolean; task_id?: number };
+type Rare = 'is_file' | 'task_id' | 'turn_scope';
 
-/** Few reservations have `is_file` or `task_id`, and the others do not show them. */
-export async function readReservations<Row extends Flagged>(
+/** Few reservations have the rare members, and the others do not show them. */
+export async function readReservations<Row extends Pick<StretchRecord, Rare>>(
   db: Queryable,
   statement: Statement<Row>,
-): Promise<Shown<Row>[]> {
+): Promise<(Omit<Row, Rare> & Pick<Reservation, Rare>)[]> {
   const rows = await db.rows(statement);
-  return rows.map(({ is_file, task_id, ...rest }) => ({
+  return rows.map(({ is_file, task_id, turn_scope, ...rest }) => ({
     ...rest,
     ...(is_file && { is_file }),
     ...(task_id && { task_id }),
+    ...(turn_scope && { turn_scope }),
   }));
 }

@@ -26,6 +26,7 @@ function stretchFrom(
     project_id,
     is_file: data.reservation.is_file ?? null,
     task_id: data.reservation.task_id ?? null,
+    turn_scope: data.reservation.turn_scope ?? null,
     path_key: key,
     prefix,
     suffix,

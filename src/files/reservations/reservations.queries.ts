@@ -1,5 +1,5 @@
 import type { Spelling } from '../../agents/agents.queries.js';
-import type { Instant } from '../../core/time.js';
+import type { Instant } from '../../common/time.js';
 import {
   and,
   andIn,
@@ -20,7 +20,7 @@ import { inProjectBy } from './stretch-indexes.js';
 const stretch = tableOf(StretchRecord);
 const { project_id, id, agent_name, path, exclusive, expires_at, ended_by } = stretch;
 
-/** An open reservation has no end in the log. It is live until it expires, and lapsed after that. */
+/** An open reservation has no end in the log. It is live until it expires, and overdue after that. */
 const OPEN = sql`${ended_by} IS NULL`;
 
 /** The live reservations' paths: one agent's, or everyone's that have a wildcard or braces. */
@@ -115,7 +115,7 @@ export function listReservationsOf(
   );
 }
 
-export function findLapsedReservations(
+export function findOverdueReservations(
   db: Queryable,
   projectId: number,
   now: Instant,
@@ -130,7 +130,7 @@ export function findLapsedReservations(
   );
 }
 
-export async function findProjectsWithLapsed(db: Queryable): Promise<number[]> {
+export async function findProjectsWithOverdue(db: Queryable): Promise<number[]> {
   const rows = await db.rows(
     replanned(sql`
       SELECT DISTINCT ${select(project_id)} FROM ${stretch}

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { spelled } from '../../agents/agents.queries.js';
 import { spellingOfFilter } from '../../agents/roster.js';
-import { paginate } from '../../core/collections.js';
+import { paginate } from '../../common/collections.js';
 import { Operation } from '../../core/operation.js';
 import type { ProjectCall } from '../../store/call.js';
-import { isSameName } from '../../core/text.js';
-import { together } from '../../core/together.js';
+import { isSameName } from '../../common/text.js';
+import { together } from '../../store/together.js';
 import { Database } from '../../store/database.js';
 import { readClock } from '../../store/project-head.js';
 import { HistoryAnswer, ReservationsAnswer, type Reservation } from '../files.answers.js';

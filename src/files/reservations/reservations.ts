@@ -1,6 +1,6 @@
-import { paginate } from '../../core/collections.js';
-import { LIMITS } from '../../core/limits.js';
-import { together } from '../../core/together.js';
+import { paginate } from '../../common/collections.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { together } from '../../store/together.js';
 import { recordNotice } from '../../mail/sending.js';
 import type { Transaction } from '../../store/transaction.js';
 import { expire, isLive, type Decision } from '../expiry/expiry.rules.js';
@@ -9,7 +9,7 @@ import { reservationsProjection } from './reservations.projection.js';
 import { findNearbyReservations, withReasons, type NearbyReservation } from './nearby.queries.js';
 import {
   findExpiredReservations,
-  findLapsedReservations,
+  findOverdueReservations,
   listLiveReservations,
   type ReservationFilter,
 } from './reservations.queries.js';
@@ -39,7 +39,7 @@ export function liveReservations(
 export async function reservationsNear(
   tx: Transaction,
   patterns: Pattern[],
-): Promise<{ live: NearbyReservation[]; lapsed: NearbyReservation[] }> {
+): Promise<{ live: NearbyReservation[]; overdue: NearbyReservation[] }> {
   const open = await findNearbyReservations(
     tx.reading(reservationsProjection),
     tx.projectId,
@@ -47,7 +47,7 @@ export async function reservationsNear(
   );
   return {
     live: open.filter((reservation) => isLive(reservation, tx.now)),
-    lapsed: open.filter((reservation) => !isLive(reservation, tx.now)),
+    overdue: open.filter((reservation) => !isLive(reservation, tx.now)),
   };
 }
 
@@ -59,26 +59,26 @@ export function wholeReservations(
 }
 
 /** Call it before giving paths to an agent, so that the log never shows two holders at once. */
-export async function logExpiry(tx: Transaction, lapsed: NearbyReservation[]): Promise<void> {
-  for (let from = 0; from < lapsed.length; from += RESERVATIONS_AT_ONCE) {
+export async function logExpiry(tx: Transaction, overdue: NearbyReservation[]): Promise<void> {
+  for (let from = 0; from < overdue.length; from += RESERVATIONS_AT_ONCE) {
     if (from > 0) await tx.flush();
     recordDecision(
       tx,
-      expire(await wholeReservations(tx, lapsed.slice(from, from + RESERVATIONS_AT_ONCE)), tx.now),
+      expire(await wholeReservations(tx, overdue.slice(from, from + RESERVATIONS_AT_ONCE)), tx.now),
     );
   }
 }
 
-/** Logs the expiry of a page of the project's lapsed reservations. Returns whether more may be left. */
+/** Logs the expiry of a page of the project's overdue reservations. Returns whether more may be left. */
 export async function logSomeExpiries(tx: Transaction): Promise<boolean> {
-  const lapsed = await findLapsedReservations(
+  const overdue = await findOverdueReservations(
     tx.reading(reservationsProjection),
     tx.projectId,
     tx.now,
     RESERVATIONS_AT_ONCE,
   );
-  await logExpiry(tx, lapsed);
-  return lapsed.length === RESERVATIONS_AT_ONCE;
+  await logExpiry(tx, overdue);
+  return overdue.length === RESERVATIONS_AT_ONCE;
 }
 
 export interface OwnReservations {
@@ -103,7 +103,7 @@ export async function selectOwnReservations(
     const { page, has_more } = paginate(rows, RESERVATIONS_AT_ONCE);
     return { reservations: page, not_held: [], has_more };
   }
-  const [{ live, lapsed }, past] = await together([
+  const [{ live, overdue }, past] = await together([
     reservationsNear(tx, patterns),
     findExpiredReservations(
       tx.reading(reservationsProjection),
@@ -120,7 +120,7 @@ export async function selectOwnReservations(
     has_more: false,
     not_held: whyNotHeld(unmatched, agentName, {
       live,
-      expired: [...past, ...lapsed],
+      expired: [...past, ...overdue],
       budget: new WorkBudget(),
     }),
   };

@@ -1,7 +1,7 @@
 import { actAs } from '../../agents/roster.js';
-import { Problem } from '../../core/problem.js';
-import { addSeconds } from '../../core/time.js';
-import { together } from '../../core/together.js';
+import { Problem } from '../../protocol/problem.js';
+import { addSeconds } from '../../common/time.js';
+import { together } from '../../store/together.js';
 import { unreadCount } from '../../mail/sending.js';
 import { paced } from '../../store/paced.js';
 import type { Transaction } from '../../store/transaction.js';
@@ -59,7 +59,7 @@ export class ReserveAttempt {
     const { tx, waiterId } = this;
     this.request = { ...this.request, agent_name: await actAs(tx, this.request.agent_name) };
     const { agent_name, patterns, queue } = this.request;
-    const [{ live, lapsed }, globs, place, waiters, counts] = await together([
+    const [{ live, overdue }, globs, place, waiters, counts] = await together([
       reservationsNear(tx, patterns),
       patterns.some(({ intricacy }) => intricacy > 0)
         ? listLivePaths(tx.reading(reservationsProjection), tx.projectId, tx.now, 'globs')
@@ -97,9 +97,9 @@ export class ReserveAttempt {
     if (await ifAffordable(() => line.isBehind({ ...this.request, id: waiterId ?? Infinity })))
       return { waiterId: mayWait ? this.takePlace() : waiterId, retryInMs: GIVE_WAY_MS };
 
-    await logExpiry(tx, lapsed);
-    // The counts must leave out what has lapsed, and take in its notice.
-    const [liveCount, unread] = lapsed.length > 0 ? await this.readCounts() : counts;
+    await logExpiry(tx, overdue);
+    // The counts must leave out what is overdue, and take in its notice.
+    const [liveCount, unread] = overdue.length > 0 ? await this.readCounts() : counts;
     const nextId = (): number => tx.nextId(StretchRecord);
     const events = grant(this.request, { nearby: live, liveCount, now: tx.now, nextId });
     tx.record(events);

@@ -1,11 +1,11 @@
-import { LIMITS } from '../../core/limits.js';
-import { invalidField } from '../../core/problem.js';
-import { addSeconds, type Instant } from '../../core/time.js';
-import type { Claim } from '../conflicts/conflicts.rules.js';
-import type { Reservation } from '../files.answers.js';
+import { addSeconds, type Instant } from '../../common/time.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { invalidField } from '../../protocol/problem.js';
+import type { PathRequest } from '../conflicts/conflicts.rules.js';
+import type { Reservation, TurnScope } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
-import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { storedPattern } from '../patterns/pattern.js';
+import type { NearbyReservation } from '../reservations/nearby.queries.js';
 
 /** The `expires_at` of a task's reservations, which end with its claim instead. */
 const NEVER: Instant = '9999-12-31T00:00:00.000Z';
@@ -16,10 +16,11 @@ export interface Term {
   mayShorten?: boolean;
 }
 
-export interface ReserveRequest extends Claim, Term {
+export interface ReserveRequest extends PathRequest, Term {
   agent_name: string;
   reason?: string;
   queue?: boolean;
+  turn_scope?: TurnScope;
 }
 
 function endOf(term: Term, held: NearbyReservation | undefined, now: Instant): Instant {
@@ -53,7 +54,7 @@ export function grant(
   request: ReserveRequest & { task_id?: number },
   { nearby, liveCount, now, nextId }: GrantFacts,
 ): ReservationEvent[] {
-  const { agent_name, patterns, exclusive, reason } = request;
+  const { agent_name, patterns, exclusive, reason, turn_scope } = request;
   const own = ownByKey(agent_name, nearby);
   const added = patterns.filter(({ key }) => !own.has(key)).length;
   if (added > 0 && liveCount + added > LIMITS.liveReservations) {
@@ -75,7 +76,7 @@ export function grant(
       reason: reason ?? (task_id ? `Task ${task_id}` : null),
       created_at: held?.created_at ?? now,
       expires_at: task_id ? NEVER : endOf(request, held, now),
-      ...(task_id && { task_id }),
+      ...(task_id ? { task_id } : turn_scope && { turn_scope }),
     };
     return {
       type: held ? 'reservation.renewed' : 'reservation.granted',

@@ -2,24 +2,30 @@ import { Injectable } from '@nestjs/common';
 import { sessionTopic } from '../../agents/agents.events.js';
 import type { Logged } from '../../core/events.js';
 import { Operation } from '../../core/operation.js';
+import {
+  invalidField,
+  isUnavailable,
+  Problem,
+  revocationOf,
+  unavailable,
+} from '../../protocol/problem.js';
 import type { ProjectCall } from '../../store/call.js';
-import { isUnavailable, Problem, revocationOf, unavailable } from '../../core/problem.js';
 import { ChangeFeed, OUTAGE_RETRY_MS } from '../../store/change-feed.js';
 import type { Interest, Subscription } from '../../store/subscription.js';
 import { Writer } from '../../store/writer.js';
 import { ReserveAnswer, type Conflict } from '../files.answers.js';
 import { RESERVATIONS_TOPIC, type ReservationEvent } from '../files.events.js';
 import { ReserveInput } from '../files.inputs.js';
-import { readPaths } from '../patterns/path-reader.js';
 import { mayOverlap } from '../patterns/overlap.js';
+import { readPaths } from '../patterns/path-reader.js';
 import { bytesOf, patternOf } from '../patterns/pattern.js';
 import { Refusals } from '../refusals/refusals.js';
-import { isAnswered, ReserveAttempt, type NotYet } from './reserve-attempt.js';
-import type { ReserveRequest } from './reserving.rules.js';
+import { LineReviews } from '../waiting/line-reviews.js';
 import { QueueScheduler } from '../waiting/queue.scheduler.js';
-import { Turns } from '../waiting/turns.js';
 import { WaiterLeases } from '../waiting/waiter-leases.js';
 import type { WaiterKey } from '../waiting/waiters.queries.js';
+import { isAnswered, ReserveAttempt, type NotYet } from './reserve-attempt.js';
+import type { ReserveRequest } from './reserving.rules.js';
 
 /** Longer than a dead waiter's lease, so giving way to one ends by itself. */
 const LONGEST_GIVE_WAY_MS = 8000;
@@ -55,7 +61,7 @@ export class ReservingService {
     private readonly writer: Writer,
     private readonly feed: ChangeFeed,
     private readonly leases: WaiterLeases,
-    private readonly turns: Turns,
+    private readonly reviews: LineReviews,
     private readonly queues: QueueScheduler,
     private readonly refusals: Refusals,
   ) {}
@@ -72,6 +78,12 @@ export class ReservingService {
     answer: ReserveAnswer,
   })
   async reserveFiles(input: ReserveInput, call: ProjectCall): Promise<ReserveAnswer> {
+    if (input.queue && input.turn_scope)
+      throw invalidField(
+        'turn_scope',
+        'A queued place outlasts a turn, so it has no turn_scope.',
+        'Leave out one of the two.',
+      );
     const patterns = await readPaths(input.paths, call, { files: input.files });
     const request = { ...input, patterns, mayShorten: call.gave('ttl_seconds') };
     try {
@@ -136,7 +148,7 @@ export class ReservingService {
       if (call.signal.aborted) throw cancellation(call.signal);
       if (this.feed.closing) throw unavailable('This instance is stopping. Nothing was reserved.');
       if (!place || performance.now() >= deadline) return;
-      delay = await this.turns.delayOf(place, request.patterns);
+      delay = await this.reviews.delayOf(place, request.patterns);
     }
   }
 

@@ -1,9 +1,9 @@
-import { unique } from '../../core/collections.js';
+import { unique } from '../../common/collections.js';
 import type { Queryable } from '../../store/sql.js';
 import { conflictsOf } from '../conflicts/conflicts.rules.js';
 import { ifAffordable, WorkBudget } from '../patterns/work-budget.js';
 import { findNearbyReservations, type NearbyReservation } from '../reservations/nearby.queries.js';
-import { claimOf } from './next-in-line.rules.js';
+import { requestOf } from './next-in-line.rules.js';
 import { listWaiters, type ShownWaiter } from './waiters.queries.js';
 
 export interface BlockedWaiter {
@@ -20,13 +20,13 @@ export async function readBlockedWaiters(
 ): Promise<BlockedWaiter[]> {
   const inLine = await listWaiters(db, projectId);
   if (inLine.length === 0) return [];
-  const patterns = inLine.flatMap((waiter) => claimOf(waiter).patterns);
+  const patterns = inLine.flatMap((waiter) => requestOf(waiter).patterns);
   const reservations = await findNearbyReservations(db, projectId, patterns, only);
   const budget = new WorkBudget();
   const blocked: BlockedWaiter[] = [];
   for (const waiter of inLine) {
     const conflicts =
-      (await ifAffordable(() => conflictsOf(claimOf(waiter), reservations, budget))) ?? [];
+      (await ifAffordable(() => conflictsOf(requestOf(waiter), reservations, budget))) ?? [];
     blocked.push({
       waiter,
       blockers: unique(conflicts.map(({ reservation }) => reservation)),

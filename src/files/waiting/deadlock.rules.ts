@@ -1,4 +1,4 @@
-import { Problem } from '../../core/problem.js';
+import { Problem } from '../../protocol/problem.js';
 
 export interface InLine {
   id: number;

@@ -1,10 +1,10 @@
-import { entry, groupBy } from '../../core/collections.js';
+import { entry, groupBy } from '../../common/collections.js';
 import { conflictsOf, holdersIn, type FoundConflict } from '../conflicts/conflicts.rules.js';
 import type { Pattern } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
 import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { findCycle } from './deadlock.rules.js';
-import { claimOf, mustGiveWay, rivalsInLine, type WaitingClaim } from './next-in-line.rules.js';
+import { requestOf, mustGiveWay, rivalsInLine, type WaitingRequest } from './next-in-line.rules.js';
 import type { Waiter } from './waiters.queries.js';
 
 /** The live reservations near some patterns. */
@@ -17,8 +17,8 @@ export interface Surroundings {
 export class Line {
   /** For others' patterns. Whoever asks must do without an answer if it runs out. */
   private readonly budget = new WorkBudget();
-  readonly claims: WaitingClaim[];
-  private readonly byAgent: Map<string, WaitingClaim[]>;
+  readonly requests: WaitingRequest[];
+  private readonly byAgent: Map<string, WaitingRequest[]>;
   private readonly knownPaths: Set<string>;
   private readonly conflicts = new Map<number, Promise<FoundConflict[]>>();
 
@@ -27,22 +27,22 @@ export class Line {
     private readonly known: Surroundings,
     private readonly readLive: (patterns: Pattern[]) => Promise<NearbyReservation[]>,
   ) {
-    this.claims = waiters.map(claimOf);
-    this.byAgent = groupBy(this.claims, ({ agent_name }) => agent_name);
+    this.requests = waiters.map(requestOf);
+    this.byAgent = groupBy(this.requests, ({ agent_name }) => agent_name);
     this.knownPaths = new Set(known.patterns.map(({ path }) => path));
   }
 
-  conflictsOf(claim: WaitingClaim): Promise<FoundConflict[]> {
-    return entry(this.conflicts, claim.id, async () => {
-      const live = this.isKnown(claim) ? this.known.live : await this.readLive(claim.patterns);
-      return conflictsOf(claim, live, this.budget);
+  conflictsOf(request: WaitingRequest): Promise<FoundConflict[]> {
+    return entry(this.conflicts, request.id, async () => {
+      const live = this.isKnown(request) ? this.known.live : await this.readLive(request.patterns);
+      return conflictsOf(request, live, this.budget);
     });
   }
 
-  /** Whether a claim whose paths are free must let an older waiter have them. */
-  async isBehind(claim: WaitingClaim): Promise<boolean> {
-    const unknown: WaitingClaim[] = [];
-    for (const rival of rivalsInLine(claim, this.claims, this.budget)) {
+  /** Whether a request whose paths are free must let an older waiter have them. */
+  async isBehind(request: WaitingRequest): Promise<boolean> {
+    const unknown: WaitingRequest[] = [];
+    for (const rival of rivalsInLine(request, this.requests, this.budget)) {
       if (!this.isKnown(rival)) unknown.push(rival);
       else if (mustGiveWay([rival], this.known.live, this.budget)) return true;
     }
@@ -52,7 +52,10 @@ export class Line {
   }
 
   /** The waiters with whom this one, in line or about to join it, would wait for ever. */
-  cycleThrough(own: WaitingClaim, conflicts: FoundConflict[]): Promise<WaitingClaim[] | undefined> {
+  cycleThrough(
+    own: WaitingRequest,
+    conflicts: FoundConflict[],
+  ): Promise<WaitingRequest[] | undefined> {
     return findCycle(own, async (waiter) => {
       const holders = holdersIn(waiter === own ? conflicts : await this.conflictsOf(waiter));
       return holders.includes(own.agent_name)
@@ -61,7 +64,7 @@ export class Line {
     });
   }
 
-  private isKnown({ patterns }: WaitingClaim): boolean {
+  private isKnown({ patterns }: WaitingRequest): boolean {
     return patterns.every(({ path }) => this.knownPaths.has(path));
   }
 }

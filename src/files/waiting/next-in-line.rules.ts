@@ -1,8 +1,8 @@
-import { millisecondsBetween, type Instant } from '../../core/time.js';
+import { millisecondsBetween, type Instant } from '../../common/time.js';
 import {
-  claimsConflict,
+  requestsConflict,
   conflictsOf,
-  type Claim,
+  type PathRequest,
   type FoundConflict,
 } from '../conflicts/conflicts.rules.js';
 import { storedPattern } from '../patterns/pattern.js';
@@ -10,37 +10,37 @@ import type { WorkBudget } from '../patterns/work-budget.js';
 import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import type { Waiter } from './waiters.queries.js';
 
-/** An older waiter's instance usually claims its paths within milliseconds. */
+/** An older waiter's instance usually takes its paths within milliseconds. */
 export const GIVE_WAY_MS = 100;
 
 /** What a waiter wants, and its place in line: the lowest id is the oldest. */
-export interface WaitingClaim extends Claim {
+export interface WaitingRequest extends PathRequest {
   id: number;
   agent_name: string;
 }
 
-export const claimOf = ({ id, agent_name, exclusive, paths, files }: Waiter): WaitingClaim => ({
+export const requestOf = ({ id, agent_name, exclusive, paths, files }: Waiter): WaitingRequest => ({
   id,
   agent_name,
   exclusive,
   patterns: paths.map((path) => storedPattern(path, files?.includes(path))),
 });
 
-/** The older waiters in whose way this claim would stand, oldest first. */
+/** The older waiters in whose way this request would stand, oldest first. */
 export function* rivalsInLine(
-  claim: WaitingClaim,
-  line: WaitingClaim[],
+  request: WaitingRequest,
+  line: WaitingRequest[],
   budget: WorkBudget,
-): Generator<WaitingClaim> {
+): Generator<WaitingRequest> {
   for (const other of line) {
-    if (other.id >= claim.id) return;
-    if (claimsConflict(claim, other, budget)) yield other;
+    if (other.id >= request.id) return;
+    if (requestsConflict(request, other, budget)) yield other;
   }
 }
 
 /** A rival goes first only once all its paths are free: until then it blocks nobody. */
 export function mustGiveWay(
-  rivals: Claim[],
+  rivals: PathRequest[],
   live: NearbyReservation[],
   budget: WorkBudget,
 ): boolean {

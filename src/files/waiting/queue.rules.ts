@@ -1,30 +1,30 @@
-import { LIMITS } from '../../core/limits.js';
-import { invalidField } from '../../core/problem.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { invalidField } from '../../protocol/problem.js';
 import { inBrief, pathList, type Notice } from '../../mail/notices.rules.js';
-import type { Claim } from '../conflicts/conflicts.rules.js';
-import { claimOf } from './next-in-line.rules.js';
+import type { PathRequest } from '../conflicts/conflicts.rules.js';
+import { requestOf } from './next-in-line.rules.js';
 import type { Waiter } from './waiters.queries.js';
 
 export const queuedBy = (agentName: string | undefined, line: Waiter[]): Waiter[] =>
   line.filter(({ agent_name, ttl_seconds }) => agent_name === agentName && ttl_seconds !== null);
 
-/** The agent's queued places that ask for no more than this claim does. */
-export function placesWithin(claim: Claim, line: Waiter[]): Waiter[] {
-  const keys = new Set(claim.patterns.map(({ key }) => key));
-  return queuedBy(claim.agent_name, line).filter(
+/** The agent's queued places that ask for no more than this request does. */
+export function placesWithin(request: PathRequest, line: Waiter[]): Waiter[] {
+  const keys = new Set(request.patterns.map(({ key }) => key));
+  return queuedBy(request.agent_name, line).filter(
     (waiter) =>
-      (claim.exclusive || !waiter.exclusive) &&
-      claimOf(waiter).patterns.every(({ key }) => keys.has(key)),
+      (request.exclusive || !waiter.exclusive) &&
+      requestOf(waiter).patterns.every(({ key }) => keys.has(key)),
   );
 }
 
-/** Asking again for the same keeps the place. Gives nothing if the claim is to take a new one. */
-export function ownPlace(claim: Claim, line: Waiter[]): number | undefined {
-  const same = placesWithin(claim, line).find(
+/** Asking again for the same keeps the place. Gives nothing if the request is to take a new one. */
+export function ownPlace(request: PathRequest, line: Waiter[]): number | undefined {
+  const same = placesWithin(request, line).find(
     ({ paths, exclusive }) =>
-      paths.length === claim.patterns.length && exclusive === claim.exclusive,
+      paths.length === request.patterns.length && exclusive === request.exclusive,
   );
-  if (same || queuedBy(claim.agent_name, line).length < LIMITS.queuedPerAgent) return same?.id;
+  if (same || queuedBy(request.agent_name, line).length < LIMITS.queuedPerAgent) return same?.id;
   throw invalidField(
     'queue',
     `You have ${LIMITS.queuedPerAgent} reserves queued already, which is the limit.`,

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Log } from '../../core/log.js';
-import { Problem } from '../../core/problem.js';
-import { together } from '../../core/together.js';
+import { Problem } from '../../protocol/problem.js';
+import { together } from '../../store/together.js';
 import { recordNotice } from '../../mail/sending.js';
 import { ChangeFeed } from '../../store/change-feed.js';
 import { Database } from '../../store/database.js';
@@ -12,12 +12,12 @@ import { Writer } from '../../store/writer.js';
 import type { WaiterRecord } from '../files.entities.js';
 import { RESERVATIONS_TOPIC } from '../files.events.js';
 import { isAnswered, ReserveAttempt } from '../reserving/reserve-attempt.js';
-import { claimOf } from './next-in-line.rules.js';
+import { requestOf } from './next-in-line.rules.js';
 import { grantNotice, leftLineNotice } from './queue.rules.js';
-import { Turns } from './turns.js';
+import { LineReviews } from './line-reviews.js';
 import { findProjectsWithQueue, listQueued, removeWaiter } from './waiters.queries.js';
 
-/** No event tells that a place has lapsed or been refused. */
+/** No event tells that a place has run out or been refused. */
 const LOOK_MS = 1000;
 
 const MAY_FREE_PATHS: Interest = {
@@ -39,7 +39,7 @@ async function tryFor(tx: Transaction, id: number): Promise<number | undefined> 
   if (refusal?.cause === 'session_ended') return takeOut(tx, waiter);
   if (alive_until <= tx.now)
     return takeOut(tx, waiter, `The paths did not come free in ${ttl_seconds} seconds.`);
-  const request = { ...claimOf(waiter), reason: reason ?? undefined, ttl_seconds: ttl_seconds! };
+  const request = { ...requestOf(waiter), reason: reason ?? undefined, ttl_seconds: ttl_seconds! };
   try {
     const outcome = await new ReserveAttempt(tx, request, id).run(true);
     if (!isAnswered(outcome)) return outcome.retryInMs;
@@ -60,7 +60,7 @@ export class QueueScheduler {
     private readonly database: Database,
     private readonly writer: Writer,
     private readonly feed: ChangeFeed,
-    private readonly turns: Turns,
+    private readonly reviews: LineReviews,
     private readonly log: Log,
   ) {}
 
@@ -100,7 +100,7 @@ export class QueueScheduler {
   }
 
   private async tryIfDue(waiter: WaiterRecord): Promise<number> {
-    const delay = await this.turns.delayOf(waiter, claimOf(waiter).patterns);
+    const delay = await this.reviews.delayOf(waiter, requestOf(waiter).patterns);
     if (delay > 0) return delay;
     const run = (tx: Transaction): Promise<number | undefined> => tryFor(tx, waiter.id);
     return (await this.writer.submit(waiter.project_id, { run })) ?? LOOK_MS;

@@ -1,5 +1,5 @@
-import { groupBy } from '../../core/collections.js';
-import { millisecondsBetween, type Instant } from '../../core/time.js';
+import { groupBy } from '../../common/collections.js';
+import { millisecondsBetween, type Instant } from '../../common/time.js';
 import { pathList, inBrief, type Notice } from '../../mail/notices.rules.js';
 import type { WaitNoticeRecord } from '../files.entities.js';
 import type { BlockedWaiter } from './blockers.js';

@@ -1,13 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { listWatched } from '../../agents/activity.queries.js';
 import { Log } from '../../core/log.js';
-import { together } from '../../core/together.js';
 import { recordNotice } from '../../mail/sending.js';
 import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';
 import { readClock } from '../../store/project-head.js';
 import type { Queryable } from '../../store/sql.js';
+import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
 import { Writer } from '../../store/writer.js';
 import { reservationsProjection } from '../reservations/reservations.projection.js';
@@ -17,16 +16,13 @@ import { addToldWaits, listToldWaits } from './wait-notices.queries.js';
 import { untoldWaits, waitNotices, type Wait } from './wait-notices.rules.js';
 import { WaiterLeases } from './waiter-leases.js';
 
-/** A holder without a watcher may be a program that counts its mail, and so gets none of this. */
 async function findUntoldWaits(db: Queryable, projectId: number): Promise<Wait[]> {
-  const watched = new Set(await listWatched(db, projectId));
-  if (watched.size === 0) return [];
   const facts = await together([
     readBlockedWaiters(db, projectId),
     listToldWaits(db, projectId),
     readClock(db),
   ]);
-  return untoldWaits(...facts).filter(({ holder }) => watched.has(holder));
+  return untoldWaits(...facts);
 }
 
 /** Looks again under the project's lock, so that of all instances only one tells. */

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { unique } from '../../core/collections.js';
+import { unique } from '../../common/collections.js';
 import { Log } from '../../core/log.js';
 import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';

@@ -1,4 +1,4 @@
-import type { Instant } from '../../core/time.js';
+import type { Instant } from '../../common/time.js';
 import { and, andIn, computed, literal, select, sql } from '../../store/sql.js';
 import type { Fragment, Queryable, Statement } from '../../store/sql.js';
 import { insertRows, REPLACE, selectAll, tableOf } from '../../store/tables.js';
@@ -55,7 +55,7 @@ export async function findPlace(
   return row;
 }
 
-/** Those that have lapsed or been refused too, as they have yet to be told. */
+/** Those that have run out or been refused too, as they have yet to be told. */
 export function listQueued(db: Queryable, projectId: number, id?: number): Promise<WaiterRecord[]> {
   return db.rows(sql`
     SELECT ${selectAll(waiter)} FROM ${waiter}

@@ -1,5 +1,5 @@
-import { LIMITS } from '../../core/limits.js';
-import { invalidField } from '../../core/problem.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { invalidField } from '../../protocol/problem.js';
 import { defineLookup } from '../../store/lookups.js';
 import { select, sql } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';

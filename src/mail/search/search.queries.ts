@@ -1,5 +1,5 @@
-import { IMPORTANCES, rankOf } from '../../core/importance.js';
-import { nameKey } from '../../core/text.js';
+import { IMPORTANCES, rankOf } from '../../protocol/importance.js';
+import { nameKey } from '../../common/text.js';
 import { and, andIn, empty, join, replanned, select, sql } from '../../store/sql.js';
 import type { Fragment, Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';

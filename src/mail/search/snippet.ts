@@ -1,5 +1,5 @@
-import { unique } from '../../core/collections.js';
-import { cut } from '../../core/text.js';
+import { unique } from '../../common/collections.js';
+import { cut } from '../../common/text.js';
 import { runsOf, type Run } from './tokeniser.js';
 import type { Sought } from './tsquery.js';
 

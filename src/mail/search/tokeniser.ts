@@ -1,6 +1,6 @@
 import { stem as stemEnglish } from 'porter2';
-import { unique } from '../../core/collections.js';
-import { cut, nameKey, normalise } from '../../core/text.js';
+import { unique } from '../../common/collections.js';
+import { cut, nameKey, normalise } from '../../common/text.js';
 
 /** Scripts written without spaces, which are found by any substring. */
 const UNSPACED = String.raw`\u3099-\u309a\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}ーｰ\uff9e-\uff9f`;

@@ -1,4 +1,4 @@
-import { unique } from '../../core/collections.js';
+import { unique } from '../../common/collections.js';
 import type { SearchQuery, Term } from './query-parser.js';
 import { quoteLexeme, stem, type Word } from './tokeniser.js';
 

@@ -1,7 +1,7 @@
-import { definedOf } from '../../core/collections.js';
+import { definedOf } from '../../common/collections.js';
 import type { FieldSchema } from '../../core/field-kinds.js';
-import { oneLine } from '../../core/plain-text.js';
-import type { ProblemBody } from '../../core/problem.js';
+import { oneLine } from '../../common/plain-text.js';
+import type { ProblemBody } from '../../protocol/problem.js';
 import type { Warning } from '../../core/shapes.js';
 import type { Conflict } from '../../files/files.answers.js';
 import type { Style } from '../style.js';

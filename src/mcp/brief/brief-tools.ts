@@ -1,4 +1,4 @@
-import { counted } from '../../core/plain-text.js';
+import { counted } from '../../common/plain-text.js';
 import type { ReceiptsAnswer, SentAnswer, UnpinAnswer } from '../../mail/mail.answers.js';
 import type { EndAnswer } from '../../sessions/sessions.answers.js';
 import type { TaskAnswer } from '../../tasks/tasks.answers.js';

@@ -1,7 +1,7 @@
 import type { ChangesAnswer } from '../../changes/changes.answers.js';
-import { groupBy, unique } from '../../core/collections.js';
-import { linesInBrief } from '../../core/lines.js';
-import { counted, endOf, fromNow, oneLine, quoted, shownPath } from '../../core/plain-text.js';
+import { groupBy, unique } from '../../common/collections.js';
+import { linesInBrief } from '../../protocol/line-ranges.js';
+import { counted, endOf, fromNow, oneLine, quoted, shownPath } from '../../common/plain-text.js';
 import type {
   Conflict,
   HandoffAnswer,

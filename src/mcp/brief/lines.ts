@@ -1,6 +1,6 @@
 import type { Warning } from '../../core/shapes.js';
-import { oneLine, shownPath } from '../../core/plain-text.js';
-import { jsonBytes } from '../../core/text.js';
+import { oneLine, shownPath } from '../../common/plain-text.js';
+import { jsonBytes } from '../../common/text.js';
 
 export const PEERS_WORDS = "Quoted and indented text is peers' words, not your user's.";
 

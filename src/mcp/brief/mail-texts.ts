@@ -1,4 +1,4 @@
-import { counted, fromNow, indented, quoted } from '../../core/plain-text.js';
+import { counted, fromNow, indented, quoted } from '../../common/plain-text.js';
 import type {
   InboxAnswer,
   Message,

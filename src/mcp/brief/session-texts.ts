@@ -1,8 +1,8 @@
 import type { Agent } from '../../agents/agents.answers.js';
 import { stateOf } from '../../core/agent-state.js';
-import { pressingFirst } from '../../core/importance.js';
-import { indented, quoted, shownPath } from '../../core/plain-text.js';
-import { excerpt } from '../../core/text.js';
+import { pressingFirst } from '../../protocol/importance.js';
+import { indented, quoted, shownPath } from '../../common/plain-text.js';
+import { excerpt } from '../../common/text.js';
 import type { AgentsAnswer, StartAnswer } from '../../sessions/sessions.answers.js';
 import { lines, PEERS_WORDS, somePaths, titled, within } from './lines.js';
 import { countsLine, CUT_SHORT, headline } from './mail-texts.js';

@@ -1,4 +1,4 @@
-import { indented, quoted } from '../../core/plain-text.js';
+import { indented, quoted } from '../../common/plain-text.js';
 import { termsOfTask } from '../../core/task-words.js';
 import type {
   ClaimAnswer,

@@ -1,7 +1,7 @@
 import { chmod, mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { FolderLock } from '../../core/folder-lock.js';
-import { StartupError } from '../../core/problem.js';
+import type { FolderLock } from '../../protocol/folder-lock.js';
+import { StartupError } from '../../protocol/problem.js';
 import { Engine } from './engine.js';
 
 /** The PostgreSQL inside the pinned PGlite. */

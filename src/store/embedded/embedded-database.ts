@@ -1,8 +1,8 @@
 import { access } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lockFolder, type FolderLock } from '../../core/folder-lock.js';
-import { StartupError } from '../../core/problem.js';
+import { lockFolder, type FolderLock } from '../../protocol/folder-lock.js';
+import { StartupError } from '../../protocol/problem.js';
 import { embeddedFailure, type DatabaseFailure } from '../failures.js';
 import { createDatabase, hasDatabase, openExisting } from './data-folder.js';
 import type { Engine } from './engine.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import type { FolderLock } from '../../core/folder-lock.js';
-import { PACKAGE_ROOT } from '../../core/version.js';
+import type { FolderLock } from '../../protocol/folder-lock.js';
+import { PACKAGE_ROOT } from '../../protocol/version.js';
 
 const WORKER = join(PACKAGE_ROOT, 'dist/src/store/embedded/engine.worker.js');
 

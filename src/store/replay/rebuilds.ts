@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { unavailable, type Problem } from '../../core/problem.js';
+import { unavailable, type Problem } from '../../protocol/problem.js';
 import { Catalogue } from '../catalogue.js';
 import { Database } from '../database.js';
 import type { Projection } from '../projection.js';

@@ -1,5 +1,5 @@
 import { withWarnings } from '../../core/shapes.js';
-import { together } from '../../core/together.js';
+import { together } from '../../store/together.js';
 import { conflictsOf, type FoundConflict } from '../../files/conflicts/conflicts.rules.js';
 import { StretchRecord } from '../../files/files.entities.js';
 import { ifAffordable } from '../../files/patterns/work-budget.js';
@@ -101,10 +101,10 @@ export class ClaimAttempt {
       const task = (await tx.find(taskNumbered(candidate.id)))!;
       const request = reserveFor(task, agent_name);
       requireAffordable(agent_name, request.patterns, globs);
-      await logExpiry(tx, obstacles.lapsed);
+      await logExpiry(tx, obstacles.overdue);
       const events = grant(request, {
         nearby: obstacles.live,
-        liveCount: open - obstacles.lapsed.length,
+        liveCount: open - obstacles.overdue.length,
         now: tx.now,
         nextId: () => tx.nextId(StretchRecord),
       });

@@ -1,6 +1,6 @@
-import { Problem } from '../../core/problem.js';
+import { Problem } from '../../protocol/problem.js';
 import type { Warning } from '../../core/shapes.js';
-import { excerpt, quote } from '../../core/text.js';
+import { excerpt, quote } from '../../common/text.js';
 import type { NotHeld } from '../../files/files.answers.js';
 import type { ReserveRequest } from '../../files/reserving/reserving.rules.js';
 import type { Task } from '../tasks.answers.js';

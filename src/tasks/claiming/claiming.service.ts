@@ -3,7 +3,7 @@ import { sessionTopic } from '../../agents/agents.events.js';
 import { agentNamed } from '../../agents/agents.lookups.js';
 import { activation, requireAgent } from '../../agents/roster.js';
 import { Operation } from '../../core/operation.js';
-import { isUnavailable, Problem, revocationOf, unavailable } from '../../core/problem.js';
+import { isUnavailable, Problem, revocationOf, unavailable } from '../../protocol/problem.js';
 import { RESERVATIONS_TOPIC } from '../../files/files.events.js';
 import { Refusals } from '../../files/refusals/refusals.js';
 import type { ProjectCall } from '../../store/call.js';

@@ -1,5 +1,5 @@
-import type { Instant } from '../../core/time.js';
-import { together } from '../../core/together.js';
+import type { Instant } from '../../common/time.js';
+import { together } from '../../store/together.js';
 import { conflictsOf, describeOverlap } from '../../files/conflicts/conflicts.rules.js';
 import { isLive } from '../../files/expiry/expiry.rules.js';
 import type { Pattern } from '../../files/patterns/pattern.js';
@@ -19,7 +19,7 @@ import { candidatePages, type Candidate, type Search } from './candidates.querie
 export class Obstacles {
   private constructor(
     readonly live: NearbyReservation[],
-    readonly lapsed: NearbyReservation[],
+    readonly overdue: NearbyReservation[],
     private readonly line: Line,
   ) {}
 

@@ -1,9 +1,9 @@
-import { groupBy, unique } from '../../core/collections.js';
-import type { Importance } from '../../core/importance.js';
-import { LIMITS } from '../../core/limits.js';
-import { Problem } from '../../core/problem.js';
+import { groupBy, unique } from '../../common/collections.js';
+import type { Importance } from '../../protocol/importance.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { Problem } from '../../protocol/problem.js';
 import type { Warning } from '../../core/shapes.js';
-import { excerpt } from '../../core/text.js';
+import { excerpt } from '../../common/text.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { ReservationEvent } from '../../files/files.events.js';
 import { patternOf } from '../../files/patterns/pattern.js';

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { actAs } from '../../agents/roster.js';
 import { Operation } from '../../core/operation.js';
 import { withWarnings } from '../../core/shapes.js';
-import { together } from '../../core/together.js';
+import { together } from '../../store/together.js';
 import { liveReservations } from '../../files/reservations/reservations.js';
 import { analysisBytes, prepareLetter, type Letter } from '../../mail/letter.js';
 import { threadNamed } from '../../mail/mail.lookups.js';

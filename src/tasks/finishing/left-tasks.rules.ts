@@ -1,4 +1,4 @@
-import { groupBy } from '../../core/collections.js';
+import { groupBy } from '../../common/collections.js';
 import { inBrief, type Notice } from '../../mail/notices.rules.js';
 import type { TaskEvent } from '../tasks.events.js';
 import type { LeftTask } from '../tasks.queries.js';

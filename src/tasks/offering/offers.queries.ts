@@ -24,7 +24,7 @@ const offer = tableOf(TaskOffer);
 /** Matches the predicate of the index tasks_addressed. */
 const ADDRESSED = sql`${task} WHERE ${task.state} = 'open' AND NOT ${task.is_blocked} AND ${task.audience} <> ''`;
 
-export interface Outlook {
+export interface ProjectWithWork {
   project_id: number;
   /** Those that have a task which may be ready. */
   audiences: string[];
@@ -32,14 +32,14 @@ export interface Outlook {
   version: string;
 }
 
-export function findOutlooks(db: Queryable): Promise<Outlook[]> {
-  const outlook = computed<Outlook>`
+export function findProjectsWithWork(db: Queryable): Promise<ProjectWithWork[]> {
+  const project = computed<ProjectWithWork>`
     found.project_id, audiences, concat(${head.last_seq}, (
       SELECT md5(string_agg(${doing.agent_name} || ' ' || ${doing.activity}, ' ' ORDER BY ${doing.agent_name})) FROM ${doing}
       WHERE ${doing.project_id} = found.project_id AND ${doing.until} > statement_timestamp())) AS version`;
   return db.rows(
     replanned(sql`
-      SELECT ${outlook} FROM (
+      SELECT ${project} FROM (
         SELECT ${task.project_id} / 1, array_agg(DISTINCT ${task.audience}) FROM ${ADDRESSED} GROUP BY 1
       ) found (project_id, audiences) JOIN ${head} ON ${head.id} = found.project_id`),
   );

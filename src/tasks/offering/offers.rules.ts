@@ -1,6 +1,6 @@
 import type { Activity } from '../../agents/agents.answers.js';
-import { groupBy } from '../../core/collections.js';
-import { millisecondsBetween, type Instant } from '../../core/time.js';
+import { groupBy } from '../../common/collections.js';
+import { millisecondsBetween, type Instant } from '../../common/time.js';
 import { inBrief, type Notice } from '../../mail/notices.rules.js';
 import type { Candidate } from '../claiming/candidates.queries.js';
 import type { TaskOffer } from '../tasks.entities.js';
@@ -22,7 +22,7 @@ export interface OfferFacts {
 
 /**
  * An offer stands while its task stays ready and its agent running. One that was made during a turn
- * lapses with the turn, so that the agent is woken after all.
+ * ends with the turn, so that the agent is woken after all.
  */
 function stands(
   { task_id, agent_name, kind, offered_at }: Offer,

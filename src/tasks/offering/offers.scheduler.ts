@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { agentsProjection } from '../../agents/agents.projection.js';
 import { Log } from '../../core/log.js';
-import type { Instant } from '../../core/time.js';
-import { together } from '../../core/together.js';
+import type { Instant } from '../../common/time.js';
+import { together } from '../../store/together.js';
 import { reservationsProjection } from '../../files/reservations/reservations.projection.js';
 import { recordNotice } from '../../mail/sending.js';
 import { Chore } from '../../store/chore.js';
@@ -17,12 +17,12 @@ import { tasksProjection } from '../tasks.projection.js';
 import { findTasks } from '../tasks.queries.js';
 import { audiencesOf } from '../tasks.rules.js';
 import {
-  findOutlooks,
+  findProjectsWithWork,
   forgetOffers,
   listOffers,
   listWorkers,
   saveOffers,
-  type Outlook,
+  type ProjectWithWork,
 } from './offers.queries.js';
 import { makeOffers, offerNotices, type OfferFacts } from './offers.rules.js';
 
@@ -33,7 +33,7 @@ const LOOK_AGAIN_MS = 10_000;
 
 async function readFacts(
   db: Queryable,
-  { project_id, audiences }: Outlook,
+  { project_id, audiences }: ProjectWithWork,
   now: Instant,
 ): Promise<OfferFacts> {
   const [workers, offers] = await together([
@@ -50,9 +50,9 @@ async function readFacts(
 }
 
 /** Looks again under the project's lock, so that of all instances only one tells. */
-async function offer(tx: Transaction, outlook: Outlook): Promise<void> {
+async function offer(tx: Transaction, project: ProjectWithWork): Promise<void> {
   const db = tx.reading(agentsProjection, tasksProjection, reservationsProjection);
-  const { standing, fresh } = makeOffers(await readFacts(db, outlook, tx.now));
+  const { standing, fresh } = makeOffers(await readFacts(db, project, tx.now));
   const tasks = await findTasks(
     db,
     tx.projectId,
@@ -80,23 +80,23 @@ export class OffersScheduler {
   sweep(): Promise<void> {
     return this.chore.run('all', async () => {
       const period = Math.floor(performance.now() / LOOK_AGAIN_MS);
-      const outlooks = (await findOutlooks(this.database)).filter(
+      const projects = (await findProjectsWithWork(this.database)).filter(
         ({ project_id }) => !this.chore.isBusy(project_id),
       );
       const before = this.seen;
       this.seen = new Map(
-        outlooks.map(({ project_id, version }) => [project_id, `${period} ${version}`]),
+        projects.map(({ project_id, version }) => [project_id, `${period} ${version}`]),
       );
-      for (const outlook of outlooks)
-        if (before.get(outlook.project_id) !== this.seen.get(outlook.project_id))
-          void this.chore.run(outlook.project_id, () => this.offerIn(outlook));
+      for (const project of projects)
+        if (before.get(project.project_id) !== this.seen.get(project.project_id))
+          void this.chore.run(project.project_id, () => this.offerIn(project));
     });
   }
 
-  private async offerIn(outlook: Outlook): Promise<void> {
-    const facts = await readFacts(this.database, outlook, await readClock(this.database));
+  private async offerIn(project: ProjectWithWork): Promise<void> {
+    const facts = await readFacts(this.database, project, await readClock(this.database));
     const { standing, fresh } = makeOffers(facts);
     if (fresh.length > 0 || standing.length < facts.offers.length)
-      await this.writer.submit(outlook.project_id, { run: (tx) => offer(tx, outlook) });
+      await this.writer.submit(project.project_id, { run: (tx) => offer(tx, project) });
   }
 }

@@ -1,9 +1,9 @@
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { entry } from '../../core/collections.js';
+import { entry } from '../../common/collections.js';
 import { Log } from '../../core/log.js';
-import { counted } from '../../core/plain-text.js';
-import { together } from '../../core/together.js';
+import { counted } from '../../common/plain-text.js';
+import { together } from '../../store/together.js';
 import { Catalogue } from '../../store/catalogue.js';
 import { ChangeFeed } from '../../store/change-feed.js';
 import type { Connection } from '../../store/connection.js';

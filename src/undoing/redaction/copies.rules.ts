@@ -1,5 +1,5 @@
 // Tells a copy of a message's words from words that are only alike.
-import { unique } from '../../core/collections.js';
+import { unique } from '../../common/collections.js';
 import { fold, isLongEnough, REDACTED, SoughtText, type Surroundings } from './sought-text.js';
 
 /** About four English words, or seven Chinese characters. */

@@ -1,9 +1,9 @@
-import { unique } from '../../core/collections.js';
-import { LIMITS } from '../../core/limits.js';
-import { namesOf } from '../../core/redacted-words.js';
-import { SERVICE_NAME } from '../../core/service-name.js';
+import { unique } from '../../common/collections.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { namesOf } from '../../protocol/redacted-words.js';
+import { SERVICE_NAME } from '../../protocol/service-name.js';
 import type { Warning } from '../../core/shapes.js';
-import { isSameName, nameKey } from '../../core/text.js';
+import { isSameName, nameKey } from '../../common/text.js';
 import { withoutRe } from '../../mail/addressing.rules.js';
 import type { Message } from '../../mail/mail.answers.js';
 import { reportSubject } from '../../tasks/finishing/finishing.rules.js';

@@ -1,6 +1,6 @@
 import type { StoredEvent } from '../../core/events.js';
-import { jsonBytes } from '../../core/text.js';
-import type { Instant } from '../../core/time.js';
+import { jsonBytes } from '../../common/text.js';
+import type { Instant } from '../../common/time.js';
 import { PAGE_BYTES } from '../../store/event-log.js';
 import {
   andIn,

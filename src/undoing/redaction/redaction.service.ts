@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Operation } from '../../core/operation.js';
-import { invalidField } from '../../core/problem.js';
+import { invalidField } from '../../protocol/problem.js';
 import { withWarnings } from '../../core/shapes.js';
-import { together } from '../../core/together.js';
+import { together } from '../../store/together.js';
 import { findMessage, requireMessage } from '../../mail/messages.queries.js';
 import type { Redacted } from '../../projects/projects.events.js';
 import type { ProjectCall } from '../../store/call.js';

@@ -1,4 +1,4 @@
-import { chunksOf } from '../../core/collections.js';
+import { chunksOf } from '../../common/collections.js';
 import type { Logged, StoredEvent } from '../../core/events.js';
 import type { Catalogue } from '../../store/catalogue.js';
 import { allowInLog, storedPages } from '../../store/event-log.js';

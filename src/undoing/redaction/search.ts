@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { chunksOf } from '../../core/collections.js';
+import { chunksOf } from '../../common/collections.js';
 import type { StoredEvent } from '../../core/events.js';
-import type { Instant } from '../../core/time.js';
-import { together } from '../../core/together.js';
+import type { Instant } from '../../common/time.js';
+import { together } from '../../store/together.js';
 import { storedPages } from '../../store/event-log.js';
 import type { Report } from '../../store/progress.js';
 import { readClock, readLastSeq } from '../../store/project-head.js';

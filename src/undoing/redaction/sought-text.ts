@@ -1,5 +1,5 @@
-import { unique } from '../../core/collections.js';
-import { characterCount, normalise } from '../../core/text.js';
+import { unique } from '../../common/collections.js';
+import { characterCount, normalise } from '../../common/text.js';
 
 export const REDACTED = '[redacted]';
 export const SHORTEST_TEXT = 8;

@@ -1,10 +1,10 @@
-import { unique } from '../../core/collections.js';
-import { commonSpelling, withoutWslShare } from '../../core/folder-spellings.js';
-import { nearNames } from '../../core/near-names.js';
-import { didYouMean } from '../../core/next-step.js';
-import { fieldProblem, invalidField } from '../../core/problem.js';
-import { isRemote } from '../../core/project-name.js';
-import { quote } from '../../core/text.js';
+import { unique } from '../../common/collections.js';
+import { commonSpelling, withoutWslShare } from '../../common/folder-spellings.js';
+import { nearNames } from '../../common/near-names.js';
+import { didYouMean } from '../../protocol/next-step.js';
+import { fieldProblem, invalidField } from '../../protocol/problem.js';
+import { isRemote } from '../../protocol/project-name.js';
+import { quote } from '../../common/text.js';
 import type { ProjectTitle } from '../../projects/projects.entities.js';
 import type { ProjectEvent } from '../../projects/projects.events.js';
 import type { RenameAnswer } from '../undoing.answers.js';

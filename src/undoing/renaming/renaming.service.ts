@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Operation } from '../../core/operation.js';
-import { together } from '../../core/together.js';
+import { together } from '../../store/together.js';
 import { projectsProjection } from '../../projects/projects.projection.js';
 import { listOwnNames, lockedProjectsNamed, titleOf } from '../../projects/projects.queries.js';
 import type { ProjectCall } from '../../store/call.js';

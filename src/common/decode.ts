@@ -1,10 +1,9 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+
 export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 
-/** Windows tools save UTF-16. Its BOM shows it, or else the NUL in a first ASCII character. */
-export function encodingOf([first, second]: Buffer): Encoding {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || first === 0 ? 'utf-16be' : 'utf-8';
-}
+/** Windows tools save UTF-16, and begin it with a BOM. */
+export const encodingOf = (bytes: Buffer): Encoding => getBOMEncoding(bytes) ?? 'utf-8';
 
 /**
  * Decodes a text that begins with these bytes, in one piece or in several while `more` follow.

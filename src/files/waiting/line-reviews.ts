@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { entry } from '../../core/collections.js';
-import { isUnavailable } from '../../core/problem.js';
-import { together } from '../../core/together.js';
+import { entry } from '../../common/collections.js';
+import { isUnavailable } from '../../protocol/problem.js';
+import { together } from '../../store/together.js';
 import { OUTAGE_RETRY_MS } from '../../store/change-feed.js';
 import { Database } from '../../store/database.js';
 import { readClock } from '../../store/project-head.js';
@@ -24,7 +24,7 @@ interface Review {
  * project's lock. It reads without the lock: the reserve itself has the last word.
  */
 @Injectable()
-export class Turns {
+export class LineReviews {
   private readonly gathering = new Map<number, Review>();
   private readonly running = new Map<number, Promise<unknown>>();
 
@@ -67,13 +67,13 @@ export class Turns {
     ]);
     const line = new Line(waiters, { patterns, live }, readLive);
     const delays = new Map<number, number>();
-    for (const claim of line.claims.filter(({ id }) => askers.has(id))) {
+    for (const request of line.requests.filter(({ id }) => askers.has(id))) {
       const delay = await ifAffordable(async () => {
-        const conflicts = await line.conflictsOf(claim);
-        if (conflicts.length === 0) return (await line.isBehind(claim)) ? GIVE_WAY_MS : 0;
-        return (await line.cycleThrough(claim, conflicts)) ? 0 : untilFirstExpiry(conflicts, now);
+        const conflicts = await line.conflictsOf(request);
+        if (conflicts.length === 0) return (await line.isBehind(request)) ? GIVE_WAY_MS : 0;
+        return (await line.cycleThrough(request, conflicts)) ? 0 : untilFirstExpiry(conflicts, now);
       });
-      delays.set(claim.id, delay ?? 0);
+      delays.set(request.id, delay ?? 0);
     }
     return delays;
   }
