@@ -1,5 +1,7 @@
-/** Each part of the service may import only those before it. */
+/** Each folder may import only those before it. */
 const LAYERS = [
+  'common',
+  'protocol',
   'core',
   'store',
   'projects',
@@ -14,9 +16,22 @@ const LAYERS = [
   'events',
   'access',
   'undoing',
+  'wording',
   'mcp',
   'api',
-  'cli',
+  'cli/system',
+  'cli/checkout',
+  'cli/daemon',
+  'cli/service-client',
+  'cli/clients',
+  'cli/shell',
+  'cli/changes',
+  'cli/session',
+  'cli/guard',
+  'cli/watcher',
+  'cli/hooks',
+  'cli/setup',
+  'cli/commands',
 ];
 
 const oneWay = LAYERS.map((layer, index) => ({
@@ -34,9 +49,9 @@ export default {
       name: 'clients-load-no-server',
       comment: 'Apart from `serve`, these talk HTTP. They may share types with the service.',
       severity: 'error',
-      from: { path: '^src/(cli|mcp|dashboard)/' },
+      from: { path: '^src/(cli|mcp|wording|dashboard)/' },
       to: {
-        path: '^node_modules/(@nestjs|typeorm|pg|express)/|^src/(?!cli/|mcp/|dashboard/|core/)',
+        path: '^node_modules/(@nestjs|typeorm|pg|express)/|^src/(?!cli/|mcp/|dashboard/|wording/|core/|protocol/|common/)',
         pathNot: '^src/api/serve\\.ts$',
         dependencyTypesNot: ['type-only'],
       },
@@ -45,7 +60,23 @@ export default {
       name: 'rules-are-pure',
       severity: 'error',
       from: { path: '\\.rules\\.ts$' },
-      to: { path: '^src/store/|\\.(queries|service)\\.ts$', dependencyTypesNot: ['type-only'] },
+      to: {
+        path: '^src/store/|\\.(queries|service)\\.ts$|^src/cli/(checkout|service-client)/|^src/cli/session/(sessions|actor)\\.ts$',
+        dependencyTypesNot: ['type-only'],
+      },
+    },
+    {
+      name: 'sessions-own-their-storage',
+      severity: 'error',
+      from: { path: '^src/cli/(guard|watcher|hooks|setup|commands)/' },
+      to: { path: '^src/cli/system/journal\\.ts$', dependencyTypesNot: ['type-only'] },
+    },
+    {
+      name: 'migrations-stand-alone',
+      comment: 'A released migration must not change meaning when the source does.',
+      severity: 'error',
+      from: { path: '^migrations/' },
+      to: { path: '^src/' },
     },
   ],
   options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },

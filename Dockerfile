@@ -16,5 +16,5 @@ ENV NODE_ENV=production AGENT_MAIL_HOST=0.0.0.0 AGENT_MAIL_DATA_DIR=/data
 EXPOSE 3847
 HEALTHCHECK --interval=10s --start-period=30s \
   CMD ["node", "-e", "fetch('http://127.0.0.1:3847/api/health').then(({ ok }) => process.exit(ok ? 0 : 1))"]
-ENTRYPOINT ["node", "dist/src/cli/main.js"]
+ENTRYPOINT ["node", "dist/src/cli/command.cjs"]
 CMD ["serve"]

@@ -1,3 +1,15 @@
+import { readdirSync, readFileSync } from 'node:fs';
+
+/** These start, kill and starve whole programs, or wait on real clocks. Only the full tier runs them. */
+const SLOW = /^test\/(chaos|clients|package)\//;
+
+const files = readdirSync('test', { recursive: true })
+  .map((name) => `test/${name}`)
+  .filter((file) => file.endsWith('.test.ts'));
+const quick = files.filter((file) => !SLOW.test(file));
+const isForEachDatabase = (file) =>
+  /describe(OnBoth|InProcess|EachDatabase)/.test(readFileSync(file, 'utf8'));
+
 const typescript = {
   jsc: {
     target: 'es2023',
@@ -6,17 +18,31 @@ const typescript = {
   },
 };
 
-export default {
+/** `DATABASES` has 0 for the first database, and 1 for the second. */
+const project = (displayName, tests, DATABASES) => ({
+  displayName,
   roots: ['test'],
-  testMatch: ['**/*.test.ts'],
-  // `npm run test:clients` runs these.
-  testPathIgnorePatterns: ['<rootDir>/test/clients/'],
+  testMatch: tests.map((file) => `<rootDir>/${file}`),
+  globals: { DATABASES },
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', typescript] },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
-  globalSetup: './test/support/global-setup.js',
   setupFilesAfterEnv: ['./test/support/each-file.ts'],
-  testTimeout: 90_000,
-  // Most tests wait on a server, so two workers help even on two cores.
-  maxWorkers: 2,
+});
+
+export default {
+  projects: [
+    project('quick', quick, [0]),
+    project('second-database', quick.filter(isForEachDatabase), [1]),
+    project(
+      'slow',
+      files.filter((file) => SLOW.test(file)),
+      [0, 1],
+    ),
+  ],
+  globalSetup: './test/support/global-setup.js',
+  globalTeardown: './test/support/global-teardown.js',
+  testTimeout: 120_000,
+  // Most tests wait on a server for part of their time, so two cores keep three workers busy.
+  maxWorkers: 3,
 };

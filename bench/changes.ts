@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { Reporter } from '../dist/src/cli/changes/reporter.js';
-import { plainCalls } from '../dist/src/cli/service/quick-call.js';
-import { findCheckout } from '../dist/src/cli/workspace/checkout.js';
+import { plainCalls } from '../dist/src/cli/service-client/quick-call.js';
+import { findCheckout } from '../dist/src/cli/checkout/checkout.js';
 import { Checkout, FILE, TEXT } from '../test/changes/checkouts.js';
 import { Scene } from '../test/cli/scene.js';
 import { write } from '../test/cli/workbench.js';
@@ -17,7 +17,7 @@ const pathOf = (at) => `packages/p${at % 50}/src/m${at % 1000}/f${at}.ts`;
 
 /** A branch with 20 changed files, half of them committed, while the target has moved and 29 others report. */
 async function largeCheckout(service) {
-  const scene = new Scene(service, { [FILE]: TEXT });
+  const scene = new Scene(service, { [FILE]: TEXT }).withProcesses();
   scene.git('config', 'gc.auto', '0');
   write(
     scene.root,
@@ -86,7 +86,7 @@ function processorSecondsOf(pid) {
 }
 
 async function idleCost(large) {
-  const small = new Scene(large.scene.project, { [FILE]: TEXT });
+  const small = new Scene(large.scene.project, { [FILE]: TEXT }).withProcesses();
   await small.wire('claude');
   const sessions = [await small.started(), await large.session()];
   const hook = sessions[0].awaitWake();

@@ -1,6 +1,6 @@
-import { Problem } from '../protocol/problem.js';
-import { isLoopback, type Settings } from '../core/settings.js';
 import { quote } from '../common/text.js';
+import { isLoopback, type Settings } from '../core/settings.js';
+import { Problem } from '../protocol/problem.js';
 import type { Owner } from './socket-table.js';
 
 type Policy = Pick<Settings, 'adminToken' | 'allowedHosts'>;

@@ -1,6 +1,6 @@
+import { nameKey } from '../common/text.js';
 import type { OperationDefinition, Principal } from '../core/operation.js';
 import { fieldProblem, Problem, revocationOf } from '../protocol/problem.js';
-import { nameKey } from '../common/text.js';
 
 type Guarded = Pick<OperationDefinition, 'access' | 'actor'>;
 

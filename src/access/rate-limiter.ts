@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Problem } from '../protocol/problem.js';
 import { Settings } from '../core/settings.js';
+import { Problem } from '../protocol/problem.js';
 
 const MINUTE_MS = 60_000;
 

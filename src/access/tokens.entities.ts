@@ -1,6 +1,6 @@
 import { Column, Entity } from 'typeorm';
-import type { Default } from '../core/defaults.js';
 import type { Instant } from '../common/time.js';
+import type { Default } from '../core/defaults.js';
 import { IdentityKey, TimeColumn } from '../store/columns.js';
 
 @Entity('tokens')

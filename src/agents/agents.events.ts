@@ -1,8 +1,8 @@
 import { Type } from '@sinclair/typebox';
 import { definedOf } from '../common/collections.js';
+import { nameKey } from '../common/text.js';
 import { defineEvent, type EventOf } from '../core/events.js';
 import { OneOf, Strings } from '../core/shapes.js';
-import { nameKey } from '../common/text.js';
 
 const agent_name = Type.String();
 const optionalText = Type.Optional(Type.String());

@@ -1,6 +1,6 @@
 import { entry } from '../common/collections.js';
-import type { Logged } from '../core/events.js';
 import { nameKey } from '../common/text.js';
+import type { Logged } from '../core/events.js';
 import type { Projection } from '../store/projection.js';
 import { sql, type Statement } from '../store/sql.js';
 import { insertRows, REPLACE, type Merge, type Table } from '../store/tables.js';

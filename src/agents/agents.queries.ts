@@ -1,8 +1,17 @@
-import { SERVICE_NAME } from '../protocol/service-name.js';
 import { nameKey } from '../common/text.js';
 import type { Instant } from '../common/time.js';
-import { and, andIn, computed, empty, literal, select, sql } from '../store/sql.js';
-import type { Fragment, Queryable } from '../store/sql.js';
+import { SERVICE_NAME } from '../protocol/service-name.js';
+import {
+  and,
+  andIn,
+  computed,
+  empty,
+  literal,
+  select,
+  sql,
+  type Fragment,
+  type Queryable,
+} from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import { activityOf } from './activity.queries.js';
 import type { Activity, Agent } from './agents.answers.js';

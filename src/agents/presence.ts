@@ -1,7 +1,7 @@
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { Log } from '../core/log.js';
 import { nameKey } from '../common/text.js';
+import { Log } from '../core/log.js';
 import { Database } from '../store/database.js';
 import type { Queryable } from '../store/sql.js';
 import { savePresence } from './agents.queries.js';

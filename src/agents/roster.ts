@@ -1,6 +1,6 @@
 import { nearNames } from '../common/near-names.js';
-import { fieldProblem, type Problem } from '../protocol/problem.js';
 import { quote } from '../common/text.js';
+import { fieldProblem, type Problem } from '../protocol/problem.js';
 import type { Queryable } from '../store/sql.js';
 import type { Transaction } from '../store/transaction.js';
 import type { AgentRecord } from './agents.entities.js';

@@ -4,13 +4,13 @@ import { createMcpHandler, ProtocolErrorCode } from '@modelcontextprotocol/serve
 import { All, Controller, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { decode } from '../common/decode.js';
+import { jsonBytes } from '../common/text.js';
 import { flag } from '../core/field-kinds.js';
 import { Optional, parseInput } from '../core/input.js';
 import { parseJson, requireText } from '../core/json-text.js';
 import type { OperationSummary } from '../core/operation-summary.js';
-import { Problem } from '../protocol/problem.js';
-import { jsonBytes } from '../common/text.js';
 import { createToolServer, type CallOperation } from '../mcp/tool-server.js';
+import { Problem } from '../protocol/problem.js';
 import { Catalogue } from '../store/catalogue.js';
 import { Database } from '../store/database.js';
 import { describeOperations } from './describe-operations.js';

@@ -1,12 +1,12 @@
 import { Type } from '@sinclair/typebox';
 import { schemaOf } from '../core/input.js';
-import { ACTIONS } from '../protocol/next-step.js';
 import type { OperationDefinition } from '../core/operation.js';
-import { PROBLEMS } from '../protocol/problem.js';
 import { PROGRAM_HEADER, takesProgram } from '../core/program-header.js';
 import { Strings } from '../core/shapes.js';
-import { VERSION } from '../protocol/version.js';
 import { CheckAnswer, NotHeld } from '../files/files.answers.js';
+import { ACTIONS } from '../protocol/next-step.js';
+import { PROBLEMS } from '../protocol/problem.js';
+import { VERSION } from '../protocol/version.js';
 import { EXAMPLES, SMALL_EXPORT } from './examples.js';
 import { headersOf } from './http/request-reader.js';
 

@@ -1,8 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
 import { Log } from '../core/log.js';
+import { readSettings } from '../core/settings.js';
 import { StartupError } from '../protocol/problem.js';
 import type { SettingFlags } from '../protocol/setting-names.js';
-import { readSettings } from '../core/settings.js';
 import { VERSION } from '../protocol/version.js';
 import { createService } from './create-service.js';
 

@@ -1,6 +1,6 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { LIMITS } from '../protocol/limits.js';
 import { Answer, NullableText, OneOf, Strings, Time } from '../core/shapes.js';
+import { LIMITS } from '../protocol/limits.js';
 
 /** No other member gets in, so a report cannot carry code. */
 const CLOSED = { additionalProperties: false };

@@ -1,11 +1,19 @@
+import { jsonBytes } from '../common/text.js';
 import { agentName, PageSize, ProjectInput, WriteInput } from '../core/common.inputs.js';
 import type { Default } from '../core/defaults.js';
-import { flag, label, line, lineOrBlank, listOf, pathText, textual } from '../core/field-kinds.js';
-import type { FieldKind } from '../core/field-kinds.js';
+import {
+  flag,
+  label,
+  line,
+  lineOrBlank,
+  listOf,
+  pathText,
+  textual,
+  type FieldKind,
+} from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
-import { LIMITS } from '../protocol/limits.js';
 import { shaped } from '../core/shaped.field.js';
-import { jsonBytes } from '../common/text.js';
+import { LIMITS } from '../protocol/limits.js';
 import { FileChange, Finding } from './changes.answers.js';
 
 const hash = textual((text) =>

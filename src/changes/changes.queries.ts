@@ -1,6 +1,13 @@
 import { LIMITS } from '../protocol/limits.js';
-import { anyOf, literal, select, sql } from '../store/sql.js';
-import type { Fragment, Queryable, Statement } from '../store/sql.js';
+import {
+  anyOf,
+  literal,
+  select,
+  sql,
+  type Fragment,
+  type Queryable,
+  type Statement,
+} from '../store/sql.js';
 import { insertRows, recordset, tableOf } from '../store/tables.js';
 import type { Report } from './changes.answers.js';
 import { ReportRecord, type Standing } from './changes.entities.js';

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { Agent } from '../agents/agents.answers.js';
-import { LIMITS } from '../protocol/limits.js';
-import { fieldProblem } from '../protocol/problem.js';
 import { isSameName } from '../common/text.js';
 import type { Instant } from '../common/time.js';
+import { LIMITS } from '../protocol/limits.js';
+import { fieldProblem } from '../protocol/problem.js';
 import type { Finding } from './changes.answers.js';
 import type { Side, Standing } from './changes.entities.js';
 import type { ReportInput } from './changes.inputs.js';

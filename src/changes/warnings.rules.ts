@@ -1,9 +1,9 @@
 import type { Agent } from '../agents/agents.answers.js';
 import { groupBy } from '../common/collections.js';
-import { linesInBrief } from '../protocol/line-ranges.js';
 import { excerpt } from '../common/text.js';
 import type { FoundConflict } from '../files/conflicts/conflicts.rules.js';
-import { pathList, inBrief, type Notice } from '../mail/notices.rules.js';
+import { inBrief, pathList, type Notice } from '../mail/notices.rules.js';
+import { linesInBrief } from '../protocol/line-ranges.js';
 import type { Side, Standing, Told } from './changes.entities.js';
 import { keyOf } from './standings.rules.js';
 

@@ -1,5 +1,7 @@
 #!/usr/bin/env node
 // CommonJS, because starting Node's loader of ES modules would add a third of Node's own start to each hook.
+import type * as Program from './commands/program.js' with { 'resolution-mode': 'import' };
+import type * as Guard from './guard/guard.js' with { 'resolution-mode': 'import' };
 import type * as Hook from './hooks/run-hook.js' with { 'resolution-mode': 'import' };
 
 const { readFileSync } = process.getBuiltinModule('node:fs');
@@ -19,6 +21,8 @@ function loadBundle(filename: string): unknown {
   return bundle.exports;
 }
 
+const bundled = (module: string): unknown => loadBundle(path.join(__dirname, `${module}.bundle`));
+
 async function main(words: string[]): Promise<void> {
   const [command, client = '-', ...flags] = words;
   const [user, allowTools] = ['--user', '--allow-tools'].map((flag) => flags.includes(flag));
@@ -28,14 +32,17 @@ async function main(words: string[]): Promise<void> {
     !client.startsWith('-') &&
     flags.length === Number(user) + Number(allowTools)
   ) {
-    const { runHook } = loadBundle(path.join(__dirname, 'hooks/run-hook.bundle')) as typeof Hook;
+    const { runHook } = bundled('hooks/run-hook') as typeof Hook;
     await runHook(client, { user, allowTools });
   } else if (command === 'wake' && !client.startsWith('-') && flags.length === Number(user)) {
-    await (await import('./waking/wake.js')).wake(client, { user });
+    await (await import('./hooks/wake.js')).wake(client, { user });
   } else if (command === 'guard' && words.length === 1) {
-    await (await import('./guard/guard.js')).guard({});
+    await (bundled('guard/guard') as typeof Guard).guard({});
+  } else if (words.includes('serve') || words.includes('mcp')) {
+    // These two load large packages, which are in no bundle.
+    await (await import('./commands/program.js')).runProgram(words);
   } else {
-    await (await import('./program.js')).runProgram(words);
+    await (bundled('commands/program') as typeof Program).runProgram(words);
   }
 }
 

@@ -1,9 +1,9 @@
+import { nameKey } from '../common/text.js';
+import { LIMITS } from '../protocol/limits.js';
+import { SERVICE_NAME } from '../protocol/service-name.js';
 import { identifier, integer, nameOf, type FieldKind } from './field-kinds.js';
 import { Needed, Optional } from './input.js';
-import { LIMITS } from '../protocol/limits.js';
 import { projectName } from './project-name.field.js';
-import { SERVICE_NAME } from '../protocol/service-name.js';
-import { nameKey } from '../common/text.js';
 
 /** An agent's name where the service's own is fine too, as in a filter. */
 export const anyName = nameOf('_.@:-');

@@ -1,6 +1,6 @@
 import { isBoolean, isIn, isInt, isISO8601, isRFC3339 } from 'class-validator';
-import { LIMITS } from '../protocol/limits.js';
 import { characterCount, normalise, quote, unstorable } from '../common/text.js';
+import { LIMITS } from '../protocol/limits.js';
 
 export interface FieldSchema {
   type: 'string' | 'integer' | 'boolean' | 'array' | 'object';

@@ -1,10 +1,10 @@
 import { registerDecorator, validateSync } from 'class-validator';
 import { entry } from '../common/collections.js';
-import type { FieldKind, FieldSchema } from './field-kinds.js';
 import { nearNames } from '../common/near-names.js';
+import { excerpt } from '../common/text.js';
 import type { NextStep } from '../protocol/next-step.js';
 import { adviceOf, Problem, type FieldError } from '../protocol/problem.js';
-import { excerpt } from '../common/text.js';
+import type { FieldKind, FieldSchema } from './field-kinds.js';
 
 export type InputClass<T extends object = object> = new () => T;
 

@@ -9,7 +9,7 @@ const malformed = (detail: string, hint: string): Problem =>
 export function requireText(decoded: string | undefined): string {
   if (decoded !== undefined) return decoded;
   throw malformed(
-    'The body is not valid UTF-8 or UTF-16.',
+    'The body is not valid UTF-8, or UTF-16 with a BOM.',
     'Send it as UTF-8: a code page such as GBK or Windows-1252 cannot be told apart from others.',
   );
 }

@@ -1,5 +1,5 @@
-import type { InputSchema } from './input.js';
 import type { HttpRoute } from '../protocol/route.js';
+import type { InputSchema } from './input.js';
 
 /** An operation as plain data. The build writes the list of them to dist/operations.json. */
 export interface OperationSummary extends HttpRoute {

@@ -1,5 +1,5 @@
-import { pathText, type FieldKind } from './field-kinds.js';
 import { canonicalName } from '../protocol/project-name.js';
+import { pathText, type FieldKind } from './field-kinds.js';
 
 /** A project's name as input. Its faults never echo it, as it may hold a password. */
 export const projectName: FieldKind = {

@@ -1,7 +1,6 @@
 import { BlockList, isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
-import { choice, flag, integer, textual, type FieldKind } from './field-kinds.js';
 import { StartupError } from '../protocol/problem.js';
 import {
   SETTING_HELP,
@@ -9,6 +8,7 @@ import {
   type SettingFlags,
   type SettingName,
 } from '../protocol/setting-names.js';
+import { choice, flag, integer, textual, type FieldKind } from './field-kinds.js';
 
 export class Settings {
   port = 3847;

@@ -1,7 +1,7 @@
 import type { TObject } from '@sinclair/typebox';
 import { TypeCompiler } from '@sinclair/typebox/compiler';
-import type { FieldKind, FieldSchema } from './field-kinds.js';
 import { excerpt, unstorable } from '../common/text.js';
+import type { FieldKind, FieldSchema } from './field-kinds.js';
 
 const textsIn = (value: unknown): string[] =>
   typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(textsIn);

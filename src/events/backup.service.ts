@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
+import { quote } from '../common/text.js';
 import { NoInput, ProjectInput } from '../core/common.inputs.js';
 import { Operation } from '../core/operation.js';
-import type { Call, ProjectCall, ProjectRef } from '../store/call.js';
-import { Problem } from '../protocol/problem.js';
-import { quote } from '../common/text.js';
 import { PathError } from '../files/patterns/spelling.js';
 import { listOwnNames, lockNames, readTitles } from '../projects/projects.queries.js';
+import { Problem } from '../protocol/problem.js';
+import type { Call, ProjectCall, ProjectRef } from '../store/call.js';
 import { Catalogue } from '../store/catalogue.js';
 import { Database } from '../store/database.js';
 import { storedPages } from '../store/event-log.js';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { Logged } from '../core/events.js';
 import { Operation } from '../core/operation.js';
-import type { ProjectCall } from '../store/call.js';
 import { isUnavailable, ProjectDeleted } from '../protocol/problem.js';
+import type { ProjectCall } from '../store/call.js';
 import { ChangeFeed, OUTAGE_RETRY_MS } from '../store/change-feed.js';
 import { Database } from '../store/database.js';
 import { EventLog } from '../store/event-log.js';

@@ -2,8 +2,8 @@ import { FormatRegistry, Type, type Static, type TSchema } from '@sinclair/typeb
 import { TypeCompiler, type TypeCheck } from '@sinclair/typebox/compiler';
 import { entry } from '../common/collections.js';
 import type { EventTypes, StoredEvent } from '../core/events.js';
-import { EXPORT_FORMAT, EXPORT_VERSIONS } from '../protocol/export-header.js';
 import { time } from '../core/field-kinds.js';
+import { EXPORT_FORMAT, EXPORT_VERSIONS } from '../protocol/export-header.js';
 import type { NextStep } from '../protocol/next-step.js';
 import { adviceOf, Problem } from '../protocol/problem.js';
 import { Event } from './events.answers.js';

@@ -1,9 +1,9 @@
 import { decoderFor } from '../common/decode.js';
+import { counted } from '../common/plain-text.js';
+import { quote } from '../common/text.js';
 import type { EventTypes, StoredEvent } from '../core/events.js';
 import { parseJson, requireText } from '../core/json-text.js';
-import { counted } from '../common/plain-text.js';
 import { Problem } from '../protocol/problem.js';
-import { quote } from '../common/text.js';
 import { PAGE_BYTES } from '../store/event-log.js';
 import {
   badExport,

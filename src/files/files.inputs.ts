@@ -1,7 +1,7 @@
 import {
   agentName,
-  oneAgent,
   AgentWriteInput,
+  oneAgent,
   PageSize,
   ProjectInput,
   Wait,
@@ -23,8 +23,8 @@ import {
   time,
 } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
-import { LIMITS } from '../protocol/limits.js';
 import { InThread, Subject } from '../mail/mail.inputs.js';
+import { LIMITS } from '../protocol/limits.js';
 import { DENIALS, TURN_SCOPES, type TurnScope } from './files.answers.js';
 
 const DEFAULT_TTL_SECONDS = 3600;

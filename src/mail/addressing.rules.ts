@@ -1,8 +1,8 @@
 import type { AgentEvent } from '../agents/agents.events.js';
-import { SERVICE_NAME } from '../protocol/service-name.js';
+import { excerpt, nameKey } from '../common/text.js';
 import { LIMITS } from '../protocol/limits.js';
 import { invalidField } from '../protocol/problem.js';
-import { excerpt, nameKey } from '../common/text.js';
+import { SERVICE_NAME } from '../protocol/service-name.js';
 import type { MessageHeader } from './mail.answers.js';
 import { EVERYONE } from './mail.inputs.js';
 

@@ -1,6 +1,6 @@
 import { paginate } from '../common/collections.js';
-import { LIMITS } from '../protocol/limits.js';
 import { cut } from '../common/text.js';
+import { LIMITS } from '../protocol/limits.js';
 import type { Addressees } from './addressing.rules.js';
 
 /** What the bodies of one page share, so that a backlog cannot flood an agent's context. */

@@ -1,10 +1,18 @@
 import type { Spelling } from '../agents/agents.queries.js';
-import { rankOf } from '../protocol/importance.js';
 import { nameKey } from '../common/text.js';
-import { together } from '../store/together.js';
-import { and, empty, ORDERS, replanned, select, sql } from '../store/sql.js';
-import type { Fragment, Queryable } from '../store/sql.js';
+import { rankOf } from '../protocol/importance.js';
+import {
+  and,
+  empty,
+  ORDERS,
+  replanned,
+  select,
+  sql,
+  type Fragment,
+  type Queryable,
+} from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
+import { together } from '../store/together.js';
 import { pageOfMessages } from './body-budget.js';
 import type { Counts, InboxAnswer } from './mail.answers.js';
 import { Delivery, Mailbox, MessageRecord } from './mail.entities.js';

@@ -1,6 +1,6 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { IMPORTANCES } from '../protocol/importance.js';
 import { Answer, Id, Nullable, OneOf, Strings, Time, TimedOut } from '../core/shapes.js';
+import { IMPORTANCES } from '../protocol/importance.js';
 
 export const Message = Type.Object({
   id: Id,

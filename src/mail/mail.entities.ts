@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { Importance } from '../protocol/importance.js';
 import type { Instant } from '../common/time.js';
+import type { Importance } from '../protocol/importance.js';
 import { IdColumn, ProjectKey, TimeColumn } from '../store/columns.js';
 
 @Entity('messages')

@@ -1,7 +1,7 @@
 import { Type } from '@sinclair/typebox';
+import { nameKey } from '../common/text.js';
 import { defineEvent, type EventOf } from '../core/events.js';
 import { Id } from '../core/shapes.js';
-import { nameKey } from '../common/text.js';
 import type { Analysis } from './letter.js';
 import { Message } from './mail.answers.js';
 

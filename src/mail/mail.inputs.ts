@@ -21,8 +21,8 @@ import {
   time,
   type FieldKind,
 } from '../core/field-kinds.js';
-import { IMPORTANCES, type Importance } from '../protocol/importance.js';
 import { Needed, Optional } from '../core/input.js';
+import { IMPORTANCES, type Importance } from '../protocol/importance.js';
 import { LIMITS } from '../protocol/limits.js';
 
 export const EVERYONE = '*';

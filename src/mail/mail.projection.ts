@@ -1,8 +1,8 @@
 import { AgentRetired } from '../agents/agents.events.js';
 import { entry } from '../common/collections.js';
+import { nameKey } from '../common/text.js';
 import type { Logged } from '../core/events.js';
 import { rankOf } from '../protocol/importance.js';
-import { nameKey } from '../common/text.js';
 import { pageByPage, type Projection } from '../store/projection.js';
 import { sql, type Statement } from '../store/sql.js';
 import {

@@ -1,8 +1,8 @@
 import { retiredIn } from '../agents/agents.queries.js';
 import { groupBy } from '../common/collections.js';
-import { fieldProblem } from '../protocol/problem.js';
 import { nameKey } from '../common/text.js';
 import type { Instant } from '../common/time.js';
+import { fieldProblem } from '../protocol/problem.js';
 import { and, empty, ORDERS, replanned, select, sql, type Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import type { Message, MessageHeader, Receipt } from './mail.answers.js';

@@ -1,6 +1,6 @@
+import { excerpt, inlineCode } from '../common/text.js';
 import { LIMITS } from '../protocol/limits.js';
 import { fieldProblem } from '../protocol/problem.js';
-import { excerpt, inlineCode } from '../common/text.js';
 import type { Message } from './mail.answers.js';
 
 const LIST_BYTES = 64 * 1024;

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { actAs, retiredAmong } from '../agents/roster.js';
 import { Operation } from '../core/operation.js';
+import { withWarnings } from '../core/shapes.js';
 import { Outdated } from '../store/assumptions.js';
 import type { ProjectCall } from '../store/call.js';
-import { withWarnings } from '../core/shapes.js';
 import { Database } from '../store/database.js';
 import { Writer } from '../store/writer.js';
 import { possibleAddressees, replyAddressees, replySubject } from './addressing.rules.js';
@@ -12,9 +12,9 @@ import { SentAnswer } from './mail.answers.js';
 import { ReplyInput, SendInput } from './mail.inputs.js';
 import { deliveryOf, subjectOf } from './mail.lookups.js';
 import { requireMessage } from './messages.queries.js';
-import { address, addressNeeds, recordMessage, spellThread, threadNeeds } from './sending.js';
 import { PINNED_IDS, recordPin } from './pins/pins.js';
 import { markDelivery } from './receipts.rules.js';
+import { address, addressNeeds, recordMessage, spellThread, threadNeeds } from './sending.js';
 
 @Injectable()
 export class SendingService {

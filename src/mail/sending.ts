@@ -1,12 +1,12 @@
 import { agentNamed, ROSTER } from '../agents/agents.lookups.js';
 import type { Roster } from '../agents/agents.queries.js';
 import { unknownAgent } from '../agents/roster.js';
-import { SERVICE_NAME } from '../protocol/service-name.js';
 import { nearNames } from '../common/near-names.js';
+import { quote } from '../common/text.js';
+import type { Warning } from '../core/shapes.js';
 import { didYouMean } from '../protocol/next-step.js';
 import { fieldProblem } from '../protocol/problem.js';
-import type { Warning } from '../core/shapes.js';
-import { quote } from '../common/text.js';
+import { SERVICE_NAME } from '../protocol/service-name.js';
 import type { Wanted } from '../store/lookups.js';
 import type { Transaction } from '../store/transaction.js';
 import { distinctAddressees, expectation, type Addressees } from './addressing.rules.js';

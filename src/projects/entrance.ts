@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { isUnavailable } from '../protocol/problem.js';
-import { together } from '../store/together.js';
 import { Outdated } from '../store/assumptions.js';
 import type { Call } from '../store/call.js';
 import { commandOf, type Command } from '../store/command.js';
 import type { Wanted } from '../store/lookups.js';
+import { together } from '../store/together.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
 import { lookalikes } from './lookalikes.rules.js';

@@ -1,9 +1,9 @@
 import { distance } from 'fastest-levenshtein';
 import { unique } from '../common/collections.js';
 import { commonSpelling } from '../common/folder-spellings.js';
-import { isFolder } from '../protocol/project-name.js';
-import type { Warning } from '../core/shapes.js';
 import { quote } from '../common/text.js';
+import type { Warning } from '../core/shapes.js';
+import { isFolder } from '../protocol/project-name.js';
 import type { KnownName } from './projects.queries.js';
 
 const NAMED = 3;

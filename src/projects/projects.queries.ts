@@ -1,10 +1,10 @@
 import { groupBy } from '../common/collections.js';
 import { commonSpelling, spellingsOf } from '../common/folder-spellings.js';
 import { isFolder } from '../protocol/project-name.js';
-import { together } from '../store/together.js';
 import { defineLookup, inOrderOf } from '../store/lookups.js';
 import { anyOf, select, sql, type Queryable } from '../store/sql.js';
 import { selectAll, tableOf } from '../store/tables.js';
+import { together } from '../store/together.js';
 import { ProjectName, ProjectTitle, type ReachedProject } from './projects.entities.js';
 import { projectsProjection } from './projects.projection.js';
 

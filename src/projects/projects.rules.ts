@@ -1,8 +1,8 @@
 import { withoutWslShare } from '../common/folder-spellings.js';
+import { quote } from '../common/text.js';
+import type { Warning } from '../core/shapes.js';
 import { fieldProblem, Problem } from '../protocol/problem.js';
 import { isFolder, isRemote } from '../protocol/project-name.js';
-import type { Warning } from '../core/shapes.js';
-import { quote } from '../common/text.js';
 import type { ProjectTitle, ReachedProject } from './projects.entities.js';
 import type { ProjectEvent } from './projects.events.js';
 

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { nearNames } from '../common/near-names.js';
+import { quote } from '../common/text.js';
 import type { Principal } from '../core/operation.js';
 import { fieldProblem } from '../protocol/problem.js';
-import { quote } from '../common/text.js';
 import type { ProjectRef } from '../store/call.js';
 import { Database } from '../store/database.js';
 import type { Finder } from '../store/lookups.js';

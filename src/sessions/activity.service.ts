@@ -2,11 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { saveActivity } from '../agents/activity.queries.js';
 import { listAgents } from '../agents/agents.queries.js';
 import { spellingOf } from '../agents/roster.js';
-import { LIMITS } from '../protocol/limits.js';
 import { Operation } from '../core/operation.js';
-import { together } from '../store/together.js';
+import { LIMITS } from '../protocol/limits.js';
 import type { ProjectCall } from '../store/call.js';
 import { Database } from '../store/database.js';
+import { together } from '../store/together.js';
 import { ActivityAnswer } from './sessions.answers.js';
 import { ActivityInput } from './sessions.inputs.js';
 

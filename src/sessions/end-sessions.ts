@@ -1,11 +1,11 @@
 import { groupBy } from '../common/collections.js';
-import { together } from '../store/together.js';
 import { release } from '../files/releasing/releasing.rules.js';
 import { RESERVATIONS_AT_ONCE } from '../files/reservations/reservations.js';
 import { reservationsProjection } from '../files/reservations/reservations.projection.js';
 import { listReservationsOf } from '../files/reservations/reservations.queries.js';
 import { refuseWaiters } from '../files/waiting/waiters.queries.js';
 import { recordNotice } from '../mail/sending.js';
+import { together } from '../store/together.js';
 import type { Transaction } from '../store/transaction.js';
 import { LooseEnds } from './loose-ends.js';
 import { lossNotice, type EndCause } from './sessions.rules.js';

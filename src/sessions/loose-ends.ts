@@ -1,8 +1,8 @@
 import { agentsProjection } from '../agents/agents.projection.js';
-import { together } from '../store/together.js';
 import { mailProjection } from '../mail/mail.projection.js';
 import { findOwedAcks, owedAckNotices, type OwedAck } from '../mail/owed-acks.js';
 import { recordNotice } from '../mail/sending.js';
+import { together } from '../store/together.js';
 import type { Transaction } from '../store/transaction.js';
 import { claimsAmong, leaveTasks } from '../tasks/finishing/left-tasks.rules.js';
 import { tasksProjection } from '../tasks/tasks.projection.js';

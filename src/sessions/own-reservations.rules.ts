@@ -1,6 +1,6 @@
-import { LIMITS } from '../protocol/limits.js';
 import type { Warning } from '../core/shapes.js';
 import type { Reservation } from '../files/files.answers.js';
+import { LIMITS } from '../protocol/limits.js';
 
 const MOST_SHOWN = LIMITS.pathsPerCall;
 /** One more than is shown, to tell whether there are more. */

@@ -18,8 +18,8 @@ import {
   listOf,
 } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
-import { LIMITS } from '../protocol/limits.js';
 import { projectName } from '../core/project-name.field.js';
+import { LIMITS } from '../protocol/limits.js';
 
 const Task = (): PropertyDecorator =>
   Optional(lineOrBlank, 'What you are working on; others see it.');

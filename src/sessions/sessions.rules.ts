@@ -1,11 +1,11 @@
 import type { Agent } from '../agents/agents.answers.js';
 import type { AgentRecord } from '../agents/agents.entities.js';
 import { detailsOf, type AgentEvent, type Details } from '../agents/agents.events.js';
-import { fieldProblem } from '../protocol/problem.js';
-import type { Warning } from '../core/shapes.js';
 import { nameKey } from '../common/text.js';
 import type { Instant } from '../common/time.js';
+import type { Warning } from '../core/shapes.js';
 import { pathList, type Notice } from '../mail/notices.rules.js';
+import { fieldProblem } from '../protocol/problem.js';
 import { taskList, type TaskTitle } from '../tasks/tasks.rules.js';
 
 /** The agent as it is once it has called, with the fields left out kept. */

@@ -1,7 +1,7 @@
 import { agentNamed } from '../agents/agents.lookups.js';
 import { label } from '../core/field-kinds.js';
-import { invalidField } from '../protocol/problem.js';
 import { PROGRAM_HEADER } from '../core/program-header.js';
+import { invalidField } from '../protocol/problem.js';
 import type { Call } from '../store/call.js';
 import { sessionStart } from './sessions.rules.js';
 

@@ -3,10 +3,10 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { entry } from '../common/collections.js';
 import { isUnavailable, Problem } from '../protocol/problem.js';
-import { together } from './together.js';
 import { Database } from './database.js';
 import type { Finder, Lookup, Wanted } from './lookups.js';
 import { NO_PROJECT } from './project-head.js';
+import { together } from './together.js';
 
 const REMEMBERED_KEYS = 1000;
 

@@ -1,6 +1,5 @@
-import type { EventTypes, Logged, NewEvent } from '../core/events.js';
 import type { Instant } from '../common/time.js';
-import { together } from './together.js';
+import type { EventTypes, Logged, NewEvent } from '../core/events.js';
 import type { Connection } from './connection.js';
 import type { Lookups, Wanted } from './lookups.js';
 import { PendingWrites } from './pending-writes.js';
@@ -9,6 +8,7 @@ import type { Projection } from './projection.js';
 import type { Queryable, Statement } from './sql.js';
 import type { Counters } from './store.entities.js';
 import { nameOfTable, type EntityClass } from './tables.js';
+import { together } from './together.js';
 import type { Transaction } from './transaction.js';
 
 /** The transaction that a batch of commands shares, each seeing what was done before it. */

@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
 import pg from 'pg';
 import { entry } from '../common/collections.js';
-import { together } from './together.js';
 import { classify } from './failures.js';
 import type { Queryable, Statement } from './sql.js';
+import { together } from './together.js';
 
 /**
  * An instance that freezes in mid-write loses its lock before the next one stops waiting. They are

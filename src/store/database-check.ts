@@ -1,10 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { LIMITS } from '../protocol/limits.js';
 import { Log } from '../core/log.js';
+import { LIMITS } from '../protocol/limits.js';
 import { isUnavailable, unavailable } from '../protocol/problem.js';
-import { together } from './together.js';
 import { Catalogue } from './catalogue.js';
 import { DatabaseStatus } from './database-status.js';
 import { Database } from './database.js';
@@ -14,6 +13,7 @@ import { NO_PROJECT } from './project-head.js';
 import { Rebuilds } from './replay/rebuilds.js';
 import { DATABASE_IS_NEWER, selectIsNewer } from './revisions.js';
 import { computed, sql } from './sql.js';
+import { together } from './together.js';
 
 /** On a full disk some writes still fit, so only this long without a refusal shows an end. */
 const QUIET_MS = 2000;

@@ -1,8 +1,8 @@
 import { entry, groupBy, unique } from '../common/collections.js';
 import type { NewEvent } from '../core/events.js';
-import { together } from './together.js';
 import { handles, type Projection } from './projection.js';
 import type { Queryable } from './sql.js';
+import { together } from './together.js';
 
 /** A read by key. However many keys are wanted at once, they take one statement. */
 export interface Lookup<Value = unknown> {

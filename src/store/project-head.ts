@@ -1,5 +1,5 @@
-import { ProjectDeleted, unavailable } from '../protocol/problem.js';
 import type { Instant } from '../common/time.js';
+import { ProjectDeleted, unavailable } from '../protocol/problem.js';
 import type { Catalogue } from './catalogue.js';
 import { DATABASE_IS_NEWER, selectIsNewer } from './revisions.js';
 import { computed, select, sql, type Queryable, type Statement } from './sql.js';

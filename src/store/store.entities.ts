@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { Default } from '../core/defaults.js';
 import type { Instant } from '../common/time.js';
+import type { Default } from '../core/defaults.js';
 import { IdColumn, IdentityKey, ProjectKey, TimeColumn } from './columns.js';
 
 /** Named numbers that change under the project's lock: the last id of each table. */

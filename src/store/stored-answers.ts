@@ -1,6 +1,6 @@
-import type { RetryKey } from './call.js';
-import { fieldProblem } from '../protocol/problem.js';
 import type { Instant } from '../common/time.js';
+import { fieldProblem } from '../protocol/problem.js';
+import type { RetryKey } from './call.js';
 import { literal, replanned, select, sql, type Queryable, type Statement } from './sql.js';
 import { StoredAnswer } from './store.entities.js';
 import { insertRows, REPLACE, tableOf } from './tables.js';

@@ -1,5 +1,5 @@
-import type { NewEvent } from '../core/events.js';
 import type { Instant } from '../common/time.js';
+import type { NewEvent } from '../core/events.js';
 import type { Wanted } from './lookups.js';
 import type { Projection } from './projection.js';
 import type { Queryable, Statement } from './sql.js';

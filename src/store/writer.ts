@@ -2,14 +2,13 @@ import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import pLimit from 'p-limit';
 import type { Logged } from '../core/events.js';
 import { Metrics } from '../core/metrics.js';
-import type { ProjectCall } from './call.js';
 import { isUnavailable, ProjectDeleted, unavailable } from '../protocol/problem.js';
-import { together } from './together.js';
 import { BatchTransaction } from './batch-transaction.js';
 import { decideBatch, type CommandResult, type DecidedBatch } from './batch.js';
-import { commandOf, needsOf, type Command, type CommandOptions } from './command.js';
+import type { ProjectCall } from './call.js';
 import { Catalogue } from './catalogue.js';
 import { ChangeFeed } from './change-feed.js';
+import { commandOf, needsOf, type Command, type CommandOptions } from './command.js';
 import type { Connection } from './connection.js';
 import { Database } from './database.js';
 import { Lookups } from './lookups.js';
@@ -17,6 +16,7 @@ import { createProjectHead, evictStalledHolder, lockHistory, lockProject } from 
 import { Rebuilds } from './replay/rebuilds.js';
 import type { Queryable } from './sql.js';
 import { StoredAnswers } from './stored-answers.js';
+import { together } from './together.js';
 import type { Transaction } from './transaction.js';
 import { WriteQueue } from './write-queue.js';
 

@@ -1,7 +1,7 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { IMPORTANCES } from '../protocol/importance.js';
 import { Answer, Id, NullableText, OneOf, Strings, Time, TimedOut } from '../core/shapes.js';
 import { Reservations } from '../files/files.answers.js';
+import { IMPORTANCES } from '../protocol/importance.js';
 
 export const FINISHED_STATES = ['done', 'failed', 'cancelled'] as const;
 export const TASK_STATES = ['open', 'claimed', ...FINISHED_STATES] as const;

@@ -19,11 +19,11 @@ import {
   pathText,
   time,
 } from '../core/field-kinds.js';
-import type { Importance } from '../protocol/importance.js';
 import { Needed, Optional } from '../core/input.js';
-import { LIMITS } from '../protocol/limits.js';
 import { Branch, Commit, Files } from '../files/files.inputs.js';
 import { importance, Subject, threadName } from '../mail/mail.inputs.js';
+import type { Importance } from '../protocol/importance.js';
+import { LIMITS } from '../protocol/limits.js';
 import { FINISHED_STATES, TASK_STATES, type TaskState } from './tasks.answers.js';
 
 export class CreateTaskInput extends AgentWriteInput {

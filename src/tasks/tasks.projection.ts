@@ -1,6 +1,6 @@
 import { unique } from '../common/collections.js';
-import type { Logged } from '../core/events.js';
 import { nameKey } from '../common/text.js';
+import type { Logged } from '../core/events.js';
 import { coveringKeys } from '../files/patterns/covering-keys.js';
 import { pageByPage, type Projection } from '../store/projection.js';
 import { sql, textsOf, type Statement } from '../store/sql.js';

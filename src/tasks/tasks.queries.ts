@@ -1,15 +1,31 @@
 import { lastEndOf, type Spelling } from '../agents/agents.queries.js';
 import { paginate } from '../common/collections.js';
-import { fieldProblem, type Problem } from '../protocol/problem.js';
 import { cut } from '../common/text.js';
 import { FULL_PAGE_BYTES, PAGE_CHARACTERS } from '../mail/body-budget.js';
+import { fieldProblem, type Problem } from '../protocol/problem.js';
 import { defineLookup, inOrderOf } from '../store/lookups.js';
-import { and, andIn, computed, join, literal, ORDERS, replanned } from '../store/sql.js';
-import { select, sql, textsOf } from '../store/sql.js';
-import type { Fragment, Queryable } from '../store/sql.js';
+import {
+  and,
+  andIn,
+  computed,
+  join,
+  literal,
+  ORDERS,
+  replanned,
+  select,
+  sql,
+  textsOf,
+  type Fragment,
+  type Queryable,
+} from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
-import { TASK_STATES } from './tasks.answers.js';
-import type { Task, TaskCounts, TasksAnswer, TaskState } from './tasks.answers.js';
+import {
+  TASK_STATES,
+  type Task,
+  type TaskCounts,
+  type TasksAnswer,
+  type TaskState,
+} from './tasks.answers.js';
 import { TaskLink, TaskRecord } from './tasks.entities.js';
 import { tasksProjection } from './tasks.projection.js';
 import { audienceOf, type StoredTask, type TaskTitle } from './tasks.rules.js';

@@ -1,8 +1,8 @@
 import type { AgentRecord } from '../agents/agents.entities.js';
-import { IMPORTANCES, rankOf } from '../protocol/importance.js';
 import { excerpt, inlineCode, isSameName, nameKey } from '../common/text.js';
 import { storedPattern, type Pattern } from '../files/patterns/pattern.js';
 import { boundedList } from '../mail/notices.rules.js';
+import { IMPORTANCES, rankOf } from '../protocol/importance.js';
 import { FINISHED_STATES, type Task, type TaskState } from './tasks.answers.js';
 import type { TaskRecord } from './tasks.entities.js';
 

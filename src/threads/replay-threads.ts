@@ -1,6 +1,6 @@
 import { chunksOf } from '../common/collections.js';
-import type { Logged } from '../core/events.js';
 import { nameKey } from '../common/text.js';
+import type { Logged } from '../core/events.js';
 import type { Message } from '../mail/mail.answers.js';
 import { MessageRecord } from '../mail/mail.entities.js';
 import type { MessageAcked, MessageSent } from '../mail/mail.events.js';
@@ -8,8 +8,17 @@ import { HEADER } from '../mail/message-columns.js';
 import { findDeliveries } from '../mail/messages.queries.js';
 import { PAGE_BYTES } from '../store/event-log.js';
 import type { Projection } from '../store/projection.js';
-import { literal, replanned, runAll, select, sql, textsOf } from '../store/sql.js';
-import type { Fragment, Queryable, Statement } from '../store/sql.js';
+import {
+  literal,
+  replanned,
+  runAll,
+  select,
+  sql,
+  textsOf,
+  type Fragment,
+  type Queryable,
+  type Statement,
+} from '../store/sql.js';
 import { REAL_TABLES, tableOf } from '../store/tables.js';
 import { ActionItem, NotableMessage, OpenQuestion, Thread } from './threads.entities.js';
 

@@ -1,10 +1,10 @@
 import { entry, unique } from '../common/collections.js';
-import { IMPORTANCES } from '../protocol/importance.js';
 import { excerpt, jsonBytes } from '../common/text.js';
 import { PAGE_CHARACTERS } from '../mail/body-budget.js';
 import { questionsIn } from '../mail/gist/gist.js';
 import type { Message } from '../mail/mail.answers.js';
 import { outlineOf } from '../mail/markdown/outline.js';
+import { IMPORTANCES } from '../protocol/importance.js';
 import { keyPointsOf } from './key-points.rules.js';
 import { filesIn } from './mentioned-files.js';
 import type { Summary } from './threads.answers.js';

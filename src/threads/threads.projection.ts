@@ -1,10 +1,10 @@
 import { groupBy, unique } from '../common/collections.js';
-import type { Logged } from '../core/events.js';
-import { rankOf } from '../protocol/importance.js';
-import { SERVICE_NAME } from '../protocol/service-name.js';
 import { nameKey } from '../common/text.js';
+import type { Logged } from '../core/events.js';
 import { gistOf } from '../mail/gist/gist.js';
 import { MessageAcked, MessageSent } from '../mail/mail.events.js';
+import { rankOf } from '../protocol/importance.js';
+import { SERVICE_NAME } from '../protocol/service-name.js';
 import type { Projection } from '../store/projection.js';
 import { sql } from '../store/sql.js';
 import { ADD, insertRows, REPLACE, type Merge } from '../store/tables.js';

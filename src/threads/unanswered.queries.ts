@@ -1,9 +1,9 @@
 import { namesIn, retiredIn, type Spelling } from '../agents/agents.queries.js';
-import { IMPORTANCES } from '../protocol/importance.js';
-import { SERVICE_NAME } from '../protocol/service-name.js';
 import type { MessageHeader } from '../mail/mail.answers.js';
 import { Delivery, MessageRecord } from '../mail/mail.entities.js';
 import { HEADER, IS_OPEN, messageById, NEEDS_ATTENTION } from '../mail/message-columns.js';
+import { IMPORTANCES } from '../protocol/importance.js';
+import { SERVICE_NAME } from '../protocol/service-name.js';
 import { and, computed, empty, replanned, sql, type Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import { OpenQuestion } from './threads.entities.js';

@@ -1,8 +1,8 @@
 import { ProjectInput } from '../core/common.inputs.js';
 import { id, line, listOf, textual } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
-import { LIMITS } from '../protocol/limits.js';
 import { projectName } from '../core/project-name.field.js';
+import { LIMITS } from '../protocol/limits.js';
 import { isLongEnough, REDACTED, SHORTEST_TEXT } from './redaction/sought-text.js';
 
 /** Its faults never echo it. A copied secret often brings a line break along. */

@@ -58,7 +58,7 @@ export class Checkout {
 /** A repository with the worktrees `left` and `right`. */
 export async function twoCheckouts(service, { clients, settings, bench } = {}) {
   const scene = new Scene(service, { [FILE]: TEXT, 'lock.json': TEXT }, bench);
-  if (clients) await scene.wire(clients);
+  if (clients) await scene.withProcesses().wire(clients);
   if (settings) {
     write(scene.root, {
       '.agent-mail.json': JSON.stringify({ repo: scene.project.path, ...settings }),

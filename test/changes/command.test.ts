@@ -13,11 +13,10 @@ import { join } from 'node:path';
 import { LIMITS } from '../../src/protocol/limits.js';
 import { Workbench, write } from '../cli/workbench.js';
 import { eventually, range, tempFolder } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { Checkout, FILE, TEXT, twoCheckouts } from './checkouts.js';
 
-let service;
-beforeAll(async () => (service = await startService()));
+const service = sharedService();
 
 async function inConflict(options) {
   const world = await twoCheckouts(service, options);

@@ -5,9 +5,9 @@ import fc from 'fast-check';
 import { FileChange } from '../../src/changes/changes.answers.js';
 import { Repository } from '../../src/cli/changes/repository.js';
 import { Survey } from '../../src/cli/changes/survey.js';
-import { newChanges } from '../../src/cli/guard/new-changes.js';
-import { findCheckout } from '../../src/cli/workspace/checkout.js';
-import { gitIn } from '../../src/cli/workspace/git.js';
+import { newChanges } from '../../src/cli/checkout/new-changes.js';
+import { findCheckout } from '../../src/cli/checkout/checkout.js';
+import { gitIn } from '../../src/cli/checkout/git.js';
 import { Workbench, write } from '../cli/workbench.js';
 import { FUZZ_RUNS, madeOf } from '../support/fuzzing.js';
 

@@ -1,6 +1,6 @@
 import { Repository } from '../../src/cli/changes/repository.js';
 import { Survey } from '../../src/cli/changes/survey.js';
-import { findCheckout } from '../../src/cli/workspace/checkout.js';
+import { findCheckout } from '../../src/cli/checkout/checkout.js';
 import { Workbench } from '../cli/workbench.js';
 import { range, tempFolder } from '../support/processes.js';
 import { seededRandom } from '../support/random.js';

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { Repository } from '../../src/cli/changes/repository.js';
 import { Survey } from '../../src/cli/changes/survey.js';
-import { findCheckout } from '../../src/cli/workspace/checkout.js';
+import { findCheckout } from '../../src/cli/checkout/checkout.js';
 import { Workbench, write } from '../cli/workbench.js';
 import { range } from '../support/processes.js';
 

@@ -1,10 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { read, Workbench, write } from '../cli/workbench.js';
-import { eventually, freePort, processesWith, sleep } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { eventually, freePort, sleep } from '../support/processes.js';
+import { sharedService, startService } from '../support/service.js';
 import { FILE, twoCheckouts } from './checkouts.js';
 
-let service;
-beforeAll(async () => (service = await startService()));
+const service = sharedService();
 
 const wired = (settings) => twoCheckouts(service, { clients: 'claude codex', settings });
 const nextNews = (session) => eventually(() => session.afterTool());
@@ -12,7 +12,16 @@ const nextNews = (session) => eventually(() => session.afterTool());
 const untilReported = (project, count) =>
   eventually(async () => (await project.get('changes')).changes.length === count);
 
-const watchersOf = ({ id }) => processesWith(`watcher/main.js ${id}`);
+/** Changes a new file, and waits for the look that reports it. What was there to find has been found by then. */
+async function untilLooked(project, session) {
+  for (const name of [randomUUID(), randomUUID()]) {
+    write(session.root, { [name]: 'new\n' });
+    await session.objection('true');
+    await eventually(async () =>
+      (await project.get('changes')).changes.some(({ paths }) => paths.includes(name)),
+    );
+  }
+}
 
 /** Runs a command whose text does not say what it writes. */
 async function runScript(session, files) {
@@ -24,7 +33,7 @@ async function runScript(session, files) {
 
 describe("a session's watcher", () => {
   it('tells both agents of a conflict once, whatever made the change, and blocks nothing', async () => {
-    const { left, right } = await wired();
+    const { project, left, right } = await wired();
     const sessions = [await left.session(), await right.session('codex')];
     left.setLine(5, 'left');
     right.setLine(5, 'right');
@@ -36,7 +45,7 @@ describe("a session's watcher", () => {
 
     left.setLine(6, 'more').commit();
     expect(await sessions[0].edit(FILE)).toBeUndefined();
-    await sleep(4000);
+    for (const session of sessions) await untilLooked(project, session);
     for (const session of sessions) expect(await session.afterTool()).toBeUndefined();
   });
 
@@ -92,7 +101,7 @@ describe("a session's watcher", () => {
     expect(await nextNews(session)).toContain(`You changed what peer has reserved: ${FILE}.`);
 
     await runScript(session, { [FILE]: 'formatted again\n' });
-    await sleep(3000);
+    await untilLooked(project, session);
     expect((await project.inbox('peer')).messages).toMatchObject([
       { subject: `left on branch left changed what you have reserved: ${FILE}` },
     ]);
@@ -114,7 +123,7 @@ describe("a session's watcher", () => {
 
     await edit('lock.json');
     await project.reserve('peer', 'lock.json');
-    await sleep(3000);
+    await untilLooked(project, session);
     expect(await project.subjects('peer')).toHaveLength(1);
   });
 
@@ -162,10 +171,10 @@ describe("a session's watcher", () => {
     const { project, left } = await wired();
     const session = await left.session();
     await Promise.all([session.afterTool(), session.afterTool(), session.fire('prompt')]);
-    await eventually(() => watchersOf(session).length === 1);
+    await eventually(() => session.watchers().length === 1);
     left.setLine(5, 'left');
     await session.fire('end');
-    await eventually(() => watchersOf(session).length === 0);
+    await eventually(() => session.watchers().length === 0);
     expect((await project.get('changes')).changes).toMatchObject([
       { agent_name: 'left', paths: [FILE] },
     ]);
@@ -175,23 +184,34 @@ describe("a session's watcher", () => {
   it('is replaced by the next hook when it has died', async () => {
     const { project, left } = await wired();
     const session = await left.session();
-    process.kill(await eventually(() => watchersOf(session)[0]), 'SIGKILL');
+    process.kill(await eventually(() => session.watchers()[0]), 'SIGKILL');
     left.setLine(5, 'left');
     await eventually(async () => {
       await session.afterTool();
       return (await project.get('changes')).changes.length === 1;
     });
-    expect(watchersOf(session)).toHaveLength(1);
+    expect(session.watchers()).toHaveLength(1);
   });
 
   it('tells the person once that it cannot report', async () => {
-    const { left } = await wired({ target_branch: 'develop' });
+    const { project, left } = await wired({ target_branch: 'develop' });
     const session = await left.session();
     const { systemMessage } = await eventually(() => session.fire('prompt'));
     expect(systemMessage).toContain(
       'conflicts are not foreseen. The target branch "develop" is not',
     );
-    await sleep(3000);
-    expect(await session.fire('prompt')).toBeUndefined();
+    // A second fault shows that the watcher has looked again, and so met the first again.
+    write(left.root, {
+      '.agent-mail.json': JSON.stringify({
+        repo: project.path,
+        target_branch: 'develop',
+        wake: 'nope',
+      }),
+    });
+    const later = await eventually(() => session.fire('prompt'));
+    expect(later.systemMessage).toMatch(/^agent-mail: wake in .agent-mail.json must be [^\n]*$/);
+    await session.fire('end');
+    await eventually(() => session.watchers().length === 0);
+    expect((await session.fire('start', { source: 'resume' })).systemMessage).toBeUndefined();
   });
 });

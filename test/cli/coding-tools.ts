@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { launch } from '../support/processes.js';
+import { launch, processesWith } from '../support/processes.js';
+import { hookInProcess } from './hook-in-process.js';
 import { read } from './workbench.js';
 
 const context = (answer) => answer.hookSpecificOutput.additionalContext;
@@ -100,10 +101,11 @@ export const TOOLS = {
 
 const MOMENTS = ['start', 'edit', 'afterTool', 'stop', 'end', 'prompt'];
 
-/** A session of a coding tool. It runs the commands that `init` wrote, as the tool would. */
+/** A session of a coding tool. It runs the hooks that `init` wrote: in this process, unless its bench says otherwise. */
 export class ToolSession {
   id = randomUUID();
-  through = 'sh -c ';
+  /** How far its clock is ahead, for hooks that run in this process. */
+  aheadMs = 0;
 
   constructor(bench, client, cwd, env = {}) {
     Object.assign(this, { bench, cwd, root: cwd, env, tool: TOOLS[client] });
@@ -121,13 +123,20 @@ export class ToolSession {
       ({ matcher }) => !matcher || new RegExp(`^(${matcher})$`).test(fields.tool_name),
     );
     const payload = { ...this.tool.common(this.id, this.cwd), hook_event_name: event, ...fields };
-    const { code, stdout, stderr } = await this.bench.shell(this.cwd, this.through + '"$HOOK"', {
-      env: { ...this.env, HOOK: (entry.hooks?.[0] ?? entry).command },
-      input: JSON.stringify(payload),
-    });
+    const { command } = entry.hooks?.[0] ?? entry;
+    const { code, stdout, stderr, opened } = await this.runHook(command, JSON.stringify(payload));
     if (code !== 0) throw new Error(`The hook exited ${code}: ${stderr}`);
-    this.stderr = stderr;
+    Object.assign(this, { stderr, opened });
     return stdout === '' ? undefined : JSON.parse(stdout);
+  }
+
+  runHook(HOOK, input) {
+    const { bench, cwd, env, through, aheadMs } = this;
+    if (through || bench.hooksAsProcesses)
+      return bench.shell(cwd, `${through ?? 'sh -c '}"$HOOK"`, { env: { ...env, HOOK }, input });
+    const [, client, user, allowTools] = / hook (\w+)( --user)?( --allow-tools)?/.exec(HOOK);
+    const flags = { user: Boolean(user), allowTools: Boolean(allowTools) };
+    return hookInProcess(client, flags, { ...bench.options(cwd, { env, input }), aheadMs });
   }
 
   async context(moment, fields) {
@@ -177,6 +186,11 @@ export class ToolSession {
       ['-c', command],
       this.bench.options(this.cwd, { env: { ...this.env, ...env }, input }),
     );
+  }
+
+  /** The ids of its watchers' processes. */
+  watchers() {
+    return processesWith(`watcher/main.js ${this.id}`);
   }
 
   afterTool(fields) {

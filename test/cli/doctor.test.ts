@@ -1,12 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePort, tempFolder } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { Scene } from './scene.js';
 import { write } from './workbench.js';
 
-let service;
-beforeAll(async () => (service = await startService()));
+const service = sharedService();
 
 /** Each check's status and detail. */
 async function doctor({ bench, root }, { cwd = root, flags = [], env } = {}) {

@@ -1,13 +1,12 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempFolder } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { TOOLS } from './coding-tools.js';
 import { heldBy, Scene, stopped } from './scene.js';
 import { write } from './workbench.js';
 
-let service;
-beforeAll(async () => (service = await startService()));
+const service = sharedService();
 
 const denied = (path) => TOOLS.claude.denial(heldBy('peer', path));
 const editOf = (session, file_path) =>

@@ -1,12 +1,11 @@
 import { Checkout } from '../changes/checkouts.js';
-import { eventually, sleep } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { eventually } from '../support/processes.js';
+import { sharedService } from '../support/service.js';
 import { TOOLS } from './coding-tools.js';
 import { heldBy, Scene } from './scene.js';
 
-let service;
+const service = sharedService();
 let scene;
-beforeAll(async () => (service = await startService()));
 beforeEach(async () => {
   scene = new Scene(service);
   await scene.wire('claude codex');
@@ -82,6 +81,24 @@ describe('an edit', () => {
     expect(await held()).toEqual(['one src/free.ts']);
   });
 
+  it('is known by its scope, whatever words its reason has', async () => {
+    const [one] = [await started('one'), await started('two')];
+    const far = await new Checkout(scene, 'far').session();
+    await one.edit('src/free.ts');
+    const [{ reason }] = (await scene.project.get('files/reservations')).reservations;
+    await scene.project.post('admin/redact', {
+      text: 'until the end of this turn',
+      reason: 'Trial',
+    });
+    await scene.project.reserve('one', 'src/kept.ts', { reason });
+    expect(await far.edit('src/free.ts')).toBeUndefined();
+    expect(await far.edit('src/kept.ts')).toEqual(
+      TOOLS.claude.denial(heldBy('one', 'src/kept.ts')),
+    );
+    await one.fire('stop');
+    expect(await held()).toEqual(['one src/kept.ts']);
+  });
+
   it('reserves always or never, by a setting', async () => {
     await (await started('one', 'claude', { AGENT_MAIL_RESERVE_ON_EDIT: 'always' })).edit('a.ts');
     await (await started('two', 'claude', { AGENT_MAIL_RESERVE_ON_EDIT: 'never' })).edit('b.ts');
@@ -91,12 +108,15 @@ describe('an edit', () => {
 
 describe('a session', () => {
   it('keeps a reservation through a long command, and not at its prompt', async () => {
+    scene.withProcesses();
     const session = await started('one');
     await session.objection('npm test');
     await eventually(async () => (await agentOf('one')).activity === 'working');
     expect(await session.run('agents')).toContain('active, working');
     await scene.project.reserve('one', 'a.ts', { ttl_seconds: 3 });
-    await sleep(5000);
+    await scene.project.post('session/start', { agent_name: 'idle' });
+    await scene.project.reserve('idle', 'marker.ts', { ttl_seconds: 4 });
+    await eventually(async () => !(await held()).includes('idle marker.ts'));
     expect(await held()).toEqual(['one a.ts']);
     await session.fire('stop');
     await eventually(async () => (await held()).length === 0);
@@ -104,16 +124,18 @@ describe('a session', () => {
   });
 
   it('ends when its client has died, but only if that is certain', async () => {
+    const sessions = [];
     for (const [name, tellsId] of [
       ['unsure', false],
       ['sure', true],
     ]) {
       await scene.project.post('session/start', { agent_name: name });
       await scene.project.reserve(name, `${name}.ts`);
-      await scene.session('claude', { AGENT_MAIL_AGENT: name }).startAndCrash({ tellsId });
+      sessions.push(scene.session('claude', { AGENT_MAIL_AGENT: name }));
+      await sessions.at(-1).startAndCrash({ tellsId });
     }
     await eventually(async () => (await agentOf('sure')).status === 'ended');
-    await sleep(2000);
+    await eventually(() => sessions.every((session) => session.watchers().length === 0));
     expect(await held()).toEqual(['unsure unsure.ts']);
   });
 });

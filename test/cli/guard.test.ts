@@ -1,12 +1,11 @@
 import { range } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { ToolSession } from './coding-tools.js';
 import { read, Workbench, write } from './workbench.js';
 
-let service;
+const service = sharedService();
 let bench;
 beforeAll(async () => {
-  service = await startService();
   bench = new Workbench(service.url);
 });
 

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { shellEffects } from '../../src/cli/shell/shell-effects.js';
 import { FUZZ_RUNS, madeOf } from '../support/fuzzing.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { TOOLS } from './coding-tools.js';
 import { heldBy, Scene } from './scene.js';
 
 let scene;
-beforeAll(async () => (scene = await Scene.wired(await startService())));
+beforeAll(async () => (scene = await Scene.wired(sharedService())));
 
 const ODD_TEXTS = [
   ...['', ' ', '.', '/', '..', '../..', '~', 'C:\\x', '\0', 'a\0b', '\ud800', '\n', '\x1b[2J'],

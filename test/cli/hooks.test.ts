@@ -4,12 +4,11 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { freePort, range, tempFolder } from '../support/processes.js';
 import { startRelay } from '../support/relay.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { TOOLS } from './coding-tools.js';
 import { Scene } from './scene.js';
 
-let service;
-beforeAll(async () => (service = await startService()));
+const service = sharedService();
 
 /** A wired repository in which `peer` holds src/held.ts, and a session that has not started. */
 async function scene(client, env) {
@@ -20,7 +19,8 @@ async function scene(client, env) {
 const HELD = expect.stringMatching(/src\/held.ts is held by peer for "Refactoring" until 2/);
 
 test.each(Object.keys(TOOLS))('a whole session of %s', async (client) => {
-  const { project, session } = await scene(client);
+  const { bench, project, session } = await scene(client);
+  bench.hooksAsProcesses = true;
   const tool = TOOLS[client];
   expect(await session.start()).toContain('- peer (active) "Payments"');
   const { name } = session;
@@ -199,7 +199,7 @@ test('a session that began with the service down gets its briefing later', async
   expect(await session.fire('start')).toMatchObject({
     systemMessage: expect.stringContaining('localhost'),
   });
-  session.env = { AGENT_MAIL_URL: `http://localhost:${service.port}` };
+  session.env = { AGENT_MAIL_URL: `http://localhost:${new URL(service.url).port}` };
   expect(await session.afterTool()).toContain('has started as the agent');
   expect(await session.afterTool()).toBeUndefined();
 });

@@ -3,13 +3,12 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { freePort, tempFolder } from '../support/processes.js';
-import { BIN, startService } from '../support/service.js';
+import { BIN, sharedService } from '../support/service.js';
 import { TOOLS } from './coding-tools.js';
 import { heldBy, Scene } from './scene.js';
 import { write } from './workbench.js';
 
-let service;
-beforeAll(async () => (service = await startService()));
+const service = sharedService();
 
 const statusOf = async ({ project }, name) => (await project.get(`agents/${name}`)).agent.status;
 const nameInShell = async (session) =>
@@ -210,26 +209,42 @@ test('a session that takes another name does not lose the task that it has claim
 });
 
 test.each([
-  ['was given it', 'You are renamed, in a project.', 'renamed'],
-  ['was not', 'unavailable: the service does not answer.', 'first'],
-])('a session that asks for a name just before a lapse, and %s', async (_, text, expected) => {
+  ['was given it', [{ type: 'text', text: 'Any words.' }], 'renamed'],
+  ['was not', { isError: true, content: [{ type: 'text', text: 'Any words.' }] }, 'first'],
+])(
+  'a session that asks for a name just before a lapse, and %s',
+  async (_, tool_response, expected) => {
+    const scene = await Scene.wired(service);
+    const session = await scene.started('claude', { AGENT_MAIL_AGENT: 'first' });
+    session.env.AGENT_MAIL_URL = `http://127.0.0.1:${await freePort()}`;
+    await session.afterTool({
+      tool_name: 'mcp__agent-mail__start_session',
+      tool_input: { agent_name: 'renamed' },
+      tool_response,
+    });
+    const claim = { tool_name: 'mcp__agent-mail__claim_task', tool_input: {} };
+    const { hookSpecificOutput } = await session.fire('edit', claim);
+    expect(hookSpecificOutput.updatedInput).toEqual({ agent_name: expected });
+
+    delete session.env.AGENT_MAIL_URL;
+    await session.afterTool();
+    const { agents } = await scene.project.get('agents', { session_id: session.id });
+    expect(agents).toMatchObject([{ agent_name: expected }]);
+    expect(await statusOf(scene, 'first')).toBe(expected === 'first' ? 'active' : 'ended');
+  },
+);
+
+test('a name that was asked for in a lapse is given up if the service then refuses it', async () => {
   const scene = await Scene.wired(service);
   const session = await scene.started('claude', { AGENT_MAIL_AGENT: 'first' });
   session.env.AGENT_MAIL_URL = `http://127.0.0.1:${await freePort()}`;
   await session.afterTool({
     tool_name: 'mcp__agent-mail__start_session',
-    tool_input: { agent_name: 'renamed' },
-    tool_response: [{ type: 'text', text }],
+    tool_input: { agent_name: 'not a name' },
   });
-  const claim = { tool_name: 'mcp__agent-mail__claim_task', tool_input: {} };
-  const { hookSpecificOutput } = await session.fire('edit', claim);
-  expect(hookSpecificOutput.updatedInput).toEqual({ agent_name: expected });
-
   delete session.env.AGENT_MAIL_URL;
-  await session.afterTool();
-  const { agents } = await scene.project.get('agents', { session_id: session.id });
-  expect(agents).toMatchObject([{ agent_name: expected }]);
-  expect(await statusOf(scene, 'first')).toBe(expected === 'first' ? 'active' : 'ended');
+  expect(await session.afterTool()).toContain('checked again');
+  expect([await nameInShell(session), await statusOf(scene, 'first')]).toEqual(['first', 'active']);
 });
 
 test("a reserve on another agent's behalf neither opens its files nor ends it with the session", async () => {

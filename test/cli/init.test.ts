@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
-import { JsonDocument } from '../../src/cli/init/json-document.js';
+import { JsonDocument } from '../../src/cli/setup/json-document.js';
 import { freePort, tempFolder } from '../support/processes.js';
 import { ALL_CLIENTS } from './scene.js';
 import { read, snapshot, Workbench, write } from './workbench.js';

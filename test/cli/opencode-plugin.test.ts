@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { run } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { Scene } from './scene.js';
 import { read, write } from './workbench.js';
 
@@ -25,7 +25,7 @@ it.each([
   ['opencode run', ['run']],
   ['its terminal', []],
 ])('leaves the session ended, whatever comes while %s exits', async (_, args) => {
-  const scene = await Scene.wired(await startService(), 'opencode');
+  const scene = await Scene.wired(sharedService(), 'opencode');
   const { bench, root, project } = scene;
   await project.post('session/start', { agent_name: 'peer' });
   await project.send('peer', 'worker', { importance: 'urgent' });

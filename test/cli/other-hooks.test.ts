@@ -3,13 +3,12 @@ import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { tempFolder } from '../support/processes.js';
 import { findProgram } from '../support/programs.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { describeWith } from '../support/suites.js';
 import { Scene, stopped } from './scene.js';
 import { read, snapshot, write } from './workbench.js';
 
-let service;
-beforeAll(async () => (service = await startService()));
+const service = sharedService();
 
 /** A repository with these files, of which scripts are executable, and the system's programs on PATH. */
 function sceneWith(files) {

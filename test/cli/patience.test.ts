@@ -1,11 +1,10 @@
 import { TOOLS } from './coding-tools.js';
 import { sleep } from '../support/processes.js';
 import { startRelay } from '../support/relay.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { heldBy, Scene, stopped } from './scene.js';
 
-let service;
-beforeAll(async () => (service = await startService()));
+const service = sharedService();
 
 const DENIED = TOOLS.claude.denial(heldBy('peer', 'src/held.ts'));
 const relays = [];
@@ -53,6 +52,9 @@ test('a service that has used up that patience is given up on quickly, until it 
     Number(/silent for (\d+) ms/.exec((await each.edit('src/held.ts')).systemMessage)[1]);
   expect(await silenceOf(session)).toBeGreaterThan(4000);
   expect(await silenceOf(scene.session('claude', session.env))).toBe(500);
+  delay = 1000;
+  const later = Object.assign(scene.session('claude', session.env), { aheadMs: 30_000 });
+  expect(await later.edit('src/held.ts')).toEqual(DENIED);
   delay = 0;
   expect(await session.edit('src/held.ts')).toMatchObject(DENIED);
   delay = 1000;

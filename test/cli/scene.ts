@@ -29,6 +29,12 @@ export class Scene {
     return scene;
   }
 
+  /** From now on hooks are processes of their own, and start watchers. */
+  withProcesses() {
+    this.bench.hooksAsProcesses = true;
+    return this;
+  }
+
   git(...args) {
     return this.bench.git(this.root, ...args).trim();
   }

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import { tempFolder } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { heldBy, Scene } from './scene.js';
 import { write } from './workbench.js';
 
-let service;
-beforeAll(async () => (service = await startService()));
+const service = sharedService();
 
 const HELD = heldBy('peer', 'src/held.ts');
 

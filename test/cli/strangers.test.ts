@@ -5,15 +5,14 @@ import { dirname, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { tempFolder } from '../support/processes.js';
-import { BIN, startService } from '../support/service.js';
+import { BIN, sharedService } from '../support/service.js';
 import { TOOLS } from './coding-tools.js';
 import { Scene } from './scene.js';
 import { write } from './workbench.js';
 
-let service;
+const service = sharedService();
 let own;
 let bench;
-beforeAll(async () => (service = await startService()));
 beforeEach(async () => {
   own = new Scene(service);
   ({ bench } = own);

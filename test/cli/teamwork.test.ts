@@ -1,12 +1,11 @@
 import { join } from 'node:path';
 import { eventually, freePort, range } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { heldBy, Scene } from './scene.js';
 import { write } from './workbench.js';
 
-let service;
+const service = sharedService();
 let scene;
-beforeAll(async () => (service = await startService()));
 beforeEach(async () => (scene = await Scene.wired(service, 'claude')));
 
 const inSrc = (words) => scene.cli(words, join(scene.root, 'src'));
@@ -159,6 +158,7 @@ test.each([
     },
   ],
 ])('an idle agent is woken by %s', async (_, cause) => {
+  scene.withProcesses();
   await scene.project.post('session/start', { agent_name: 'me', roles: ['reviewer'] });
   const session = await scene.started('claude', { AGENT_MAIL_AGENT: 'me' });
   const hook = session.awaitWake();

@@ -1,9 +1,8 @@
-import { startService } from '../support/service.js';
+import { sharedService, startService } from '../support/service.js';
 import { Scene } from './scene.js';
 import { read, Workbench, write } from './workbench.js';
 
-let service;
-beforeAll(async () => (service = await startService()));
+const service = sharedService();
 
 test('a secret is redacted from stdin, however it was saved, and a message by its id', async () => {
   const bench = new Workbench(service.url);

@@ -1,14 +1,13 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually, range, sleep } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { Scene } from './scene.js';
 import { read, write } from './workbench.js';
 
-let service;
+const service = sharedService();
 let scene;
-beforeAll(async () => (service = await startService()));
-beforeEach(async () => (scene = await Scene.wired(service, 'claude codex')));
+beforeEach(async () => (scene = (await Scene.wired(service, 'claude codex')).withProcesses()));
 
 const sessions = [];
 afterEach(() => Promise.all(sessions.splice(0).map((session) => session.fire('end'))));
@@ -22,8 +21,9 @@ const send = (more) => scene.project.send('peer', 'me', more);
 const untilShown = (activity) =>
   eventually(async () => (await scene.project.get('agents/me')).agent.activity === activity);
 
+/** Longer than a wake takes. Each caller also shows that the same hook can be woken. */
 async function expectAsleep(hook) {
-  await sleep(3000);
+  await sleep(2500);
   expect([hook.ended, hook.output]).toEqual([false, '']);
 }
 
@@ -40,17 +40,32 @@ describe("Claude Code's waiting hook", () => {
     },
   );
 
-  it('sleeps through ordinary mail and copies, and while the agent works', async () => {
-    const session = await started('claude');
-    const hook = session.awaitWake();
+  it('sleeps through ordinary mail and copies', async () => {
+    const hook = (await started('claude')).awaitWake();
+    await untilShown('wakeable');
     await send();
     await scene.project.send('peer', 'other', { cc: ['me'], importance: 'urgent' });
-    await expectAsleep(hook);
+    await send({ importance: 'high' });
+    expect([await hook.exited, hook.output]).toEqual([2, expect.stringContaining('#3 for you')]);
+  });
+
+  it('sleeps while the agent works, and wakes it once it rests', async () => {
+    const session = await started('claude');
+    const hook = session.awaitWake();
+    await untilShown('wakeable');
     await session.fire('prompt', { prompt: 'Go on' });
-    await send({ importance: 'urgent' });
+    await send({ importance: 'high' });
     await expectAsleep(hook);
+    await session.fire('stop');
+    expect(await hook.exited).toBe(2);
+  });
+
+  it('ends with its session', async () => {
+    const session = await started('claude');
+    const hook = session.awaitWake();
+    await untilShown('wakeable');
     await session.fire('end');
-    expect(await hook.exited).toBe(0);
+    expect([await hook.exited, hook.output]).toEqual([0, '']);
   });
 
   it('wakes once for a burst, and not again for the same mail', async () => {
@@ -59,7 +74,21 @@ describe("Claude Code's waiting hook", () => {
     const first = session.awaitWake();
     expect(await first.exited).toBe(2);
     expect(first.output).toContain('#1 and 2 more');
-    await expectAsleep(session.awaitWake());
+    const second = session.awaitWake();
+    await send({ importance: 'high' });
+    expect([await second.exited, second.output]).toEqual([
+      2,
+      expect.stringContaining('#4 for you'),
+    ]);
+  });
+
+  it('starts a watcher to decide, if that has died', async () => {
+    const session = await started('claude');
+    const hook = session.awaitWake();
+    await untilShown('wakeable');
+    process.kill(session.watchers()[0], 'SIGKILL');
+    await send({ importance: 'high' });
+    expect(await hook.exited).toBe(2);
   });
 
   it.each([
@@ -81,8 +110,12 @@ describe("Claude Code's waiting hook", () => {
     await send({ importance: 'urgent' });
     await expectAsleep(hook);
     await eventually(async () =>
-      (await session.fire('prompt'))?.systemMessage?.includes('is not JSON'),
+      (await session.fire('stop', { stop_hook_active: true }))?.systemMessage?.includes(
+        'is not JSON',
+      ),
     );
+    write(scene.root, { '.agent-mail.json': `{"repo": "${scene.project.path}"}` });
+    expect(await hook.exited).toBe(2);
   });
 
   it('waits once for a session', async () => {

@@ -1,14 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { Scene } from './scene.js';
 import { read } from './workbench.js';
 
-let service;
-beforeAll(async () => {
-  service = await startService();
-});
+const service = sharedService();
 
 test('watch --exec gets each message to a name on stdin, in order, and outlives a failure', async () => {
   const { bench, root, project } = new Scene(service);

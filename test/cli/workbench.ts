@@ -28,6 +28,9 @@ export function snapshot(folder) {
 
 /** A user's machine: an empty home, and git and agent-mail on PATH. It inherits no variable. */
 export class Workbench {
+  /** Whether sessions run their hooks by the lines that `init` wrote, and so get watchers too. */
+  hooksAsProcesses = false;
+
   constructor(url, variables = {}) {
     this.home = tempFolder();
     this.bin = tempFolder();

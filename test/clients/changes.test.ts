@@ -1,9 +1,8 @@
 import { eventually } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { Stage, timesIn } from './stage.js';
 
-let service;
-beforeAll(async () => (service = await startService()));
+const service = sharedService();
 
 it.each([
   ['claude', 'codex'],

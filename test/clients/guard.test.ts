@@ -1,10 +1,9 @@
 import { write } from '../cli/workbench.js';
 import { freePort } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService, startService } from '../support/service.js';
 import { CLIENTS, DENIED, Stage, timesIn } from './stage.js';
 
-let service;
-beforeAll(async () => (service = await startService()));
+const service = sharedService();
 
 describe.each(CLIENTS)('%s', (client) => {
   it('runs no shell command that overwrites, discards, commits or reverts a held file', async () => {

@@ -1,10 +1,9 @@
 import { hostname } from 'node:os';
 import { eventually } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { CLIENTS, DENIED, Stage, timesIn } from './stage.js';
 
-let service;
-beforeAll(async () => (service = await startService()));
+const service = sharedService();
 
 describe.each(CLIENTS)('%s', (client) => {
   let stage;

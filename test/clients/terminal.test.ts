@@ -1,14 +1,13 @@
 import { freePort } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { CLIENTS, Stage } from './stage.js';
 import { terminals } from './terminal.js';
 
 const withTerminal = process.env.TERMINAL_TESTS ? describe : describe.skip;
 
 withTerminal('in a terminal (set TERMINAL_TESTS=1; needs tmux)', () => {
-  let service;
+  const service = sharedService();
   const open = terminals();
-  beforeAll(async () => (service = await startService()));
 
   it.each(CLIENTS)('%s keeps its name, mail and reservations through /clear', async (client) => {
     const stage = await Stage.of(client, service);

@@ -1,5 +1,5 @@
 import { eventually, range, sleep } from '../support/processes.js';
-import { startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 import { describeWith } from '../support/suites.js';
 import { Stage, timesIn } from './stage.js';
 import { terminals } from './terminal.js';
@@ -7,9 +7,8 @@ import { terminals } from './terminal.js';
 const WOKEN = 'for you cannot wait';
 
 describeWith(['tmux'], 'an idle client in a terminal', () => {
-  let service;
+  const service = sharedService();
   const open = terminals();
-  beforeAll(async () => (service = await startService()));
 
   const untilWakeable = ({ project }, name) =>
     eventually(async () => (await project.get(`agents/${name}`)).agent.activity === 'wakeable');

@@ -1,17 +1,15 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeFirstReleaseFiles } from '../cli/first-release.js';
+import { writeReleasedFiles } from '../cli/released-files.js';
 import { write } from '../cli/workbench.js';
-import { startService } from '../support/service.js';
+import { sharedService, startService } from '../support/service.js';
 import { BRIEFED, CLIENTS, DENIED, Stage, timesIn } from './stage.js';
 
 const TOKEN = 'scratch-token';
 
-let service;
+const service = sharedService();
 let guarded;
-beforeAll(async () => {
-  [service, guarded] = await Promise.all([startService(), startService({ ADMIN_TOKEN: TOKEN })]);
-});
+beforeAll(async () => (guarded = await startService({ ADMIN_TOKEN: TOKEN })));
 
 /** The session is told its name once, reserves unasked, and is denied the held file once. */
 async function expectProtected(stage, options) {
@@ -100,13 +98,10 @@ describe.each(CLIENTS)('%s', (client) => {
   });
 });
 
-it.each(['claude', 'codex', 'gemini', 'copilot'])(
-  "%s is protected by the first release's files",
-  async (client) => {
-    const stage = await Stage.of(client, service);
-    writeFirstReleaseFiles(stage.root, stage.project.path);
-    const session = await stage.run([stage.edit('held')]);
-    expect([BRIEFED, DENIED].map((words) => timesIn(session.seen, words))).toEqual([1, 1]);
-    expect(stage.textOf('held')).toBe('old');
-  },
-);
+it.each(CLIENTS)('%s is protected by the files that 1.1.0 wrote', async (client) => {
+  const stage = await Stage.of(client, service);
+  writeReleasedFiles(2, stage.root, stage.project.path);
+  const session = await stage.run([stage.edit('held')]);
+  expect([BRIEFED, DENIED].map((words) => timesIn(session.seen, words))).toEqual([1, 1]);
+  expect(stage.textOf('held')).toBe('old');
+});

@@ -1,15 +1,15 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { BRIEF_TOOLS } from '../../src/mcp/brief/brief-tools.js';
+import { BRIEF_TOOLS } from '../../src/mcp/brief-tools.js';
 import { Workbench } from '../cli/workbench.js';
 import { OPERATIONS, sampleProject, SAMPLES } from '../support/operations.js';
 import { range } from '../support/processes.js';
-import { BIN, startService } from '../support/service.js';
+import { BIN, sharedService } from '../support/service.js';
 
 const TOOLS = OPERATIONS.filter(({ tool }) => tool);
 const bytesOf = (result) => Buffer.byteLength(JSON.stringify(result));
 
-let service;
+const service = sharedService();
 let http;
 let project;
 
@@ -20,7 +20,6 @@ async function connect(transport) {
 }
 
 beforeAll(async () => {
-  service = await startService();
   http = await connect(new StreamableHTTPClientTransport(new URL('/mcp?brief=true', service.url)));
 });
 afterAll(() => http.close());
@@ -112,11 +111,11 @@ describe.each([
     ];
     expect(results.filter(([most, result]) => bytesOf(result) > most)).toEqual([]);
     expect(results.map(([, { content }]) => content[0].text)).toEqual([
-      expect.stringMatching(/^You are me, in [^]*#1 from worker-0[^]*and \d+ more; list_agents/),
+      expect.stringMatching(/^You are me, in [^]*#1 from worker-0[^]*and \d+ more/),
       'Sent #2 to 43 agents in thread POL-358.',
       expect.stringMatching(/^Reserved for me: 20 paths, ending in 60m\./),
       expect.stringMatching(
-        /^reservation_conflict: .*\n- me \(.*#1 "?packages.*more\nDo other work/,
+        /^reservation_conflict: .*\n- "?packages.* is held by me .*also #2 "?packages.*more\n[^]*Do other work/,
       ),
     ]);
   });
@@ -127,7 +126,7 @@ describe.each([
     const result = await call('reserve_files', { agent_name: 'worker-42', paths: '.' });
     expect([result.isError, result.content[0].text]).toEqual([
       true,
-      expect.stringMatching(/and \d+ more holders/),
+      expect.stringMatching(/and \d+ more, held by worker-\d/),
     ]);
     expect(bytesOf(result)).toBeLessThanOrEqual(1000);
   });
@@ -156,7 +155,7 @@ it('a start names urgent mail first, and a claim only the paths that are held', 
   await project.send('peer', 'me', { subject: 'Stop', importance: 'urgent' });
   for (const index of range(12)) await project.send('peer', 'me', { subject: `Note ${index}` });
   expect(await textOf('start_session', { agent_name: 'me' })).toMatch(
-    /Open mail.*\n#1 from peer \(urgent/,
+    /Open mail.*\n- #1 from peer \(urgent/,
   );
   await project.createTask('peer', 'Work', { paths: ['a.ts', 'b.ts'] });
   await project.claim('me');

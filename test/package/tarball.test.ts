@@ -29,7 +29,7 @@ beforeAll(async () => {
   symlinkSync(resolve('node_modules'), join(copy, 'node_modules'));
   writeFileSync(join(copy, 'dist/src/removed.js'), '');
   const port = await freePort();
-  const serve = ['dist/src/cli/main.js', 'serve', '--port', port, '--data-dir', dataFolder()];
+  const serve = ['dist/src/cli/command.cjs', 'serve', '--port', port, '--data-dir', dataFolder()];
   const service = launch(process.execPath, serve, { cwd: copy });
   await eventually(() => service.output.includes('listening'), 80_000);
 

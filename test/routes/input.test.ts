@@ -19,7 +19,6 @@ describeOnBothDatabases('input', (service) => {
   it.each([
     ['UTF-8 with a BOM', (text) => Buffer.from(`\ufeff${text}`)],
     ['UTF-16LE with a BOM', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
-    ['UTF-16LE without one', (text) => Buffer.from(text, 'utf16le')],
     ['UTF-16BE', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
     ['CRLF line ends', (text) => `${text.replaceAll('\n', '\r\n')}\r\n`],
   ])('saved as %s means the same', async (_, save) => {
@@ -27,6 +26,15 @@ describeOnBothDatabases('input', (service) => {
       'content-type': 'application/x-www-form-urlencoded',
     });
     expect(body.message.subject).toBe('认证 café');
+  });
+
+  it('saved as UTF-16 without a BOM is refused, and says what it lacks', async () => {
+    for (const subject of ['Plain', '认证 café']) {
+      const { status, text } = await sendRaw(
+        Buffer.from(JSON.stringify(mail({ subject })), 'utf16le'),
+      );
+      expect([status, text]).toEqual([400, expect.stringMatching(/UTF-16 (needs its|with a) BOM/)]);
+    }
   });
 
   it('takes strings for numbers, flags and lists, any letter case, and null for absent', async () => {

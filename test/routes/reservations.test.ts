@@ -77,6 +77,33 @@ describeOnBothDatabases('reservations', (service) => {
     expect(await project.events()).toEqual(before);
   });
 
+  it("of an edit keep their turn's scope through a renewal, and lose it when reserved or handed on", async () => {
+    const paths = ['renewed.ts', 'reserved.ts', 'given.ts'];
+    await project.reserve('api', paths, { turn_scope: 'checkout' });
+    await project.post('files/renew', { agent_name: 'api', paths: 'renewed.ts' });
+    await project.reserve('api', 'reserved.ts');
+    await project.post('files/handoff', {
+      agent_name: 'api',
+      paths: 'given.ts',
+      to: 'web',
+      subject: 'Yours',
+    });
+    const { conflicts } = await project.post('files/check', { paths });
+    const { reservations } = await project.get('files/reservations');
+    for (const listed of [conflicts.map(({ reservation }) => reservation), reservations])
+      expect(listed.map(({ turn_scope }) => turn_scope)).toEqual([
+        'checkout',
+        undefined,
+        undefined,
+      ]);
+    const queued = await project.tryReserve('web', 'renewed.ts', {
+      turn_scope: 'project',
+      queue: true,
+    });
+    expect(queued.body.errors).toMatchObject([{ field: 'turn_scope' }]);
+    expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
+  });
+
   it('are checked as they stood a while ago', async () => {
     await project.reserve('api', ['kept.ts', 'released.ts', 'renewed.ts', 'given.ts', 'early.ts']);
     const change = (route, paths, more) =>

@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { outcomeOf } from '../support/client.js';
-import { eventually, range, sleep } from '../support/processes.js';
+import { eventually, range } from '../support/processes.js';
 import { untilWaiting } from '../support/service.js';
 import { describeOnBothDatabases } from '../support/suites.js';
 
@@ -163,7 +164,8 @@ describeOnBothDatabases('tasks', (service) => {
         released: [{ path: 'own.ts' }],
         warnings: [{ code: 'kept_for_task' }],
       });
-      await sleep(1200);
+      await project.reserve('b', 'marker.ts', { ttl_seconds: 1 });
+      await eventually(async () => (await project.reservations({ agent_name: 'b' })).length === 0);
       const { body } = await project.tryReserve('b', ['a.ts', 'src/x.ts'], { exclusive: false });
       expect([body.conflicts.length, body.detail]).toEqual([
         2,
@@ -335,15 +337,23 @@ describeOnBothDatabases('tasks', (service) => {
     const untilTold = (name, count) =>
       eventually(async () => (await project.subjects(name)).length === count);
 
+    /** Once a later task has been offered, each earlier one that could have been has been too. */
+    async function untilOffersAreMade() {
+      const name = `marker-${randomUUID()}`;
+      await project.post('session/start', { agent_name: name });
+      await create('Marker', { to: name });
+      await untilTold(name, 1);
+    }
+
     it('is offered to the agent that it names once, when it becomes ready', async () => {
       await project.reserve('b', 'a.ts');
       await create('Work', { to: 'a', paths: '*.ts' });
-      await sleep(2200);
+      await untilOffersAreMade();
       expect(await project.subjects('a')).toEqual([]);
       await project.release('b');
       await untilTold('a', 1);
       await project.finish('a', (await project.claim('a')).id, { state: 'open' });
-      await sleep(2200);
+      await untilOffersAreMade();
       expect((await project.inbox('a')).messages).toMatchObject([
         { importance: 'high', subject: 'A task is ready for you: Work' },
       ]);
@@ -355,7 +365,7 @@ describeOnBothDatabases('tasks', (service) => {
       await Promise.all([say('a', 'wakeable'), say('b', 'at_prompt'), say('c', 'working')]);
       await create('Review', { role: 'reviewer' });
       await untilTold('a', 1);
-      await sleep(1500);
+      await untilOffersAreMade();
       expect(await project.subjects('b')).toEqual([]);
       await end('a');
       await untilTold('b', 1);

@@ -1,5 +1,5 @@
 import { outcomeOf } from '../support/client.js';
-import { eventually, sleep } from '../support/processes.js';
+import { eventually } from '../support/processes.js';
 import { describeOnBothDatabases } from '../support/suites.js';
 
 describeOnBothDatabases('an agent that says what it is doing', (service) => {
@@ -47,7 +47,7 @@ describeOnBothDatabases('an agent that says what it is doing', (service) => {
     await say('api', 'working');
     await project.reserve('api', ['wanted.ts', 'other.ts'], { ttl_seconds: 5 });
     await project.reserve('web', 'wanted.ts', { wait: 60 });
-    await sleep(1000);
+    await eventually(async () => (await subjectsOf('api')).length === 2);
     expect(await project.reservations()).toEqual(['api other.ts', 'web wanted.ts']);
     expect(await subjectsOf('api')).toEqual([
       'Reservation expired: wanted.ts',
@@ -66,10 +66,10 @@ describeOnBothDatabases('an agent that says what it is doing', (service) => {
     ]);
   });
 
-  it('is the only kind that gets such mail', async () => {
-    await say('web', 'working');
+  it('is not the only kind of holder that is told of a waiter', async () => {
     await project.reserve('api', 'a.ts');
-    await project.tryReserve('web', 'a.ts', { wait: 3 });
-    expect(await subjectsOf('api')).toEqual([]);
+    await project.reserve('web', 'a.ts', { queue: true });
+    await eventually(async () => (await subjectsOf('api')).length > 0);
+    expect(await subjectsOf('api')).toEqual(['web waits for your reservation: a.ts']);
   });
 });

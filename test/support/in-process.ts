@@ -1,28 +1,21 @@
 import { createService } from '../../src/api/create-service.js';
 import { readSettings } from '../../src/core/settings.js';
 import { Client } from './client.js';
-import { startPostgres } from './postgres.js';
+import { newDatabase } from './postgres.js';
 import { dataFolder } from './service.js';
-import { describeOnPostgres } from './suites.js';
+import { describeEachDatabase } from './suites.js';
 
 /** As `describeOnBothDatabases`, with the service in this process so that `app` is in reach. */
 export function describeInProcess(title, body) {
-  const suite = (storage) => () => {
+  describeEachDatabase(title, (isServer) => {
     let service;
     beforeAll(async () => {
+      const storage = isServer ? { databaseUrl: await newDatabase() } : { dataDir: dataFolder() };
       service = await createService(
-        readSettings({ port: '0', logLevel: 'silent', ...(await storage()) }, {}),
+        readSettings({ port: '0', logLevel: 'silent', ...storage }, {}),
       );
     });
     afterAll(() => service?.stop());
     body(() => Object.assign(new Client(service.url), { app: service.app }));
-  };
-  describe(
-    `${title}, embedded`,
-    suite(() => ({ dataDir: dataFolder() })),
-  );
-  describeOnPostgres(
-    `${title}, on PostgreSQL`,
-    suite(async () => ({ databaseUrl: (await startPostgres()).url })),
-  );
+  });
 }

@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import pg from 'pg';
 import { eventually, freePort, launch, run } from './processes.js';
 import { findProgram, unprivileged } from './programs.js';
@@ -13,16 +15,40 @@ export async function query(url, text, values) {
   }
 }
 
+/** A new database on the run's one server. By default it has the service's tables, and else none. */
+export async function newDatabase({ isEmpty = false } = {}) {
+  const url = process.env.TEST_POSTGRES_URL;
+  if (!url) throw new Error('PostgreSQL is not installed: initdb was not found.');
+  const name = `test_${randomUUID().replaceAll('-', '')}`;
+  await query(url, `CREATE DATABASE ${name} TEMPLATE ${isEmpty ? 'template0' : 'migrated'}`);
+  return url.replace(/postgres$/, name);
+}
+
+async function runAs(owner, program, args) {
+  if (!findProgram(program)) throw new Error(`${program} is not installed.`);
+  const { code, stderr } = await run(findProgram(program), args, owner);
+  if (code !== 0) throw new Error(stderr);
+}
+
+/** The folder of a new cluster. */
+export async function makeCluster() {
+  const owner = unprivileged();
+  const options = ['--username=postgres', '--auth=trust', '--encoding=UTF8', '--locale=C'];
+  await runAs(owner, 'initdb', ['--pgdata=data', '--no-sync', ...options]);
+  return join(owner.cwd, 'data');
+}
+
 /** A private server on loopback, with fsync on. `settings` are postgresql.conf parameters. */
 export async function startPostgres(settings = {}, { copyOf } = {}) {
-  if (!findProgram('initdb')) throw new Error('PostgreSQL is not installed: initdb was not found.');
   const owner = unprivileged();
   const port = await freePort();
-  const [maker, ...options] = copyOf
-    ? ['pg_basebackup', `--dbname=${copyOf.url}`, '--checkpoint=fast']
-    : ['initdb', '--username=postgres', '--auth=trust', '--encoding=UTF8', '--locale=C'];
-  const init = await run(findProgram(maker), ['--pgdata=data', '--no-sync', ...options], owner);
-  if (init.code !== 0) throw new Error(init.stderr);
+  if (copyOf) {
+    const options = [`--dbname=${copyOf.url}`, '--checkpoint=fast'];
+    await runAs(owner, 'pg_basebackup', ['--pgdata=data', '--no-sync', ...options]);
+  } else {
+    const cluster = process.env.TEST_CLUSTER_TEMPLATE ?? (await makeCluster());
+    await runAs(owner, 'cp', ['-Rp', cluster, 'data']);
+  }
 
   const parameters = {
     port,

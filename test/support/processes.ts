@@ -1,6 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import {
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -85,8 +93,11 @@ export function processesWith(text) {
 
 export async function cleanUp() {
   await Promise.all([...running].map((program) => program.stop()));
-  for (const folder of folders.splice(0))
-    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  // A watcher writes in its home until it finds that gone, so each folder goes in one step first.
+  for (const folder of folders.splice(0).filter(existsSync)) {
+    renameSync(folder, `${folder}-gone`);
+    rmSync(`${folder}-gone`, { recursive: true, force: true, maxRetries: 5 });
+  }
 }
 
 /** Repeats `check` until it gives something truthy. */

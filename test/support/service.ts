@@ -37,6 +37,9 @@ export async function startService(settings = {}, nodeOptions = [], health = 200
   return Object.assign(client, { port, program });
 }
 
+/** The run's one embedded service, for tests that keep to projects of their own. */
+export const sharedService = () => new Client(process.env.TEST_SERVICE_URL);
+
 /** The value of one line of an instance's /metrics, such as `agent_mail_waiters`. */
 export async function metric(service, name) {
   const lines = (await service.fetch('/metrics')).text.split('\n');

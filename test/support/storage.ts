@@ -1,7 +1,7 @@
 import { openEmbeddedDatabase } from '../../dist/src/store/embedded/embedded-database.js';
-import { query, startPostgres } from './postgres.js';
+import { newDatabase, query } from './postgres.js';
 import { dataFolder } from './service.js';
-import { describeOnPostgres } from './suites.js';
+import { describeEachDatabase } from './suites.js';
 
 async function queryFolder(folder, text) {
   const embedded = await openEmbeddedDatabase(folder, () => {});
@@ -18,17 +18,14 @@ async function queryFolder(folder, text) {
  * argument says whether the database is a server.
  */
 export function describeOnBothStorages(title, body) {
-  describe(`${title}, embedded`, () =>
+  describeEachDatabase(title, (isServer) =>
     body(async () => {
+      if (isServer) {
+        const DATABASE_URL = await newDatabase({ isEmpty: true });
+        return { settings: { DATABASE_URL }, sql: (text) => query(DATABASE_URL, text) };
+      }
       const DATA_DIR = dataFolder();
       return { settings: { DATA_DIR }, sql: (text) => queryFolder(DATA_DIR, text) };
-    }));
-  describeOnPostgres(`${title}, on PostgreSQL`, () => {
-    let server;
-    beforeAll(async () => (server = await startPostgres()));
-    body(async () => {
-      const DATABASE_URL = await server.createDatabase();
-      return { settings: { DATABASE_URL }, sql: (text) => query(DATABASE_URL, text) };
-    }, true);
-  });
+    }, isServer),
+  );
 }

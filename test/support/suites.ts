@@ -1,4 +1,4 @@
-import { startPostgres } from './postgres.js';
+import { newDatabase } from './postgres.js';
 import { findProgram } from './programs.js';
 import { startService } from './service.js';
 
@@ -11,22 +11,28 @@ export function describeWith(programs, title, body) {
 
 export const describeOnPostgres = (title, body) => describeWith(['initdb'], title, body);
 
+/**
+ * Declares a suite for each database that this tier gives the file: see `jest.config.js`. The first is
+ * PostgreSQL, which starts sooner, unless that is not installed. `suiteFor` is told whether it is a server.
+ */
+export function describeEachDatabase(title, suiteFor) {
+  const declare = [
+    () => describeOnPostgres(`${title}, on PostgreSQL`, () => suiteFor(true)),
+    () => describe(`${title}, embedded`, () => suiteFor(false)),
+  ];
+  if (!findProgram('initdb')) declare.reverse();
+  for (const place of globalThis.DATABASES) declare[place]();
+}
+
 /** Runs a suite against an instance on each database. `body` gets a function that gives it. */
 export function describeOnBothDatabases(title, body, settings = {}, nodeOptions = []) {
-  const suite = (storage) => () => {
+  describeEachDatabase(title, (isServer) => {
     let service;
     beforeAll(async () => {
-      service = await startService({ ...settings, ...(await storage()) }, nodeOptions);
+      const storage = isServer ? { DATABASE_URL: await newDatabase() } : {};
+      service = await startService({ ...settings, ...storage }, nodeOptions);
     });
     afterAll(() => service?.program.stop());
     body(() => service);
-  };
-  describe(
-    `${title}, embedded`,
-    suite(() => ({})),
-  );
-  describeOnPostgres(
-    `${title}, on PostgreSQL`,
-    suite(async () => ({ DATABASE_URL: (await startPostgres()).url })),
-  );
+  });
 }

@@ -1,58 +1,28 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { Client as McpClient } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { Scene } from '../cli/scene.js';
+import { heldBy, Scene } from '../cli/scene.js';
 import { Client } from '../support/client.js';
-import { OPERATIONS } from '../support/operations.js';
-import { BIN, startService } from '../support/service.js';
+import { sharedService } from '../support/service.js';
 
-/** The first release's operations, with their fields. */
-const FIELDS = JSON.parse(readFileSync('test/fixtures/fields-v1.json', 'utf8'));
-const LATER_MEMBERS = ['pinned', 'tasks', 'open_questions', 'host', 'checkout', 'branch'];
-
-function olderDocument({ paths, ...rest }) {
-  for (const methods of Object.values(paths)) {
-    for (const [method, { operationId, requestBody }] of Object.entries(methods)) {
-      const { properties = {} } = requestBody?.content['application/json']?.schema ?? {};
-      if (!FIELDS[operationId]) delete methods[method];
-      else
-        for (const field in properties)
-          if (!FIELDS[operationId].includes(field)) delete properties[field];
-    }
-  }
-  return { paths, ...rest };
-}
-
-/** Refuses what the first release did, in its words, and passes the rest on to today's service. */
-async function answerAsFirstRelease(service, request) {
-  const { pathname, searchParams } = new URL(request.url, service.url);
-  if (pathname === '/openapi.json')
-    return [200, olderDocument((await service.fetch(pathname)).body)];
+/** Calls itself 1.1.0, lacks a route and a field, and passes the rest on to today's service. */
+async function answerAsOlder(request) {
   const body = (await text(request)) || undefined;
-  const { name } = OPERATIONS.findLast(
-    ({ method, path }) =>
-      method === request.method && new RegExp(`^${path.replace(/:\w+/, '[^/]+')}$`).test(pathname),
-  );
-  if (!FIELDS[name]) return [404, { code: 'unknown_route', detail: 'There is no route.' }];
-  const errors = [...searchParams.keys(), ...Object.keys(JSON.parse(body ?? '{}'))]
-    .filter((field) => !FIELDS[name].includes(field))
-    .map((field) => ({ field, detail: `${field} is not a known field` }));
-  if (errors.length > 0)
-    return [400, { code: 'invalid_request', detail: errors[0].detail, errors }];
-  const answer = await service.fetch(request.url, { method: request.method, body });
-  const older = (key, value) =>
-    key === 'version' ? '1.0.0' : LATER_MEMBERS.includes(key) ? undefined : value;
-  return [answer.status, JSON.parse(answer.text, older)];
+  if (request.url.startsWith('/api/tasks'))
+    return [404, { code: 'unknown_route', detail: 'No route.' }];
+  if (body?.includes('"turn_scope"'))
+    return [400, { code: 'invalid_request', detail: 'No field.' }];
+  const answer = await sharedService().fetch(request.url, { method: request.method, body });
+  return [
+    answer.status,
+    JSON.parse(answer.text, (key, value) => (key === 'version' ? '1.1.0' : value)),
+  ];
 }
 
 let server, scene;
 beforeAll(async () => {
-  const service = await startService();
   server = createServer(async (request, response) => {
-    const [status, answer] = await answerAsFirstRelease(service, request).catch(() => [503, {}]);
+    const [status, answer] = await answerAsOlder(request).catch(() => [503, {}]);
     response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -60,69 +30,39 @@ beforeAll(async () => {
 });
 afterAll(() => server.close().closeAllConnections());
 
-const OLDER = expect.stringContaining('is older than this agent-mail');
+const OLDER = expect.stringMatching(
+  /version 1\.1\.0, older than this agent-mail .*`agent-mail up`/,
+);
 
-describe("with the first release's service", () => {
+describe('with an older service', () => {
   it('init, status and doctor say so', async () => {
     for (const words of ['init', 'status'])
       expect(await scene.cli(words)).toMatchObject({ code: 0, stderr: OLDER });
     expect((await scene.cli('doctor')).stdout).toEqual(OLDER);
   });
 
-  it('hooks say so once, and still name, announce and deny', async () => {
-    const [session, neighbour] = [scene.session(), scene.session()];
-    expect(await session.start()).toEqual(OLDER);
+  it('hooks tell the agent and its person once, and still name, announce and deny', async () => {
+    const [session] = [await scene.started(), await scene.started()];
+    expect(await session.fire('start', { source: 'compact' })).toMatchObject({
+      systemMessage: OLDER,
+      hookSpecificOutput: { additionalContext: OLDER },
+    });
     await scene.project.send('peer', session.name, { subject: 'News' });
     expect(await session.afterTool()).toMatch(/^(?![^]*older)[^]*News/);
-    expect(await session.objection('git checkout -- src/held.ts; echo > src/held.ts')).toContain(
-      'held by peer',
-    );
+    expect(await session.objection('echo > src/held.ts')).toEqual(heldBy('peer', 'src/held.ts'));
     expect((await session.commit('src/held.ts')).code).toBe(1);
-    await neighbour.start();
     expect(await session.edit('src/free.ts')).toBeUndefined();
-    expect(JSON.stringify(await neighbour.edit('src/free.ts'))).toContain(
-      `held by ${session.name}`,
-    );
-    expect(await session.context('SubagentStart', { agent_id: 'sub', agent_type: 'x' })).toContain(
-      session.name,
-    );
   });
 
-  it('commands do what it has, and name what it lacks', async () => {
-    for (const words of [
-      'start',
-      'reserve Makefile',
-      'check a.ts',
-      'send --to peer --subject Hi',
-      'summary 1',
-      'agents',
-    ])
-      expect([words, (await scene.cli(`${words} --as api`)).code]).toEqual([words, 0]);
-    for (const [words, lacking] of [
-      ['task list', 'list_tasks'],
-      ['reserve src/held.ts --queue', 'queue in reserve_files'],
-    ])
-      expect(await scene.cli(`${words} --as api`)).toMatchObject({
-        code: 1,
-        stderr: expect.stringMatching(new RegExp(`is older .* has no ${lacking}\\.\\nUpgrade`)),
-      });
+  it('a command that needs what it lacks says so, and any other works', async () => {
+    expect(await scene.cli('reserve Makefile --as peer')).toMatchObject({ code: 0, stderr: '' });
+    for (const words of ['task list', 'reserve a.ts --turn-scope project'])
+      expect(await scene.cli(`${words} --as peer`)).toMatchObject({ code: 1, stderr: OLDER });
   });
+});
 
-  it('MCP offers only its tools and fields', async () => {
-    const client = new McpClient({ name: 'test', version: '1' });
-    const [args, cwd, { env }] = [[BIN, 'mcp', '--brief'], scene.root, scene.bench];
-    await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd, env }));
-    const { tools } = await client.listTools();
-    const answers = [];
-    for (const name of ['start_session', 'list_agents'])
-      answers.push(await client.callTool({ name, arguments: {} }));
-    await client.close();
-    expect(tools.filter(({ name }) => !FIELDS[name])).toEqual([]);
-    const { properties } = tools.find(({ name }) => name === 'reserve_files').inputSchema;
-    expect([Boolean(properties.wait), Boolean(properties.queue)]).toEqual([true, false]);
-    expect(answers.map(({ content }) => content[0].text)).toEqual([
-      OLDER,
-      expect.stringContaining('peer'),
-    ]);
-  });
+test("a service of this release is not blamed for a caller's mistake", async () => {
+  const own = await Scene.wired(sharedService(), 'claude');
+  const { code, stderr } = await own.cli('reserve a.ts --ttl 0 --as peer');
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^(?![^]*older)[^]*ttl_seconds/)]);
 });

@@ -5,8 +5,8 @@ import { Authenticator } from '../../access/authenticator.js';
 import { ConnectionOwners } from '../../access/connection-owners.js';
 import { requireKnownHost, requireOwnOrigin, requireOwnUser } from '../../access/origin.rules.js';
 import type { Principal } from '../../core/operation.js';
-import { Problem } from '../../protocol/problem.js';
 import { Settings } from '../../core/settings.js';
+import { Problem } from '../../protocol/problem.js';
 
 /** Decides which HTTP requests get in, and as whom. */
 @Injectable()

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { Express, Request, Response } from 'express';
 import type { OperationDefinition, Principal } from '../../core/operation.js';
-import type { Problem } from '../../protocol/problem.js';
 import { PROGRAM_HEADER } from '../../core/program-header.js';
+import type { Problem } from '../../protocol/problem.js';
 import { Catalogue } from '../../store/catalogue.js';
 import { Database } from '../../store/database.js';
 import { Dispatcher } from '../dispatcher.js';

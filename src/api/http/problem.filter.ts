@@ -1,10 +1,10 @@
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { Log } from '../../core/log.js';
 import { nearNames } from '../../common/near-names.js';
+import { quote } from '../../common/text.js';
+import { Log } from '../../core/log.js';
 import { didYouMean } from '../../protocol/next-step.js';
 import { Problem } from '../../protocol/problem.js';
-import { quote } from '../../common/text.js';
 import { Catalogue } from '../../store/catalogue.js';
 import { HttpAccess } from './http-access.js';
 import { sendProblem } from './responses.js';

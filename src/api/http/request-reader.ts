@@ -1,11 +1,11 @@
 import type { Request } from 'express';
 import { entry } from '../../common/collections.js';
 import { decode } from '../../common/decode.js';
+import { excerpt } from '../../common/text.js';
 import { hasField } from '../../core/input.js';
 import { parseJson, requireText } from '../../core/json-text.js';
 import type { OperationDefinition } from '../../core/operation.js';
 import { invalidField, Problem } from '../../protocol/problem.js';
-import { excerpt } from '../../common/text.js';
 
 export type Fields = Record<string, unknown>;
 

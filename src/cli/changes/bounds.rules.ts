@@ -1,6 +1,6 @@
 import type { FileChange, Finding } from '../../changes/changes.answers.js';
-import { LIMITS } from '../../protocol/limits.js';
 import { jsonBytes } from '../../common/text.js';
+import { LIMITS } from '../../protocol/limits.js';
 
 /** With the comma after it. */
 const bytesOf = (value: unknown): number => jsonBytes(value) + 1;

@@ -6,8 +6,10 @@ import {
   isSameHunk,
   meetings,
   newPathOf,
+  overlapOf,
+  WHOLE_FILE,
+  type Overlap,
 } from './overlap.rules.js';
-import { overlapOf, WHOLE_FILE, type Overlap } from './overlap.rules.js';
 
 /** A change, and how it stands to what the target has done since its base. */
 export interface Fate {

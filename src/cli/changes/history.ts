@@ -1,6 +1,6 @@
 import type { FileChange } from '../../changes/changes.answers.js';
 import { chunksOf, entry, groupBy, unique } from '../../common/collections.js';
-import { namesIn } from '../workspace/git.js';
+import { namesIn } from '../checkout/git.js';
 import { readPatch } from './patch.js';
 import type { Repository } from './repository.js';
 import { PATHS_PER_COMMAND } from './working-tree.js';

@@ -5,8 +5,8 @@ import type { Caller } from '../../api/contract.js';
 import type { Report } from '../../changes/changes.answers.js';
 import { chunksOf } from '../../common/collections.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { isRefusal, type Refusal } from '../failure.js';
-import type { Checkout } from '../workspace/checkout.js';
+import type { Checkout } from '../checkout/checkout.js';
+import { isRefusal, type Refusal } from '../system/failure.js';
 import { Repository } from './repository.js';
 import { Survey, type Snapshot } from './survey.js';
 

@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
-import type { Checkout } from '../workspace/checkout.js';
-import { gitIn, namesIn, type Git } from '../workspace/git.js';
+import type { Checkout } from '../checkout/checkout.js';
+import { gitIn, namesIn, type Git } from '../checkout/git.js';
 import type { Hasher } from './patch.js';
 
 /** A longer patch is not read: its files are reported by their paths. */

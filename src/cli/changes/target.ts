@@ -1,5 +1,5 @@
 import { quote } from '../../common/text.js';
-import { wrongUsage } from '../failure.js';
+import { wrongUsage } from '../system/failure.js';
 import type { Repository } from './repository.js';
 
 /** The branch that work is merged into, as this checkout last fetched it. */

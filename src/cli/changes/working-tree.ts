@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { FileChange } from '../../changes/changes.answers.js';
 import { chunksOf } from '../../common/collections.js';
-import { wrongUsage } from '../failure.js';
-import { namesIn } from '../workspace/git.js';
+import { namesIn } from '../checkout/git.js';
+import { wrongUsage } from '../system/failure.js';
 import { onceEach, readPatch } from './patch.js';
 import type { Repository } from './repository.js';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { variable } from '../environment.js';
-import { decisionOnStop, decisionOnTool, specificTo } from '../hooks/adapter.js';
-import type { Part } from '../init/part.js';
+import { variable } from '../system/environment.js';
+import { decisionOnStop, decisionOnTool, specificTo } from './adapter.js';
 import { homeOf, type Client } from './client.js';
+import type { Part } from './part.js';
 
 const SETTINGS = '.claude/settings.json';
 const LOCAL_SETTINGS = '.claude/settings.local.json';

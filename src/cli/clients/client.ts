@@ -1,10 +1,10 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { variable } from '../environment.js';
-import type { Adapter } from '../hooks/adapter.js';
-import type { Payload } from '../hooks/tool-input.js';
-import type { ProcessSigns } from '../identity/processes.js';
-import type { Part, PartMakers } from '../init/part.js';
+import { variable } from '../system/environment.js';
+import type { ProcessSigns } from '../system/processes.js';
+import type { Adapter } from './adapter.js';
+import type { Part, PartMakers } from './part.js';
+import type { Payload } from './tool-input.js';
 
 /** The value at some keys in a file of JSON or TOML. Undefined if there is none. */
 export type ReadSetting = (file: string, ...keys: string[]) => unknown;

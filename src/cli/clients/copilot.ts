@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { variable } from '../environment.js';
-import { decisionOnStop, decisionOnTool } from '../hooks/adapter.js';
-import { below } from '../workspace/disk.js';
+import { below } from '../system/disk.js';
+import { variable } from '../system/environment.js';
+import { decisionOnStop, decisionOnTool } from './adapter.js';
 import { claude } from './claude.js';
 import { homeOf, SHARED_SKILLS, type Client } from './client.js';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { variable } from '../environment.js';
-import { specificTo } from '../hooks/adapter.js';
-import { ASKS_FIRST } from '../service/known-operations.js';
-import { below } from '../workspace/disk.js';
+import { ASKS_FIRST } from '../service-client/known-operations.js';
+import { below } from '../system/disk.js';
+import { variable } from '../system/environment.js';
+import { specificTo } from './adapter.js';
 import { inHome, SHARED_SKILLS, type Client } from './client.js';
 
 const SETTINGS = '.gemini/settings.json';

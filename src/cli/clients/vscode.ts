@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { decisionOnStop, specificTo } from '../hooks/adapter.js';
+import { decisionOnStop, specificTo } from './adapter.js';
 import { claude } from './claude.js';
 import { IN_WORKSPACE, SHARED_SKILLS, type Client } from './client.js';
 import { copilot, copilotHome, GITHUB_HOOK_FORMAT, isCopilotsHook } from './copilot.js';

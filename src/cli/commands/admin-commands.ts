@@ -1,7 +1,7 @@
 import { counted } from '../../common/plain-text.js';
-import { eventsView, tokensView, verifyView } from '../output/project-views.js';
-import { warn } from '../output/text.js';
+import { warn } from '../system/terminal.js';
 import type { RouteCommand } from './route-command.js';
+import { eventsView, tokensView, verifyView } from './views/project-views.js';
 
 export const LOG_COMMANDS: RouteCommand[] = [
   {

@@ -1,13 +1,13 @@
-import { asides, releasedView } from '../output/file-views.js';
+import { paragraphs } from '../system/table.js';
+import type { RouteCommand } from './route-command.js';
+import { asides, releasedView } from './views/file-views.js';
 import {
   agentsPageView,
   agentsView,
   agentView,
   projectsView,
   startView,
-} from '../output/project-views.js';
-import { paragraphs } from '../output/table.js';
-import type { RouteCommand } from './route-command.js';
+} from './views/project-views.js';
 
 export const AGENT_COMMANDS: RouteCommand[] = [
   {

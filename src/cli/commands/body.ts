@@ -1,6 +1,6 @@
 import { fstatSync } from 'node:fs';
-import { wrongUsage } from '../failure.js';
-import { readStdin, readStdinWithin, readTextFile } from '../read-text.js';
+import { wrongUsage } from '../system/failure.js';
+import { readStdin, readStdinWithin, readTextFile } from '../system/read-text.js';
 
 /** Coding tools may give a command a stdin that they never write to or close. */
 const IDLE_STDIN_MS = 500;

@@ -1,21 +1,15 @@
 import type { Command } from 'commander';
 import type { OperationSummary } from '../../core/operation-summary.js';
-import { EXIT, Failure, wrongUsage } from '../failure.js';
-import type { Actor } from '../identity/actor.js';
-import { namedAgent, namesOfActors, surroundingActors } from '../identity/surroundings.js';
-import { findEndpoint } from '../service/endpoint.js';
-import { requires, takes } from '../service/known-operations.js';
-import { patientCalls, type Context } from '../service/patient-call.js';
-import { mayJoin } from '../workspace/joining.js';
-import { findProject, PROJECT_FILE, type Project } from '../workspace/project.js';
-
-/** The flags that every client command takes, before or after its name. */
-export interface SharedFlags {
-  url?: string;
-  project?: string;
-  as?: string;
-  json?: boolean;
-}
+import { mayJoin } from '../checkout/joining.js';
+import { findProject, PROJECT_FILE, type Project } from '../checkout/project.js';
+import type { Context } from '../service-client/call.js';
+import { findEndpoint } from '../service-client/endpoint.js';
+import { requires, takes } from '../service-client/known-operations.js';
+import { patientCalls } from '../service-client/patient-call.js';
+import type { Actor } from '../session/actor.js';
+import { namedAgent, namesOfActors, surroundingActors } from '../session/callers.js';
+import type { SharedFlags } from '../system/environment.js';
+import { EXIT, Failure, wrongUsage } from '../system/failure.js';
 
 export function addSharedFlags(program: Command): Command {
   return program
@@ -32,7 +26,7 @@ export const withExamples = (command: Command, ...examples: string[]): Command =
 async function requireNoStranger(project: Project): Promise<void> {
   const isNamedByFile = project.isWired && project.isRepo;
   if (!isNamedByFile || mayJoin(project)) return;
-  const { Wiring } = await import('../init/wiring.js');
+  const { Wiring } = await import('../setup/wiring.js');
   if (Wiring.ofUser().wiredClients().length === 0) return;
   throw new Failure(
     EXIT.refused,
@@ -49,7 +43,7 @@ export async function contextFor(
   const isNeeded = requires(operation, 'project_path');
   // Where a project is optional it narrows something, which only a flag should do.
   if (!isNeeded && !(flags.project && takes(operation, 'project_path'))) return { endpoint };
-  const project = await findProject('.', flags.project);
+  const project = findProject('.', flags.project);
   if (project) {
     await requireNoStranger(project);
     return { endpoint, project };

@@ -1,4 +1,4 @@
-import * as views from '../output/file-views.js';
+import * as views from './views/file-views.js';
 import type { RouteCommand } from './route-command.js';
 
 export const FILE_COMMANDS: RouteCommand[] = [

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
-import { print } from '../output/text.js';
-import { readSecret } from '../read-secret.js';
-import { findEndpoint, LOGIN_FILE, readLogins, writeLogins } from '../service/endpoint.js';
-import { patientCalls } from '../service/patient-call.js';
-import { withExamples, type SharedFlags } from './context.js';
+import { findEndpoint, LOGIN_FILE, readLogins, writeLogins } from '../service-client/endpoint.js';
+import { patientCalls } from '../service-client/patient-call.js';
+import type { SharedFlags } from '../system/environment.js';
+import { print } from '../system/terminal.js';
+import { withExamples } from './context.js';
+import { readSecret } from './read-secret.js';
 
 async function login(flags: SharedFlags): Promise<void> {
   const { url } = findEndpoint(flags.url);

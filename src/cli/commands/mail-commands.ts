@@ -1,7 +1,8 @@
+import * as views from './views/mail-views.js';
 import type { ReceiptsAnswer } from '../../mail/mail.answers.js';
-import * as views from '../output/mail-views.js';
-import { paragraphs } from '../output/table.js';
-import { patientCalls, type Context } from '../service/patient-call.js';
+import type { Context } from '../service-client/call.js';
+import { patientCalls } from '../service-client/patient-call.js';
+import { paragraphs } from '../system/table.js';
 import type { RouteCommand } from './route-command.js';
 
 async function showRead({ receipts }: ReceiptsAnswer, context: Context): Promise<string> {

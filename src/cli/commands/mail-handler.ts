@@ -1,13 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { didYouMean } from '../../protocol/next-step.js';
 import { isSameName } from '../../common/text.js';
 import type { Event } from '../../events/events.answers.js';
 import type { Message } from '../../mail/mail.answers.js';
-import { isRefusal, messageOf } from '../failure.js';
-import { eventLine } from '../output/project-views.js';
-import { print, warn } from '../output/text.js';
-import { patientCalls, type Context } from '../service/patient-call.js';
+import { didYouMean } from '../../protocol/next-step.js';
+import type { Context } from '../service-client/call.js';
+import { patientCalls } from '../service-client/patient-call.js';
+import { isRefusal, messageOf } from '../system/failure.js';
+import { print, warn } from '../system/terminal.js';
+import { eventLine } from './views/project-views.js';
 
 const SLOW_MS = 60_000;
 

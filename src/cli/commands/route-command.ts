@@ -2,19 +2,27 @@ import type { Command, Option } from 'commander';
 import type { AnswerOf, FieldOf, OperationName } from '../../api/contract.js';
 import { definedOf } from '../../common/collections.js';
 import type { Warning } from '../../core/shapes.js';
-import { EXIT, Failure, wrongUsage } from '../failure.js';
-import { refusalFor } from '../identity/subagent-limits.js';
-import { withProgress } from '../output/progress.js';
-import { print, printJson, warn } from '../output/text.js';
-import { fieldsOf, operationNamed, requires, takes } from '../service/known-operations.js';
-import type { Input, KnownOperation } from '../service/known-operations.js';
-import { callOperation, type Context } from '../service/patient-call.js';
-import { withProjectPaths } from '../workspace/paths.js';
-import { placeIn } from '../workspace/place.js';
+import { placeIn } from '../checkout/place.js';
+import type { Context } from '../service-client/call.js';
+import {
+  fieldsOf,
+  operationNamed,
+  requires,
+  takes,
+  type Input,
+  type KnownOperation,
+} from '../service-client/known-operations.js';
+import { callOperation } from '../service-client/patient-call.js';
+import { refusalFor } from '../session/identity.rules.js';
+import type { SharedFlags } from '../system/environment.js';
+import { EXIT, Failure, wrongUsage } from '../system/failure.js';
+import { print, printJson, warn } from '../system/terminal.js';
 import { readBody } from './body.js';
-import { acting, actorsAround, contextFor, withExamples, type SharedFlags } from './context.js';
+import { acting, actorsAround, contextFor, withExamples } from './context.js';
 import { argumentFor, optionFor } from './fields.js';
 import { withServiceProgress } from './service-progress.js';
+import { withProjectPaths } from './typed-paths.js';
+import { withProgress } from './views/progress.js';
 
 interface CommandFor<Name extends OperationName> {
   name: string;
@@ -77,9 +85,7 @@ async function complete(
   flags: Flags,
 ): Promise<Input> {
   const { actor } = operation;
-  const input = context.project
-    ? await withProjectPaths(operation, context.project, '.', typed)
-    : typed;
+  const input = context.project ? withProjectPaths(operation, context.project, '.', typed) : typed;
   if (flags.shared) input.exclusive = false;
   if (takes(operation, 'body_md')) {
     input.body_md = await readBody(input.body_md as string | undefined, flags.bodyFile);

@@ -1,6 +1,6 @@
-import { withProgress } from '../output/progress.js';
-import type { Endpoint } from '../service/endpoint.js';
-import { readHealth } from '../service/health.js';
+import type { Endpoint } from '../service-client/endpoint.js';
+import { readHealth } from '../service-client/health.js';
+import { withProgress } from './views/progress.js';
 
 const ASK_EVERY_MS = 1000;
 

@@ -24,14 +24,14 @@ function addRunning(program: Command): void {
   )
     .description('run the service in the background, and again after a crash or a reboot')
     .action(async (_flags, command: Command) =>
-      (await import('../background/up.js')).up(command.optsWithGlobals()),
+      (await import('./up.js')).up(command.optsWithGlobals()),
     );
   withExamples(program.command('down'), 'agent-mail down')
     .description('stop it, until the next up')
-    .action(async () => (await import('../background/up.js')).down(program.opts()));
+    .action(async () => (await import('./up.js')).down(program.opts()));
   withExamples(program.command('status'), 'agent-mail status')
     .description('say where the service runs, on which database and version')
-    .action(async () => (await import('../background/status.js')).status(program.opts()));
+    .action(async () => (await import('./status.js')).status(program.opts()));
   withExamples(
     withSettingFlags(program.command('serve')),
     'agent-mail serve',
@@ -63,11 +63,11 @@ export function addSetupCommands(program: Command): void {
     .option('--dry-run', 'say what would change, and change nothing')
     .option('--remove', "take out agent-mail's entries")
     .action(async (clients: ClientName[], _flags, command: Command) =>
-      (await import('../init/init.js')).init(clients, command.optsWithGlobals()),
+      (await import('../setup/init.js')).init(clients, command.optsWithGlobals()),
     );
   withExamples(program.command('doctor'), 'agent-mail doctor')
     .description('try the wiring from this folder, and say what works')
-    .action(async () => (await import('../doctor/doctor.js')).doctor(program.opts()));
+    .action(async () => (await import('../setup/doctor/doctor.js')).doctor(program.opts()));
 }
 
 /** The commands that coding tools and git run, once `init` has told them to. */
@@ -76,7 +76,7 @@ export function addWiredCommands(program: Command): void {
     .description('offer the MCP tools over stdio, with the project filled in')
     .option('--brief', 'short tools, whose answers are short text')
     .action(async (_flags, command: Command) =>
-      (await import('../stdio-tools.js')).serveTools(command.optsWithGlobals()),
+      (await import('./stdio-tools.js')).serveTools(command.optsWithGlobals()),
     );
   withExamples(program.command('hook'), 'agent-mail hook claude < event.json')
     .description("answer one hook event, read from stdin, in a client's format")
@@ -91,7 +91,7 @@ export function addWiredCommands(program: Command): void {
     .argument('<client>', 'claude or opencode')
     .option('--user', 'act only in a checkout that is wired up')
     .action(async (client: string, flags: { user?: boolean }) =>
-      (await import('../waking/wake.js')).wake(client, flags),
+      (await import('../hooks/wake.js')).wake(client, flags),
     );
   withExamples(program.command('guard'), 'agent-mail guard')
     .description("for git's pre-commit: exit 1 if another agent holds a staged file")

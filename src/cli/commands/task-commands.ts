@@ -1,4 +1,4 @@
-import * as views from '../output/task-views.js';
+import * as views from './views/task-views.js';
 import type { RouteCommand } from './route-command.js';
 
 export const TASK_COMMANDS: RouteCommand[] = [

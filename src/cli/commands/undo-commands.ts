@@ -1,8 +1,8 @@
 import { counted } from '../../common/plain-text.js';
 import { alsoRedacted } from '../../protocol/redacted-words.js';
-import { wrongUsage } from '../failure.js';
-import { readSecret } from '../read-secret.js';
-import type { Input } from '../service/known-operations.js';
+import type { Input } from '../service-client/known-operations.js';
+import { wrongUsage } from '../system/failure.js';
+import { readSecret } from './read-secret.js';
 import type { RouteCommand } from './route-command.js';
 
 async function textFromStdin({ message_id }: Input): Promise<Input> {

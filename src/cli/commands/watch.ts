@@ -4,15 +4,16 @@ import type { Command } from 'commander';
 import { createParser } from 'eventsource-parser';
 import type { InputOf } from '../../api/contract.js';
 import type { Event } from '../../events/events.answers.js';
-import { isUnreachable, wrongUsage } from '../failure.js';
-import { eventLine } from '../output/project-views.js';
-import { print, warn } from '../output/text.js';
-import { open } from '../service/http.js';
-import { operationNamed } from '../service/known-operations.js';
-import { inProject } from '../workspace/project.js';
-import { contextFor, withExamples, type SharedFlags } from './context.js';
+import { inProject } from '../service-client/call.js';
+import { open } from '../service-client/http.js';
+import { operationNamed } from '../service-client/known-operations.js';
+import type { SharedFlags } from '../system/environment.js';
+import { isUnreachable, wrongUsage } from '../system/failure.js';
+import { print, warn } from '../system/terminal.js';
+import { contextFor, withExamples } from './context.js';
 import { mailHandler, type MailFlags } from './mail-handler.js';
 import { addFieldFlags, valuesOf } from './route-command.js';
+import { eventLine } from './views/project-views.js';
 
 const RECONNECT_MS = 1000;
 /** Far longer than the pause between the service's keep-alives. */

@@ -1,57 +1,128 @@
-import { appendFileSync } from 'node:fs';
-import { variable } from '../environment.js';
-import { endUnwatched } from '../identity/ending.js';
-import { allSessions, forgetOldSessions } from '../identity/sessions.js';
-import type { Reply } from './adapter.js';
-import { forgetLinks } from './known-links.js';
-import { leftBehind } from './left-behind.js';
-import { firstTime } from './mail-marks.js';
-import { identify, startAs, takeBackName } from './naming.js';
+// Starts or resumes a session's agent, and gathers what its briefing must say.
+import { groupBy } from '../../common/collections.js';
+import type { StartAnswer } from '../../sessions/sessions.answers.js';
+import { hookBriefing } from '../../wording/briefing.js';
+import { cannotRemember, whatWasLeft } from '../../wording/hook-texts.js';
+import { worksIn } from '../checkout/place.js';
+import type { Reply } from '../clients/adapter.js';
+import { olderServiceAt } from '../service-client/health.js';
+import { Actor } from '../session/actor.js';
+import { idsInEnvironment } from '../session/callers.js';
+import { endUnwatched } from '../session/ending.js';
+import {
+  identify,
+  nameForMistakenSuccessor,
+  namesakes,
+  type Identified,
+} from '../session/identity.rules.js';
+import { hasStarted } from '../session/session.state.js';
+import {
+  journalOf,
+  latestFirst,
+  listSession,
+  openSessions,
+  recentSessions,
+  tidyLists,
+} from '../session/sessions.js';
+import { mailKey } from '../session/telling.rules.js';
+import { USER_FOLDERS, variable } from '../system/environment.js';
+import { isRefusal } from '../system/failure.js';
+import { clientProcess, isAncestor, isSameProcess } from '../system/processes.js';
+import type { ProjectHook } from './hook.js';
+import { startAs } from './naming.js';
 import { takeBack } from './taking-back.js';
-import { meetNeighbours } from './turn-reservations.js';
-import type { ProjectVisit } from './visit.js';
-import { briefing, cannotRemember } from './wording.js';
 
 /** The warnings of a start that mean an agent is not kept apart from others as it would think. */
-const WORTH_SAYING = ['name_in_use', 'similar_project', 'service_older'];
+const WORTH_SAYING = ['name_in_use', 'similar_project'];
+const MOST_GONE_AGENTS = 3;
 
-/** Lets the guard and the command line know the session in the client's shell. */
-export function exportSessionId({ client, event }: ProjectVisit): void {
-  const { shellScript } = client.variables;
-  const file = shellScript && variable(shellScript);
-  if (file)
-    appendFileSync(
-      file,
-      `\nexport AGENT_MAIL_SESSION_ID='${event.sessionId.replaceAll("'", "'\\''")}'\n`,
-    );
+/** Renames the session that took this one's name, if a prompt here shows that it should not have. */
+async function takeBackName(hook: ProjectHook): Promise<void> {
+  const { actor, client, event } = hook;
+  const { next } = actor.session;
+  const successor =
+    client.sharesEnvironment && event.moment === 'prompt' && next && Actor.withId(next);
+  if (!successor) return;
+  const { names } = successor.session;
+  const name = nameForMistakenSuccessor(actor.session, successor.session, openSessions());
+  if (!name) return;
+  await startAs({ ...hook, actor: successor }, name);
+  const left = names.filter((each) => each !== name);
+  successor.append(...left.map((each) => ({ type: 'name-left', name: each }) as const));
+  successor.append({ type: 'briefing-lost' });
 }
 
-/** Starts or resumes the session's agent, and tells it how things stand. */
-export async function arrive(visit: ProjectVisit): Promise<Reply> {
-  const { actor, project } = visit;
-  forgetOldSessions();
-  forgetLinks(actor);
-  const isKnown = actor.session.read() !== undefined;
-  await takeBackName(visit);
-  const cautions = identify(visit);
-  meetNeighbours(actor);
-  if (!actor.session.read()) cautions.push(cannotRemember(actor.session.folder));
-  await endUnwatched(visit, project);
-  const answer = await startAs(visit, actor.session.read()?.name);
-  actor.session.update({
-    arrivedAt: actor.session.read()?.arrivedAt ?? answer.agent.last_active_at!,
-  });
-  const isSuccessor = !isKnown && allSessions().some(({ next }) => next === actor.sessionId);
+/** Records who the session is, before the service is asked. */
+function begin({ actor, client, event, project }: ProjectHook): Identified {
+  const { program, adapter, sharesEnvironment } = client;
+  const own = { id: actor.sessionId, program, project };
+  const [asked, process] = [variable('AGENT_MAIL_AGENT'), clientProcess(client.process)];
+  const sessions = recentSessions(project.root);
+  const launchers = (asked ? namesakes(asked, own, sessions) : [])
+    .filter((each) => !isSameProcess(each.process, process) && isAncestor(each.process))
+    .map(({ id }) => id);
+  const arrival = {
+    ...{ ...own, process, asked, sharesEnvironment },
+    isClear: event.isClear,
+    clearsByEnding: adapter.clearsByEnding,
+    launchers: [...launchers, ...idsInEnvironment()],
+  };
+  const identified = actor.decide((known, now) => identify(known, now, arrival, sessions));
+  if (identified.predecessor)
+    journalOf(identified.predecessor).append({ type: 'succeeded', next: own.id });
+  listSession(own.id);
+  return identified;
+}
+
+/** What the agents that last worked in this checkout, and have gone, still hold or owe. */
+async function leftBehind(
+  { project, call }: ProjectHook,
+  { agent, agents }: StartAnswer,
+): Promise<string[]> {
+  const here = recentSessions(project.root).filter(
+    (each) => each.project.root === project.root && each.name,
+  );
+  const running = new Set(agents.map(({ agent_name }) => agent_name));
+  const present = here.filter((each) => running.has(each.name!) && each.isLive);
+  const gone = here
+    .filter(({ name }) => name !== agent.agent_name && !present.some((each) => each.name === name))
+    .sort(latestFirst);
+  const lines: string[] = [];
+  for (const [name, [last]] of [...groupBy(gone, (each) => each.name!)].slice(
+    0,
+    MOST_GONE_AGENTS,
+  )) {
+    const left = await call('get_agent', { name }).catch((error: unknown) => {
+      if (!isRefusal(error, 'unknown_agent')) throw error;
+    });
+    // Its name may have been taken up elsewhere.
+    if (left && worksIn(left.agent, project)) lines.push(...whatWasLeft(left, last!.lost));
+  }
+  return lines;
+}
+
+export async function arrive(hook: ProjectHook): Promise<Reply> {
+  const { actor, endpoint, project } = hook;
+  await takeBackName(hook);
+  const { cautions, predecessor } = begin(hook);
+  if (!hasStarted(actor.session)) cautions.push(cannotRemember(USER_FOLDERS.cache));
+  await endUnwatched(hook, project);
+  tidyLists(project.root);
+  const answer = await startAs(hook, actor.session.name);
+  actor.append({ type: 'arrived', serviceTime: answer.agent.last_active_at! });
+  const older = await olderServiceAt(endpoint);
+  if (older) cautions.push(older);
   for (const { code, detail } of answer.warnings ?? []) {
     // The session that /clear replaced is no other.
-    const isMoot = code === 'name_in_use' && isSuccessor;
+    const isMoot = code === 'name_in_use' && predecessor;
     const isSplit = code === 'path_ambiguous' && answer.project.created;
     if (isSplit || (WORTH_SAYING.includes(code) && !isMoot)) cautions.push(detail);
   }
-  cautions.push(...(await takeBack(visit, answer)));
-  firstTime('announced', actor, [...answer.inbox.attention, ...answer.inbox.messages]);
+  cautions.push(...(await takeBack(hook, answer)));
+  const remarks = [...cautions, ...(await leftBehind(hook, answer))];
+  actor.firstTime('new-mail', [...answer.inbox.attention, ...answer.inbox.messages], mailKey);
   return {
-    context: briefing(answer, project, [...cautions, ...(await leftBehind(visit, answer))]),
+    context: hookBriefing(answer, remarks, (other) => worksIn(other, project)),
     notice: cautions.length > 0 ? `agent-mail: ${cautions.join(' ')}` : undefined,
   };
 }

@@ -1,20 +1,22 @@
+// Starts an actor's agent, and follows the names that it gives our tools.
+import { hostname } from 'node:os';
+import { isSameName } from '../../common/text.js';
 import type { StartAnswer } from '../../sessions/sessions.answers.js';
-import { variable } from '../environment.js';
-import { Actor, BRIEFED } from '../identity/actor.js';
-import { clientProcess, isAncestor, isSameProcess } from '../identity/processes.js';
-import { numbered, othersNamed, type SessionFacts } from '../identity/sessions.js';
-import { clearedBefore, endedBefore, succeed } from '../identity/succession.js';
-import { idsInEnvironment } from '../identity/surroundings.js';
-import { placeIn } from '../workspace/place.js';
-import type { ProjectVisit } from './visit.js';
-import { guessedAfterClear, nameWasTaken, unsureAfterClear } from './wording.js';
+import { placeIn } from '../checkout/place.js';
+import { objectOf, textOf, type Payload } from '../clients/tool-input.js';
+import { endAgent } from '../session/ending.js';
+import { namesakes } from '../session/identity.rules.js';
+import { hasStarted } from '../session/session.state.js';
+import { openSessions } from '../session/sessions.js';
+import { isUnreachable, wasRefused } from '../system/failure.js';
+import { ownToolOf, type ProjectHook } from './hook.js';
 
-/** Ends the session of a tool that crashed, which would otherwise be listed for ever. */
+/** Ends the session of a client that crashed, which would otherwise be listed for ever. */
 const IDLE_TIMEOUT_SECONDS = 86_400;
 
 /** Starts the actor's agent, which from then on is the one that its id stands for. */
 export async function startAs(
-  { actor, client, event, project, call }: ProjectVisit,
+  { actor, client, event, project, call }: ProjectHook,
   agent_name: string | undefined,
 ): Promise<StartAnswer> {
   const answer = await call('start_session', {
@@ -25,62 +27,80 @@ export async function startAs(
     idle_timeout_seconds: IDLE_TIMEOUT_SECONDS,
     ...placeIn(project),
   });
-  actor.remember(answer.agent.agent_name, { goesBy: true });
+  actor.append({ type: 'named', name: answer.agent.agent_name });
   return answer;
 }
 
-/** The name that was asked for, with a number if it only came down from a session that still has it. */
-function ownVersionOf(asked: string, facts: SessionFacts, { client }: ProjectVisit): string {
-  const isPassedDown = ({ id, process }: SessionFacts): boolean =>
-    client.sharesEnvironment ??
-    (idsInEnvironment().includes(id) ||
-      (!isSameProcess(process, facts.process) && isAncestor(process)));
-  return othersNamed(asked, facts).some(isPassedDown) ? numbered(asked, facts) : asked;
+/** Our tool's answer within a client's result, and each thing that the client has wrapped it in. */
+function layersOf(result: unknown, depth = 0): Payload[] {
+  const layer = objectOf(result);
+  const inner = layer.content ?? layer[0] ?? layer.text;
+  return [layer, ...(inner && depth < 4 ? layersOf(inner, depth + 1) : [])];
 }
 
-/** A prompt in a session that was thought cleared shows that another terminal was. That one is renamed. */
-export async function takeBackName(visit: ProjectVisit): Promise<void> {
-  const { actor, client, event } = visit;
-  const { next, name } = actor.session.read() ?? {};
-  if (!client.sharesEnvironment || event.moment !== 'prompt' || !next) return;
-  const successor = Actor.withId(next);
-  const taker = successor?.session.read();
-  if (!successor || !taker || taker.endedAt || !name || taker.name !== name) return;
-  successor.session.update({ names: [] });
-  await startAs({ ...visit, actor: successor }, numbered(name, taker));
-  successor.session.unclaim(BRIEFED);
+/** Whose a full answer of `start_session` or `reserve_files` is. */
+function agentIn(result: unknown): string | undefined {
+  const owners = layersOf(result).map((each) => each.agent ?? objectOf(each.reservations)[0]);
+  return textOf(objectOf(owners.find(Boolean)).agent_name);
 }
 
-/** Notes who the session is, before the service is asked, and gives what must be said about that. */
-export function identify(visit: ProjectVisit): string[] {
-  const { actor, client, event, project } = visit;
-  const known = actor.session.read();
-  const asked = variable('AGENT_MAIL_AGENT');
-  const process = clientProcess(client.process);
-  const goesOn = known && !known.endedAt && isSameProcess(known.process, process);
-  const facts: SessionFacts = {
-    id: event.sessionId,
-    program: client.program,
-    project,
-    process,
-    startedAt: goesOn ? known.startedAt : Date.now(),
-    arrivedAt: goesOn ? known.arrivedAt : undefined,
-    asked,
-    name: asked === undefined || asked === known?.asked ? known?.name : undefined,
-    names: known?.names ?? [],
-    released: goesOn || known?.hasCrashed ? known.released : undefined,
-    reopened: known?.reopened,
-  };
-  const afterEnd = client.adapter.clearsByEnding ? endedBefore : () => [];
-  const before = known ? [] : (event.isClear ? clearedBefore : afterEnd)(facts);
-  if (before.length === 1) {
-    succeed(before[0]!, facts);
-    return client.sharesEnvironment ? [guessedAfterClear(before[0]!.name!)] : [];
+const hasFailed = (result: unknown): boolean =>
+  layersOf(result).some((each) => each.isError ?? each.is_error ?? each.error);
+
+/** Whether a name is someone else's, on whose behalf the call was made: it was there first, or works elsewhere. */
+async function isAnothers({ actor, call }: ProjectHook, name: string): Promise<boolean> {
+  const { host, started_at } = (await call('get_agent', { name })).agent;
+  const { session, knownNames } = actor;
+  if (knownNames.some((each) => isSameName(each, name))) return false;
+  if (!hasStarted(session) || !session.arrivedAt) return true;
+  if (!started_at || started_at < session.arrivedAt) return true;
+  return (host ?? hostname()) !== hostname() || namesakes(name, session, openSessions()).length > 0;
+}
+
+/** Follows the name that the agent has just given one of our tools. */
+export async function followToolCall(hook: ProjectHook): Promise<void> {
+  const { actor } = hook;
+  const { input, result } = hook.event.tool;
+  const operation = ownToolOf(hook)?.name;
+  if (operation !== 'start_session' && operation !== 'reserve_files') return;
+  // A session's name never comes from an answer. Over HTTP, a subagent may be given one only there.
+  const name = textOf(input.agent_name) ?? (actor.isSubagent ? agentIn(result) : undefined);
+  const current = [actor.state.name ?? '', actor.session.name ?? ''];
+  if (!name || current.some((each) => isSameName(each, name))) return;
+  try {
+    if (operation === 'reserve_files' && (await isAnothers(hook, name))) return;
+    if (operation === 'start_session' || actor.isSubagent) await startAs(hook, name);
+    else actor.append({ type: 'name-used', name });
+  } catch (error) {
+    // The tool was refused the name too, and has said so.
+    if (wasRefused(error)) return;
+    const wasGiven = operation === 'start_session' && !actor.isSubagent && !hasFailed(result);
+    if (wasGiven && isUnreachable(error)) actor.append({ type: 'renaming', name });
+    throw error;
   }
-  const own = facts.name ?? (asked && ownVersionOf(asked, facts, visit));
-  actor.session.write({ ...facts, name: own });
-  return [
-    ...(asked && !facts.name && own !== asked ? [nameWasTaken(asked, own!)] : []),
-    ...(before.length > 1 ? [unsureAfterClear(before.map(({ name }) => name!))] : []),
-  ];
+}
+
+/** After a session has taken a name of its own, the one it was given ends, unless it holds files or a task. */
+export async function leaveName(hook: ProjectHook, name: string | undefined): Promise<void> {
+  const { actor, call } = hook;
+  const { name: current, names } = actor.state;
+  if (!name || actor.isSubagent || !names.includes(name) || isSameName(name, current ?? name))
+    return;
+  if ((await call('get_agent', { name })).reservations.length > 0) return;
+  if ((await call('list_tasks', { agent_name: name, state: 'claimed' })).tasks.length > 0) return;
+  await endAgent(hook, name);
+  actor.append({ type: 'name-left', name });
+}
+
+/** Finishes a change of name that a lapse cut short, or takes it back if the service refuses the name. */
+export async function finishRenaming(hook: ProjectHook): Promise<void> {
+  const { name, renaming } = hook.actor.state;
+  if (!renaming) return;
+  try {
+    await startAs(hook, name);
+  } catch (error) {
+    if (!wasRefused(error)) throw error;
+    hook.actor.append({ type: 'name-left', name: name! });
+  }
+  await leaveName(hook, renaming.from);
 }

@@ -1,29 +1,25 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { escapeControls } from '../../common/plain-text.js';
-import { digestOf } from '../system/short-digest.js';
+import { mayJoin } from '../checkout/joining.js';
+import { findProject, type Project } from '../checkout/project.js';
+import { readEvent, type Adapter, type HookEvent, type Reply } from '../clients/adapter.js';
 import type { Client } from '../clients/client.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName } from '../clients/clients.js';
-import type { SharedFlags } from '../commands/context.js';
-import { PROBE, variable } from '../environment.js';
-import { EXIT, messageOf } from '../failure.js';
-import { IN_SHELL, type Actor } from '../identity/actor.js';
-import { warn } from '../output/text.js';
-import { readSettingsFile } from '../read-text.js';
-import { findEndpoint } from '../service/endpoint.js';
-import { PATIENCE_MS, quickCalls } from '../service/quick-call.js';
-import { mayJoin } from '../workspace/joining.js';
-import { findProject, type Project } from '../workspace/project.js';
-import { actorOfEvent } from './actor-of-event.js';
-import { readEvent, type HookEvent, type Reply } from './adapter.js';
-import { HookSession } from './hook-session.js';
-import { tellOfLapse, tellOfStayingOut, withRecovery } from './lapses.js';
-import { beforeOwnTool, ownToolOf } from './own-tools.js';
-import { checkTool } from './tool-check.js';
-import { readPayload, senderOf } from './payload.js';
-import type { Payload } from './tool-input.js';
-import type { Visit } from './visit.js';
-import { noteEvent, withWatcher } from './watching.js';
+import { readPayload, senderOf } from '../clients/payload.js';
+import type { Payload } from '../clients/tool-input.js';
+import { findEndpoint } from '../service-client/endpoint.js';
+import { PATIENCE_MS } from '../service-client/quick-call.js';
+import { Actor } from '../session/actor.js';
+import { hasStarted } from '../session/session.state.js';
+import { answerOnce } from '../session/telling.rules.js';
+import { PROBE, variable, type SharedFlags } from '../system/environment.js';
+import { EXIT, messageOf } from '../system/failure.js';
+import { readSettingsFile } from '../system/read-text.js';
+import { digestOf } from '../system/short-digest.js';
+import { warn } from '../system/terminal.js';
+import type { Hook } from './hook.js';
+import { respond, respondToFault, tellOfStayingOut } from './respond.js';
 
 export interface HookFlags extends SharedFlags {
   /** It was installed for the user, and so acts only in checkouts that are wired up. */
@@ -33,18 +29,6 @@ export interface HookFlags extends SharedFlags {
 
 /** Clients end the hook of a session's end after three seconds. */
 const END_PATIENCE_MS = 2000;
-
-const SPOKEN = 'spoken-';
-/** No hook of the same event is still running after this. */
-const SPOKEN_FOR_MS = 30_000;
-
-/** The first install to ask speaks for an event, and for a repeat of it. */
-function speaksFor({ session }: Actor, identity: unknown, install: string): boolean {
-  for (const old of session.marks(SPOKEN))
-    if (session.ageOf(old) > SPOKEN_FOR_MS) session.unclaim(old);
-  const mark = SPOKEN + digestOf(identity);
-  return session.claim(mark, install) || (session.textOf(mark) ?? install) === install;
-}
 
 /** Whether a client that came through another's hooks has its own here, which then do the work. */
 function hasOwnHooks({ root = '.' }: Project, name: ClientName): boolean {
@@ -56,32 +40,27 @@ function hasOwnHooks({ root = '.' }: Project, name: ClientName): boolean {
   );
 }
 
-async function respond(visit: Visit): Promise<Reply> {
-  const { actor, endpoint, event, project } = visit;
-  if (project) noteEvent(visit);
-  if (event.moment === 'beforeTool') {
-    const own = ownToolOf(visit);
-    return own ? beforeOwnTool(visit, own) : checkTool(visit);
-  }
-  if (!project) return {};
-  actor.notes.unclaim(IN_SHELL);
-  return new HookSession({ ...visit, project, call: quickCalls(endpoint, project) })[
-    event.moment
-  ]();
+function actorOf({ delegatingTool }: Adapter, { sessionId, subagentId, tool }: HookEvent): Actor {
+  const main = new Actor(sessionId);
+  // Where a subagent's events look like its parent's, all during the call that runs it are its own.
+  const running = tool.name && tool.name !== delegatingTool ? main.session.delegations : [];
+  const subagent = subagentId ?? (running.length > 1 ? 'several' : running[0]);
+  if (subagent === undefined) return main;
+  // Its parent may be a subagent too, or have been cleared since.
+  return new Actor(Actor.withId(sessionId)?.sessionId ?? sessionId, subagent);
 }
 
 /** The project to act in. `isBarred` is set where the user's install stays out of the one that is named. */
-async function projectOfEvent(
-  actor: Actor,
+function projectOfEvent(
+  { session }: Actor,
   { cwd }: HookEvent,
   flags: HookFlags,
-): Promise<{ project?: Project; isBarred?: true }> {
+): { project?: Project; isBarred?: true } {
   // A session stays in its project when the agent changes to a folder outside it.
-  const known = actor.session.read();
-  const isRunning = known && !known.endedAt;
+  const isRunning = hasStarted(session) && !session.end;
   const project = isRunning
-    ? known.project
-    : ((await findProject(cwd, flags.project)) ?? known?.project);
+    ? session.project
+    : (findProject(cwd, flags.project) ?? session.project);
   if (!flags.user) return { project };
   if (!project?.isWired) return {};
   return isRunning || mayJoin(project) ? { project } : { isBarred: true };
@@ -92,15 +71,14 @@ async function answer(name: ClientName, payload: Payload, flags: HookFlags): Pro
   const client: Client = CLIENTS[sender];
   const event = readEvent(client.adapter, payload);
   if (!event) return [];
-  const actor = actorOfEvent(client.adapter, event);
+  const actor = actorOf(client.adapter, event);
   let reply: Reply;
   try {
-    const { project, isBarred } = await projectOfEvent(actor, event, flags);
+    const { project, isBarred } = projectOfEvent(actor, event, flags);
     if (variable(PROBE)) return [{ project: project?.name ?? null }];
     if (project && sender !== name && hasOwnHooks(project, sender)) return [];
-    const identity = [sender, event, payload.tool_use_id];
     const install = [client.borrows?.ownHooksFile ? sender : name, flags.user].join();
-    const visit: Visit = {
+    const hook: Hook = {
       client,
       event,
       actor,
@@ -111,17 +89,21 @@ async function answer(name: ClientName, payload: Payload, flags: HookFlags): Pro
       },
       isUsers: flags.user ?? false,
       allowsTools: flags.allowTools ?? false,
-      speaksForEvent: () => speaksFor(actor, identity, install),
+      isToAnswer() {
+        const hookEvent = digestOf([sender, event, payload.tool_use_id]);
+        return actor.decide((session, now) => answerOnce(session, now, { hookEvent, install }))
+          .answers;
+      },
     };
-    reply = withWatcher(visit, await withRecovery(visit, await respond(visit)));
-    if (isBarred && !reply.refusal) reply = tellOfStayingOut(visit);
+    reply = await respond(hook);
+    if (isBarred && !reply.refusal) reply = tellOfStayingOut(hook);
   } catch (error) {
-    reply = tellOfLapse({ client, event, actor }, error);
+    reply = respondToFault({ client, event, actor }, error);
   }
   return client.adapter.answer(event.moment, reply);
 }
 
-/** Answers one event. It never exits 2, which the tools take as an order to block. */
+/** Answers one event. It never exits 2, which the clients take as an order to block. */
 export async function runHook(name: string, flags: HookFlags = {}): Promise<void> {
   // As variables, these reach the watcher too.
   if (flags.as) process.env.AGENT_MAIL_AGENT = flags.as;

@@ -2,9 +2,9 @@ import type { Caller } from '../../api/contract.js';
 import { groupBy } from '../../common/collections.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { StartAnswer } from '../../sessions/sessions.answers.js';
-import { isUnreachable, Refusal } from '../failure.js';
-import type { ProjectVisit } from './visit.js';
-import { lostMeanwhile, tasksLost } from './wording.js';
+import { lostMeanwhile, tasksLost } from '../../wording/hook-texts.js';
+import { wasRefused } from '../system/failure.js';
+import type { ProjectHook } from './hook.js';
 
 const secondsLeft = ({ expires_at }: Reservation): number =>
   Math.ceil((Date.parse(expires_at) - Date.now()) / 1000);
@@ -34,7 +34,7 @@ async function refusedAmong<T>(items: T[], take: (item: T) => Promise<void>): Pr
   const refused: T[] = [];
   for (const item of items) {
     await take(item).catch((error: unknown) => {
-      if (!(error instanceof Refusal) || isUnreachable(error)) throw error;
+      if (!wasRefused(error)) throw error;
       refused.push(item);
     });
   }
@@ -43,10 +43,10 @@ async function refusedAmong<T>(items: T[], take: (item: T) => Promise<void>): Pr
 
 /** Adds to a start what the session lost when it ended. Gives what must be said of the rest. */
 export async function takeBack(
-  { actor: { session }, call }: ProjectVisit,
+  { actor, call }: ProjectHook,
   start: StartAnswer,
 ): Promise<string[]> {
-  const { released = [], reopened = [] } = session.read() ?? {};
+  const { released = [], reopened = [] } = actor.session.lost ?? {};
   if (released.length + reopened.length === 0) return [];
   const groups = groupBy(
     released.filter((each) => !each.task_id && secondsLeft(each) > 0),
@@ -54,7 +54,7 @@ export async function takeBack(
   );
   const tasks = await refusedAmong(reopened, (id) => claimAgain(call, start, id));
   const lost = await refusedAmong([...groups.values()], (each) => reserveAgain(call, start, each));
-  session.update({ released: undefined, reopened: undefined });
+  actor.append({ type: 'work-taken-back' });
   return [
     ...(tasks.length > 0 ? [tasksLost(tasks)] : []),
     ...(lost.length > 0 ? [lostMeanwhile(lost.flat().map(({ path }) => path))] : []),

@@ -1,13 +1,16 @@
 import { lstatSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { isFolder } from '../workspace/disk.js';
-import { namesIn, type Git } from '../workspace/git.js';
-import type { Touch } from '../workspace/others-reservations.js';
+import { namesIn, type Git } from '../checkout/git.js';
+import { isFolder } from '../system/disk.js';
 import { pathOf, UNKNOWN, type Step } from './script.js';
 
-/** What a shell command is about to do to a file. */
-export interface Effect extends Touch {
+/** What a tool or a commit is about to do to a file. */
+export interface Effect {
+  /** Absolute. */
+  path: string;
+  /** Whether the change goes through a link, as a write does and a removal does not. */
+  followsLink?: boolean;
   /** A discard drops changes that are not committed, and a replay takes over those of `commit`. */
   kind: 'write' | 'discard' | 'commit' | 'replay';
   commit?: string;

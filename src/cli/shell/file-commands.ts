@@ -1,4 +1,4 @@
-import { patchedPaths } from '../hooks/tool-input.js';
+import { patchedPaths } from '../clients/tool-input.js';
 import {
   destinations,
   filesAt,

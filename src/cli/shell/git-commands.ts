@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { entry } from '../../common/collections.js';
-import { LIST_NAMES, newChanges } from '../guard/new-changes.js';
-import { findCheckout, type Checkout } from '../workspace/checkout.js';
-import { statOf } from '../workspace/disk.js';
-import { namesIn, type Git } from '../workspace/git.js';
-import { fileEffects } from './file-commands.js';
+import { findCheckout, type Checkout } from '../checkout/checkout.js';
+import { namesIn, type Git } from '../checkout/git.js';
+import { LIST_NAMES, newChanges } from '../checkout/new-changes.js';
+import { statOf } from '../system/disk.js';
 import { readArguments, type Arguments, type Effect, type GitAt } from './effects.js';
+import { fileEffects } from './file-commands.js';
 import { pathOf, UNKNOWN, type Step } from './script.js';
 
 const EVERYTHING = [':/'];

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { basename, isAbsolute, resolve } from 'node:path';
 import { forEachChild, parse } from 'unbash';
 import type { Command, Redirection, SyntaxNode, Word, WordPart } from 'unbash';
-import { onThisDisk } from '../workspace/disk.js';
+import { onThisDisk } from '../system/disk.js';
 
 /** Stands for a word that only running the script would tell. */
 export const UNKNOWN = '\0';

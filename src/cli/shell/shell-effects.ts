@@ -1,7 +1,7 @@
-import { checkoutsAround } from '../workspace/checkout.js';
-import { isFolder } from '../workspace/disk.js';
-import { gitIn } from '../workspace/git.js';
-import { projectFileOf, type Project } from '../workspace/project.js';
+import { checkoutsAround } from '../checkout/checkout.js';
+import { gitIn } from '../checkout/git.js';
+import { projectFileOf, type Project } from '../checkout/project.js';
+import { isFolder } from '../system/disk.js';
 import { filesAt, writes, type Effect, type GitAt } from './effects.js';
 import { fileEffects } from './file-commands.js';
 import { gitEffects } from './git-commands.js';

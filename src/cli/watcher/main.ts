@@ -1,5 +1,5 @@
 // The background process of one session, whose id it is given. A hook starts it.
-import { Actor } from '../identity/actor.js';
+import { Actor } from '../session/actor.js';
 import { watch } from './watcher.js';
 
 await watch(new Actor(process.argv[2]!));

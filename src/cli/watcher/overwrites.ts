@@ -1,20 +1,20 @@
 import { lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Report } from '../../changes/changes.answers.js';
-import { unique } from '../../common/collections.js';
-import { LIMITS } from '../../protocol/limits.js';
-import { digestOf } from '../system/short-digest.js';
 import { isSameName } from '../../common/text.js';
+import { LIMITS } from '../../protocol/limits.js';
 import type { Snapshot } from '../changes/survey.js';
-import { Actor } from '../identity/actor.js';
-import { neighboursOf } from '../identity/sessions.js';
-import { Turn, type ToolRun } from '../identity/turn.js';
 import {
-  binding,
+  deniedAmong,
   exclusiveReservationsOn,
+  heldFilesOf,
   tidied,
   timeSince,
-} from '../workspace/others-reservations.js';
+} from '../guard/clashes.js';
+import type { Clash } from '../guard/denial.rules.js';
+import { inShellSince, takenNames, type Session, type ToolRun } from '../session/session.state.js';
+import { neighboursOf } from '../session/sessions.js';
+import { wasTold } from '../session/telling.rules.js';
 import { callsIn, type Watched } from './watched.js';
 
 /** A file's clock ticks more coarsely than a hook's. */
@@ -38,17 +38,16 @@ const covers = ({ from, until }: ToolRun, at: number): boolean =>
   at >= from - SLACK_MS && at <= until + SLACK_MS;
 
 /** Whether the holder works in this checkout too, and was running a tool then. */
-function mayBeHolders({ facts }: Watched, holder: string, at: number): boolean {
-  return neighboursOf(facts)
-    .map(({ id }) => new Actor(id))
-    .filter((actor) => actor.takenNames().some((name) => isSameName(name, holder)))
-    .map((actor) => new Turn(actor))
+const mayBeHolders = (session: Session, holder: string, at: number): boolean =>
+  neighboursOf(session)
+    .filter((other) => takenNames(other).some((name) => isSameName(name, holder)))
     .some(
-      (turn) =>
-        (turn.inShellSince ?? Infinity) <= at + SLACK_MS ||
-        turn.toolRuns().some((run) => covers(run, at)),
+      (other) =>
+        inShellSince(other) <= at + SLACK_MS || other.toolRuns.some((run) => covers(run, at)),
     );
-}
+
+const subjectOf = ({ path, reservation }: Clash): string =>
+  `${reservation.id} ${reservation.created_at} ${path}`;
 
 /** Finds the reserved files that the session changed unchecked: by a command that did not say so, or during a lapse. */
 export class Overwrites {
@@ -58,21 +57,19 @@ export class Overwrites {
 
   constructor(private readonly root: string) {}
 
-  /** `runs` had ended before the snapshot was taken. */
-  async check(
-    watched: Watched,
-    snapshot: Snapshot,
-    runs: ToolRun[],
-    others: Report[],
-  ): Promise<void> {
+  /** The watched session's tool runs had ended before the snapshot was taken. */
+  async check(watched: Watched, snapshot: Snapshot, others: Report[]): Promise<void> {
     this.note(snapshot);
-    const fresh = runs.filter(({ kind, until }) => kind !== 'edit' && until > this.checkedUntil);
+    const fresh = watched.session.toolRuns.filter(
+      ({ kind, until }) => kind !== 'edit' && until > this.checkedUntil,
+    );
     for (const run of fresh) await this.checkRun(watched, run, others);
     this.checkedUntil = Math.max(this.checkedUntil, ...fresh.map(({ until }) => until));
   }
 
   private async checkRun(watched: Watched, run: ToolRun, others: Report[]): Promise<void> {
-    const { actor, facts } = watched;
+    const { actor, session } = watched;
+    const { project } = session;
     const files = new Map(
       [...this.written]
         .filter(([, { at }]) => covers(run, at))
@@ -80,35 +77,30 @@ export class Overwrites {
     );
     // They may have changed hands since.
     const writtenAt = Math.max(...[...files.values()].map(({ at }) => at));
-    const call = callsIn(facts.project);
-    const ownNames = actor.takenNames();
+    const call = callsIn(project);
+    const ownNames = actor.knownNames;
     const held = await exclusiveReservationsOn(call, [...files.keys()], writtenAt);
-    const conflicts = (await binding(call, facts.project, held))
-      .filter(({ path, reservation: { id, agent_name, created_at } }) => {
-        const written = files.get(tidied(path));
-        if (!written || ownNames.some((name) => isSameName(name, agent_name))) return false;
+    const clashes = held.map((conflict): Clash => {
+      const effect = { path: join(this.root, conflict.path), kind: 'write' } as const;
+      return { ...conflict, effect, project, ownNames };
+    });
+    const overwritten = (await deniedAmong(call, clashes))
+      .filter((clash) => {
+        const written = files.get(tidied(clash.path));
+        if (!written || wasTold(actor.state, 'overwrite', subjectOf(clash))) return false;
+        const holder = clash.reservation.agent_name;
         const isMerged = others.some(
           (report) =>
-            report.agent_name === agent_name &&
+            report.agent_name === holder &&
             report.files.some(({ result }) => result === written.result),
         );
-        return (
-          !isMerged &&
-          !mayBeHolders(watched, agent_name, written.at) &&
-          !actor.session.has(markOf(id, created_at, path))
-        );
+        return !isMerged && !mayBeHolders(session, holder, written.at);
       })
       .slice(0, LIMITS.pathsPerCall);
-    if (conflicts.length > 0) {
-      await call('report_overwrite', {
-        agent_name: facts.name!,
-        paths: unique(conflicts.map(({ path }) => `./${tidied(path)}`)),
-        reservation_ids: unique(conflicts.map(({ reservation }) => reservation.id)),
-        ms_ago: timeSince(writtenAt),
-      });
-    }
-    for (const { path, reservation } of conflicts)
-      actor.session.touch(markOf(reservation.id, reservation.created_at, path));
+    if (overwritten.length === 0) return;
+    const facts = { ...heldFilesOf(overwritten), ms_ago: timeSince(writtenAt) };
+    await call('report_overwrite', { agent_name: session.name!, ...facts });
+    actor.firstTime('overwrite', overwritten, subjectOf);
   }
 
   /** A file that git has only touched, or changed by a switch of branch or base, was not written. */
@@ -136,6 +128,3 @@ export class Overwrites {
     this.last = snapshot;
   }
 }
-
-const markOf = (...reservationAndPath: unknown[]): string =>
-  `overwrote-${digestOf(reservationAndPath)}`;

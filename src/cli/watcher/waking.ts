@@ -1,18 +1,74 @@
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Caller } from '../../api/contract.js';
 import { oneLine } from '../../common/plain-text.js';
+import type { MessageHeader } from '../../mail/mail.answers.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { readSettings } from '../checkout/settings.js';
+import type { Client } from '../clients/client.js';
 import { CLIENTS } from '../clients/clients.js';
-import { Post } from '../identity/post.js';
-import { leaveRemarkOnce } from '../identity/remarks.js';
-import { Waker } from '../waking/waker.js';
-import { cannotWake } from '../waking/wording.js';
-import { readSettings } from '../workspace/settings.js';
-import type { Watched } from './watched.js';
+import { findEndpoint } from '../service-client/endpoint.js';
+import { plainCalls } from '../service-client/quick-call.js';
+import type { Actor } from '../session/actor.js';
+import { isRunning } from '../session/helpers.js';
+import { hasStarted, type Session } from '../session/session.state.js';
+import { awaitsMail, decideWake } from '../session/waking.rules.js';
+import { remark, type Watched } from './watched.js';
 
+const LOOK_MS = 500;
+/** What comes this soon after the first message is part of its burst. */
+const BURST_MS = 1000;
+const WAIT_SECONDS = 50;
 const COMMAND_TIMEOUT_MS = 30_000;
-/** How long a woken session may take to begin its turn. Mail meanwhile is part of that wake. */
-const WAKING_MS = 30_000;
-const RENEW_MS = 5000;
+
+const wakingOf = ({ program }: Session): Client['waking'] =>
+  Object.values(CLIENTS).find((client) => client.program === program)?.waking;
+
+/** Whether waking is on, and the client takes a command for it or has `agent-mail wake` waiting. */
+export function hasMeansToWake(session: Session): boolean {
+  const canDeliver = wakingOf(session)?.command
+    ? !session.process?.isHeadless
+    : isRunning(session, 'waker');
+  return canDeliver && readSettings(session.project).wake;
+}
+
+/** The burst of mail that would wake the session. It is empty if a wait ends without any. */
+async function nextBurst(actor: Actor, call: Caller, agent_name: string): Promise<MessageHeader[]> {
+  const read = async (after_id: number, wait?: number): Promise<MessageHeader[]> => {
+    const unread = { agent_name, status: 'unread', peek: true, limit: LIMITS.pageSize } as const;
+    const { messages, has_more } = await call('get_inbox', { ...unread, after_id, wait });
+    return [...messages, ...(has_more ? await read(messages.at(-1)!.id) : [])];
+  };
+  for (let mail = await read(0); ;) {
+    const { text, events } = decideWake(actor.session, Date.now(), mail);
+    if (text) return sleep(BURST_MS).then(() => read(mail[0]!.id - 1));
+    actor.append(...events);
+    mail = await read(mail.at(-1)?.id ?? 0, WAIT_SECONDS);
+    // The next look reads all the mail afresh, as the hour's limit may have passed.
+    if (mail.length === 0) return [];
+  }
+}
+
+/** As `nextBurst`, but empty too if the session stirs first. */
+async function whileIdle({ actor, session }: Watched): Promise<MessageHeader[]> {
+  const abort = new AbortController();
+  const isAsBefore = ({ lastHookAt, name } = actor.session): boolean =>
+    lastHookAt === session.lastHookAt && name === session.name;
+  const timer = setInterval(() => isAsBefore() || abort.abort(), LOOK_MS);
+  const sending = { timeoutMs: 2 * WAIT_SECONDS * 1000, signal: abort.signal };
+  try {
+    return await nextBurst(
+      actor,
+      plainCalls(findEndpoint(), session.project, sending),
+      session.name!,
+    );
+  } catch (error) {
+    if (!abort.signal.aborted) throw error;
+    return [];
+  } finally {
+    clearInterval(timer);
+  }
+}
 
 /** Gives why it failed, if it did. */
 const runCommand = ([program, ...args]: string[], cwd?: string): Promise<string | undefined> =>
@@ -24,23 +80,17 @@ const runCommand = ([program, ...args]: string[], cwd?: string): Promise<string 
     ).stdin!.end(),
   );
 
-/** Waits for mail and wakes the session once, if its client takes a command for that. */
-export async function wakeByCommand({ actor, turn, facts }: Watched): Promise<void> {
-  const { waking } = Object.values(CLIENTS).find(({ program }) => program === facts.program) ?? {};
-  if (!waking?.command || facts.process?.isHeadless || !readSettings(facts.project).wake) return;
-  const post = new Post(actor.session, 'waker');
-  post.giveTo(process.pid);
-  const timer = setInterval(() => post.renew(), RENEW_MS);
-  const text = await new Waker(actor).next().finally(() => clearInterval(timer));
-  const before = turn.lastHookAt;
-  const fault = await runCommand(
-    waking.command(actor.sessionId, text),
-    actor.session.read()?.project.root,
+/** Waits for mail while the session is idle, and wakes it as `waking.rules.ts` decides. */
+export async function wakeOnMail(watched: Watched): Promise<void> {
+  const { actor, session } = watched;
+  if (!awaitsMail(session, Date.now()) || !hasMeansToWake(session)) return;
+  const mail = await whileIdle(watched);
+  const { text } = actor.decide((latest, now) =>
+    decideWake(latest, now, hasStarted(latest) && hasMeansToWake(latest) ? mail : []),
   );
-  if (fault) {
-    post.leave();
-    leaveRemarkOnce(actor.session, cannotWake(fault));
-  }
-  const deadline = fault ? Infinity : Date.now() + WAKING_MS;
-  while (turn.lastHookAt === before && Date.now() < deadline) await sleep(200);
+  const command = text && wakingOf(session)?.command?.(session.id, text);
+  const fault = command && (await runCommand(command, session.project.root));
+  if (!fault) return;
+  remark(actor, `mail cannot wake this session. ${fault}`);
+  actor.append({ type: 'wake-failed' });
 }

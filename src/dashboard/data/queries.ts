@@ -1,11 +1,11 @@
 import type { AnswerOf, Exactly, InputOf, OperationName } from '../../api/contract.js';
-import { LIMITS } from '../../protocol/limits.js';
 import type {
   RefusalsAnswer,
   ReservationsAnswer,
   WaitersAnswer,
 } from '../../files/files.answers.js';
 import type { TrackedAnswer } from '../../mail/mail.answers.js';
+import { LIMITS } from '../../protocol/limits.js';
 import type { AgentsAnswer, ProjectsAnswer } from '../../sessions/sessions.answers.js';
 import type { Topic } from './changes.js';
 import type { Query } from './use-query.js';

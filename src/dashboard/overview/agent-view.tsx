@@ -1,8 +1,13 @@
 import type { VNode } from 'preact';
 import type { Agent } from '../../agents/agents.answers.js';
-import { placeOf } from '../../core/place.js';
-import { queryOf, refusalsQuery, reservationsQuery, waitersQuery } from '../data/queries.js';
-import type { ListedWaiter } from '../data/queries.js';
+import { placeOf } from '../../wording/place.js';
+import {
+  queryOf,
+  refusalsQuery,
+  reservationsQuery,
+  waitersQuery,
+  type ListedWaiter,
+} from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { PagedThreads } from '../mail/thread-lists.js';
 import { PagedUnanswered } from '../mail/unanswered.js';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { placeOf } from '../../core/place.js';
+import { placeOf } from '../../wording/place.js';
 import type { ListedAgent } from '../data/queries.js';
 import { Badge } from '../parts/badge.js';
 import { AgentLink } from '../parts/link.js';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Caller } from '../../api/contract.js';
-import { LIMITS } from '../../protocol/limits.js';
 import type { Reservation } from '../../files/files.answers.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { openDialog } from '../parts/dialog.js';
 import { TextField } from '../parts/fields.js';
 import { notify } from '../parts/notice.js';

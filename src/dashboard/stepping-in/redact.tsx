@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { alsoRedacted } from '../../protocol/redacted-words.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
+import { alsoRedacted } from '../../protocol/redacted-words.js';
 import { callsIn } from '../data/api.js';
 import { openDialog } from '../parts/dialog.js';
 import { TextArea, TextField } from '../parts/fields.js';

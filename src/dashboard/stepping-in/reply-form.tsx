@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useContext, useLayoutEffect } from 'preact/hooks';
 import type { Caller } from '../../api/contract.js';
-import { SERVICE_NAME } from '../../protocol/service-name.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
+import { SERVICE_NAME } from '../../protocol/service-name.js';
 import { ProjectFacts } from '../data/project-facts.js';
 import { editable } from '../data/stored.js';
 import { Checkbox } from '../parts/fields.js';

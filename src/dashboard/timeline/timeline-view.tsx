@@ -11,8 +11,8 @@ import { useKept } from '../place/visit.js';
 import { Chart } from './chart.js';
 import { historyQuery, MOST_MARKS, MOST_STRETCHES, type History } from './history-query.js';
 import { MomentField } from './moment-field.js';
-import { ReservationsAt } from './reservations-at.js';
 import { endAround, instant, spanOf, SPANS, type Period } from './period.js';
+import { ReservationsAt } from './reservations-at.js';
 
 /** The address and the list of reservations follow the cursor once it has rested this long. */
 const SETTLE_MS = 150;

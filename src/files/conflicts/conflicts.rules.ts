@@ -1,11 +1,11 @@
 import { unique } from '../../common/collections.js';
-import { Problem } from '../../protocol/problem.js';
 import { excerpt, quote } from '../../common/text.js';
+import { Problem } from '../../protocol/problem.js';
 import type { CheckAnswer, Conflict } from '../files.answers.js';
-import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { commonPath, pathSharedWithHeld } from '../patterns/overlap.js';
 import { heldPattern, type Pattern } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
+import type { NearbyReservation } from '../reservations/nearby.queries.js';
 
 /** Past this many, a path's first conflict stands for the rest. */
 const CONFLICTS_LISTED = 100;

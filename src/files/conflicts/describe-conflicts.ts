@@ -1,7 +1,7 @@
 import type { Queryable } from '../../store/sql.js';
-import { abridge, type FoundConflict } from './conflicts.rules.js';
 import type { CheckAnswer } from '../files.answers.js';
 import { withReasons } from '../reservations/nearby.queries.js';
+import { abridge, type FoundConflict } from './conflicts.rules.js';
 
 /** Adds when each holder was last seen, which tells a refused agent whether to wait or to force. */
 export async function describeConflicts(

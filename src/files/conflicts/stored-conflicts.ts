@@ -1,13 +1,13 @@
-import { LIMITS } from '../../protocol/limits.js';
 import { quote } from '../../common/text.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { paced } from '../../store/paced.js';
 import type { Queryable } from '../../store/sql.js';
-import { mayConflict } from './conflicts.rules.js';
-import { listOpenAnchors, type AnchoredReservation } from '../reservations/reservations.queries.js';
 import { agree } from '../patterns/anchors.js';
 import { commonPath } from '../patterns/overlap.js';
 import { patternOf } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
+import { listOpenAnchors, type AnchoredReservation } from '../reservations/reservations.queries.js';
+import { mayConflict } from './conflicts.rules.js';
 
 /** As many may be live as the limit allows, and as many again be overdue. */
 const MOST_OPEN = 2 * LIMITS.liveReservations;

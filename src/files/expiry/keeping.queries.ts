@@ -1,7 +1,6 @@
 import { activityOf } from '../../agents/activity.queries.js';
 import type { Instant } from '../../common/time.js';
-import { literal, replanned, select, sql } from '../../store/sql.js';
-import type { Fragment, Queryable } from '../../store/sql.js';
+import { literal, replanned, select, sql, type Fragment, type Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
 import { StretchRecord } from '../files.entities.js';
 import { readReservations, RESERVATION } from '../reservations/reservation-rows.js';

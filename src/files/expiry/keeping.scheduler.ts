@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { Log } from '../../core/log.js';
 import { addSeconds } from '../../common/time.js';
-import { together } from '../../store/together.js';
+import { Log } from '../../core/log.js';
 import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';
+import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
 import { Writer } from '../../store/writer.js';
 import { RESERVATIONS_AT_ONCE } from '../reservations/reservations.js';

@@ -1,12 +1,30 @@
 import { actAs, requireAgent } from '../../agents/roster.js';
-import { fieldProblem, invalidField } from '../../protocol/problem.js';
 import { withWarnings } from '../../core/shapes.js';
 import type { Letter } from '../../mail/letter.js';
 import { recordMessage, spellThread } from '../../mail/sending.js';
+import { fieldProblem, invalidField } from '../../protocol/problem.js';
 import type { Transaction } from '../../store/transaction.js';
 import { describeConflicts } from '../conflicts/describe-conflicts.js';
 import type { HandoffAnswer, Reservation } from '../files.answers.js';
 import type { HandoffInput } from '../files.inputs.js';
+import { patternOf, type Pattern } from '../patterns/pattern.js';
+import {
+  extendListing,
+  NOTHING_LISTED,
+  warningsOf,
+  type Listing,
+} from '../releasing/listing.rules.js';
+import type { NearbyReservation } from '../reservations/nearby.queries.js';
+import {
+  logExpiry,
+  logSomeExpiries,
+  reservationsNear,
+  selectOwnReservations,
+  wholeReservations,
+} from '../reservations/reservations.js';
+import { reservationsProjection } from '../reservations/reservations.projection.js';
+import { listLivePaths } from '../reservations/reservations.queries.js';
+import { reservationsIn } from '../reserving/reserving.rules.js';
 import {
   conflictsAfterHandoff,
   handoffBody,
@@ -16,24 +34,6 @@ import {
   replacedReservations,
   transfer,
 } from './handoff.rules.js';
-import {
-  reservationsNear,
-  logExpiry,
-  logSomeExpiries,
-  selectOwnReservations,
-  wholeReservations,
-} from '../reservations/reservations.js';
-import { reservationsProjection } from '../reservations/reservations.projection.js';
-import type { NearbyReservation } from '../reservations/nearby.queries.js';
-import { listLivePaths } from '../reservations/reservations.queries.js';
-import {
-  extendListing,
-  NOTHING_LISTED,
-  warningsOf,
-  type Listing,
-} from '../releasing/listing.rules.js';
-import { patternOf, type Pattern } from '../patterns/pattern.js';
-import { reservationsIn } from '../reserving/reserving.rules.js';
 
 interface HandoffTry {
   input: HandoffInput;

@@ -1,16 +1,16 @@
-import { LIMITS } from '../../protocol/limits.js';
-import { Problem } from '../../protocol/problem.js';
 import { quote } from '../../common/text.js';
 import { addSeconds, type Instant } from '../../common/time.js';
 import { pathList, requireRoomFor, whereItIs } from '../../mail/notices.rules.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { Problem } from '../../protocol/problem.js';
 import { conflictsOf, type FoundConflict } from '../conflicts/conflicts.rules.js';
 import type { CheckAnswer, NotHeld, Reservation } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
 import type { HandoffInput } from '../files.inputs.js';
-import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { patternOf, storedPattern } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
 import { release } from '../releasing/releasing.rules.js';
+import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { ownByKey } from '../reserving/reserving.rules.js';
 
 export function notHolder(not_held: NotHeld[]): Problem {

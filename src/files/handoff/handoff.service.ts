@@ -1,15 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { agentNamed } from '../../agents/agents.lookups.js';
 import { Operation } from '../../core/operation.js';
-import type { ProjectCall } from '../../store/call.js';
 import { analysisBytes, prepareLetter } from '../../mail/letter.js';
 import { threadNeeds } from '../../mail/sending.js';
+import type { ProjectCall } from '../../store/call.js';
 import { Writer } from '../../store/writer.js';
 import { HandoffAnswer } from '../files.answers.js';
 import { HandoffInput } from '../files.inputs.js';
+import { readPaths } from '../patterns/path-reader.js';
 import { handOff, isDone, type Unprepared } from './handoff-attempt.js';
 import { handoffBody } from './handoff.rules.js';
-import { readPaths } from '../patterns/path-reader.js';
 
 /** Reservations that keep changing must not put a handoff off for ever. */
 const MOST_TRIES = 3;

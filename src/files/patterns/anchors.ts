@@ -1,6 +1,6 @@
 import { cut } from '../../common/text.js';
-import { looksLikeFile } from './file-names.js';
 import { DEEP, type Alternative } from './alternative.js';
+import { looksLikeFile } from './file-names.js';
 
 const LONGEST_ANCHOR = 120;
 

@@ -1,7 +1,7 @@
+import { ANY_NAME, DEEP, type Alternative } from './alternative.js';
 import { agree } from './anchors.js';
 import { commonName } from './common-name.js';
 import { isResource, type Pattern } from './pattern.js';
-import { ANY_NAME, DEEP, type Alternative } from './alternative.js';
 import { WorkBudget } from './work-budget.js';
 
 const EVERYTHING: Alternative = { segments: [DEEP], isWild: true };

@@ -1,11 +1,11 @@
-import type { ProjectCall } from '../../store/call.js';
-import { invalidField } from '../../protocol/problem.js';
 import { quote } from '../../common/text.js';
 import { foldersOf } from '../../projects/projects.queries.js';
+import { invalidField } from '../../protocol/problem.js';
+import { resourceIn } from '../../protocol/resource.js';
+import type { ProjectCall } from '../../store/call.js';
 import { parsePattern, type Pattern } from './pattern.js';
 import { isAbsolute, PathError } from './spelling.js';
 import { WorkBudget } from './work-budget.js';
-import { resourceIn } from '../../protocol/resource.js';
 
 /** Turns a call's paths into patterns, before its project is locked: each once, however it was spelled. */
 export async function readPaths(

@@ -3,12 +3,12 @@ import { LRUCache } from 'lru-cache';
 import { unique } from '../../common/collections.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { needsGuard, resourceIn } from '../../protocol/resource.js';
+import { alternativeOf, type Alternative } from './alternative.js';
 import { anchorsOf, commonStart, type Anchors } from './anchors.js';
 import { expandBraces } from './braces.js';
 import { intricacyOf, isPlain } from './intricacy.js';
 import { landmarksOf } from './landmarks.js';
 import { fold } from './letter-case.js';
-import { alternativeOf, type Alternative } from './alternative.js';
 import { withoutNeedlessEscapes } from './segment.js';
 import {
   ESCAPE,

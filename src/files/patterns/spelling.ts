@@ -1,7 +1,7 @@
 import { commonSpelling } from '../../common/folder-spellings.js';
 import { canonicalName, isFolder } from '../../protocol/project-name.js';
-import { fold } from './letter-case.js';
 import { needsGuard } from '../../protocol/resource.js';
+import { fold } from './letter-case.js';
 
 /** Precedes a bracket that was escaped. No input can hold it. */
 export const ESCAPE = '\0';

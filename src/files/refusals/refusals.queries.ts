@@ -1,7 +1,15 @@
 import { lastEndOf, namesIn, spelledBy, type Spelling } from '../../agents/agents.queries.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { and, computed, join, literal, select, sql } from '../../store/sql.js';
-import type { Queryable, Statement } from '../../store/sql.js';
+import {
+  and,
+  computed,
+  join,
+  literal,
+  select,
+  sql,
+  type Queryable,
+  type Statement,
+} from '../../store/sql.js';
 import { recordset, selectAll, tableOf } from '../../store/tables.js';
 import type { Refusal } from '../files.answers.js';
 import { RefusalRecord, StretchRecord } from '../files.entities.js';

@@ -1,9 +1,9 @@
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { entry, groupBy, unique } from '../../common/collections.js';
-import { LIMITS } from '../../protocol/limits.js';
-import { Log } from '../../core/log.js';
 import { nameKey } from '../../common/text.js';
+import { Log } from '../../core/log.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';
 import { runAll, type Queryable } from '../../store/sql.js';

@@ -1,6 +1,6 @@
-import { LIMITS } from '../../protocol/limits.js';
-import type { Warning } from '../../core/shapes.js';
 import { jsonBytes } from '../../common/text.js';
+import type { Warning } from '../../core/shapes.js';
+import { LIMITS } from '../../protocol/limits.js';
 import type { Reservation } from '../files.answers.js';
 
 /** The reservations that a call has changed, as far as its answer has room to list them. */

@@ -1,22 +1,22 @@
 import { Injectable } from '@nestjs/common';
 import { actAs } from '../../agents/roster.js';
 import { Operation } from '../../core/operation.js';
+import { unreadCount } from '../../mail/sending.js';
 import type { ProjectCall } from '../../store/call.js';
 import { together } from '../../store/together.js';
-import { unreadCount } from '../../mail/sending.js';
 import { Writer } from '../../store/writer.js';
 import { ForceReleaseAnswer, ReleaseAnswer, RenewAnswer } from '../files.answers.js';
 import { ForceReleaseInput, ReleaseInput, RenewInput } from '../files.inputs.js';
+import { readPaths } from '../patterns/path-reader.js';
 import {
-  recordDecision,
   liveReservations,
+  recordDecision,
   selectOwnReservations,
 } from '../reservations/reservations.js';
-import { readPaths } from '../patterns/path-reader.js';
-import { forceRelease, release, requireHolder, whatToRelease } from './releasing.rules.js';
-import { reservationsIn, renew } from '../reserving/reserving.rules.js';
+import { renew, reservationsIn } from '../reserving/reserving.rules.js';
 import { queuedBy } from '../waiting/queue.rules.js';
 import { readLine, removeWaiter } from '../waiting/waiters.queries.js';
+import { forceRelease, release, requireHolder, whatToRelease } from './releasing.rules.js';
 import { inSteps } from './steps.js';
 
 @Injectable()

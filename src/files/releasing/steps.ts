@@ -1,5 +1,5 @@
-import type { ProjectCall } from '../../store/call.js';
 import { withWarnings } from '../../core/shapes.js';
+import type { ProjectCall } from '../../store/call.js';
 import type { Transaction } from '../../store/transaction.js';
 import type { Writer } from '../../store/writer.js';
 import type { Reservation } from '../files.answers.js';

@@ -1,8 +1,17 @@
-import { LIMITS } from '../../protocol/limits.js';
 import { addSeconds, type Instant } from '../../common/time.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { readClock } from '../../store/project-head.js';
-import { and, computed, empty, literal, replanned, select, sql } from '../../store/sql.js';
-import type { Fragment, Queryable } from '../../store/sql.js';
+import {
+  and,
+  computed,
+  empty,
+  literal,
+  replanned,
+  select,
+  sql,
+  type Fragment,
+  type Queryable,
+} from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
 import type { Stretch } from '../files.answers.js';
 import { StretchRecord } from '../files.entities.js';

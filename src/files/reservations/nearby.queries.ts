@@ -1,7 +1,15 @@
 import { lastActiveOf } from '../../agents/agents.queries.js';
 import { unique } from '../../common/collections.js';
-import { computed, empty, literal, select, sql, textsOf } from '../../store/sql.js';
-import type { Fragment, Queryable } from '../../store/sql.js';
+import {
+  computed,
+  empty,
+  literal,
+  select,
+  sql,
+  textsOf,
+  type Fragment,
+  type Queryable,
+} from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
 import type { Conflict, Reservation } from '../files.answers.js';
 import { StretchRecord } from '../files.entities.js';

@@ -1,22 +1,22 @@
 import { paginate } from '../../common/collections.js';
+import { recordNotice } from '../../mail/sending.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { together } from '../../store/together.js';
-import { recordNotice } from '../../mail/sending.js';
 import type { Transaction } from '../../store/transaction.js';
 import { expire, isLive, type Decision } from '../expiry/expiry.rules.js';
 import type { NotHeld, Reservation } from '../files.answers.js';
-import { reservationsProjection } from './reservations.projection.js';
+import type { Pattern } from '../patterns/pattern.js';
+import { WorkBudget } from '../patterns/work-budget.js';
+import { release, reservationsNamed, whyNotHeld } from '../releasing/releasing.rules.js';
+import { refuseWaiters } from '../waiting/waiters.queries.js';
 import { findNearbyReservations, withReasons, type NearbyReservation } from './nearby.queries.js';
+import { reservationsProjection } from './reservations.projection.js';
 import {
   findExpiredReservations,
   findOverdueReservations,
   listLiveReservations,
   type ReservationFilter,
 } from './reservations.queries.js';
-import type { Pattern } from '../patterns/pattern.js';
-import { WorkBudget } from '../patterns/work-budget.js';
-import { reservationsNamed, release, whyNotHeld } from '../releasing/releasing.rules.js';
-import { refuseWaiters } from '../waiting/waiters.queries.js';
 
 /** A transaction keeps no more reservations than this in memory, whatever their reasons. */
 export const RESERVATIONS_AT_ONCE = LIMITS.pathsPerCall;

@@ -1,6 +1,6 @@
+import { quote } from '../../common/text.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { invalidField, type Problem } from '../../protocol/problem.js';
-import { quote } from '../../common/text.js';
 import type { Reservation } from '../files.answers.js';
 import { storedPattern, type Pattern } from '../patterns/pattern.js';
 

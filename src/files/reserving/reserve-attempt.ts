@@ -1,28 +1,26 @@
 import { actAs } from '../../agents/roster.js';
-import { Problem } from '../../protocol/problem.js';
 import { addSeconds } from '../../common/time.js';
-import { together } from '../../store/together.js';
 import { unreadCount } from '../../mail/sending.js';
+import { Problem } from '../../protocol/problem.js';
 import { paced } from '../../store/paced.js';
+import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
-import { describeConflicts } from '../conflicts/describe-conflicts.js';
 import {
-  conflictsByPath,
   conflictProblem,
+  conflictsByPath,
   type FoundConflict,
 } from '../conflicts/conflicts.rules.js';
-import { breakCycle, deadlock } from '../waiting/deadlock.rules.js';
+import { describeConflicts } from '../conflicts/describe-conflicts.js';
 import type { CheckAnswer, ReserveAnswer } from '../files.answers.js';
-import { reservationsNear, logExpiry } from '../reservations/reservations.js';
+import { StretchRecord, WaiterRecord, type WaiterRefusal } from '../files.entities.js';
+import { ifAffordable } from '../patterns/work-budget.js';
+import { logExpiry, reservationsNear } from '../reservations/reservations.js';
 import { reservationsProjection } from '../reservations/reservations.projection.js';
 import { countOpenReservations, listLivePaths } from '../reservations/reservations.queries.js';
-import { StretchRecord, WaiterRecord, type WaiterRefusal } from '../files.entities.js';
+import { breakCycle, deadlock } from '../waiting/deadlock.rules.js';
 import { Line } from '../waiting/line.js';
 import { GIVE_WAY_MS, untilFirstExpiry } from '../waiting/next-in-line.rules.js';
 import { ownPlace, placesWithin } from '../waiting/queue.rules.js';
-import { requireAffordable } from './intricacy.rules.js';
-import { ifAffordable } from '../patterns/work-budget.js';
-import { grant, reservationsIn, type ReserveRequest } from './reserving.rules.js';
 import {
   addWaiter,
   findPlace,
@@ -32,6 +30,8 @@ import {
   removeWaiter,
   type Waiter,
 } from '../waiting/waiters.queries.js';
+import { requireAffordable } from './intricacy.rules.js';
+import { grant, reservationsIn, type ReserveRequest } from './reserving.rules.js';
 
 /** Not granted yet: try again when woken, or after this long. */
 export interface NotYet {

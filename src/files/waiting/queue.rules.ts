@@ -1,6 +1,6 @@
+import { inBrief, pathList, type Notice } from '../../mail/notices.rules.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { invalidField } from '../../protocol/problem.js';
-import { inBrief, pathList, type Notice } from '../../mail/notices.rules.js';
 import type { PathRequest } from '../conflicts/conflicts.rules.js';
 import { requestOf } from './next-in-line.rules.js';
 import type { Waiter } from './waiters.queries.js';

@@ -1,20 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Log } from '../../core/log.js';
-import { Problem } from '../../protocol/problem.js';
-import { together } from '../../store/together.js';
 import { recordNotice } from '../../mail/sending.js';
+import { Problem } from '../../protocol/problem.js';
 import { ChangeFeed } from '../../store/change-feed.js';
 import { Database } from '../../store/database.js';
 import type { Interest } from '../../store/subscription.js';
+import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
 import { Writer } from '../../store/writer.js';
 import type { WaiterRecord } from '../files.entities.js';
 import { RESERVATIONS_TOPIC } from '../files.events.js';
 import { isAnswered, ReserveAttempt } from '../reserving/reserve-attempt.js';
+import { LineReviews } from './line-reviews.js';
 import { requestOf } from './next-in-line.rules.js';
 import { grantNotice, leftLineNotice } from './queue.rules.js';
-import { LineReviews } from './line-reviews.js';
 import { findProjectsWithQueue, listQueued, removeWaiter } from './waiters.queries.js';
 
 /** No event tells that a place has run out or been refused. */

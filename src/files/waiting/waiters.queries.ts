@@ -1,6 +1,15 @@
 import type { Instant } from '../../common/time.js';
-import { and, andIn, computed, literal, select, sql } from '../../store/sql.js';
-import type { Fragment, Queryable, Statement } from '../../store/sql.js';
+import {
+  and,
+  andIn,
+  computed,
+  literal,
+  select,
+  sql,
+  type Fragment,
+  type Queryable,
+  type Statement,
+} from '../../store/sql.js';
 import { insertRows, REPLACE, selectAll, tableOf } from '../../store/tables.js';
 import { WaiterRecord, type WaiterRefusal } from '../files.entities.js';
 

@@ -1,7 +1,16 @@
-import { IMPORTANCES, rankOf } from '../../protocol/importance.js';
 import { nameKey } from '../../common/text.js';
-import { and, andIn, empty, join, replanned, select, sql } from '../../store/sql.js';
-import type { Fragment, Queryable } from '../../store/sql.js';
+import { IMPORTANCES, rankOf } from '../../protocol/importance.js';
+import {
+  and,
+  andIn,
+  empty,
+  join,
+  replanned,
+  select,
+  sql,
+  type Fragment,
+  type Queryable,
+} from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
 import type { Message } from '../mail.answers.js';
 import { MessageRecord, SearchPiece } from '../mail.entities.js';

@@ -3,7 +3,6 @@ import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Log } from '../../core/log.js';
 import { ProjectDeleted } from '../../protocol/problem.js';
-import { together } from '../together.js';
 import { Catalogue } from '../catalogue.js';
 import type { Connection } from '../connection.js';
 import { Database } from '../database.js';
@@ -12,6 +11,7 @@ import { COMMIT, lockProject } from '../project-head.js';
 import { deleteSomeRows } from '../project-rows.js';
 import { project } from '../projection.js';
 import { REAL_TABLES } from '../tables.js';
+import { together } from '../together.js';
 import { describeProgress, isEssential, Rebuilds, type PendingRebuild } from './rebuilds.js';
 import { listRebuilds, saveProgress } from './rebuilds.queries.js';
 

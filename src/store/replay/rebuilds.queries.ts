@@ -1,5 +1,4 @@
-import { and, select, sql } from '../sql.js';
-import type { Queryable, Statement } from '../sql.js';
+import { and, select, sql, type Queryable, type Statement } from '../sql.js';
 import { ProjectHead, Rebuild } from '../store.entities.js';
 import { selectAll, tableOf } from '../tables.js';
 

@@ -1,8 +1,23 @@
 import { missingPrivilege } from '../failures.js';
-import { computed, join, literal, replanned, sql, type Fragment } from '../sql.js';
-import type { Queryable, Statement } from '../sql.js';
-import { indexesOf, keyOf, nameOfTable, Schema, tableOf } from '../tables.js';
-import type { EntityClass, Table } from '../tables.js';
+import {
+  computed,
+  join,
+  literal,
+  replanned,
+  sql,
+  type Fragment,
+  type Queryable,
+  type Statement,
+} from '../sql.js';
+import {
+  indexesOf,
+  keyOf,
+  nameOfTable,
+  Schema,
+  tableOf,
+  type EntityClass,
+  type Table,
+} from '../tables.js';
 
 export interface Difference {
   table: string;

@@ -1,10 +1,10 @@
+import { nameKey } from '../../common/text.js';
 import type { Instant } from '../../common/time.js';
 import { isAnyKeyHeld } from '../../files/reservations/reservations.queries.js';
 import { computed, empty, literal, select, sql, textsOf, type Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
 import { TaskRecord } from '../tasks.entities.js';
 import { inLine } from '../tasks.queries.js';
-import { nameKey } from '../../common/text.js';
 import type { Claimer } from '../tasks.rules.js';
 
 /** Nearly every claim takes the first. */

@@ -1,5 +1,4 @@
 import { withWarnings } from '../../core/shapes.js';
-import { together } from '../../store/together.js';
 import { conflictsOf, type FoundConflict } from '../../files/conflicts/conflicts.rules.js';
 import { StretchRecord } from '../../files/files.entities.js';
 import { ifAffordable } from '../../files/patterns/work-budget.js';
@@ -13,6 +12,7 @@ import { requireAffordable } from '../../files/reserving/intricacy.rules.js';
 import { grant, reservationsIn } from '../../files/reserving/reserving.rules.js';
 import { paced } from '../../store/paced.js';
 import type { Queryable } from '../../store/sql.js';
+import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
 import type { ClaimAnswer } from '../tasks.answers.js';
 import { tasksProjection } from '../tasks.projection.js';

@@ -1,8 +1,8 @@
-import { Problem } from '../../protocol/problem.js';
-import type { Warning } from '../../core/shapes.js';
 import { excerpt, quote } from '../../common/text.js';
+import type { Warning } from '../../core/shapes.js';
 import type { NotHeld } from '../../files/files.answers.js';
 import type { ReserveRequest } from '../../files/reserving/reserving.rules.js';
+import { Problem } from '../../protocol/problem.js';
 import type { Task } from '../tasks.answers.js';
 import type { TaskEvent } from '../tasks.events.js';
 import {

@@ -1,5 +1,4 @@
 import type { Instant } from '../../common/time.js';
-import { together } from '../../store/together.js';
 import { conflictsOf, describeOverlap } from '../../files/conflicts/conflicts.rules.js';
 import { isLive } from '../../files/expiry/expiry.rules.js';
 import type { Pattern } from '../../files/patterns/pattern.js';
@@ -12,6 +11,7 @@ import { Line } from '../../files/waiting/line.js';
 import { readLine } from '../../files/waiting/waiters.queries.js';
 import { paced } from '../../store/paced.js';
 import type { Queryable } from '../../store/sql.js';
+import { together } from '../../store/together.js';
 import { patternsOf } from '../tasks.rules.js';
 import { candidatePages, type Candidate, type Search } from './candidates.queries.js';
 

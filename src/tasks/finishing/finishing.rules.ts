@@ -1,14 +1,14 @@
 import { groupBy, unique } from '../../common/collections.js';
-import type { Importance } from '../../protocol/importance.js';
-import { LIMITS } from '../../protocol/limits.js';
-import { Problem } from '../../protocol/problem.js';
-import type { Warning } from '../../core/shapes.js';
 import { excerpt } from '../../common/text.js';
+import type { Warning } from '../../core/shapes.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { ReservationEvent } from '../../files/files.events.js';
 import { patternOf } from '../../files/patterns/pattern.js';
 import { release } from '../../files/releasing/releasing.rules.js';
 import { inBrief, requireRoomFor, whereItIs, type Notice } from '../../mail/notices.rules.js';
+import type { Importance } from '../../protocol/importance.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { Problem } from '../../protocol/problem.js';
 import { taskUnavailable } from '../claiming/claiming.rules.js';
 import type { Task } from '../tasks.answers.js';
 import type { TaskRecord } from '../tasks.entities.js';

@@ -1,15 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { agentsProjection } from '../../agents/agents.projection.js';
-import { Log } from '../../core/log.js';
 import type { Instant } from '../../common/time.js';
-import { together } from '../../store/together.js';
+import { Log } from '../../core/log.js';
 import { reservationsProjection } from '../../files/reservations/reservations.projection.js';
 import { recordNotice } from '../../mail/sending.js';
 import { Chore } from '../../store/chore.js';
 import { Database } from '../../store/database.js';
 import { readClock } from '../../store/project-head.js';
 import type { Queryable } from '../../store/sql.js';
+import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
 import { Writer } from '../../store/writer.js';
 import { findReady } from '../claiming/obstacles.js';

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Authenticator } from '../../access/authenticator.js';
 import { Token } from '../../access/tokens.entities.js';
-import { Operation } from '../../core/operation.js';
-import { invalidField } from '../../protocol/problem.js';
 import { quote } from '../../common/text.js';
+import { Operation } from '../../core/operation.js';
 import { projectsProjection } from '../../projects/projects.projection.js';
 import { titleOf } from '../../projects/projects.queries.js';
+import { invalidField } from '../../protocol/problem.js';
 import type { ProjectCall } from '../../store/call.js';
 import { ChangeFeed } from '../../store/change-feed.js';
 import { deleteProjectHead, readLastSeq } from '../../store/project-head.js';

@@ -1,9 +1,8 @@
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { entry } from '../../common/collections.js';
-import { Log } from '../../core/log.js';
 import { counted } from '../../common/plain-text.js';
-import { together } from '../../store/together.js';
+import { Log } from '../../core/log.js';
 import { Catalogue } from '../../store/catalogue.js';
 import { ChangeFeed } from '../../store/change-feed.js';
 import type { Connection } from '../../store/connection.js';
@@ -13,6 +12,7 @@ import { Progress, type Report } from '../../store/progress.js';
 import { COMMIT } from '../../store/project-head.js';
 import { deleteSomeRows } from '../../store/project-rows.js';
 import type { EntityClass } from '../../store/tables.js';
+import { together } from '../../store/together.js';
 import { Deletion } from './deletion.entities.js';
 import { deleteRowsOf, listDeletions, lockDeletion } from './deletion.queries.js';
 

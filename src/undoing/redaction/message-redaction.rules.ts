@@ -1,11 +1,11 @@
 import { unique } from '../../common/collections.js';
+import { isSameName, nameKey } from '../../common/text.js';
+import type { Warning } from '../../core/shapes.js';
+import { withoutRe } from '../../mail/addressing.rules.js';
+import type { Message } from '../../mail/mail.answers.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { namesOf } from '../../protocol/redacted-words.js';
 import { SERVICE_NAME } from '../../protocol/service-name.js';
-import type { Warning } from '../../core/shapes.js';
-import { isSameName, nameKey } from '../../common/text.js';
-import { withoutRe } from '../../mail/addressing.rules.js';
-import type { Message } from '../../mail/mail.answers.js';
 import { reportSubject } from '../../tasks/finishing/finishing.rules.js';
 import { FINISHED_STATES } from '../../tasks/tasks.answers.js';
 import type { AlsoRedacted } from '../undoing.answers.js';

@@ -1,6 +1,6 @@
-import type { StoredEvent } from '../../core/events.js';
 import { jsonBytes } from '../../common/text.js';
 import type { Instant } from '../../common/time.js';
+import type { StoredEvent } from '../../core/events.js';
 import { PAGE_BYTES } from '../../store/event-log.js';
 import {
   andIn,
@@ -11,8 +11,10 @@ import {
   select,
   Selection,
   sql,
+  type Fragment,
+  type Queryable,
+  type Statement,
 } from '../../store/sql.js';
-import type { Fragment, Queryable, Statement } from '../../store/sql.js';
 import { EventRecord, StoredAnswer } from '../../store/store.entities.js';
 import { keyOf, tableOf, updateRows, type EntityClass } from '../../store/tables.js';
 

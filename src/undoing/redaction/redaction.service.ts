@@ -1,15 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Operation } from '../../core/operation.js';
-import { invalidField } from '../../protocol/problem.js';
 import { withWarnings } from '../../core/shapes.js';
-import { together } from '../../store/together.js';
 import { findMessage, requireMessage } from '../../mail/messages.queries.js';
 import type { Redacted } from '../../projects/projects.events.js';
+import { invalidField } from '../../protocol/problem.js';
 import type { ProjectCall } from '../../store/call.js';
 import { Catalogue } from '../../store/catalogue.js';
 import { Database } from '../../store/database.js';
 import { Progress } from '../../store/progress.js';
 import { Rebuilds } from '../../store/replay/rebuilds.js';
+import { together } from '../../store/together.js';
 import { Writer } from '../../store/writer.js';
 import { findTasks } from '../../tasks/tasks.queries.js';
 import { RedactAnswer } from '../undoing.answers.js';

@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { chunksOf } from '../../common/collections.js';
-import type { StoredEvent } from '../../core/events.js';
 import type { Instant } from '../../common/time.js';
-import { together } from '../../store/together.js';
+import type { StoredEvent } from '../../core/events.js';
 import { storedPages } from '../../store/event-log.js';
 import type { Report } from '../../store/progress.js';
 import { readClock, readLastSeq } from '../../store/project-head.js';
 import type { Queryable } from '../../store/sql.js';
+import { together } from '../../store/together.js';
 import { answerPages, listKeysSince, type KeptAnswer } from './redaction.queries.js';
 import type { Redaction } from './redaction.rules.js';
 

@@ -1,12 +1,12 @@
 import { unique } from '../../common/collections.js';
 import { commonSpelling, withoutWslShare } from '../../common/folder-spellings.js';
 import { nearNames } from '../../common/near-names.js';
-import { didYouMean } from '../../protocol/next-step.js';
-import { fieldProblem, invalidField } from '../../protocol/problem.js';
-import { isRemote } from '../../protocol/project-name.js';
 import { quote } from '../../common/text.js';
 import type { ProjectTitle } from '../../projects/projects.entities.js';
 import type { ProjectEvent } from '../../projects/projects.events.js';
+import { didYouMean } from '../../protocol/next-step.js';
+import { fieldProblem, invalidField } from '../../protocol/problem.js';
+import { isRemote } from '../../protocol/project-name.js';
 import type { RenameAnswer } from '../undoing.answers.js';
 import type { RenameInput } from '../undoing.inputs.js';
 

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Operation } from '../../core/operation.js';
-import { together } from '../../store/together.js';
 import { projectsProjection } from '../../projects/projects.projection.js';
 import { listOwnNames, lockedProjectsNamed, titleOf } from '../../projects/projects.queries.js';
 import type { ProjectCall } from '../../store/call.js';
+import { together } from '../../store/together.js';
 import { Writer } from '../../store/writer.js';
 import { RenameAnswer } from '../undoing.answers.js';
 import { RenameInput } from '../undoing.inputs.js';

@@ -1,0 +1,49 @@
+import type { Caller } from '../../api/contract.js';
+import type { Project } from '../checkout/project.js';
+import type { HookEvent } from '../clients/adapter.js';
+import type { Client } from '../clients/client.js';
+import type { Endpoint } from '../service-client/endpoint.js';
+import { OPERATIONS, type KnownOperation } from '../service-client/known-operations.js';
+import { quickCalls } from '../service-client/quick-call.js';
+import type { Actor } from '../session/actor.js';
+import type { Hooked } from '../session/session.events.js';
+
+/** One call of a hook. A session outside any project can still change a project's files. */
+export interface Hook {
+  client: Client;
+  event: HookEvent;
+  actor: Actor;
+  endpoint: Endpoint;
+  project?: Project;
+  /** Whether the hook was installed for the user, and so runs in strangers' repositories too. */
+  isUsers: boolean;
+  /** Whether `init` has allowed our tools, in a client whose settings cannot. */
+  allowsTools: boolean;
+  /** Whether this is the hook to answer the event, which the user's and the checkout's may both get. */
+  isToAnswer(): boolean;
+}
+
+export interface ProjectHook extends Hook {
+  project: Project;
+  call: Caller;
+}
+
+export const hookIn = (hook: Hook, project: Project): ProjectHook => ({
+  ...hook,
+  project,
+  call: quickCalls(hook.endpoint, project),
+});
+
+export function kindOfTool({ client, event }: Pick<Hook, 'client' | 'event'>): Hooked['tool'] {
+  const { name } = event.tool;
+  if (client.adapter.editTools.includes(name)) return 'edit';
+  if (client.adapter.shellTools.includes(name)) return 'shell';
+  return name ? 'other' : undefined;
+}
+
+/** The operation that the event's tool is, if that is one of ours. */
+export function ownToolOf({ client, event }: Hook): KnownOperation | undefined {
+  const prefix = client.adapter.toolPrefixes.find((each) => event.tool.name.startsWith(each));
+  if (prefix === undefined) return undefined;
+  return OPERATIONS.find(({ name, tool }) => tool && prefix + name === event.tool.name);
+}

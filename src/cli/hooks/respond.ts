@@ -1,0 +1,106 @@
+// The course of every hook: it records the event, acts on it, and adds what is waiting to be said.
+import { lapse, STAYS_OUT, STAYS_OUT_FOR_AGENT } from '../../wording/hook-texts.js';
+import { lines } from '../../wording/lines.js';
+import { findCheckout } from '../checkout/checkout.js';
+import type { Project } from '../checkout/project.js';
+import type { Moment, Reply } from '../clients/adapter.js';
+import { textOf } from '../clients/tool-input.js';
+import { wordsOf } from '../session/callers.js';
+import { ensureWatcher } from '../session/helpers.js';
+import { showRemarks } from '../session/telling.rules.js';
+import { isUnreachable, messageOf, Refusal } from '../system/failure.js';
+import { digestOf } from '../system/short-digest.js';
+import { warn } from '../system/terminal.js';
+import { beforeTool } from './before-tool.js';
+import { hookIn, kindOfTool, type Hook, type ProjectHook } from './hook.js';
+import { stateOfLapse, tellOfLapse, tellOfRecovery, type Occasion } from './lapses.rules.js';
+import { MOMENTS } from './moments.js';
+
+/** The moments at which every client can show its person something. */
+const SHOWS_REMARKS: Moment[] = ['start', 'prompt', 'afterTool', 'stop'];
+
+type Called = Pick<Hook, 'client' | 'event' | 'actor'>;
+
+const occasionOf = (hook: Called): Occasion => ({
+  moment: hook.event.moment,
+  reachesAgent: hook.client.adapter.takesContext.includes(hook.event.moment),
+  isSubagent: hook.actor.isSubagent,
+  isEdit: kindOfTool(hook) === 'edit',
+});
+
+const joined = (first: Reply, second: Reply): Reply => ({
+  ...first,
+  ...second,
+  context: lines(first.context, second.context) || undefined,
+  notice: lines(first.notice, second.notice) || undefined,
+});
+
+/** This comes first, as the service may be down. The journal gets nothing that a tool was given. */
+function record(hook: Hook, { root }: Project): void {
+  const { actor, client, event } = hook;
+  const { moment, tool, cwd, isCompaction, isAutomatic, wasKeptGoing } = event;
+  const command = moment === 'beforeTool' ? textOf(tool.input.command) : undefined;
+  actor.append({
+    type: 'hooked',
+    moment,
+    tool: kindOfTool(hook),
+    words: command?.includes('agent-mail') ? wordsOf(command) : undefined,
+    delegation: tool.name === client.adapter.delegatingTool ? digestOf(tool.input) : undefined,
+    isCompaction: isCompaction || undefined,
+    isAutomatic: isAutomatic || undefined,
+    wasKeptGoing: wasKeptGoing || undefined,
+  });
+  const here = actor.isSubagent && moment !== 'beforeTool' ? findCheckout(cwd) : undefined;
+  if (!root || !here || [root, ...actor.session.worktrees].includes(here.root)) return;
+  if (here.commonDir === findCheckout(root)?.commonDir)
+    actor.append({ type: 'worktree-seen', root: here.root });
+}
+
+async function recovery(hook: ProjectHook): Promise<Reply> {
+  const { actor, call } = hook;
+  const occasion = occasionOf(hook);
+  const lapse = stateOfLapse(actor.session, actor.state, occasion);
+  const isOver =
+    lapse === 'unknown'
+      ? await actor.agent(call).then(
+          () => true,
+          () => false,
+        )
+      : lapse === 'over';
+  return isOver
+    ? actor.decide((session, _now, own) => tellOfRecovery(session, own, occasion)).reply
+    : {};
+}
+
+export async function respond(hook: Hook): Promise<Reply> {
+  const { actor, event, project } = hook;
+  const { moment } = event;
+  if (!project) return moment === 'beforeTool' ? beforeTool(hook) : {};
+  record(hook, project);
+  const inside = hookIn(hook, project);
+  const own = await (moment === 'beforeTool' ? beforeTool(hook) : MOMENTS[moment](inside));
+  const reply = joined(await recovery(inside), own);
+  if (!SHOWS_REMARKS.includes(moment)) return reply;
+  ensureWatcher(actor);
+  if (actor.isSubagent) return reply;
+  return joined(reply, { notice: lines(actor.decide(showRemarks).remarks) });
+}
+
+/** The reply of a hook that has met a fault. It allows the work. */
+export function respondToFault(hook: Called, error: unknown): Reply {
+  const why = messageOf(error);
+  const kind = isUnreachable(error) && !(error instanceof Refusal) ? 'silence' : 'fault';
+  const { reply } = hook.actor.decide((session, _now, own) =>
+    tellOfLapse(session, own, occasionOf(hook), { kind, why }),
+  );
+  // Not each time, because Gemini CLI shows a hook's stderr.
+  if (reply.notice) warn(lapse(why));
+  return reply;
+}
+
+/** Says once in a session that the user's install does not join the project that its checkout names. */
+export function tellOfStayingOut(hook: Called): Reply {
+  if (!occasionOf(hook).reachesAgent) return {};
+  const [notice] = hook.actor.main.firstTime('staying-out', [STAYS_OUT], () => 'project');
+  return notice ? { notice, context: STAYS_OUT_FOR_AGENT } : {};
+}

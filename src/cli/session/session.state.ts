@@ -1,0 +1,281 @@
+// What a session knows: the fold of its journal.
+import { unique } from '../../common/collections.js';
+import type { Link } from '../checkout/file-names.js';
+import type { Moment } from '../clients/adapter.js';
+import type {
+  Helper,
+  Hooked,
+  Identity,
+  LapseKind,
+  Names,
+  SessionEvent,
+  SubagentIdentity,
+  Topic,
+} from './session.events.js';
+
+/** No client's hook tells of every interruption, so a turn that has gone this quiet is over. */
+const [QUIET_MS, QUIET_IN_SHELL_MS] = [5 * 60_000, 2 * 3_600_000];
+/** An edit's hook comes no later than this after the edit. */
+const EDIT_MS = 5000;
+/** No hook of the same event is still running after this. */
+const ANSWERED_FOR_MS = 30_000;
+
+/** A time in which one of the session's tools could change files. */
+export interface ToolRun {
+  /** An `unchecked` one is an edit that its hook could not ask the service about. */
+  kind: 'shell' | 'edit' | 'unchecked';
+  from: number;
+  until: number;
+}
+
+export interface ActorState extends Names {
+  /** Set until the service has heard that the actor's new name is its own. */
+  renaming?: { from?: string };
+  briefing?: { moment: Moment; takenAt: number; givenAt?: number };
+  /** The shell command that it is running. */
+  shell?: { since: number; words: string[] };
+  /** Set if the edit that it is making was not checked against reservations. */
+  isUnchecked?: boolean;
+  told: Partial<Record<Topic, string[]>>;
+  /** The lapse that the agent knows of. Not every event reaches both it and its person. */
+  agentsLapse?: LapseKind;
+}
+
+export interface SessionState extends ActorState, Partial<Identity> {
+  subagents: (ActorState & SubagentIdentity)[];
+  delegations: string[];
+  end?: { at: number; cause: 'exit' | 'clear' | 'crash' | 'succeeded' };
+  next?: string;
+  /** In `background` the session is at its prompt, and a subagent works on. */
+  turn?: 'working' | 'prompt' | 'background';
+  lastHookAt: number;
+  toolRuns: ToolRun[];
+  hasTurnReservations?: boolean;
+  answered: { hookEvent: string; install: string; at: number }[];
+  /** The links that git tracks, from the first edit after a start. */
+  links?: Link[];
+  /** Where its subagents work, if that is another worktree. */
+  worktrees: string[];
+  personsLapse?: LapseKind;
+  /** Lines that the next hook shows the person, as a background process has no screen. */
+  remarks: string[];
+  helpers: Partial<Record<Helper, { pid: number; at: number }>>;
+  /** The wakes since the person's last prompt. */
+  wakes: { at: number; threads: string[] }[];
+  /** The last wake, until it is delivered or the session stirs. */
+  waking?: { at: number; text: string; hasFailed?: boolean };
+  /** Some clients pass off as the person's prompt our text that wakes the agent or keeps it going. */
+  ownPrompt?: 'expected' | 'seen';
+}
+
+/** A session that has started. One that no hook has started yet has only a `SessionState`. */
+export type Session = SessionState & Identity;
+
+export const hasStarted = (state: SessionState): state is Session => state.project !== undefined;
+
+const NEW_ACTOR: ActorState = { names: [], told: {} };
+
+export const NEW_SESSION: SessionState = {
+  ...NEW_ACTOR,
+  subagents: [],
+  delegations: [],
+  lastHookAt: 0,
+  toolRuns: [],
+  answered: [],
+  worktrees: [],
+  remarks: [],
+  helpers: {},
+  wakes: [],
+};
+
+export const actorIn = (state: SessionState, subagent: string | undefined): ActorState =>
+  subagent === undefined
+    ? state
+    : (state.subagents.find((each) => each.subagent === subagent) ?? NEW_ACTOR);
+
+function changeOfActor(actor: ActorState, event: SessionEvent, at: number): Partial<ActorState> {
+  const { name, names, briefing, told } = actor;
+  switch (event.type) {
+    case 'named':
+      return { name: event.name, names: unique([...names, event.name]), renaming: undefined };
+    case 'renaming':
+      return {
+        name: event.name,
+        names: unique([...names, event.name]),
+        renaming: actor.renaming ?? { from: name },
+      };
+    case 'name-used':
+      return { names: unique([...names, event.name]) };
+    case 'name-left':
+      return {
+        names: names.filter((each) => each !== event.name),
+        ...(name === event.name && { name: actor.renaming?.from, renaming: undefined }),
+      };
+    case 'briefing-taken':
+      return { briefing: { moment: event.moment, takenAt: at } };
+    case 'briefing-given':
+      return { briefing: briefing && { ...briefing, givenAt: at } };
+    case 'briefing-lost':
+    case 'ended':
+      return { briefing: undefined };
+    case 'hooked':
+      if (event.moment === 'beforeTool')
+        return event.tool === 'shell' ? { shell: { since: at, words: event.words ?? [] } } : {};
+      return { shell: undefined, isUnchecked: event.tool !== 'edit' && actor.isUnchecked };
+    case 'tool-denied':
+      return { shell: undefined };
+    case 'edit-unchecked':
+      return { isUnchecked: true };
+    case 'told':
+      return {
+        told: { ...told, [event.topic]: [...(told[event.topic] ?? []), ...event.subjects] },
+      };
+    case 'agent-told-of-lapse':
+      return { agentsLapse: event.kind };
+    case 'agent-told-of-recovery':
+      return { agentsLapse: undefined };
+    default:
+      return {};
+  }
+}
+
+/** The run that a hook shows to be over, if it does. */
+function runEndedBy({ moment, tool }: Hooked, actor: ActorState, until: number): ToolRun[] {
+  if (moment !== 'afterTool' && moment !== 'toolFailed') return [];
+  if (tool === 'edit')
+    return [{ kind: actor.isUnchecked ? 'unchecked' : 'edit', from: until - EDIT_MS, until }];
+  return tool === 'shell' && actor.shell ? [{ kind: 'shell', from: actor.shell.since, until }] : [];
+}
+
+function changeOfTurn(
+  state: SessionState,
+  { moment, subagent, isCompaction, isAutomatic, wasKeptGoing }: Hooked & SessionEvent,
+  lastHookAt: number,
+): Partial<SessionState> {
+  if (moment === 'end' || moment === 'compact' || isCompaction) return {};
+  const rests = moment === 'start' || moment === 'stop';
+  if (subagent !== undefined)
+    return rests
+      ? {}
+      : { lastHookAt, turn: state.turn === 'prompt' ? 'background' : (state.turn ?? 'working') };
+  const turn = { lastHookAt, turn: rests ? 'prompt' : 'working', waking: undefined } as const;
+  // With two installs each event comes twice, so our prompt is not forgotten at its first hook.
+  if (moment !== 'prompt')
+    return state.ownPrompt === 'seen' || wasKeptGoing ? { ...turn, ownPrompt: undefined } : turn;
+  if (state.ownPrompt) return { ...turn, ownPrompt: 'seen' };
+  return isAutomatic ? turn : { ...turn, wakes: [] };
+}
+
+function delegationsAfter({ moment, tool, delegation }: Hooked, running: string[]): string[] {
+  // A call that was cancelled reports no end, so any event but a tool's ends them all.
+  if (!delegation) return tool ? running : [];
+  const others = running.filter((each) => each !== delegation);
+  return moment === 'beforeTool' ? [...others, delegation] : others;
+}
+
+function changeOfSession(
+  state: SessionState,
+  event: SessionEvent,
+  at: number,
+): Partial<SessionState> {
+  switch (event.type) {
+    case 'hooked': {
+      const ended = runEndedBy(event, actorIn(state, event.subagent), at);
+      const recent = (run: ToolRun): boolean => at - run.until < QUIET_IN_SHELL_MS;
+      return {
+        ...changeOfTurn(state, event, at),
+        delegations: delegationsAfter(event, state.delegations),
+        toolRuns: ended.length > 0 ? [...state.toolRuns.filter(recent), ...ended] : state.toolRuns,
+      };
+    }
+    case 'started': {
+      // JSON drops what is undefined, so each member that a start may unset is named.
+      const { process, asked, arrivedAt, lost, name, ...rest } = event.identity;
+      const inherited = (event.subagents ?? []).map((each) => ({ ...NEW_ACTOR, ...each }));
+      return {
+        ...{ process, asked, arrivedAt, lost, name, ...rest },
+        ...{ end: undefined, next: undefined, links: undefined },
+        subagents: [...inherited, ...state.subagents],
+      };
+    }
+    case 'arrived':
+      return { arrivedAt: state.arrivedAt ?? event.serviceTime };
+    case 'moved':
+      return { project: event.project, links: undefined };
+    case 'ended':
+      return { end: { at, cause: event.cause } };
+    case 'succeeded':
+      return { end: { at, cause: 'succeeded' }, next: event.next, lost: undefined, subagents: [] };
+    case 'work-lost':
+      return { lost: event.lost };
+    case 'work-taken-back':
+      return { lost: undefined };
+    case 'kept-going':
+      return event.subagent === undefined ? { turn: 'working', ownPrompt: 'expected' } : {};
+    case 'turn-reserved':
+    case 'turn-released':
+      return { hasTurnReservations: event.type === 'turn-reserved' };
+    case 'answered': {
+      const { hookEvent, install } = event;
+      return { answered: [...answersAt(state, at), { hookEvent, install, at }] };
+    }
+    case 'links-listed':
+      return { links: event.links };
+    case 'worktree-seen':
+      return { worktrees: unique([...state.worktrees, event.root]) };
+    case 'person-told-of-lapse':
+      return { personsLapse: event.kind };
+    case 'person-told-of-recovery':
+      return { personsLapse: undefined };
+    case 'remarked':
+      return { remarks: unique([...state.remarks, event.text]) };
+    case 'remarks-shown':
+      return { remarks: [] };
+    case 'helper-alive':
+      return { helpers: { ...state.helpers, [event.helper]: { pid: event.pid, at } } };
+    case 'helper-left':
+      return { helpers: { ...state.helpers, [event.helper]: undefined } };
+    case 'woken':
+      return {
+        wakes: [...state.wakes, { at, threads: event.threads }],
+        waking: { at, text: event.text },
+        ownPrompt: 'expected',
+      };
+    case 'wake-delivered':
+      return { waking: undefined };
+    case 'wake-failed':
+      return { waking: state.waking && { ...state.waking, hasFailed: true }, ownPrompt: undefined };
+    default:
+      return {};
+  }
+}
+
+export function evolve(state: SessionState, event: SessionEvent, at: number): SessionState {
+  const { subagent } = event;
+  const actor = actorIn(state, subagent);
+  const change = changeOfActor(actor, event, at);
+  const next = { ...state, ...changeOfSession(state, event, at) };
+  if (subagent === undefined) return { ...next, ...change };
+  const others = next.subagents.filter((each) => each.subagent !== subagent);
+  return { ...next, subagents: [...others, { ...actor, ...change, subagent }] };
+}
+
+export const answersAt = ({ answered }: SessionState, now: number): SessionState['answered'] =>
+  answered.filter(({ at }) => Math.abs(now - at) < ANSWERED_FOR_MS);
+
+/** The names that a session and its subagents have worked under. */
+export const takenNames = (state: SessionState): string[] =>
+  unique([state, ...state.subagents].flatMap(({ names }) => names));
+
+/** Since when a command of the session or of a subagent has been running. Infinity if none is. */
+export const inShellSince = (state: SessionState): number =>
+  Math.min(...[state, ...state.subagents].map(({ shell }) => shell?.since ?? Infinity));
+
+const isQuiet = (state: SessionState, now: number): boolean =>
+  now - state.lastHookAt > (inShellSince(state) < Infinity ? QUIET_IN_SHELL_MS : QUIET_MS);
+
+export const isAtPrompt = (state: SessionState, now: number): boolean =>
+  state.turn !== 'working' || isQuiet(state, now);
+
+export const isWorking = (state: SessionState, now: number): boolean =>
+  state.turn !== 'prompt' && !isQuiet(state, now);

@@ -1,0 +1,144 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { SERVER_NAME, type Part, type Setup } from '../../clients/part.js';
+import { editing, JsonDocument } from '../json-document.js';
+import type { Placed } from '../plan.js';
+import { tomlAt, tomlTable } from '../toml-parts.js';
+import { YamlDocument, type YamlPath } from '../yaml-document.js';
+import { guardCommands } from './guard-script.js';
+
+/** A program that writes git's hooks anew from a file of its own, so the guard must go in that. */
+export interface Manager {
+  part: Placed;
+  /** Matches the hooks that it writes. */
+  signature: RegExp;
+}
+
+const scriptFor = ({ launcher }: Setup): string => guardCommands(launcher).join('; ');
+
+interface YamlEntry {
+  /** Where ours is, if it is there. */
+  find(document: YamlDocument): YamlPath | undefined;
+  /** Where a new one goes. */
+  at: YamlPath;
+  valueFor(setup: Setup, document: YamlDocument): object;
+  /** Where its script is, within it. */
+  script: YamlPath;
+}
+
+function yamlPart(file: string, entry: YamlEntry): Part {
+  const found = (path: string, text = ''): [YamlDocument, YamlPath | undefined] => {
+    const document = new YamlDocument(path, text);
+    return [document, entry.find(document)];
+  };
+  return {
+    title: 'guard',
+    file,
+    add: (path, setup) => (text) => {
+      const [document, ours] = found(path, text);
+      const value = entry.valueFor(setup, document);
+      if (ours && isDeepStrictEqual(document.get(ours), value)) return text;
+      if (ours) document.remove(ours);
+      document.add(entry.at, value);
+      return document.text;
+    },
+    remove: (path) => (text) => {
+      const [document, ours] = found(path, text);
+      if (ours) document.remove(ours);
+      return ours ? document.text : text;
+    },
+    isIn: (path, text) => found(path, text)[1] !== undefined,
+    commandIn(path, text) {
+      const [document, ours] = found(path, text);
+      return ours && (document.get([...ours, ...entry.script]) as string);
+    },
+  };
+}
+
+const lefthookCommand = (setup: Setup): Record<string, string> => ({ run: scriptFor(setup) });
+const IN_LEFTHOOK = ['pre-commit', 'commands', SERVER_NAME];
+const RUN = [...IN_LEFTHOOK, 'run'];
+
+function lefthookPart(file: string): Part {
+  if (file.endsWith('.toml'))
+    return {
+      ...tomlTable('guard', file, IN_LEFTHOOK, lefthookCommand),
+      commandIn: (path, text) => tomlAt(path, RUN, text) as string,
+    };
+  if (/\.ya?ml$/.test(file)) {
+    const find = (document: YamlDocument): YamlPath | undefined =>
+      document.get(IN_LEFTHOOK) ? IN_LEFTHOOK : undefined;
+    return yamlPart(file, { find, at: IN_LEFTHOOK, valueFor: lefthookCommand, script: ['run'] });
+  }
+  const commandIn = (path: string, text?: string): string | undefined =>
+    new JsonDocument(path, text).get(RUN) as string | undefined;
+  return {
+    title: 'guard',
+    file,
+    add: (path, setup) =>
+      editing(path, (document) => document.set(IN_LEFTHOOK, lefthookCommand(setup))),
+    remove: (path) =>
+      editing(path, (document) => document.get(IN_LEFTHOOK) && document.remove(IN_LEFTHOOK)),
+    isIn: (path, text) => commandIn(path, text) !== undefined,
+    commandIn,
+  };
+}
+
+/** Named only if the default leaves commits out, because versions of pre-commit differ in the name. */
+function stagesFor(document: YamlDocument): object {
+  const stages = [document.get(['default_stages']) ?? 'commit'].flat();
+  if (stages.includes('commit') || stages.includes('pre-commit')) return {};
+  return { stages: [stages.includes('pre-push') ? 'pre-commit' : 'commit'] };
+}
+
+const preCommitPart = (file: string): Part =>
+  yamlPart(file, {
+    find(document) {
+      const repos = [document.get(['repos']) ?? []].flat() as { hooks?: { id?: string }[] }[];
+      const at = repos.findIndex(
+        (repo) => repo?.hooks?.length === 1 && repo.hooks[0]?.id === SERVER_NAME,
+      );
+      return at < 0 ? undefined : ['repos', at];
+    },
+    at: ['repos', 0],
+    valueFor: (setup, document) => ({
+      repo: 'local',
+      hooks: [
+        {
+          id: SERVER_NAME,
+          name: 'agent-mail guard',
+          language: 'system',
+          entry: 'sh -c',
+          args: [scriptFor(setup)],
+          pass_filenames: false,
+          always_run: true,
+          // Or it would hide that a commit was not checked.
+          verbose: true,
+          ...stagesFor(document),
+        },
+      ],
+    }),
+    script: ['hooks', 0, 'args', 0],
+  });
+
+const KINDS = [
+  {
+    files: ['yml', 'yaml', 'json', 'jsonc', 'toml'].flatMap((ending) =>
+      ['lefthook', '.lefthook', '.config/lefthook'].map((name) => `${name}.${ending}`),
+    ),
+    partFor: lefthookPart,
+    signature: /call_lefthook/,
+  },
+  {
+    files: ['.pre-commit-config.yaml'],
+    partFor: preCommitPart,
+    signature: /generated by (pre-commit|prek)/,
+  },
+];
+
+export const managersIn = (root: string): Manager[] =>
+  KINDS.flatMap(({ files, partFor, signature }) => {
+    const file = files.find((name) => existsSync(join(root, name)));
+    return file ? [{ part: { ...partFor(file), path: join(root, file) }, signature }] : [];
+  });

@@ -1,0 +1,171 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, isAbsolute, join, relative } from 'node:path';
+import { unique } from '../../common/collections.js';
+import { quoted } from '../../common/plain-text.js';
+import { canonicalName } from '../../protocol/project-name.js';
+import { findCheckout, type Checkout } from '../checkout/checkout.js';
+import { belongsTo, noteInit } from '../checkout/joining.js';
+import { committedName, PROJECT_FILE, projectOf } from '../checkout/project.js';
+import { CLIENT_NAMES, type ClientName } from '../clients/clients.js';
+import type { Setup } from '../clients/part.js';
+import { below } from '../system/disk.js';
+import type { SharedFlags } from '../system/environment.js';
+import { wrongUsage } from '../system/failure.js';
+import { print, printJson, warn } from '../system/terminal.js';
+import { advise, checkService } from './advice.js';
+import { changeOf, type Change } from './change.js';
+import { guardPlaces } from './guard/guard-places.js';
+import { editing } from './json-document.js';
+import { findLauncher } from './launcher.js';
+import { markedLines } from './marked-lines.js';
+import { Plan, type Placed } from './plan.js';
+import { clientsInUse, hasPart, isSamePart, Wiring, type ClientPart } from './wiring.js';
+
+interface InitFlags extends SharedFlags {
+  user?: boolean;
+  allowTools: boolean;
+  dryRun?: boolean;
+  remove?: boolean;
+}
+
+/** A folder's path would mean nothing on another machine, so a repository with no remote gets a name. */
+function repositoryName(checkout: Checkout): string {
+  const { name } = projectOf(checkout);
+  if (!isAbsolute(name)) return name;
+  const words = basename(name, '.git').match(/[\p{L}\p{N}]+/gu) ?? [];
+  return [...words, randomBytes(4).toString('hex')].join('-').toLowerCase();
+}
+
+function namingProject(checkout: Checkout, givenName: string | undefined): Change[] {
+  if (givenName !== undefined && (/^([.~]|\s*$)/.test(givenName) || isAbsolute(givenName)))
+    throw wrongUsage('For init, --project is a name that every clone will share, not a folder.');
+  const repo = givenName ? canonicalName(givenName) : repositoryName(checkout);
+  const projectFile = `${JSON.stringify({ repo }, null, 2)}\n`;
+  const path = join(checkout.root, PROJECT_FILE);
+  const renaming = editing(path, (document) => document.set(['repo'], repo));
+  return changeOf(path, (text) => (!text ? projectFile : givenName ? renaming(text) : text));
+}
+
+/** Keeps the files that are this clone's own out of its commits. */
+function excluding({ commonDir }: Checkout, parts: ClientPart[]): Placed[] {
+  const lines = unique(parts.filter(({ isLocal }) => isLocal).map(({ file }) => `/${file}`));
+  const path = join(commonDir, 'info/exclude');
+  const marking = {
+    begin: '# agent-mail: settings for this clone alone',
+    blank: '',
+    linesFor: () => lines,
+  };
+  return lines.length > 0 ? [{ ...markedLines('setting', path, marking), path }] : [];
+}
+
+function planAdding(
+  plan: Plan,
+  checkout: Checkout | undefined,
+  parts: ClientPart[],
+  setup: Setup,
+  givenName?: string,
+): void {
+  if (!checkout) return plan.add(parts, setup);
+  plan.changes.push(...namingProject(checkout, givenName));
+  plan.add([...parts, ...excluding(checkout, parts)], setup);
+  const places = guardPlaces(checkout.root);
+  const wanted = places.flatMap((each) => each.wanted);
+  plan.remove(places.flatMap(({ stale }) => stale));
+  plan.add(wanted, setup);
+  for (const { root, trouble } of places)
+    if (trouble) warn(`Commits in ${root} have no guard. ${trouble}`);
+}
+
+/** What the clients share goes with the last of them. */
+function planRemoving(
+  plan: Plan,
+  checkout: Checkout | undefined,
+  wiring: Wiring,
+  clients: readonly ClientName[],
+): void {
+  const staying = wiring.wiredClients().filter((name) => !clients.includes(name));
+  const needed = wiring.partsOf(staying);
+  const parts = wiring
+    .partsOf(clients)
+    .filter((part) => !needed.some((other) => isSamePart(part, other)));
+  if (!checkout) return plan.remove(parts);
+  const { root, mainRoot, commonDir } = checkout;
+  // The guard and the local settings serve every worktree.
+  const isMainWired = mainRoot !== root && existsSync(join(mainRoot, PROJECT_FILE));
+  const own = parts.filter(({ isLocal }) => !(isLocal && isMainWired));
+  plan.remove([...own, ...excluding(checkout, own)]);
+  if (staying.length > 0) return;
+  plan.changes.push(...changeOf(join(root, PROJECT_FILE), () => undefined));
+  if (isMainWired) return warn(`The guard stays, as ${mainRoot} is still wired up.`);
+  const places = guardPlaces(root);
+  const isInside = ({ path }: { path: string }): boolean =>
+    [root, mainRoot, commonDir].some((folder) => below(folder, path));
+  const guards = places.flatMap(({ wanted, stale }) => [...wanted, ...stale]);
+  plan.remove(guards.filter(isInside));
+  for (const { path } of guards.filter((part) => !isInside(part) && hasPart(part)))
+    warn(
+      `The guard stays in ${path}, which other repositories may use. Delete its lines there when none does.`,
+    );
+}
+
+function chooseClients(named: ClientName[], wiring: Wiring, folder: string): ClientName[] {
+  return (
+    [unique(named), wiring.wiredClients(), clientsInUse(folder)].find(
+      ({ length }) => length > 0,
+    ) ?? ['claude']
+  );
+}
+
+function report({ changes }: Plan, root: string | undefined, flags: InitFlags): void {
+  const listed = changes.map(({ action, path }) => ({
+    action,
+    path: root ? relative(root, path) : path,
+  }));
+  if (flags.json) return printJson({ changes: listed });
+  const lines = listed.map(({ action, path }) =>
+    flags.dryRun ? `would ${action} ${path}` : `${action}d ${path}`,
+  );
+  print(lines.join('\n') || 'Nothing to change.');
+}
+
+/** A name that came with the repository may be a stranger's choice, so the person is shown it. */
+function joinProject(checkout: Checkout, { changes }: Plan): void {
+  const name = committedName(checkout)!;
+  const isOwnChoice = changes.some(({ path }) => basename(path) === PROJECT_FILE);
+  if (!isOwnChoice && !belongsTo(checkout, name))
+    warn(`This clone joins the project ${quoted(name, 200)}, which ${PROJECT_FILE} names.`);
+  noteInit(checkout, name);
+}
+
+export async function init(named: ClientName[], flags: InitFlags): Promise<void> {
+  const checkout = flags.user ? undefined : findCheckout('.');
+  if (!checkout && !flags.user)
+    throw wrongUsage('This folder is not in a git checkout.', 'Run `git init` first.');
+  if (flags.user && flags.project !== undefined)
+    throw wrongUsage('--user installs for every project, so it takes no --project.');
+  const wiring = checkout ? Wiring.of(checkout) : Wiring.ofUser();
+  const plan = new Plan();
+  const finish = (): void => {
+    if (!flags.dryRun) plan.apply();
+    report(plan, checkout?.root, flags);
+  };
+  if (flags.remove) {
+    planRemoving(plan, checkout, wiring, named.length > 0 ? named : CLIENT_NAMES);
+    return finish();
+  }
+  const clients = chooseClients(named, wiring, checkout?.root ?? homedir());
+  const parts = wiring.partsOf(clients);
+  const setup = {
+    launcher: findLauncher(checkout?.root),
+    isUser: !checkout,
+    allowsTools: flags.allowTools,
+  };
+  planAdding(plan, checkout, parts, setup, flags.project);
+  finish();
+  if (checkout && !flags.dryRun) joinProject(checkout, plan);
+  if (plan.changes.length > 0 && !flags.dryRun && !flags.json)
+    advise(clients, parts, setup, checkout?.root);
+  if (!flags.dryRun) await checkService(flags.url);
+}

@@ -1,0 +1,24 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { wrongUsage } from './failure.js';
+
+/** A file of this user's own settings, if there is one. `remedy` makes a broken one anew. */
+export function readPrivateFile<T extends object>(file: string, remedy: string): T | undefined {
+  if (!existsSync(file)) return undefined;
+  try {
+    return { ...(JSON.parse(readFileSync(file, 'utf8').trim()) as T) };
+  } catch {
+    throw wrongUsage(`${file} cannot be read as JSON.`, `Delete it, and ${remedy}.`);
+  }
+}
+
+/** A reader finds the old text or the new, never a part. It may be a secret, so only its owner may read it. */
+export function replaceFile(file: string, text: string, { flush = false } = {}): void {
+  const draft = `${file}.${process.pid}`;
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(draft, text, { mode: 0o600, flush });
+  renameSync(draft, file);
+}
+
+export const writePrivateFile = (file: string, value: object): void =>
+  replaceFile(file, `${JSON.stringify(value, null, 2)}\n`, { flush: true });

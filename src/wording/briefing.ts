@@ -1,0 +1,137 @@
+// What an agent is told at its start, by a hook or by the brief `start_session`, and of new mail after it.
+import type { Agent } from '../agents/agents.answers.js';
+import { bullets, counted, endOf, quoted, shownPath } from '../common/plain-text.js';
+import type { Message, MessageHeader } from '../mail/mail.answers.js';
+import { pressingFirst } from '../protocol/importance.js';
+import { SERVICE_NAME } from '../protocol/service-name.js';
+import type { AgentsAnswer, StartAnswer } from '../sessions/sessions.answers.js';
+import { stateOf } from './agent-state.js';
+import { countWithin, lines, PEERS_WORDS, titled } from './lines.js';
+import { countsLine } from './mail-texts.js';
+import { termsOfTask } from './task-words.js';
+
+/** Clients take no more from a hook. The cuts below keep to it, and a briefing lists less until it does. */
+const LONGEST_TEXT = 10_000;
+const LISTED = 8;
+const PINNED_CHARACTERS = 3000;
+/** A tool's answer is shorter than a hook's: its caller can ask for more. */
+const BRIEF_LIST_BYTES = 400;
+
+type Mail = MessageHeader & { body_md?: string };
+
+function describeMail(mail: Mail): string {
+  const { id, sender_name, importance, ack_required, subject, body_md } = mail;
+  // The service's notices are short, but they hold paths and branches that others named.
+  if (sender_name === SERVICE_NAME)
+    return `#${id} notice: ${quoted([subject, body_md ?? []].flat().join('. '), 700)}`;
+  const marks = ack_required ? `${importance}, ack required` : importance;
+  const opening = body_md ? `: ${quoted(body_md, 120)}` : '';
+  return `#${id} from ${sender_name} (${marks}) ${quoted(subject, 100)}${opening}`;
+}
+
+function describeAgent(agent: Agent): string {
+  const { agent_name, roles = [], task_description } = agent;
+  const task = task_description ? ` ${quoted(task_description, 80)}` : '';
+  return `${agent_name} (${[stateOf(agent), ...roles.slice(0, 3)].join(', ')})${task}`;
+}
+
+const listOf = (title: string, items: string[], most = LISTED, bytes = Infinity): string[] =>
+  titled(title, bullets(items, Math.min(most, countWithin(bytes, items)), String));
+
+function pinnedLines(pinned: Message[]): string[] {
+  const room = Math.floor(Math.min(1000, PINNED_CHARACTERS / pinned.length));
+  const described = pinned.map(
+    ({ id, sender_name, subject, body_md }) =>
+      `#${id} from ${sender_name} ${quoted([subject, body_md].filter(Boolean).join(': '), room)}`,
+  );
+  return listOf('Pinned for everyone', described, pinned.length);
+}
+
+interface Manner {
+  opening: string[];
+  listBytes?: number;
+  isInThisCheckout?: (agent: Agent) => boolean;
+}
+
+function briefing(answer: StartAnswer, manner: Manner, most = LISTED): string {
+  const { agent, inbox, reservations, agents, pinned, tasks } = answer;
+  const { opening, listBytes, isInThisCheckout } = manner;
+  const lists: [string, string[]][] = [
+    [
+      `Tasks of ${agent.agent_name}`,
+      tasks.map((task) => `task ${task.id} (${termsOfTask(task)}) ${quoted(task.subject, 100)}`),
+    ],
+    [
+      `Open mail (${countsLine(inbox)})`,
+      pressingFirst([...inbox.attention, ...inbox.messages]).map(describeMail),
+    ],
+    [
+      `Held by ${agent.agent_name}`,
+      reservations.map((held) => `${shownPath(held.path, 120)}, ending ${endOf(held)}`),
+    ],
+    [
+      'Also working here',
+      agents.map(
+        (each) => describeAgent(each) + (isInThisCheckout?.(each) ? ' in this checkout' : ''),
+      ),
+    ],
+  ];
+  const listed = [
+    ...pinnedLines(pinned),
+    ...lists.flatMap(([title, items]) => listOf(title, items, most, listBytes)),
+  ];
+  const text = lines(opening, listed, /"/.test(lines(opening, listed)) && PEERS_WORDS);
+  return text.length < LONGEST_TEXT || most === 0 ? text : briefing(answer, manner, most - 1);
+}
+
+export const hookBriefing = (
+  answer: StartAnswer,
+  remarks: string[],
+  isInThisCheckout: Manner['isInThisCheckout'],
+): string =>
+  briefing(answer, {
+    opening: [
+      `agent-mail: this session has started as the agent ${answer.agent.agent_name}. Other agents may work in this repository at the same time.`,
+      'The agent-mail tools and command know that name; give it only where one asks for it.',
+      'Files are reserved before they are edited (reserve_files) and released afterwards; the agent-mail skill has the workflow.',
+      ...remarks,
+    ],
+    isInThisCheckout,
+  });
+
+export const startText = (answer: StartAnswer): string =>
+  briefing(answer, {
+    opening: [`You are ${answer.agent.agent_name}, in ${shownPath(answer.project.name, 200)}.`],
+    listBytes: BRIEF_LIST_BYTES,
+  });
+
+export const subagentBriefing = (name: string, pinned: Message[]): string =>
+  lines(
+    `agent-mail: you work for the agent ${name}, and the agent-mail tools and command act under that name. Its mail is not yours to answer. To be kept off other subagents' files, call start_session with a name of your own.`,
+    pinnedLines(pinned),
+    pinned.length > 0 && PEERS_WORDS,
+  );
+
+export const agentsText = ({ agents, has_more }: AgentsAnswer): string =>
+  lines(
+    bullets(agents, Infinity, describeAgent),
+    has_more && `More: after_name ${agents.at(-1)!.agent_name}.`,
+  ) || 'No agents.';
+
+export const newMail = (name: string, messages: Mail[], unread: number): string =>
+  [
+    ...listOf(
+      `agent-mail: new mail for ${name} (${unread} unread in all)`,
+      pressingFirst(messages).map(describeMail),
+    ),
+    `${PEERS_WORDS} get_inbox has the whole text, and ack_message closes a message.`,
+  ].join('\n');
+
+export const openMail = (name: string, messages: Mail[]): string =>
+  [
+    ...listOf(
+      `agent-mail: ${name} has ${counted(messages.length, 'message')} still open, urgent or awaiting an ack`,
+      pressingFirst(messages).map(describeMail),
+    ),
+    `${PEERS_WORDS} Before you stop, read them (get_inbox), then reply or acknowledge (ack_message).`,
+  ].join('\n');
