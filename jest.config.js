@@ -1,7 +1,15 @@
 import { readdirSync, readFileSync } from 'node:fs';
 
-/** These start, kill and starve whole programs, or wait on real clocks. Only the full tier runs them. */
-const SLOW = /^test\/(chaos|clients|package)\//;
+/** These drive a browser or other makers' programs, kill and starve servers, or go to the limits. */
+const SLOW = new RegExp(
+  `^test/(${[
+    '(chaos|clients|cluster|dashboard|package)/',
+    'cli/(background|other-hooks|patience)',
+    'routes/(connections|large-reads|limits|model)',
+    'store/(embedded|folder-lock|pauses|replay-cost|upkeep)',
+    'upgrade/rebuilds',
+  ].join('|')})`,
+);
 
 const files = readdirSync('test', { recursive: true })
   .map((name) => `test/${name}`)
@@ -43,6 +51,4 @@ export default {
   globalSetup: './test/support/global-setup.js',
   globalTeardown: './test/support/global-teardown.js',
   testTimeout: 120_000,
-  // Most tests wait on a server for part of their time, so two cores keep three workers busy.
-  maxWorkers: 3,
 };

@@ -52,15 +52,14 @@ export class ReadingService {
     const { database } = this;
     const interest = { topics: [inboxTopic(input.agent_name)] };
     return this.feed.waitFor(call, input.wait, interest, async () => {
-      const [, , answer] = await together([
+      const [, , hasEnough, answer] = await together([
         spellingOf(database, projectId, input.agent_name),
         spellingOfFilter(database, projectId, knownSender, 'from'),
+        // A page may not hold them all. They are counted first, so that the answer is not from before they came.
+        input.min_count > 1 && hasMatches(database, projectId, query, input.min_count),
         readInbox(database.forPage(input), projectId, query),
       ]);
-      const satisfied =
-        answer.messages.length >= input.min_count ||
-        (answer.has_more && (await hasMatches(database, projectId, query, input.min_count)));
-      return { answer, satisfied };
+      return { answer, satisfied: input.min_count > 1 ? hasEnough : answer.messages.length > 0 };
     });
   }
 

@@ -1,6 +1,7 @@
 import { definedOf } from '../common/collections.js';
 import type { FieldSchema } from '../core/field-kinds.js';
 import type { Warning } from '../core/shapes.js';
+import type { StartAnswer } from '../sessions/sessions.answers.js';
 import { problemText } from '../wording/file-texts.js';
 import { lines, warningLines } from '../wording/lines.js';
 import { BRIEF_TOOLS } from './brief-tools.js';
@@ -46,6 +47,8 @@ export const BRIEF: Style = {
       timed_out && 'The wait timed out.',
       warningLines(warnings),
     );
-    return { content: [{ type: 'text', text }] };
+    // A hook may need the name that a subagent was given, and reads no prose for it.
+    const { agent_name } = name === 'start_session' ? (answer as StartAnswer).agent : {};
+    return { content: [{ type: 'text', text }], ...(agent_name && { _meta: { agent_name } }) };
   },
 };

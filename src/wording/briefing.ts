@@ -86,7 +86,7 @@ function briefing(answer: StartAnswer, manner: Manner, most = LISTED): string {
 
 export const hookBriefing = (
   answer: StartAnswer,
-  remarks: string[],
+  news: string[],
   isInThisCheckout: Manner['isInThisCheckout'],
 ): string =>
   briefing(answer, {
@@ -94,7 +94,7 @@ export const hookBriefing = (
       `agent-mail: this session has started as the agent ${answer.agent.agent_name}. Other agents may work in this repository at the same time.`,
       'The agent-mail tools and command know that name; give it only where one asks for it.',
       'Files are reserved before they are edited (reserve_files) and released afterwards; the agent-mail skill has the workflow.',
-      ...remarks,
+      ...news,
     ],
     isInThisCheckout,
   });

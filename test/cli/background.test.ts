@@ -19,6 +19,7 @@ async function newMachine() {
   const port = await freePort();
   const service = new Client(`http://127.0.0.1:${port}`);
   const bench = new Workbench(`http://localhost:${port}`);
+  bench.hooksAsProcesses = true;
   const file = join(bench.home, '.config/agent-mail/service.json');
   const log = join(bench.home, '.local/state/agent-mail/service.log');
   const machine = {

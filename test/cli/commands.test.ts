@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
-import { eventually, freePort, run, tempFolder } from '../support/processes.js';
+import { eventually, freePort, tempFolder } from '../support/processes.js';
 import { findProgram } from '../support/programs.js';
-import { BIN, startService } from '../support/service.js';
+import { startService } from '../support/service.js';
 import { Workbench, write } from './workbench.js';
 
 let service;
@@ -214,14 +214,18 @@ test('a write whose answer is lost is repeated, and happens once', async () => {
 
 test('a client command loads neither Nest nor a database driver', async () => {
   const { root } = await scene();
-  const { code, stderr } = await run(
-    process.execPath,
-    [BIN, 'agents'],
-    bench.options(root, { env: { NODE_DEBUG: 'esm' } }),
-  );
+  // With a word such as `mcp` it runs from its modules, and not from their bundle.
+  const { code, stderr } = await bench.cli(root, 'search mcp', { env: { NODE_DEBUG: 'esm' } });
   expect(code).toBe(0);
-  expect(stderr).toContain('node_modules/commander/');
-  expect(stderr).not.toMatch(/node_modules\/(@nestjs|typeorm|pg|@electric-sql|class-validator)\//);
+  const bundled = readFileSync('dist/src/cli/commands/program.bundle', 'utf8')
+    .match(/(?<=^\/\* Includes ).*(?=\.$)/gm)
+    .map((name) => `node_modules/${name}/`);
+  for (const loaded of [stderr, bundled.join()]) {
+    expect(loaded).toContain('node_modules/commander/');
+    expect(loaded).not.toMatch(
+      /node_modules\/(@nestjs|typeorm|pg|@electric-sql|class-validator)\//,
+    );
+  }
 });
 
 test.each(['--help', 'send --help', '--version', 'projects', 'export', 'nonsense'])(

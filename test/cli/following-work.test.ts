@@ -81,6 +81,18 @@ describe('an edit', () => {
     expect(await held()).toEqual(['one src/free.ts']);
   });
 
+  it('is taken back as it was after a /clear that the client reported as an end', async () => {
+    const [one] = [await started('one', 'codex'), await started('two')];
+    const far = await new Checkout(scene, 'far').session();
+    await one.edit('src/free.ts');
+    await one.fire('end');
+    const next = scene.session('codex');
+    await next.start('clear');
+    expect([await held(), await far.edit('src/free.ts')]).toEqual([['one src/free.ts'], undefined]);
+    await next.fire('stop');
+    expect(await held()).toEqual([]);
+  });
+
   it('is known by its scope, whatever words its reason has', async () => {
     const [one] = [await started('one'), await started('two')];
     const far = await new Checkout(scene, 'far').session();

@@ -199,7 +199,7 @@ test('a session that began with the service down gets its briefing later', async
   expect(await session.fire('start')).toMatchObject({
     systemMessage: expect.stringContaining('localhost'),
   });
-  session.env = { AGENT_MAIL_URL: `http://localhost:${new URL(service.url).port}` };
+  session.env = { AGENT_MAIL_URL: `http://localhost:${service.port}` };
   expect(await session.afterTool()).toContain('has started as the agent');
   expect(await session.afterTool()).toBeUndefined();
 });

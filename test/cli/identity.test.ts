@@ -1,4 +1,4 @@
-import { Client } from '@modelcontextprotocol/client';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -319,6 +319,27 @@ describe('subagents', () => {
 
     await session.fire('end');
     expect(await project.reservations()).toEqual(['peer src/held.ts']);
+  });
+
+  it('are known by the name that a brief start over HTTP gave them', async () => {
+    const scene = await Scene.wired(service);
+    const session = await scene.started('codex');
+    const client = new Client({ name: 'test', version: '1' });
+    await client.connect(
+      new StreamableHTTPClientTransport(new URL('/mcp?brief=true', service.url)),
+    );
+    const input = { project_path: scene.project.path };
+    const tool_response = await client.callTool({ name: 'start_session', arguments: input });
+    await client.close();
+    const agent_id = 'helper';
+    await session.afterTool({
+      agent_id,
+      tool_name: 'mcp__agent_mail__start_session',
+      tool_response,
+    });
+    await scene.project.reserve(/^You are (\w+),/.exec(tool_response.content[0].text)[1], 'a.ts');
+    expect(await session.edit('a.ts', { agent_id })).toBeUndefined();
+    expect(await session.edit('a.ts', { agent_id: 'other' })).toBeDefined();
   });
 
   it("cannot end their session's agent, release all its files or read away its mail", async () => {

@@ -71,7 +71,7 @@ describe('after /clear', () => {
     ],
     [
       'nobody, for one that has been succeeded',
-      [listed(started('a'), { type: 'succeeded', next: 'x' })],
+      [listed(started('a'), { type: 'replaced', next: 'x' })],
       undefined,
     ],
   ])('a session goes on as %s', (_, sessions, name) => {

@@ -1,5 +1,10 @@
 import { mailKey } from '../../src/cli/session/telling.rules.js';
-import { activityOf, decideWake, deliverWake } from '../../src/cli/session/waking.rules.js';
+import {
+  activityOf,
+  decideWake,
+  deliverWake,
+  isOwnPrompt,
+} from '../../src/cli/session/waking.rules.js';
 import { range } from '../support/processes.js';
 import { after, hooked, MINUTE, started } from './states.js';
 
@@ -9,8 +14,9 @@ const mail = (id, more) => ({
 });
 const IDLE = [started('me'), hooked('start')];
 const woken = (...threads) => ({ type: 'woken', threads, text: 'Wake up' });
+const OWN_PROMPT = hooked('prompt', { isAutomatic: true });
 /** A wake, and the turn that it starts. */
-const turnBy = (...threads) => [woken(...threads), hooked('prompt'), hooked('stop')];
+const turnBy = (...threads) => [woken(...threads), OWN_PROMPT, hooked('stop')];
 const SPENT = range(5).map(() => turnBy('msg-1'));
 
 test.each([
@@ -59,44 +65,8 @@ test.each([
   ],
   ["a thread's fifth wake", SPENT.slice(1), {}, true],
   ["a thread's sixth", SPENT, {}, false],
-  [
-    'the sixth, with each prompt sent to two installs',
-    SPENT.map(([wake, ...hooks]) => [wake, hooks.map((each) => [each, each])]),
-    {},
-    false,
-  ],
-  [
-    'the sixth, after a prompt that kept the agent going',
-    [
-      SPENT,
-      { type: 'kept-going' },
-      hooked('stop'),
-      hooked('prompt'),
-      hooked('stop', { wasKeptGoing: true }),
-    ],
-    {},
-    false,
-  ],
-  [
-    'the sixth, after a prompt of the client',
-    [SPENT, hooked('prompt', { isAutomatic: true }), hooked('stop')],
-    {},
-    false,
-  ],
   ["the sixth, after a subagent's prompt", [SPENT, hooked('prompt', { subagent: 'a' })], {}, false],
   ["the sixth, after the person's prompt", [SPENT, hooked('prompt'), hooked('stop')], {}, true],
-  [
-    'the same, where keeping it going made no prompt',
-    [
-      SPENT,
-      { type: 'kept-going' },
-      hooked('stop', { wasKeptGoing: true }),
-      hooked('prompt'),
-      hooked('stop'),
-    ],
-    {},
-    true,
-  ],
   ['another thread then', SPENT, { thread_id: 'other' }, true],
 ])('whether a session wakes for %s', (_, events, more, wakes) => {
   const { text } = decideWake(after([IDLE, events]), 60 * MINUTE, [mail(1, more)]);
@@ -108,7 +78,7 @@ function offer(bursts) {
   let state = after(IDLE);
   const woke = bursts.map(([now, messages]) => {
     const { events, text } = decideWake(state, now, messages);
-    state = after([now, events, text ? [hooked('prompt'), hooked('stop')] : []], state);
+    state = after([now, events, text ? [OWN_PROMPT, hooked('stop')] : []], state);
     return Boolean(text);
   });
   return { state, woke };
@@ -134,6 +104,22 @@ test('a burst counts once against each of its threads', () => {
   expect(woke.slice(5)).toEqual([false, true, true]);
 });
 
+test.each([
+  ['the text of a wake', [woken('a')], 'Wake up\n', true],
+  ['that of an earlier wake, which was queued', [turnBy('a')], 'Wake up', true],
+  [
+    'any text just after the agent was kept going',
+    [MINUTE, { type: 'kept-going' }],
+    'Read your mail',
+    true,
+  ],
+  ['any text long after', [{ type: 'kept-going' }], 'Go on', false],
+  ['other words after a wake', [woken('a')], 'Go on', false],
+  ['words that only look like ours', [], 'agent-mail: is it up?', false],
+])("whether a prompt is ours and not the person's: %s", (_, events, prompt, isOurs) => {
+  expect(isOwnPrompt(after([IDLE, events]), MINUTE, prompt)).toBe(isOurs);
+});
+
 test('a wake is delivered once, and not after the session has stirred', () => {
   const state = after([IDLE, woken('a')]);
   const { text, events } = deliverWake(state);
@@ -150,6 +136,6 @@ test.each([
   ['working', [hooked('prompt')], true],
   ['working', [hooked('afterTool', { subagent: 'a' })], true],
   ['working', [hooked('prompt'), hooked('start', { isCompaction: true })], true],
-])('others see a session as %s (%#)', (activity, events, hasMeans) => {
-  expect(activityOf(after([IDLE, events]), MINUTE, hasMeans)).toBe(activity);
+])('others see a session as %s (%#)', (activity, events, canDeliver) => {
+  expect(activityOf(after([IDLE, events]), MINUTE, canDeliver)).toBe(activity);
 });

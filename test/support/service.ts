@@ -14,14 +14,22 @@ export function dataFolder(name = '') {
   return folder;
 }
 
-/** Launches `agent-mail serve`. `settings` are its variables without the AGENT_MAIL_ prefix. */
+/** Optimising the embedded database's WebAssembly costs more than a test gains by it. */
+const SHORT_LIVED = ['--no-wasm-tier-up', '--no-wasm-dynamic-tiering'];
+
+/**
+ * Launches `agent-mail serve`. `settings` are its variables without the AGENT_MAIL_ prefix.
+ * Under jest it starts sooner than for a user, unless `nodeOptions` are given.
+ */
 export function launchService(settings, nodeOptions = []) {
   const storage = settings.DATABASE_URL || settings.DATA_DIR ? {} : { DATA_DIR: dataFolder() };
   const all = Object.entries({ RATE_LIMIT: 0, ...storage, ...settings });
   const env = cleanEnv(
     Object.fromEntries(all.map(([name, value]) => [`AGENT_MAIL_${name}`, String(value)])),
   );
-  return launch(process.execPath, [...nodeOptions, BIN, 'serve'], { env });
+  const bundle = nodeOptions.length === 0 && process.env.TEST_SERVICE_BUNDLE;
+  const program = bundle ? [...SHORT_LIVED, bundle] : [...nodeOptions, BIN];
+  return launch(process.execPath, [...program, 'serve'], { env });
 }
 
 /** A healthy instance of the built service, as a client of it with `port` and `program`. */
@@ -38,7 +46,10 @@ export async function startService(settings = {}, nodeOptions = [], health = 200
 }
 
 /** The run's one embedded service, for tests that keep to projects of their own. */
-export const sharedService = () => new Client(process.env.TEST_SERVICE_URL);
+export function sharedService() {
+  const url = process.env.TEST_SERVICE_URL;
+  return Object.assign(new Client(url), { port: Number(new URL(url).port) });
+}
 
 /** The value of one line of an instance's /metrics, such as `agent_mail_waiters`. */
 export async function metric(service, name) {

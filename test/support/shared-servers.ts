@@ -3,6 +3,7 @@ import { openEmbeddedDatabase } from '../../dist/src/store/embedded/embedded-dat
 import { makeCluster, query, startPostgres } from './postgres.js';
 import { cleanUp, tempFolder } from './processes.js';
 import { findProgram } from './programs.js';
+import { bundleService } from './service-bundle.js';
 import { startService } from './service.js';
 
 async function shareEmbedded() {
@@ -28,6 +29,11 @@ export async function startSharedServers() {
   );
   if (missing.length > 0 && !process.env.CI)
     console.warn(`\nNot installed: ${missing.join(', ')}. The tests that need them are skipped.`);
-  await Promise.all([shareEmbedded(), !missing.includes('initdb') && sharePostgres()]);
+  const [bundle] = await Promise.all([
+    bundleService(tempFolder()),
+    shareEmbedded(),
+    !missing.includes('initdb') && sharePostgres(),
+  ]);
+  process.env.TEST_SERVICE_BUNDLE = bundle;
   return cleanUp;
 }

@@ -27,6 +27,7 @@ export interface HookEvent {
   isClear: boolean;
   /** Whether this start follows a compaction, which may come in the middle of a turn. */
   isCompaction: boolean;
+  prompt: string;
   /** Whether the client made this prompt itself, as Claude Code does to tell of background work. */
   isAutomatic: boolean;
   /** Whether a hook has already kept this turn going. */
@@ -87,6 +88,7 @@ export function readEvent({ events }: Adapter, payload: Payload): HookEvent | un
   );
   if (!sessionId) throw new Error('The hook event has no session id.');
   const folder = textOf(payload.cwd) ?? textOf([payload.workspace_roots].flat()[0]) ?? '.';
+  const prompt = textOf(payload.prompt) ?? '';
   return {
     moment,
     sessionId,
@@ -96,7 +98,8 @@ export function readEvent({ events }: Adapter, payload: Payload): HookEvent | un
     model: labelOf(payload.model),
     isClear: (payload.source ?? payload.reason) === 'clear',
     isCompaction: payload.source === 'compact',
-    isAutomatic: /^\s*<(task-notification|system-reminder)>/.test(textOf(payload.prompt) ?? ''),
+    prompt,
+    isAutomatic: /^\s*<(task-notification|system-reminder)>/.test(prompt),
     wasKeptGoing: Boolean(payload.stop_hook_active ?? payload.loop_count),
     tool: {
       name: textOf(payload.tool_name) ?? '',

@@ -7,7 +7,7 @@ import { PACKAGE_ROOT } from '../../protocol/version.js';
 import { EXIT, Failure, NotStarted } from '../system/failure.js';
 import { logFileIn } from './log-file.js';
 import { lacksDatabase, SERVICE_FILE, type Remembered } from './remembered.js';
-import { startsIn, type Start } from './starts.js';
+import { Starts, type Start } from './starts.js';
 
 const LOOK_MS = 50;
 /** A process that has not taken the lock by then never will. */
@@ -52,12 +52,12 @@ function launch({ command, env, folder }: Remembered): void {
 export async function lookAt({
   folder,
 }: Pick<Remembered, 'folder'>): Promise<{ start?: Start; isAlive: boolean }> {
-  const starts = startsIn(folder);
-  const before = starts.read();
+  const starts = new Starts(folder);
+  const before = starts.latest();
   const isLaunching = before?.state === 'starting' && !before.pid && ageOf(before) < LAUNCH_MS;
   if (isLaunching || (await hasOwner(folder))) return { start: before, isAlive: true };
   // It may have said why as it ended.
-  const start = starts.read();
+  const start = starts.latest();
   return { start, isAlive: start?.number !== before?.number };
 }
 
@@ -73,12 +73,9 @@ function begin(service: Remembered, last: Start | undefined): void {
     at: Date.now(),
     cause,
   };
-  const starts = startsIn(service.folder);
-  const { events } = starts.decide((latest) => ({
-    events: latest?.number === last?.number ? [start] : [],
-  }));
-  if (events.length === 0) return;
-  if ((starts.read()?.number ?? 0) < start.number)
+  const starts = new Starts(service.folder);
+  if (!starts.add(start)) return;
+  if ((starts.latest()?.number ?? 0) < start.number)
     throw notStarted(service, `Nothing can be written in ${service.folder}.`);
   launch(service);
 }

@@ -3,13 +3,13 @@ import { FolderInUse, lockFolder } from '../../protocol/folder-lock.js';
 import { VERSION } from '../../protocol/version.js';
 import { logFileIn, rotateLog } from './log-file.js';
 import { readRemembered } from './remembered.js';
-import { startsIn } from './starts.js';
+import { Starts } from './starts.js';
 
 const ROTATE_EVERY_MS = 1000;
 
 const file = process.argv[2];
 const { folder } = readRemembered(file)!;
-const starts = startsIn(folder);
+const starts = new Starts(folder);
 
 function stop(): void {
   // Until the service listens for the signal, it has opened nothing.
@@ -28,10 +28,10 @@ await lockFolder(folder, stop).catch((error: Error) => {
   console.error(`agent-mail: ${error.message}`);
   // A rival that has the lock speaks for this start.
   if (!(error instanceof FolderInUse))
-    starts.append({ state: 'failed', cause: error.message, at: Date.now() });
+    starts.note({ state: 'failed', cause: error.message, at: Date.now() });
   process.exit(1);
 });
-starts.append({ pid: process.pid, version: VERSION });
+starts.note({ pid: process.pid, version: VERSION });
 keepLogSmall();
 setInterval(keepLogSmall, ROTATE_EVERY_MS);
 
@@ -40,5 +40,5 @@ const { isUp, settings } = readRemembered(file)!;
 if (!isUp) process.exit(0);
 const { serve } = await import('../../api/serve.js');
 await serve(settings, (state, cause) =>
-  starts.append({ state, cause, ...(state === 'failed' && { at: Date.now() }) }),
+  starts.note({ state, cause, ...(state === 'failed' && { at: Date.now() }) }),
 );

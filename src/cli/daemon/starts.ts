@@ -1,5 +1,8 @@
+import { linkSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { Journal } from '../system/journal.js';
+import { ifPossible, readIfSound, replaceFile } from '../system/private-file.js';
+
+const PREFIX = 'start-';
 
 export interface Start {
   number: number;
@@ -13,13 +16,50 @@ export interface Start {
   cause?: string;
 }
 
-/** A new start has a number. Any other event changes the latest, through which the lock's holder speaks. */
-type StartEvent = Start | Partial<Omit<Start, 'number'>>;
+/**
+ * The starts of the background service, a numbered file each. They are no journal, because the service
+ * may be of another release than the program that starts it.
+ */
+export class Starts {
+  private readonly folder: string;
 
-/** The starts of the background service. Its state is the latest. */
-export const startsIn = (folder: string): Journal<Start | undefined, StartEvent> =>
-  new Journal<Start | undefined, StartEvent>(
-    join(folder, 'starts.jsonl'),
-    undefined,
-    (latest, event) => ('number' in event ? event : latest && { ...latest, ...event }),
-  );
+  constructor(parent: string) {
+    this.folder = join(parent, 'starts');
+  }
+
+  latest(): Start | undefined {
+    const number = Math.max(0, ...this.numbers());
+    if (number === 0) return undefined;
+    // A power cut can leave it empty.
+    return readIfSound(this.fileOf(number)) ?? { number, state: 'stopping', at: 0 };
+  }
+
+  /** False if another caller has taken the start's number. */
+  add(start: Start): boolean {
+    try {
+      replaceFile(this.fileOf(start.number), JSON.stringify(start), { put: linkSync });
+    } catch (error) {
+      return (error as NodeJS.ErrnoException).code !== 'EEXIST';
+    }
+    // The one before stays, for whoever has just read its number.
+    for (const old of this.numbers())
+      if (old < start.number - 1) rmSync(this.fileOf(old), { force: true });
+    return true;
+  }
+
+  /** Changes the latest start, which is that of the process that has the lock. */
+  note(changes: Partial<Start>): void {
+    const start = this.latest();
+    const text = JSON.stringify({ ...start, ...changes });
+    if (start) ifPossible(() => replaceFile(this.fileOf(start.number), text));
+  }
+
+  private fileOf(number: number): string {
+    return join(this.folder, PREFIX + number);
+  }
+
+  private numbers(): number[] {
+    const names = ifPossible(() => readdirSync(this.folder)) ?? [];
+    return names.flatMap((name) => Number(name.slice(PREFIX.length)) || []);
+  }
+}

@@ -28,7 +28,7 @@ const REPORT_TIMEOUT_MS = 500;
 export interface Changer {
   endpoint: Endpoint;
   project?: Project;
-  /** Those of its project. */
+  /** The links that git tracks in `project`. */
   links: Link[];
   /** Whether another checkout's project may be asked. Without this, any may. */
   mayJoin?: (project: Project) => boolean;
@@ -42,7 +42,7 @@ export const timeSince = (at: number): number =>
 export const tidied = (path: string): string =>
   normalise(path).replaceAll('\\', '/').replace(/^\.\//, '');
 
-/** Those of now, or of the time `at`. */
+/** The reservations as they are now, or as they were at the time `at`. */
 export async function exclusiveReservationsOn(
   call: Caller,
   files: string[],

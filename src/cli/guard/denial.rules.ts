@@ -29,7 +29,7 @@ function isOthers({ reservation, effect, ownNames }: Clash): boolean {
   );
 }
 
-/** Dropping changes harms only a holder in this checkout, and a shared checkout's turn keeps only its sessions apart. */
+/** Whether a holder in another checkout is unharmed: by dropping changes here, or because it reserved the file only against its neighbours. */
 const bindsOnlyHere = ({ reservation, effect, reserves }: Clash): boolean =>
   effect.kind === 'discard' || (reservation.turn_scope === 'checkout' && !reserves);
 

@@ -69,7 +69,7 @@ function begin({ actor, client, event, project }: ProjectHook): Identified {
   };
   const identified = actor.decide((known, now) => identify(known, now, arrival, sessions));
   if (identified.predecessor)
-    journalOf(identified.predecessor).append({ type: 'succeeded', next: own.id });
+    journalOf(identified.predecessor).append({ type: 'replaced', next: own.id });
   listSession(own.id);
   return identified;
 }
@@ -119,10 +119,10 @@ export async function arrive(hook: ProjectHook): Promise<Reply> {
     if (isSplit || (WORTH_SAYING.includes(code) && !isMoot)) cautions.push(detail);
   }
   cautions.push(...(await takeBack(hook, answer)));
-  const remarks = [...cautions, ...(await leftBehind(hook, answer))];
+  const news = [...cautions, ...(await leftBehind(hook, answer))];
   actor.firstTime('new-mail', [...answer.inbox.attention, ...answer.inbox.messages], mailKey);
   return {
-    context: hookBriefing(answer, remarks, (other) => worksIn(other, project)),
+    context: hookBriefing(answer, news, (other) => worksIn(other, project)),
     notice: cautions.length > 0 ? `agent-mail: ${cautions.join(' ')}` : undefined,
   };
 }

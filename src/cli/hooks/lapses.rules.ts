@@ -8,13 +8,12 @@ import {
 } from '../../wording/hook-texts.js';
 import { lines } from '../../wording/lines.js';
 import type { Moment, Reply } from '../clients/adapter.js';
-import type { LapseKind, SessionEvent } from '../session/session.events.js';
-import type { ActorState, SessionState } from '../session/session.state.js';
+import type { ActorState, LapseKind, SessionEvent } from '../session/session.events.js';
+import type { SessionState } from '../session/session.state.js';
 import { tellOnce } from '../session/telling.rules.js';
 import type { Decision } from '../system/journal.js';
 
-/** The hook that has met a fault, or none. */
-export interface Occasion {
+export interface HookFacts {
   moment: Moment;
   /** Whether the client passes text on to the agent now. */
   reachesAgent: boolean;
@@ -28,7 +27,7 @@ type Telling = Decision<SessionEvent> & { reply: Reply };
 export function tellOfLapse(
   session: SessionState,
   actor: ActorState,
-  { moment, reachesAgent, isSubagent, isEdit }: Occasion,
+  { moment, reachesAgent, isSubagent, isEdit }: HookFacts,
   { kind, why }: { kind: LapseKind; why: string },
 ): Telling {
   const toPerson = moment !== 'end' && !session.personsLapse;
@@ -60,7 +59,7 @@ export function tellOfLapse(
 export function stateOfLapse(
   session: SessionState,
   actor: ActorState,
-  { moment }: Occasion,
+  { moment }: HookFacts,
 ): 'over' | 'unknown' | undefined {
   const kind = session.personsLapse ?? actor.agentsLapse;
   if (!kind || moment === 'end' || moment === 'compact') return undefined;
@@ -72,7 +71,7 @@ export function stateOfLapse(
 export function tellOfRecovery(
   { personsLapse }: SessionState,
   { agentsLapse }: ActorState,
-  { reachesAgent }: Occasion,
+  { reachesAgent }: HookFacts,
 ): Telling {
   const toAgent = reachesAgent ? agentsLapse : undefined;
   const events: SessionEvent[] = [];

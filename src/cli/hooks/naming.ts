@@ -38,10 +38,12 @@ function layersOf(result: unknown, depth = 0): Payload[] {
   return [layer, ...(inner && depth < 4 ? layersOf(inner, depth + 1) : [])];
 }
 
-/** Whose a full answer of `start_session` or `reserve_files` is. */
+/** The agent that an answer of `start_session` or `reserve_files` is for. A brief start has it in `_meta`. */
 function agentIn(result: unknown): string | undefined {
-  const owners = layersOf(result).map((each) => each.agent ?? objectOf(each.reservations)[0]);
-  return textOf(objectOf(owners.find(Boolean)).agent_name);
+  return layersOf(result)
+    .flatMap((each) => [each.agent, objectOf(each.reservations)[0], each._meta])
+    .map((owner) => textOf(objectOf(owner).agent_name))
+    .find(Boolean);
 }
 
 const hasFailed = (result: unknown): boolean =>

@@ -5,15 +5,16 @@ import { findCheckout } from '../checkout/checkout.js';
 import type { Project } from '../checkout/project.js';
 import type { Moment, Reply } from '../clients/adapter.js';
 import { textOf } from '../clients/tool-input.js';
+import { ensureWatcher } from '../session/background.js';
 import { wordsOf } from '../session/callers.js';
-import { ensureWatcher } from '../session/helpers.js';
 import { showRemarks } from '../session/telling.rules.js';
+import { isOwnPrompt } from '../session/waking.rules.js';
 import { isUnreachable, messageOf, Refusal } from '../system/failure.js';
 import { digestOf } from '../system/short-digest.js';
 import { warn } from '../system/terminal.js';
 import { beforeTool } from './before-tool.js';
 import { hookIn, kindOfTool, type Hook, type ProjectHook } from './hook.js';
-import { stateOfLapse, tellOfLapse, tellOfRecovery, type Occasion } from './lapses.rules.js';
+import { stateOfLapse, tellOfLapse, tellOfRecovery, type HookFacts } from './lapses.rules.js';
 import { MOMENTS } from './moments.js';
 
 /** The moments at which every client can show its person something. */
@@ -21,7 +22,7 @@ const SHOWS_REMARKS: Moment[] = ['start', 'prompt', 'afterTool', 'stop'];
 
 type Called = Pick<Hook, 'client' | 'event' | 'actor'>;
 
-const occasionOf = (hook: Called): Occasion => ({
+const factsOf = (hook: Called): HookFacts => ({
   moment: hook.event.moment,
   reachesAgent: hook.client.adapter.takesContext.includes(hook.event.moment),
   isSubagent: hook.actor.isSubagent,
@@ -35,10 +36,12 @@ const joined = (first: Reply, second: Reply): Reply => ({
   notice: lines(first.notice, second.notice) || undefined,
 });
 
-/** This comes first, as the service may be down. The journal gets nothing that a tool was given. */
+/** Records the event before the service is asked, as that may be down. The journal gets no word of a prompt or a command. */
 function record(hook: Hook, { root }: Project): void {
   const { actor, client, event } = hook;
-  const { moment, tool, cwd, isCompaction, isAutomatic, wasKeptGoing } = event;
+  const { moment, tool, cwd, isCompaction, prompt } = event;
+  const isAutomatic =
+    moment === 'prompt' && (event.isAutomatic || isOwnPrompt(actor.session, Date.now(), prompt));
   const command = moment === 'beforeTool' ? textOf(tool.input.command) : undefined;
   actor.append({
     type: 'hooked',
@@ -48,7 +51,6 @@ function record(hook: Hook, { root }: Project): void {
     delegation: tool.name === client.adapter.delegatingTool ? digestOf(tool.input) : undefined,
     isCompaction: isCompaction || undefined,
     isAutomatic: isAutomatic || undefined,
-    wasKeptGoing: wasKeptGoing || undefined,
   });
   const here = actor.isSubagent && moment !== 'beforeTool' ? findCheckout(cwd) : undefined;
   if (!root || !here || [root, ...actor.session.worktrees].includes(here.root)) return;
@@ -58,8 +60,8 @@ function record(hook: Hook, { root }: Project): void {
 
 async function recovery(hook: ProjectHook): Promise<Reply> {
   const { actor, call } = hook;
-  const occasion = occasionOf(hook);
-  const lapse = stateOfLapse(actor.session, actor.state, occasion);
+  const facts = factsOf(hook);
+  const lapse = stateOfLapse(actor.session, actor.state, facts);
   const isOver =
     lapse === 'unknown'
       ? await actor.agent(call).then(
@@ -68,7 +70,7 @@ async function recovery(hook: ProjectHook): Promise<Reply> {
         )
       : lapse === 'over';
   return isOver
-    ? actor.decide((session, _now, own) => tellOfRecovery(session, own, occasion)).reply
+    ? actor.decide((session, _now, own) => tellOfRecovery(session, own, facts)).reply
     : {};
 }
 
@@ -91,7 +93,7 @@ export function respondToFault(hook: Called, error: unknown): Reply {
   const why = messageOf(error);
   const kind = isUnreachable(error) && !(error instanceof Refusal) ? 'silence' : 'fault';
   const { reply } = hook.actor.decide((session, _now, own) =>
-    tellOfLapse(session, own, occasionOf(hook), { kind, why }),
+    tellOfLapse(session, own, factsOf(hook), { kind, why }),
   );
   // Not each time, because Gemini CLI shows a hook's stderr.
   if (reply.notice) warn(lapse(why));
@@ -100,7 +102,7 @@ export function respondToFault(hook: Called, error: unknown): Reply {
 
 /** Says once in a session that the user's install does not join the project that its checkout names. */
 export function tellOfStayingOut(hook: Called): Reply {
-  if (!occasionOf(hook).reachesAgent) return {};
+  if (!factsOf(hook).reachesAgent) return {};
   const [notice] = hook.actor.main.firstTime('staying-out', [STAYS_OUT], () => 'project');
   return notice ? { notice, context: STAYS_OUT_FOR_AGENT } : {};
 }

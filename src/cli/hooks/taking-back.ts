@@ -16,14 +16,15 @@ async function claimAgain(call: Caller, start: StartAnswer, task_id: number): Pr
   start.reservations.push(...reservations);
 }
 
-/** They were made together, and so are taken all or none. */
+/** Reservations that were made together are taken back all or none. */
 async function reserveAgain(call: Caller, start: StartAnswer, group: Reservation[]): Promise<void> {
-  const { exclusive, reason } = group[0]!;
+  const { exclusive, reason, turn_scope } = group[0]!;
   const { reservations } = await call('reserve_files', {
     agent_name: start.agent.agent_name,
     paths: group.map(({ path }) => path),
     files: group.filter(({ is_file }) => is_file).map(({ path }) => path),
     exclusive,
+    turn_scope,
     reason: reason ?? undefined,
     ttl_seconds: Math.max(1, ...group.map(secondsLeft)),
   });
@@ -50,8 +51,9 @@ export async function takeBack(
   if (released.length + reopened.length === 0) return [];
   const groups = groupBy(
     released.filter((each) => !each.task_id && secondsLeft(each) > 0),
-    ({ created_at, exclusive }) => `${created_at} ${exclusive}`,
+    ({ created_at, exclusive, turn_scope }) => `${created_at} ${exclusive} ${turn_scope}`,
   );
+  if (released.some(({ turn_scope }) => turn_scope)) actor.append({ type: 'turn-reserved' });
   const tasks = await refusedAmong(reopened, (id) => claimAgain(call, start, id));
   const lost = await refusedAmong([...groups.values()], (each) => reserveAgain(call, start, each));
   actor.append({ type: 'work-taken-back' });

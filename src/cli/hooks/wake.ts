@@ -6,7 +6,7 @@ import { readEvent } from '../clients/adapter.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName } from '../clients/clients.js';
 import { readPayload, senderOf } from '../clients/payload.js';
 import { Actor } from '../session/actor.js';
-import { become, ensureWatcher, leave, remain } from '../session/helpers.js';
+import { ensureWatcher, register, staysRegistered, unregister } from '../session/background.js';
 import { hasStarted, isAtPrompt } from '../session/session.state.js';
 import { isLive } from '../session/sessions.js';
 import { deliverWake } from '../session/waking.rules.js';
@@ -37,7 +37,7 @@ async function actorToWake(name: ClientName, isUsers: boolean): Promise<Actor | 
 
 /** The text to wake the session with. Undefined once the session no longer needs this process. */
 async function nextWake(actor: Actor): Promise<string | undefined> {
-  for (let looks = 1; remain(actor, 'waker'); looks++, await sleep(LOOK_MS)) {
+  for (let looks = 1; staysRegistered(actor, 'waker'); looks++, await sleep(LOOK_MS)) {
     const { text } = actor.decide(deliverWake);
     const { session } = actor;
     const isOld = process.uptime() > OLD_SECONDS && !isAtPrompt(session, Date.now());
@@ -54,9 +54,9 @@ export async function wake(name: string, { user = false } = {}): Promise<void> {
   if (!CLIENT_NAMES.includes(name as ClientName)) return;
   // The ordinary hook of the same event reports any fault.
   const actor = await actorToWake(name as ClientName, user).catch(() => undefined);
-  if (!actor || !become(actor, 'waker')) return;
+  if (!actor || !register(actor, 'waker')) return;
   const text = await nextWake(actor);
-  leave(actor, 'waker');
+  unregister(actor, 'waker');
   if (!text) return;
   stderr().write(`${text}\n`);
   process.exitCode = EXIT.wake;

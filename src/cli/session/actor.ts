@@ -3,8 +3,8 @@ import type { Caller } from '../../api/contract.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { ignoreUnknownProject, ignoreUnreachable } from '../system/failure.js';
 import type { Decision } from '../system/journal.js';
-import type { SessionEvent, SubagentIdentity, Topic } from './session.events.js';
-import { actorIn, takenNames, type ActorState, type SessionState } from './session.state.js';
+import type { ActorState, SessionEvent, Subagent, Topic } from './session.events.js';
+import { actorIn, takenNames, type SessionState } from './session.state.js';
 import { journalOf, openSessions, type SessionJournal } from './sessions.js';
 import { tellOnce } from './telling.rules.js';
 
@@ -43,8 +43,8 @@ export class Actor {
     return this.journal.read();
   }
 
-  /** The actor's own part of that. */
-  get state(): ActorState & Partial<SubagentIdentity> {
+  /** What the session knows of this actor. */
+  get state(): ActorState & Partial<Subagent> {
     return actorIn(this.session, this.subagent);
   }
 

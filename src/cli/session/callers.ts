@@ -13,7 +13,7 @@ import { liveSessionsIn, openSessions } from './sessions.js';
 
 type Runner = Pick<Client, 'program' | 'variables'>;
 
-/** What may be running a command. Any program can name a session in the last one's variable. */
+/** The clients that may be running a command. Any other program can name a session in AGENT_MAIL_SESSION_ID. */
 const RUNNERS: Runner[] = [
   ...Object.values(CLIENTS),
   { program: '', variables: { session: ['AGENT_MAIL_SESSION_ID'] } },
@@ -46,19 +46,19 @@ export function actorAmong(ids: string[]): Actor | undefined {
 /** The live sessions that hooks have seen start in a checkout. */
 export const actorsIn = (root: string): Actor[] => actorsOf(liveSessionsIn(root));
 
-/** Who it is, if this client runs the command. There are several when that cannot be told. */
+/** The actor that runs the command, if that is one of this client's. There are several when that cannot be told. */
 function actorsUnder({ program, variables }: Runner, project: Project): Actor[] {
-  const told = actorAmong(idsIn(variables));
-  const isSeen = told && hasStarted(told.session);
-  if ((isSeen && !told.session.end) || !variables.marker || !variable(variables.marker))
-    return told ? [told] : [];
+  const named = actorAmong(idsIn(variables));
+  const isSeen = named && hasStarted(named.session);
+  if ((isSeen && !named.session.end) || !variables.marker || !variable(variables.marker))
+    return named ? [named] : [];
   const live = openSessions().filter((each) => each.program === program && each.isLive);
   const above = live.filter(({ process }) => isAncestor(process));
-  if (isSeen) return above.length === 1 ? actorsOf(above) : [told];
-  if (told) {
+  if (isSeen) return above.length === 1 ? actorsOf(above) : [named];
+  if (named) {
     // No hook has seen this id. Copilot CLI gives such a one to a subagent's shell.
     const delegating = above.filter(({ subagents }) => subagents.some(({ shell }) => shell));
-    return delegating.length > 0 ? actorsOf(delegating) : [told];
+    return delegating.length > 0 ? actorsOf(delegating) : [named];
   }
   const here = (above.length > 0 ? above : live).filter(
     (each) => each.project.root === project.root,

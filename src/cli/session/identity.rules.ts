@@ -111,9 +111,9 @@ export function identify(
   if (before.length === 1) {
     const { name, names, startedAt, arrivedAt, lost, ...predecessor } = before[0]!;
     const identity = { ...own, name, names, startedAt, arrivedAt, lost };
-    const subagents = predecessor.subagents.map(({ subagent, name, names, firstSession }) => ({
-      ...{ subagent, name, names },
-      firstSession: firstSession ?? predecessor.id,
+    const subagents = predecessor.subagents.map((each) => ({
+      firstSession: predecessor.id,
+      ...each,
     }));
     return {
       events: [{ type: 'started', identity, subagents }],

@@ -5,7 +5,7 @@ import type { Moment } from '../clients/adapter.js';
 import type { ClientProcess } from '../system/processes.js';
 
 /** The process that watches over a session, or the one through which its client waits to be woken. */
-export type Helper = 'watcher' | 'waker';
+export type BackgroundProcess = 'watcher' | 'waker';
 
 /** Why nothing is checked: the service does not answer, or anything else has gone wrong. */
 export type LapseKind = 'silence' | 'fault';
@@ -38,7 +38,7 @@ export interface Identity {
   asked?: string;
   /** When its terminal's first session began. */
   startedAt: number;
-  /** The same by the service's clock. */
+  /** `startedAt` by the service's clock. */
   arrivedAt?: string;
   lost?: LostWork;
 }
@@ -50,9 +50,24 @@ export interface Names {
   names: string[];
 }
 
-export interface SubagentIdentity extends Names {
+/** What is known of whoever makes tool calls. */
+export interface ActorState extends Names {
+  /** Set until the service has heard that the actor's new name is its own. */
+  renaming?: { from?: string };
+  briefing?: { moment: Moment; takenAt: number; givenAt?: number };
+  /** The shell command that the actor is running. */
+  shell?: { since: number; words: string[] };
+  /** Set if the edit under way was not checked against reservations. */
+  isUnchecked?: boolean;
+  told: Partial<Record<Topic, string[]>>;
+  /** The lapse that the agent knows of. Not every event reaches both it and its person. */
+  agentsLapse?: LapseKind;
+}
+
+/** /clear passes a session's subagents on to the next, as they are. */
+export interface Subagent extends ActorState {
   subagent: string;
-  /** The session that it began in, if /clear has replaced that. */
+  /** The session that the subagent began in, if /clear has replaced that. */
   firstSession?: string;
 }
 
@@ -66,8 +81,7 @@ export interface Hooked {
   /** Stands for a call that runs a subagent, where the subagent's own events do not tell. */
   delegation?: string;
   isCompaction?: boolean;
-  wasKeptGoing?: boolean;
-  /** Set for a prompt that the client made itself. */
+  /** Set for a prompt that the person did not type. */
   isAutomatic?: boolean;
 }
 
@@ -88,12 +102,12 @@ export type ActorEvent =
 export type SessionEvent = { subagent?: string } & (
   | ActorEvent
   | Hooked
-  | { type: 'started'; identity: Identity & Names; subagents?: SubagentIdentity[] }
+  | { type: 'started'; identity: Identity & Names; subagents?: Subagent[] }
   | { type: 'arrived'; serviceTime: string }
   | { type: 'moved'; project: Project }
   | { type: 'ended'; cause: 'exit' | 'clear' | 'crash' }
   /** After /clear, the session `next` goes on as this one's agent. */
-  | { type: 'succeeded'; next: string }
+  | { type: 'replaced'; next: string }
   | { type: 'work-lost'; lost: LostWork }
   | { type: 'work-taken-back' }
   | { type: 'kept-going' }
@@ -106,8 +120,8 @@ export type SessionEvent = { subagent?: string } & (
   | { type: 'person-told-of-recovery' }
   | { type: 'remarked'; text: string }
   | { type: 'remarks-shown' }
-  | { type: 'helper-alive'; helper: Helper; pid: number }
-  | { type: 'helper-left'; helper: Helper }
+  | { type: 'process-registered'; kind: BackgroundProcess; pid: number }
+  | { type: 'process-left'; kind: BackgroundProcess }
   | { type: 'woken'; threads: string[]; text: string }
   | { type: 'wake-delivered' | 'wake-failed' }
 );

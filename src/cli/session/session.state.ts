@@ -1,16 +1,14 @@
 // What a session knows: the fold of its journal.
 import { unique } from '../../common/collections.js';
 import type { Link } from '../checkout/file-names.js';
-import type { Moment } from '../clients/adapter.js';
 import type {
-  Helper,
+  ActorState,
+  BackgroundProcess,
   Hooked,
   Identity,
   LapseKind,
-  Names,
   SessionEvent,
-  SubagentIdentity,
-  Topic,
+  Subagent,
 } from './session.events.js';
 
 /** No client's hook tells of every interruption, so a turn that has gone this quiet is over. */
@@ -19,6 +17,8 @@ const [QUIET_MS, QUIET_IN_SHELL_MS] = [5 * 60_000, 2 * 3_600_000];
 const EDIT_MS = 5000;
 /** No hook of the same event is still running after this. */
 const ANSWERED_FOR_MS = 30_000;
+/** Every hook reads the state, so the oldest subjects of a topic, and of subagents without a name, are dropped. */
+const [MOST_TOLD, MOST_NAMELESS] = [5000, 100];
 
 /** A time in which one of the session's tools could change files. */
 export interface ToolRun {
@@ -28,29 +28,24 @@ export interface ToolRun {
   until: number;
 }
 
-export interface ActorState extends Names {
-  /** Set until the service has heard that the actor's new name is its own. */
-  renaming?: { from?: string };
-  briefing?: { moment: Moment; takenAt: number; givenAt?: number };
-  /** The shell command that it is running. */
-  shell?: { since: number; words: string[] };
-  /** Set if the edit that it is making was not checked against reservations. */
-  isUnchecked?: boolean;
-  told: Partial<Record<Topic, string[]>>;
-  /** The lapse that the agent knows of. Not every event reaches both it and its person. */
-  agentsLapse?: LapseKind;
+export interface Wake {
+  at: number;
+  threads: string[];
+  text: string;
 }
 
 export interface SessionState extends ActorState, Partial<Identity> {
-  subagents: (ActorState & SubagentIdentity)[];
+  subagents: Subagent[];
   delegations: string[];
-  end?: { at: number; cause: 'exit' | 'clear' | 'crash' | 'succeeded' };
+  end?: { at: number; cause: 'exit' | 'clear' | 'crash' | 'replaced' };
+  /** The session that has replaced this one, after /clear. */
   next?: string;
   /** In `background` the session is at its prompt, and a subagent works on. */
   turn?: 'working' | 'prompt' | 'background';
   lastHookAt: number;
   toolRuns: ToolRun[];
   hasTurnReservations?: boolean;
+  /** Which install has answered each recent event. */
   answered: { hookEvent: string; install: string; at: number }[];
   /** The links that git tracks, from the first edit after a start. */
   links?: Link[];
@@ -59,13 +54,13 @@ export interface SessionState extends ActorState, Partial<Identity> {
   personsLapse?: LapseKind;
   /** Lines that the next hook shows the person, as a background process has no screen. */
   remarks: string[];
-  helpers: Partial<Record<Helper, { pid: number; at: number }>>;
+  background: Partial<Record<BackgroundProcess, { pid: number; at: number }>>;
   /** The wakes since the person's last prompt. */
-  wakes: { at: number; threads: string[] }[];
-  /** The last wake, until it is delivered or the session stirs. */
-  waking?: { at: number; text: string; hasFailed?: boolean };
-  /** Some clients pass off as the person's prompt our text that wakes the agent or keeps it going. */
-  ownPrompt?: 'expected' | 'seen';
+  wakes: Wake[];
+  /** The last wake, until it is delivered or a hook runs. */
+  pendingWake?: Wake & { hasFailed?: boolean };
+  /** When a hook last kept the agent from stopping. */
+  keptGoingAt?: number;
 }
 
 /** A session that has started. One that no hook has started yet has only a `SessionState`. */
@@ -84,7 +79,7 @@ export const NEW_SESSION: SessionState = {
   answered: [],
   worktrees: [],
   remarks: [],
-  helpers: {},
+  background: {},
   wakes: [],
 };
 
@@ -128,7 +123,10 @@ function changeOfActor(actor: ActorState, event: SessionEvent, at: number): Part
       return { isUnchecked: true };
     case 'told':
       return {
-        told: { ...told, [event.topic]: [...(told[event.topic] ?? []), ...event.subjects] },
+        told: {
+          ...told,
+          [event.topic]: [...(told[event.topic] ?? []), ...event.subjects].slice(-MOST_TOLD),
+        },
       };
     case 'agent-told-of-lapse':
       return { agentsLapse: event.kind };
@@ -149,7 +147,7 @@ function runEndedBy({ moment, tool }: Hooked, actor: ActorState, until: number):
 
 function changeOfTurn(
   state: SessionState,
-  { moment, subagent, isCompaction, isAutomatic, wasKeptGoing }: Hooked & SessionEvent,
+  { moment, subagent, isCompaction, isAutomatic }: Hooked & SessionEvent,
   lastHookAt: number,
 ): Partial<SessionState> {
   if (moment === 'end' || moment === 'compact' || isCompaction) return {};
@@ -158,12 +156,8 @@ function changeOfTurn(
     return rests
       ? {}
       : { lastHookAt, turn: state.turn === 'prompt' ? 'background' : (state.turn ?? 'working') };
-  const turn = { lastHookAt, turn: rests ? 'prompt' : 'working', waking: undefined } as const;
-  // With two installs each event comes twice, so our prompt is not forgotten at its first hook.
-  if (moment !== 'prompt')
-    return state.ownPrompt === 'seen' || wasKeptGoing ? { ...turn, ownPrompt: undefined } : turn;
-  if (state.ownPrompt) return { ...turn, ownPrompt: 'seen' };
-  return isAutomatic ? turn : { ...turn, wakes: [] };
+  const wakes = moment === 'prompt' && !isAutomatic ? [] : state.wakes;
+  return { lastHookAt, turn: rests ? 'prompt' : 'working', wakes, pendingWake: undefined };
 }
 
 function delegationsAfter({ moment, tool, delegation }: Hooked, running: string[]): string[] {
@@ -191,11 +185,10 @@ function changeOfSession(
     case 'started': {
       // JSON drops what is undefined, so each member that a start may unset is named.
       const { process, asked, arrivedAt, lost, name, ...rest } = event.identity;
-      const inherited = (event.subagents ?? []).map((each) => ({ ...NEW_ACTOR, ...each }));
       return {
         ...{ process, asked, arrivedAt, lost, name, ...rest },
         ...{ end: undefined, next: undefined, links: undefined },
-        subagents: [...inherited, ...state.subagents],
+        subagents: [...(event.subagents ?? []), ...state.subagents],
       };
     }
     case 'arrived':
@@ -204,14 +197,14 @@ function changeOfSession(
       return { project: event.project, links: undefined };
     case 'ended':
       return { end: { at, cause: event.cause } };
-    case 'succeeded':
-      return { end: { at, cause: 'succeeded' }, next: event.next, lost: undefined, subagents: [] };
+    case 'replaced':
+      return { end: { at, cause: 'replaced' }, next: event.next, lost: undefined, subagents: [] };
     case 'work-lost':
       return { lost: event.lost };
     case 'work-taken-back':
       return { lost: undefined };
     case 'kept-going':
-      return event.subagent === undefined ? { turn: 'working', ownPrompt: 'expected' } : {};
+      return event.subagent === undefined ? { turn: 'working', keptGoingAt: at } : {};
     case 'turn-reserved':
     case 'turn-released':
       return { hasTurnReservations: event.type === 'turn-reserved' };
@@ -231,20 +224,18 @@ function changeOfSession(
       return { remarks: unique([...state.remarks, event.text]) };
     case 'remarks-shown':
       return { remarks: [] };
-    case 'helper-alive':
-      return { helpers: { ...state.helpers, [event.helper]: { pid: event.pid, at } } };
-    case 'helper-left':
-      return { helpers: { ...state.helpers, [event.helper]: undefined } };
-    case 'woken':
-      return {
-        wakes: [...state.wakes, { at, threads: event.threads }],
-        waking: { at, text: event.text },
-        ownPrompt: 'expected',
-      };
+    case 'process-registered':
+      return { background: { ...state.background, [event.kind]: { pid: event.pid, at } } };
+    case 'process-left':
+      return { background: { ...state.background, [event.kind]: undefined } };
+    case 'woken': {
+      const wake = { at, threads: event.threads, text: event.text };
+      return { wakes: [...state.wakes, wake], pendingWake: wake };
+    }
     case 'wake-delivered':
-      return { waking: undefined };
+      return { pendingWake: undefined };
     case 'wake-failed':
-      return { waking: state.waking && { ...state.waking, hasFailed: true }, ownPrompt: undefined };
+      return { pendingWake: state.pendingWake && { ...state.pendingWake, hasFailed: true } };
     default:
       return {};
   }
@@ -256,7 +247,10 @@ export function evolve(state: SessionState, event: SessionEvent, at: number): Se
   const change = changeOfActor(actor, event, at);
   const next = { ...state, ...changeOfSession(state, event, at) };
   if (subagent === undefined) return { ...next, ...change };
-  const others = next.subagents.filter((each) => each.subagent !== subagent);
+  const others = next.subagents.filter(
+    (each, place, { length }) =>
+      each.subagent !== subagent && (each.names.length > 0 || length - place < MOST_NAMELESS),
+  );
   return { ...next, subagents: [...others, { ...actor, ...change, subagent }] };
 }
 

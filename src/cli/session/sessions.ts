@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { entry, unique } from '../../common/collections.js';
 import { statOf } from '../system/disk.js';
 import { USER_FOLDERS } from '../system/environment.js';
-import { ifPossible, Journal, readIfSound } from '../system/journal.js';
-import { replaceFile } from '../system/private-file.js';
+import { Journal } from '../system/journal.js';
+import { ifPossible, readIfSound, replaceFile } from '../system/private-file.js';
 import { hasDied } from '../system/processes.js';
 import { digestOf } from '../system/short-digest.js';
 import type { SessionEvent } from './session.events.js';
@@ -103,7 +103,7 @@ export function listSession(id: string): void {
   if (hasStarted(state)) ifPossible(() => put(OPEN, entryOf(state)));
 }
 
-/** One whose client has certainly died stays open until a start in its project has ended its agents. */
+/** A session whose client has certainly died stays open until a start in its project has ended its agents. */
 const isOpen = (session: ListedSession | undefined): boolean =>
   session !== undefined &&
   (session.end

@@ -3,8 +3,8 @@ import type { MessageHeader } from '../../mail/mail.answers.js';
 import type { Moment } from '../clients/adapter.js';
 import type { Decision } from '../system/journal.js';
 import { digestOf } from '../system/short-digest.js';
-import type { SessionEvent, Topic } from './session.events.js';
-import { answersAt, type ActorState, type SessionState } from './session.state.js';
+import type { ActorState, SessionEvent, Topic } from './session.events.js';
+import { answersAt, type SessionState } from './session.state.js';
 
 /** Clients end a hook after this, so a briefing that has taken longer will never be given. */
 const LONGEST_HOOK_MS = 10_000;

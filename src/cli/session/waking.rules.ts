@@ -6,20 +6,20 @@ import type { MessageHeader } from '../../mail/mail.answers.js';
 import { heldBack, hourSpent, threadSpent, wakingText } from '../../wording/hook-texts.js';
 import type { Decision } from '../system/journal.js';
 import type { SessionEvent } from './session.events.js';
-import { isAtPrompt, isWorking, type SessionState } from './session.state.js';
+import { isAtPrompt, isWorking, type SessionState, type Wake } from './session.state.js';
 import { mailKey, wasTold } from './telling.rules.js';
 
 export const [WAKES_A_THREAD, WAKES_AN_HOUR] = [5, 30];
 const HOUR_MS = 3_600_000;
 /** How long a woken session may take to begin its turn. Mail meanwhile is part of that wake. */
 const WAKING_MS = 30_000;
+/** Some clients keep an agent going with a prompt, which comes no later than this. */
+const KEPT_GOING_MS = 10_000;
 
-type Wakes = SessionState['wakes'];
-
-const isHourSpent = (wakes: Wakes, now: number): boolean =>
+const isHourSpent = (wakes: Wake[], now: number): boolean =>
   wakes.filter(({ at }) => now - at < HOUR_MS).length >= WAKES_AN_HOUR;
 
-const isThreadSpent = (wakes: Wakes, { thread_id }: MessageHeader): boolean =>
+const isThreadSpent = (wakes: Wake[], { thread_id }: MessageHeader): boolean =>
   wakes.filter(({ threads }) => threads.includes(thread_id)).length >= WAKES_A_THREAD;
 
 /** Whether mail is to the session's own name, cannot wait, and has not been brought up before. */
@@ -29,17 +29,22 @@ const isPressing = (session: SessionState, mail: MessageHeader): boolean =>
   !wasTold(session, 'new-mail', mailKey(mail)) &&
   !wasTold(session, 'waking-mail', mailKey(mail));
 
-/** Whether the session is idle. After a wake that failed, none is tried until it has stirred. */
+/** Whether the session is idle. After a wake that failed, none is tried until a hook has run. */
 export function awaitsMail(session: SessionState, now: number): boolean {
-  const { name, end, waking } = session;
-  const isWaking = waking && (waking.hasFailed || Math.abs(now - waking.at) < WAKING_MS);
+  const { name, end, pendingWake: wake } = session;
+  const isWaking = wake && (wake.hasFailed || Math.abs(now - wake.at) < WAKING_MS);
   return name !== undefined && !end && !isWaking && isAtPrompt(session, now);
 }
 
-/** What other agents are shown. `hasMeans` is whether waking is on, and something could deliver it. */
-export function activityOf(session: SessionState, now: number, hasMeans: boolean): Activity {
+/** Whether a prompt is our own text, which some clients pass off as the person's. Only the person's lifts the limits. */
+export const isOwnPrompt = (session: SessionState, now: number, prompt: string): boolean =>
+  session.wakes.some(({ text }) => prompt.includes(text)) ||
+  Math.abs(now - (session.keptGoingAt ?? -Infinity)) < KEPT_GOING_MS;
+
+/** What other agents are shown. `canDeliver` is whether waking is on, and something could deliver a wake. */
+export function activityOf(session: SessionState, now: number, canDeliver: boolean): Activity {
   if (isWorking(session, now)) return 'working';
-  const canWake = hasMeans && !session.waking?.hasFailed && !isHourSpent(session.wakes, now);
+  const canWake = canDeliver && !session.pendingWake?.hasFailed && !isHourSpent(session.wakes, now);
   return canWake ? 'wakeable' : 'at_prompt';
 }
 
@@ -61,7 +66,7 @@ export function decideWake(
   const threads = unique(mail.map(({ thread_id }) => thread_id));
   const text = wakingText(mail.map(({ id }) => id));
   // The last wake that is allowed says so, as no hook may run after it until the person is back.
-  const wakes = [...session.wakes, { at: now, threads }];
+  const wakes = [...session.wakes, { at: now, threads, text }];
   const spent = mail.find((each) => isThreadSpent(wakes, each));
   const events: SessionEvent[] = [
     ...held,
@@ -75,8 +80,8 @@ export function decideWake(
 
 /** Hands a wake that the watcher has decided on to one of those who wait to deliver it. */
 export const deliverWake = ({
-  waking,
+  pendingWake,
 }: SessionState): Decision<SessionEvent> & { text?: string } => ({
-  text: waking?.text,
-  events: waking ? [{ type: 'wake-delivered' }] : [],
+  text: pendingWake?.text,
+  events: pendingWake ? [{ type: 'wake-delivered' }] : [],
 });

@@ -1,16 +1,7 @@
 import { dirname } from 'node:path';
-import {
-  appendFileSync,
-  closeSync,
-  existsSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  readSync,
-} from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
 import { VERSION } from '../../protocol/version.js';
-import { replaceFile } from './private-file.js';
+import { ifPossible, readIfSound, replaceFile } from './private-file.js';
 
 /** Past this many bytes of entries, the state is saved, so that the next reader need not fold them. */
 const SNAPSHOT_BYTES = 8192;
@@ -38,19 +29,6 @@ interface Snapshot<State> {
 export interface Decision<Event> {
   events: Event[];
 }
-
-/** What a journal cannot read or write, it goes without: a hook that repeats itself is better than none. */
-export function ifPossible<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
-
-/** The JSON in a file that can be made anew, unless that is missing or broken. */
-export const readIfSound = <T>(file: string): T | undefined =>
-  existsSync(file) ? ifPossible(() => JSON.parse(readFileSync(file, 'utf8')) as T) : undefined;
 
 function bytesFrom(file: string, offset: number): Buffer {
   const descriptor = openSync(file, 'r');

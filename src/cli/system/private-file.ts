@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { wrongUsage } from './failure.js';
 
@@ -12,13 +12,37 @@ export function readPrivateFile<T extends object>(file: string, remedy: string):
   }
 }
 
-/** A reader finds the old text or the new, never a part. It may be a secret, so only its owner may read it. */
-export function replaceFile(file: string, text: string, { flush = false } = {}): void {
-  const draft = `${file}.${process.pid}`;
+/**
+ * A reader finds the old text or the new, never a part. It may be a secret, so only its owner may read it.
+ * With `linkSync` as `put`, a file that exists stays, and that is an error.
+ */
+export function replaceFile(
+  file: string,
+  text: string,
+  { flush = false, put = renameSync } = {},
+): void {
+  const draft = `${file}.draft-${process.pid}`;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, text, { mode: 0o600, flush });
-  renameSync(draft, file);
+  try {
+    writeFileSync(draft, text, { mode: 0o600, flush });
+    put(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
 
 export const writePrivateFile = (file: string, value: object): void =>
   replaceFile(file, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
+
+/** For what a program can go without: a hook that forgets, and so repeats itself, is better than none. */
+export function ifPossible<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The JSON in a file that can be made anew, unless that is missing or broken. */
+export const readIfSound = <T>(file: string): T | undefined =>
+  existsSync(file) ? ifPossible(() => JSON.parse(readFileSync(file, 'utf8')) as T) : undefined;

@@ -2,7 +2,7 @@ import { LIMITS } from '../../protocol/limits.js';
 import { takenNames } from '../session/session.state.js';
 import { activityOf } from '../session/waking.rules.js';
 import { wasRefused } from '../system/failure.js';
-import { hasMeansToWake } from './waking.js';
+import { canDeliverWake } from './waking.js';
 import { callsIn, type Watched } from './watched.js';
 
 const REPEAT_MS = (LIMITS.activitySeconds * 1000) / 3;
@@ -12,7 +12,7 @@ export class ActivityJob {
   private said?: { news: string; at: number };
 
   async run({ session }: Watched): Promise<void> {
-    const activity = activityOf(session, Date.now(), hasMeansToWake(session));
+    const activity = activityOf(session, Date.now(), canDeliverWake(session));
     const names = takenNames(session);
     const news = [activity, ...names].join();
     if (news === this.said?.news && Date.now() - this.said.at < REPEAT_MS) return;

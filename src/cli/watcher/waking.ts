@@ -10,7 +10,7 @@ import { CLIENTS } from '../clients/clients.js';
 import { findEndpoint } from '../service-client/endpoint.js';
 import { plainCalls } from '../service-client/quick-call.js';
 import type { Actor } from '../session/actor.js';
-import { isRunning } from '../session/helpers.js';
+import { isRunning } from '../session/background.js';
 import { hasStarted, type Session } from '../session/session.state.js';
 import { awaitsMail, decideWake } from '../session/waking.rules.js';
 import { remark, type Watched } from './watched.js';
@@ -25,7 +25,7 @@ const wakingOf = ({ program }: Session): Client['waking'] =>
   Object.values(CLIENTS).find((client) => client.program === program)?.waking;
 
 /** Whether waking is on, and the client takes a command for it or has `agent-mail wake` waiting. */
-export function hasMeansToWake(session: Session): boolean {
+export function canDeliverWake(session: Session): boolean {
   const canDeliver = wakingOf(session)?.command
     ? !session.process?.isHeadless
     : isRunning(session, 'waker');
@@ -49,7 +49,7 @@ async function nextBurst(actor: Actor, call: Caller, agent_name: string): Promis
   }
 }
 
-/** As `nextBurst`, but empty too if the session stirs first. */
+/** As `nextBurst`, but empty too if a hook runs first. */
 async function whileIdle({ actor, session }: Watched): Promise<MessageHeader[]> {
   const abort = new AbortController();
   const isAsBefore = ({ lastHookAt, name } = actor.session): boolean =>
@@ -83,12 +83,14 @@ const runCommand = ([program, ...args]: string[], cwd?: string): Promise<string 
 /** Waits for mail while the session is idle, and wakes it as `waking.rules.ts` decides. */
 export async function wakeOnMail(watched: Watched): Promise<void> {
   const { actor, session } = watched;
-  if (!awaitsMail(session, Date.now()) || !hasMeansToWake(session)) return;
+  if (!awaitsMail(session, Date.now()) || !canDeliverWake(session)) return;
   const mail = await whileIdle(watched);
   const { text } = actor.decide((latest, now) =>
-    decideWake(latest, now, hasStarted(latest) && hasMeansToWake(latest) ? mail : []),
+    decideWake(latest, now, hasStarted(latest) && canDeliverWake(latest) ? mail : []),
   );
-  const command = text && wakingOf(session)?.command?.(session.id, text);
+  // A wake that the journal could not take would not be counted, and so would be repeated without end.
+  const command =
+    text && actor.session.pendingWake && wakingOf(session)?.command?.(session.id, text);
   const fault = command && (await runCommand(command, session.project.root));
   if (!fault) return;
   remark(actor, `mail cannot wake this session. ${fault}`);

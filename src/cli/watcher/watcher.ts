@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { oneLine } from '../../common/plain-text.js';
 import type { Actor } from '../session/actor.js';
+import { isRunning, register, staysRegistered, unregister } from '../session/background.js';
 import { endCrashed } from '../session/ending.js';
-import { become, isRunning, leave, remain } from '../session/helpers.js';
 import { hasStarted, isWorking, type Session } from '../session/session.state.js';
 import { forgetOldSessions, isLive } from '../session/sessions.js';
 import { Failure, isRefusal, isUnreachable, messageOf } from '../system/failure.js';
@@ -17,8 +17,8 @@ const RETRY_MS = 2000;
 const LONGEST_SILENCE_MS = 30 * 60_000;
 const ENDING_TRIES = 10;
 
-/** Hooks tell of these themselves, or mend them. */
-const isHooksBusiness = (error: unknown): boolean =>
+/** Hooks tell of these faults themselves, or mend them. */
+const isLeftToHooks = (error: unknown): boolean =>
   isUnreachable(error) ||
   isRefusal(error, 'unauthorized', 'unknown_project', 'unknown_agent', 'rate_limited');
 
@@ -41,19 +41,22 @@ async function endAfterCrash(session: Session): Promise<void> {
 
 /** Reports, renews and wakes for one session, for as long as its client runs. */
 export async function watch(actor: Actor): Promise<void> {
-  if (!hasStarted(actor.session) || !become(actor, 'watcher')) return;
+  if (!hasStarted(actor.session) || !register(actor, 'watcher')) return;
   forgetOldSessions();
   let isWatching = true;
 
   /** Repeats a job by itself, so that a slow one holds up no other. A fault is told once. */
-  async function repeat(loss: string, job: (watched: Watched) => Promise<void>): Promise<void> {
+  async function repeat(
+    ifItFails: string,
+    job: (watched: Watched) => Promise<void>,
+  ): Promise<void> {
     for (let { session } = actor; isWatching && hasStarted(session); { session } = actor) {
       try {
         await job({ actor, session });
         await sleep(TICK_MS);
       } catch (error) {
         const why = [messageOf(error), (error instanceof Failure && error.hint) || []].flat();
-        if (!isHooksBusiness(error)) remark(actor, `${loss}. ${oneLine(why.join(' '), 300)}`);
+        if (!isLeftToHooks(error)) remark(actor, `${ifItFails}. ${oneLine(why.join(' '), 300)}`);
         await sleep(RETRY_MS);
       }
     }
@@ -66,10 +69,10 @@ export async function watch(actor: Actor): Promise<void> {
   let { session } = actor;
   for (; hasStarted(session) && !isOver(session, Date.now()); { session } = actor) {
     await sleep(TICK_MS);
-    if (!remain(actor, 'watcher')) return;
+    if (!staysRegistered(actor, 'watcher')) return;
   }
   isWatching = false;
-  leave(actor, 'watcher');
+  unregister(actor, 'watcher');
   if (!hasStarted(session)) return;
   if (!session.end && session.process?.isCertain) await endAfterCrash(session);
   // A headless run may end within a moment of its last edit.
