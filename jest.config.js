@@ -1,13 +1,16 @@
 import { readdirSync, readFileSync } from 'node:fs';
 
-/** These drive a browser or other makers' programs, kill and starve servers, or go to the limits. */
+/** These drive a browser or other makers' programs, start and kill many servers, fuzz, or go to the limits. */
 const SLOW = new RegExp(
   `^test/(${[
     '(chaos|clients|cluster|dashboard|package)/',
-    'cli/(background|other-hooks|patience)',
-    'routes/(connections|large-reads|limits|model)',
+    'changes/(git-output|merge-tree)',
+    'cli/(administration|background|doctor|other-hooks|patience)',
+    'mcp/clients',
+    'routes/(connections|examples|large-reads|limits|model|other-users|start-up|teamwork-fuzz)',
+    'rules/hostile-text',
     'store/(embedded|folder-lock|pauses|replay-cost|upkeep)',
-    'upgrade/rebuilds',
+    'upgrade/(init-files|rebuilds)',
   ].join('|')})`,
 );
 

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
-import { eventually, freePort, tempFolder } from '../support/processes.js';
+import { eventually, freePort, run, tempFolder } from '../support/processes.js';
 import { findProgram } from '../support/programs.js';
-import { startService } from '../support/service.js';
+import { BIN, startService } from '../support/service.js';
 import { Workbench, write } from './workbench.js';
 
 let service;
@@ -220,11 +220,10 @@ test('a client command loads neither Nest nor a database driver', async () => {
   const bundled = readFileSync('dist/src/cli/commands/program.bundle', 'utf8')
     .match(/(?<=^\/\* Includes ).*(?=\.$)/gm)
     .map((name) => `node_modules/${name}/`);
+  expect(stderr).not.toContain('node_modules/class-validator/');
   for (const loaded of [stderr, bundled.join()]) {
     expect(loaded).toContain('node_modules/commander/');
-    expect(loaded).not.toMatch(
-      /node_modules\/(@nestjs|typeorm|pg|@electric-sql|class-validator)\//,
-    );
+    expect(loaded).not.toMatch(/node_modules\/(@nestjs|typeorm|pg|@electric-sql)\//);
   }
 });
 

@@ -10,6 +10,7 @@ test('two agents and a person share a repository after one init', async () => {
   const service = await startService();
   // Its commits conflict, and a warning of that could come at any moment.
   const bench = new Workbench(service.url, { AGENT_MAIL_REPORT_CHANGES: 'false' });
+  bench.hooksAsProcesses = true;
   const main = bench.repository({ [FILE]: 'one\n' });
   await bench.ok(main, 'init claude codex');
   bench.git(main, 'add', '.');

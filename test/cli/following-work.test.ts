@@ -8,7 +8,7 @@ const service = sharedService();
 let scene;
 beforeEach(async () => {
   scene = new Scene(service);
-  await scene.wire('claude codex');
+  await scene.wireAsBefore('claude codex');
 });
 
 const started = (name, client = 'claude', env = {}) =>

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { cpSync } from 'node:fs';
+import { tempFolder } from '../support/processes.js';
 import { ToolSession } from './coding-tools.js';
-import { Workbench } from './workbench.js';
+import { Workbench, write } from './workbench.js';
 
 export const ALL_CLIENTS = 'claude codex gemini cursor vscode copilot opencode';
 
@@ -8,6 +10,8 @@ export const heldBy = (holder, path) => expect.stringContaining(`${path} is held
 
 /** The outcome of a commit that the guard stops. */
 export const stopped = (path) => ({ code: 1, stderr: heldBy('peer', path) });
+
+const wiredBefore = new Map();
 
 /** One user's machine, and a repository on it. */
 export class Scene {
@@ -24,7 +28,7 @@ export class Scene {
   /** Wired up, with that committed, and with `peer` holding src/held.ts. */
   static async wired(service, clients = ALL_CLIENTS, files = undefined) {
     const scene = new Scene(service, files);
-    await scene.wire(clients);
+    await (files ? scene.wire(clients) : scene.wireAsBefore(clients));
     await scene.hold('src/held.ts');
     return scene;
   }
@@ -46,6 +50,21 @@ export class Scene {
 
   async wire(clients = 'claude') {
     await this.bench.ok(this.root, `init ${clients}`);
+    this.commitAll();
+  }
+
+  /** As `wire`, for the usual files. `init` would write the same each time, so it runs only the first. */
+  async wireAsBefore(clients) {
+    const isCopied = (path) => !/\/\.git\/(?!info|hooks(\/pre-commit)?$)/.test(path);
+    if (!wiredBefore.has(clients)) {
+      await this.wire(clients);
+      wiredBefore.set(clients, tempFolder());
+      return cpSync(this.root, wiredBefore.get(clients), { recursive: true, filter: isCopied });
+    }
+    cpSync(wiredBefore.get(clients), this.root, { recursive: true });
+    write(this.root, {
+      '.agent-mail.json': `${JSON.stringify({ repo: this.project.path }, null, 2)}\n`,
+    });
     this.commitAll();
   }
 

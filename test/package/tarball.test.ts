@@ -71,6 +71,7 @@ test(
     const port = await freePort();
     const url = `http://127.0.0.1:${port}`;
     const bench = new Workbench(url);
+    bench.hooksAsProcesses = true;
     bench.env.PATH = `${join(prefix, 'bin')}:${bench.pathWithoutAgentMail}`;
     const service = launch('agent-mail', ['serve', '--port', `${port}`], bench.options(bench.home));
     await eventually(() => service.ended || service.output.includes('listening'), 80_000);

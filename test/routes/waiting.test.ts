@@ -1,9 +1,9 @@
 import { outcomeOf } from '../support/client.js';
 import { openStream } from '../support/event-stream.js';
-import { startPostgres } from '../support/postgres.js';
+import { newDatabase } from '../support/postgres.js';
 import { eventually, range } from '../support/processes.js';
 import { startService, untilWaiting } from '../support/service.js';
-import { describeOnPostgres } from '../support/suites.js';
+import { describeEachDatabase } from '../support/suites.js';
 
 /** Calls wait on `there`, and are woken by writes to `here`. */
 function waiting(startInstances) {
@@ -227,15 +227,12 @@ function waiting(startInstances) {
   });
 }
 
-describe('waiting, embedded', () => waiting(async () => [await startService()]));
-
-for (const NOTIFICATIONS of [true, false]) {
-  describeOnPostgres(
-    `waiting across instances, notifications ${NOTIFICATIONS ? 'on' : 'off'}`,
-    () =>
-      waiting(async () => {
-        const { url } = await startPostgres();
-        return Promise.all(range(2).map(() => startService({ DATABASE_URL: url, NOTIFICATIONS })));
-      }),
+describeEachDatabase('waiting', (isServer) => {
+  if (!isServer) return waiting(async () => [await startService()]);
+  describe.each([true, false])('across instances, with notifications %s', (NOTIFICATIONS) =>
+    waiting(async () => {
+      const DATABASE_URL = await newDatabase();
+      return Promise.all(range(2).map(() => startService({ DATABASE_URL, NOTIFICATIONS })));
+    }),
   );
-}
+});
