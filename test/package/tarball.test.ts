@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { ToolSession } from '../cli/coding-tools.js';
 import { Workbench } from '../cli/workbench.js';
@@ -28,6 +28,8 @@ beforeAll(async () => {
   }
   symlinkSync(resolve('node_modules'), join(copy, 'node_modules'));
   writeFileSync(join(copy, 'dist/src/removed.js'), '');
+  // The copied folders are newer than the build, which would make `prepack` build as well.
+  utimesSync(join(copy, 'dist/operations.json'), new Date(), new Date());
   const port = await freePort();
   const serve = ['dist/src/cli/command.cjs', 'serve', '--port', port, '--data-dir', dataFolder()];
   const service = launch(process.execPath, serve, { cwd: copy });

@@ -186,6 +186,8 @@ export async function lineOf(service, count, wait = 300) {
 
 export async function statementsOfRelease(service, far, waiters) {
   const { project, turns, leave } = await lineOf(service, waiters);
+  // The holder's notice of the first waiter is no part of the release.
+  await eventually(async () => (await project.inbox('holder', { peek: true })).messages.length > 0);
   const count = await far.statementsOf(async () => {
     await project.release('holder');
     answerOf(await Promise.any(turns));

@@ -6,11 +6,11 @@ import { cleanEnv, eventually, freePort, launch, tempFolder } from './processes.
 
 export const BIN = resolve('dist/src/cli/command.cjs');
 
-/** A data folder that is already initialised, which saves seconds at each start. */
-export function dataFolder(name = '') {
+/** A data folder that is already initialised, which saves seconds at each start. By default it has the service's tables. */
+export function dataFolder(name = '', { isEmpty = false } = {}) {
   const folder = join(tempFolder(), name);
-  if (process.env.TEST_DATA_TEMPLATE)
-    cpSync(process.env.TEST_DATA_TEMPLATE, folder, { recursive: true });
+  const template = process.env[isEmpty ? 'TEST_EMPTY_TEMPLATE' : 'TEST_DATA_TEMPLATE'];
+  if (template) cpSync(template, folder, { recursive: true });
   return folder;
 }
 

@@ -4,13 +4,20 @@ import { makeCluster, query, startPostgres } from './postgres.js';
 import { cleanUp, tempFolder } from './processes.js';
 import { findProgram } from './programs.js';
 import { bundleService } from './service-bundle.js';
-import { startService } from './service.js';
+import { dataFolder, startService } from './service.js';
+
+async function migrate(settings) {
+  await (await startService(settings)).program.stop('SIGTERM');
+}
 
 async function shareEmbedded() {
-  const template = tempFolder();
-  await (await openEmbeddedDatabase(template, () => {})).close();
-  process.env.TEST_DATA_TEMPLATE = template;
-  process.env.TEST_SERVICE_URL = (await startService()).url;
+  process.env.TEST_EMPTY_TEMPLATE = tempFolder();
+  await (await openEmbeddedDatabase(process.env.TEST_EMPTY_TEMPLATE, () => {})).close();
+  const DATA_DIR = dataFolder('', { isEmpty: true });
+  await migrate({ DATA_DIR });
+  process.env.TEST_DATA_TEMPLATE = DATA_DIR;
+  // It runs for long, so it is started as a user's is.
+  process.env.TEST_SERVICE_URL = (await startService({}, ['--wasm-tier-up'])).url;
 }
 
 /** Tests that crash or reconfigure a server start their own, from a copy of the same new cluster. */
@@ -18,8 +25,7 @@ async function sharePostgres() {
   process.env.TEST_CLUSTER_TEMPLATE = await makeCluster();
   const server = await startPostgres({ fsync: 'off', max_connections: 400 });
   await query(server.url, 'CREATE DATABASE migrated');
-  const service = await startService({ DATABASE_URL: server.url.replace(/postgres$/, 'migrated') });
-  await service.program.stop('SIGTERM');
+  await migrate({ DATABASE_URL: server.url.replace(/postgres$/, 'migrated') });
   process.env.TEST_POSTGRES_URL = server.url;
 }
 
@@ -29,11 +35,7 @@ export async function startSharedServers() {
   );
   if (missing.length > 0 && !process.env.CI)
     console.warn(`\nNot installed: ${missing.join(', ')}. The tests that need them are skipped.`);
-  const [bundle] = await Promise.all([
-    bundleService(tempFolder()),
-    shareEmbedded(),
-    !missing.includes('initdb') && sharePostgres(),
-  ]);
-  process.env.TEST_SERVICE_BUNDLE = bundle;
+  process.env.TEST_SERVICE_BUNDLE = await bundleService(tempFolder());
+  await Promise.all([shareEmbedded(), !missing.includes('initdb') && sharePostgres()]);
   return cleanUp;
 }

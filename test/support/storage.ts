@@ -24,7 +24,7 @@ export function describeOnBothStorages(title, body) {
         const DATABASE_URL = await newDatabase({ isEmpty: true });
         return { settings: { DATABASE_URL }, sql: (text) => query(DATABASE_URL, text) };
       }
-      const DATA_DIR = dataFolder();
+      const DATA_DIR = dataFolder('', { isEmpty: true });
       return { settings: { DATA_DIR }, sql: (text) => queryFolder(DATA_DIR, text) };
     }, isServer),
   );

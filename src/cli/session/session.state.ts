@@ -40,8 +40,8 @@ export interface SessionState extends ActorState, Partial<Identity> {
   end?: { at: number; cause: 'exit' | 'clear' | 'crash' | 'replaced' };
   /** The session that has replaced this one, after /clear. */
   next?: string;
-  /** In `background` the session is at its prompt, and a subagent works on. */
-  turn?: 'working' | 'prompt' | 'background';
+  /** With `subagent` the session is at its prompt, and a subagent works on. */
+  turn?: 'working' | 'prompt' | 'subagent';
   lastHookAt: number;
   toolRuns: ToolRun[];
   hasTurnReservations?: boolean;
@@ -155,7 +155,7 @@ function changeOfTurn(
   if (subagent !== undefined)
     return rests
       ? {}
-      : { lastHookAt, turn: state.turn === 'prompt' ? 'background' : (state.turn ?? 'working') };
+      : { lastHookAt, turn: state.turn === 'prompt' ? 'subagent' : (state.turn ?? 'working') };
   const wakes = moment === 'prompt' && !isAutomatic ? [] : state.wakes;
   return { lastHookAt, turn: rests ? 'prompt' : 'working', wakes, pendingWake: undefined };
 }
