@@ -5,9 +5,9 @@ const SLOW = new RegExp(
   `^test/(${[
     '(chaos|clients|cluster|dashboard|package)/',
     'changes/(git-output|merge-tree)',
-    'cli/(administration|background|doctor|other-hooks|patience)',
+    'cli/(administration|background|doctor|hook-events|other-hooks|patience)',
     'mcp/clients',
-    'routes/(connections|examples|large-reads|limits|model|other-users|start-up|teamwork-fuzz)',
+    'routes/(connections|examples|large-reads|limits|model|openapi|other-users|start-up|teamwork-fuzz)',
     'rules/hostile-text',
     'store/(embedded|folder-lock|pauses|replay-cost|upkeep)',
     'upgrade/(init-files|rebuilds)',

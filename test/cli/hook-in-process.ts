@@ -5,6 +5,7 @@ import http from 'node:http';
 import os from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { Script } from 'node:vm';
+import { sleep } from '../support/processes.js';
 
 const HOOK = resolve('dist/src/cli/hooks/run-hook.bundle');
 
@@ -21,6 +22,8 @@ function bundleAt(filename) {
 /** As `agent-mail hook`, but it starts no watcher. `aheadMs` sets its clock forward, and `opened` lists the journals that it read. */
 export async function hookInProcess(client, flags, { env, input, aheadMs = 0 }) {
   const outcome = { stdout: '', stderr: '', opened: [] };
+  // No process begins in the very millisecond in which another hook has ended.
+  await sleep(3);
   const begunAt = Date.now();
   const stderr = { write: (text) => (outcome.stderr += text), on: () => stderr, off: () => stderr };
   const ownProcess = {
