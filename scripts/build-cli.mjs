@@ -55,12 +55,12 @@ export async function buildCli(folder) {
       format: 'cjs',
       supported: { 'dynamic-import': false },
       plugins: [keptApart],
-      define: { 'import.meta.url': 'ownUrl' },
+      define: { 'import.meta.dirname': '__dirname' },
       logLevel: 'warning',
     });
     const source = [
       ...creditsFor(metafile),
-      "(function (module, require, __filename) {\nconst ownUrl = require('node:url').pathToFileURL(__filename);\n",
+      '(function (module, require, __dirname) {\n',
       outputFiles[0].text,
       '})',
     ].join('');

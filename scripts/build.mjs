@@ -34,7 +34,9 @@ async function buildInto(folder) {
   const { describeOperations } = await load('api/describe-operations');
   const operations = describeOperations(new Catalogue(MODULES));
   await buildDashboard(`${folder}/public`, operations);
-  // The command line reads the operations from this file, so that it need not load the service.
+  // The command line reads the operations from these files, so that it need not load the service.
+  const routes = JSON.stringify(operations, ['name', 'method', 'path', 'tool', 'actor']);
+  writeFileSync(join(folder, 'routes.json'), routes);
   writeFileSync(join(folder, OPERATIONS), JSON.stringify(operations));
 }
 

@@ -17,7 +17,11 @@ function loadBundle(filename: string): unknown {
       ? loadBundle(path.join(filename, '..', name))
       : process.getBuiltinModule(name);
   const bundle = { exports: {} };
-  (script.runInThisContext() as (...given: unknown[]) => void)(bundle, load, filename);
+  (script.runInThisContext() as (...given: unknown[]) => void)(
+    bundle,
+    load,
+    path.dirname(filename),
+  );
   return bundle.exports;
 }
 

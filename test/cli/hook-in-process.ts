@@ -59,7 +59,7 @@ export async function hookInProcess(client, flags, { env, input, aheadMs = 0 }) 
       name.startsWith('.')
         ? load(join(dirname(filename), name))
         : ownProcess.getBuiltinModule(name);
-    bundleAt(filename)(ownProcess, Clock)(module, require, filename);
+    bundleAt(filename)(ownProcess, Clock)(module, require, dirname(filename));
     return module.exports;
   }
   await load(HOOK).runHook(client, flags);

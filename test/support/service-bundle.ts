@@ -1,6 +1,6 @@
 // The tests start the service hundreds of times. As one file, the built code loads in a third of the time.
 import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 
@@ -10,8 +10,10 @@ const inPlace = {
   setup: (bundler) =>
     bundler.onLoad({ filter: /\.js$/ }, ({ path }) => {
       if (!path.startsWith(resolve('dist'))) return undefined;
-      const url = JSON.stringify(pathToFileURL(path));
-      return { contents: readFileSync(path, 'utf8').replaceAll('import.meta.url', url) };
+      const contents = readFileSync(path, 'utf8')
+        .replaceAll('import.meta.url', JSON.stringify(pathToFileURL(path)))
+        .replaceAll('import.meta.dirname', JSON.stringify(dirname(path)));
+      return { contents };
     }),
 };
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { ASKS_FIRST } from '../service-client/known-operations.js';
+import { ASKS_FIRST } from '../service-client/routes.js';
 import { below } from '../system/disk.js';
 import { variable } from '../system/environment.js';
 import { specificTo } from './adapter.js';

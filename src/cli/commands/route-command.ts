@@ -9,10 +9,10 @@ import {
   operationNamed,
   requires,
   takes,
-  type Input,
   type KnownOperation,
 } from '../service-client/known-operations.js';
 import { callOperation } from '../service-client/patient-call.js';
+import type { Input } from '../service-client/routes.js';
 import { refusalFor } from '../session/identity.rules.js';
 import type { SharedFlags } from '../system/environment.js';
 import { EXIT, Failure, wrongUsage } from '../system/failure.js';

@@ -15,10 +15,10 @@ import {
   operationNamed,
   OPERATIONS,
   requires,
-  type Input,
   type KnownOperation,
 } from '../service-client/known-operations.js';
 import { callOperation } from '../service-client/patient-call.js';
+import type { Input } from '../service-client/routes.js';
 import type { Actor } from '../session/actor.js';
 import { actorAmong, surroundingSessions } from '../session/callers.js';
 import { hasStarted } from '../session/session.state.js';

@@ -2,7 +2,8 @@ import { basename, isAbsolute, join, resolve } from 'node:path';
 import { needsGuard } from '../../protocol/resource.js';
 import { namesOf } from '../checkout/file-names.js';
 import type { Project } from '../checkout/project.js';
-import { takes, type Input, type KnownOperation } from '../service-client/known-operations.js';
+import { takes, type KnownOperation } from '../service-client/known-operations.js';
+import type { Input } from '../service-client/routes.js';
 import { below, isFolder, onThisDisk, realPath, statOf, withRealFolder } from '../system/disk.js';
 
 function withinProject(project: Project, path: string): string | undefined {

@@ -1,6 +1,6 @@
 import { counted } from '../../common/plain-text.js';
 import { alsoRedacted } from '../../protocol/redacted-words.js';
-import type { Input } from '../service-client/known-operations.js';
+import type { Input } from '../service-client/routes.js';
 import { wrongUsage } from '../system/failure.js';
 import { readSecret } from './read-secret.js';
 import type { RouteCommand } from './route-command.js';

@@ -108,9 +108,11 @@ export async function arrive(hook: ProjectHook): Promise<Reply> {
   if (!hasStarted(actor.session)) cautions.push(cannotRemember(USER_FOLDERS.cache));
   await endUnwatched(hook, project);
   tidyLists(project.root);
-  const answer = await startAs(hook, actor.session.name);
+  const [answer, older] = await Promise.all([
+    startAs(hook, actor.session.name),
+    olderServiceAt(endpoint),
+  ]);
   actor.append({ type: 'arrived', serviceTime: answer.agent.last_active_at! });
-  const older = await olderServiceAt(endpoint);
   if (older) cautions.push(older);
   for (const { code, detail } of answer.warnings ?? []) {
     // The session that /clear replaced is no other.

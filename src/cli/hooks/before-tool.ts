@@ -12,7 +12,7 @@ import type { Reply } from '../clients/adapter.js';
 import { editedPaths, shellFolderOf, textOf } from '../clients/tool-input.js';
 import { findDenials, reportDenial } from '../guard/clashes.js';
 import type { Clash } from '../guard/denial.rules.js';
-import { ASKS_FIRST, type KnownOperation } from '../service-client/known-operations.js';
+import { ASKS_FIRST, type Route } from '../service-client/routes.js';
 import { namedAgent } from '../session/callers.js';
 import { refusalFor } from '../session/identity.rules.js';
 import { readOthersChanges } from '../session/sessions.js';
@@ -27,7 +27,7 @@ const LONGEST_COMMAND = 256 * 1024;
 /** Fills in the caller's name: one MCP server may serve several sessions, and all their subagents. */
 function beforeOwnTool(
   { actor, event, allowsTools }: Hook,
-  { name: operation, actor: field }: KnownOperation,
+  { name: operation, actor: field }: Route,
 ): Reply {
   const { input } = event.tool;
   const given = field && textOf(input[field]);

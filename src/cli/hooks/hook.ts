@@ -3,8 +3,8 @@ import type { Project } from '../checkout/project.js';
 import type { HookEvent } from '../clients/adapter.js';
 import type { Client } from '../clients/client.js';
 import type { Endpoint } from '../service-client/endpoint.js';
-import { OPERATIONS, type KnownOperation } from '../service-client/known-operations.js';
 import { quickCalls } from '../service-client/quick-call.js';
+import { ROUTES, type Route } from '../service-client/routes.js';
 import type { Actor } from '../session/actor.js';
 import type { Hooked } from '../session/session.events.js';
 
@@ -42,8 +42,8 @@ export function kindOfTool({ client, event }: Pick<Hook, 'client' | 'event'>): H
 }
 
 /** The operation that the event's tool is, if that is one of ours. */
-export function ownToolOf({ client, event }: Hook): KnownOperation | undefined {
+export function ownToolOf({ client, event }: Hook): Route | undefined {
   const prefix = client.adapter.toolPrefixes.find((each) => event.tool.name.startsWith(each));
   if (prefix === undefined) return undefined;
-  return OPERATIONS.find(({ name, tool }) => tool && prefix + name === event.tool.name);
+  return ROUTES.find(({ name, tool }) => tool && prefix + name === event.tool.name);
 }

@@ -4,7 +4,7 @@ import { isRefusal, Refusal } from '../system/failure.js';
 import type { Endpoint } from './endpoint.js';
 import { olderServiceAt } from './health.js';
 import { send, type Sending } from './http.js';
-import type { Input, KnownOperation } from './known-operations.js';
+import type { Input, Route } from './routes.js';
 
 export interface Context {
   endpoint: Endpoint;
@@ -33,7 +33,7 @@ export async function inProject<T>(
 /** One try at an operation. A route or a field that the service refuses may be newer than it is. */
 export async function callOnce<Answer>(
   { endpoint, project }: Context,
-  operation: KnownOperation,
+  operation: Route,
   input: Input,
   sending: Sending,
 ): Promise<Answer> {

@@ -4,7 +4,7 @@ import type { Warning } from '../../core/shapes.js';
 import { VERSION } from '../../protocol/version.js';
 import type { Endpoint } from './endpoint.js';
 import { send, type Sending } from './http.js';
-import { operationNamed } from './known-operations.js';
+import { routeNamed } from './routes.js';
 
 const TIMEOUT_MS = 5000;
 /** A hook may be waiting. */
@@ -19,10 +19,12 @@ const olderService = (version: string): Warning => ({
 
 /** With a warning if the service is of an earlier release. */
 export async function readHealth(endpoint: Endpoint, sending: Sending = {}): Promise<Health> {
-  const route = operationNamed('get_health');
+  const route = routeNamed('get_health');
   const health = await send<Health>(endpoint, route, {}, { timeoutMs: TIMEOUT_MS, ...sending });
   const version = String(health.version);
-  if (version.localeCompare(VERSION, 'en', { numeric: true }) >= 0) return health;
+  // The first test spares a hook the loading of a collation.
+  if (version === VERSION || version.localeCompare(VERSION, 'en', { numeric: true }) > 0)
+    return health;
   return { ...health, warnings: [...(health.warnings ?? []), olderService(version)] };
 }
 

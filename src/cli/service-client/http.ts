@@ -6,7 +6,7 @@ import { addressOf, type HttpRoute } from '../../protocol/route.js';
 import { rememberedAt } from '../daemon/remembered.js';
 import { EXIT, Failure, Refusal, wrongUsage } from '../system/failure.js';
 import type { Endpoint } from './endpoint.js';
-import type { Input, KnownOperation } from './known-operations.js';
+import type { Input, Route } from './routes.js';
 
 const REVIVAL_MS = 30_000;
 const LAST_LOOK_MS = 100;
@@ -92,7 +92,7 @@ function endOnSilence(outgoing: ClientRequest, socket: Socket, timeoutMs: number
 /** `fetch` would double a hook's time. */
 async function request(
   endpoint: Endpoint,
-  route: KnownOperation,
+  route: Route,
   input: Input,
   { timeoutMs = 0, signal, upload }: Sending,
 ): Promise<IncomingMessage> {
@@ -128,7 +128,7 @@ async function request(
 /** The response to a call that succeeded, still to be read. It brings back a service that `up` started. */
 export async function open(
   endpoint: Endpoint,
-  route: KnownOperation,
+  route: Route,
   input: Input,
   { revivalMs = REVIVAL_MS, ...sending }: Sending = {},
 ): Promise<IncomingMessage> {
@@ -146,7 +146,7 @@ export async function open(
 
 export const send = async <Answer>(
   endpoint: Endpoint,
-  route: KnownOperation,
+  route: Route,
   input: Input,
   sending?: Sending,
 ): Promise<Answer> =>

@@ -5,9 +5,6 @@ import type { FieldSchema } from '../../core/field-kinds.js';
 import type { OperationSummary } from '../../core/operation-summary.js';
 import { PACKAGE_ROOT } from '../../protocol/version.js';
 
-/** The input of an operation that is chosen at run time. The service checks its values. */
-export type Input = Partial<Record<FieldOf, unknown>>;
-
 export interface KnownOperation extends OperationSummary {
   name: OperationName;
   actor?: FieldOf;
@@ -28,10 +25,3 @@ export const takes = ({ input }: OperationSummary, field: FieldOf): boolean =>
 
 export const requires = ({ input }: OperationSummary, field: FieldOf): boolean =>
   input.required.includes(field);
-
-/** The one tool that `init` does not allow in advance, as it takes files from another agent. */
-export const ASKS_FIRST: OperationName = 'force_release_files';
-
-export const ALLOWED_TOOLS = OPERATIONS.filter(({ name, tool }) => tool && name !== ASKS_FIRST).map(
-  ({ name }) => name,
-);

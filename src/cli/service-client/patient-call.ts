@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '../../api/contract.js';
 import { isRefusal, isUnreachable, NotStarted, Refusal } from '../system/failure.js';
 import { callOnce, type Context } from './call.js';
-import { operationNamed, takes, type Input, type KnownOperation } from './known-operations.js';
+import { operationNamed, takes, type KnownOperation } from './known-operations.js';
+import type { Input } from './routes.js';
 
 const RETRY_PAUSES_MS = [100, 400, 1000];
 const LONGEST_PAUSE_MS = 10_000;

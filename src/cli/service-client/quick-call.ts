@@ -6,7 +6,7 @@ import { Journal } from '../system/journal.js';
 import { callOnce } from './call.js';
 import type { Endpoint } from './endpoint.js';
 import { foundNobody, wasSilent, type Sending } from './http.js';
-import { operationNamed } from './known-operations.js';
+import { routeNamed } from './routes.js';
 
 /** Clients end a hook after ten seconds, and it needs some of those to say that it got no answer. */
 export const PATIENCE_MS = 8000;
@@ -39,7 +39,7 @@ async function viaLoopback<T>(endpoint: Endpoint, call: (to: Endpoint) => Promis
 export function plainCalls(endpoint: Endpoint, project: Project, sending: Sending): Caller {
   return (name, input) =>
     viaLoopback(endpoint, (to) =>
-      callOnce({ endpoint: to, project }, operationNamed(name), input, {
+      callOnce({ endpoint: to, project }, routeNamed(name), input, {
         revivalMs: 0,
         ...sending,
       }),

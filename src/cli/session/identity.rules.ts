@@ -9,7 +9,7 @@ import {
   notSubagentsMail,
   unsureAfterClear,
 } from '../../wording/hook-texts.js';
-import type { Input } from '../service-client/known-operations.js';
+import type { Input } from '../service-client/routes.js';
 import type { Decision } from '../system/journal.js';
 import { isSameProcess } from '../system/processes.js';
 import type { Identity, SessionEvent } from './session.events.js';

@@ -79,12 +79,14 @@ const sessionsAt = (names: string[]): ListedSession[] =>
 /** The sessions that may still run, or go on after /clear. */
 export const openSessions = (): ListedSession[] => sessionsAt(entriesIn(OPEN));
 
-export const liveSessionsIn = (root: string): ListedSession[] =>
-  sessionsAt(entriesIn(OPEN, root)).filter((each) => each.project.root === root && each.isLive);
+export const liveSessionsIn = (root: string, except?: string): ListedSession[] =>
+  sessionsAt(entriesIn(OPEN, root)).filter(
+    (each) => each.id !== except && each.project.root === root && each.isLive,
+  );
 
 /** The other live sessions in a session's checkout. */
 export const neighboursOf = ({ id, project: { root } }: Session): ListedSession[] =>
-  root === undefined ? [] : liveSessionsIn(root).filter((other) => other.id !== id);
+  root === undefined ? [] : liveSessionsIn(root, id);
 
 /** The open sessions, and the last of those that have gone from one checkout. */
 export const recentSessions = (root = ''): ListedSession[] =>

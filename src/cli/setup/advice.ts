@@ -3,7 +3,7 @@ import { CLIENTS, type ClientName } from '../clients/clients.js';
 import type { Setup } from '../clients/part.js';
 import { findEndpoint } from '../service-client/endpoint.js';
 import { readHealth } from '../service-client/health.js';
-import { ASKS_FIRST } from '../service-client/known-operations.js';
+import { ASKS_FIRST } from '../service-client/routes.js';
 import { Failure, Refusal } from '../system/failure.js';
 import { print, warn } from '../system/terminal.js';
 import type { ClientPart } from './wiring.js';

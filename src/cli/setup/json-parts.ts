@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { JSONPath } from 'jsonc-parser';
 import { DESCRIPTION, VERSION } from '../../protocol/version.js';
 import { SERVER_NAME, type EntryFormat, type Part } from '../clients/part.js';
-import { ALLOWED_TOOLS } from '../service-client/known-operations.js';
+import { ALLOWED_TOOLS } from '../service-client/routes.js';
 import { ONLY_WIRED } from '../system/environment.js';
 import { editing, JsonDocument } from './json-document.js';
 import { ownServerIn, SERVER_WORDS } from './launcher.js';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { readFileSync } from 'node:fs';
 import { PACKAGE_ROOT } from '../../protocol/version.js';
 import type { Part, Setup } from '../clients/part.js';
-import { ALLOWED_TOOLS, ASKS_FIRST } from '../service-client/known-operations.js';
+import { ALLOWED_TOOLS, ASKS_FIRST } from '../service-client/routes.js';
 import { isOwnCommand, shellLine } from './launcher.js';
 import { lineBreakOf } from './text-file.js';
 

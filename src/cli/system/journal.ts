@@ -4,7 +4,7 @@ import { VERSION } from '../../protocol/version.js';
 import { ifPossible, readIfSound, replaceFile } from './private-file.js';
 
 /** Past this many bytes of entries, the state is saved, so that the next reader need not fold them. */
-const SNAPSHOT_BYTES = 8192;
+const SNAPSHOT_BYTES = 2048;
 const SEAM_BYTES = 24;
 
 /** One line of the file: the events of one decision. */
