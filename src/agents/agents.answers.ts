@@ -15,6 +15,7 @@ export const Agent = Type.Object({
   task_description: NullableText,
   host: NullableText,
   checkout: NullableText,
+  checkout_id: Type.Optional(Type.String()),
   branch: NullableText,
   roles: Type.Optional(Strings),
   status: OneOf(AGENT_STATUSES),

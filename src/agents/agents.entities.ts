@@ -16,6 +16,8 @@ export class AgentRecord {
   @Column('text', { nullable: true }) task_description!: string | null;
   @Column('text', { nullable: true }) host!: string | null;
   @Column('text', { nullable: true }) checkout!: string | null;
+  /** Empty once a start has named a place without one. */
+  @Column('text', { nullable: true }) checkout_id!: string | null;
   @Column('text', { nullable: true }) branch!: string | null;
   @Column('text', { array: true, nullable: true }) roles!: string[] | null;
   @Column('text', { nullable: true }) session_id!: string | null;

@@ -18,6 +18,7 @@ const SessionStarted = defineEvent({
     task_description: optionalText,
     host: optionalText,
     checkout: optionalText,
+    checkout_id: optionalText,
     branch: optionalText,
     roles: Type.Optional(Strings),
     session_id: optionalText,
@@ -34,6 +35,10 @@ const DETAILS = Object.keys(SessionStarted.shape.properties).filter(
 
 export const detailsOf = (given: Details): Details =>
   definedOf(Object.fromEntries(DETAILS.map((name) => [name, given[name]])));
+
+/** A start that names a place without an id has left the checkout of its last one. */
+export const checkoutIdIn = ({ host, checkout, checkout_id }: Details): string | undefined =>
+  checkout_id ?? ((host ?? checkout) === undefined ? undefined : '');
 
 export const sessionTopic = (agentName: string): string => `session ${nameKey(agentName)}`;
 

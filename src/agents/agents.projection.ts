@@ -5,7 +5,7 @@ import type { Projection } from '../store/projection.js';
 import { sql, type Statement } from '../store/sql.js';
 import { insertRows, REPLACE, type Merge, type Table } from '../store/tables.js';
 import { AgentRecord, AgentSession } from './agents.entities.js';
-import { AGENT_EVENTS, detailsOf, type AgentEvent } from './agents.events.js';
+import { AGENT_EVENTS, checkoutIdIn, detailsOf, type AgentEvent } from './agents.events.js';
 
 type Patch = Partial<AgentRecord>;
 
@@ -18,6 +18,7 @@ const UNCHANGED = {
   task_description: null,
   host: null,
   checkout: null,
+  checkout_id: null,
   branch: null,
   roles: null,
   session_id: null,
@@ -41,8 +42,10 @@ function patchFor(event: Logged<AgentEvent>, startedAt: Patch['started_at']): Pa
     acted_at: event.at,
   };
   switch (event.type) {
-    case 'session.started':
-      return { ...running, has_started: true, ...detailsOf(event.data) };
+    case 'session.started': {
+      const details = detailsOf({ ...event.data, checkout_id: checkoutIdIn(event.data) });
+      return { ...running, has_started: true, ...details };
+    }
     case 'agent.activated':
       return running;
     case 'agent.task_changed':

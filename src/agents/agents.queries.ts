@@ -114,7 +114,7 @@ export async function listAgents(
     CASE WHEN ${agent.state} = 'started' THEN ${activityOf(agent.project_id, agent.name)} END AS activity`;
   const rows = await db.rows(sql`
     SELECT ${select(agent.name.as('agent_name'), agent.program, agent.model, agent.task_description)},
-           ${select(agent.host, agent.checkout, agent.branch, agent.roles)},
+           ${select(agent.host, agent.checkout, agent.checkout_id, agent.branch, agent.roles)},
            ${computed<Pick<Agent, 'status'>>`${STATUS} AS status`}, ${doing}, ${select(agent.started_at)},
            ${computed<Pick<Agent, 'last_active_at'>>`${LAST_ACTIVE} AS last_active_at`}
     FROM ${WITH_PRESENCE}
@@ -122,8 +122,9 @@ export async function listAgents(
       ${and(agent.key, '=', name && nameKey(name))} ${and(agent.name, '=', ofSession)} ${andIn(STATUS, statuses)}
       ${and(agent.key, '>', page?.afterName && nameKey(page.afterName))}
     ORDER BY ${page ? empty : sql`last_active_at DESC NULLS LAST,`} ${agent.key} LIMIT ${page?.limit ?? null}`);
-  return rows.map(({ roles, activity, ...rest }) => ({
+  return rows.map(({ checkout_id, roles, activity, ...rest }) => ({
     ...rest,
+    ...(checkout_id && { checkout_id }),
     ...(roles?.length && { roles }),
     ...(activity && { activity }),
   }));

@@ -3,22 +3,18 @@ import { agentName, PageSize, ProjectInput, WriteInput } from '../core/common.in
 import type { Default } from '../core/defaults.js';
 import {
   flag,
+  hash,
   label,
   line,
   lineOrBlank,
   listOf,
   pathText,
-  textual,
   type FieldKind,
 } from '../core/field-kinds.js';
 import { Needed, Optional } from '../core/input.js';
 import { shaped } from '../core/shaped.field.js';
 import { LIMITS } from '../protocol/limits.js';
 import { FileChange, Finding } from './changes.answers.js';
-
-const hash = textual((text) =>
-  /^[0-9a-f]{12,64}$/.test(text) ? undefined : 'must be 12 to 64 hexadecimal digits',
-);
 
 const versions = listOf(hash, LIMITS.reportsPerProject, 0);
 

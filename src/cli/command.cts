@@ -4,6 +4,12 @@ import type * as Program from './commands/program.js' with { 'resolution-mode': 
 import type * as Guard from './guard/guard.js' with { 'resolution-mode': 'import' };
 import type * as Hook from './hooks/run-hook.js' with { 'resolution-mode': 'import' };
 
+if (!process.getBuiltinModule) {
+  console.error(
+    `agent-mail needs Node 20.19, 22.13, 24.11 or a later release of their lines, and this is ${process.version}.`,
+  );
+  process.exit(1);
+}
 const { readFileSync } = process.getBuiltinModule('node:fs');
 const path = process.getBuiltinModule('node:path');
 const { Script } = process.getBuiltinModule('node:vm');

@@ -69,6 +69,10 @@ export const lineOrBlank = limitedText(LIMITS.lineCharacters, true);
 export const label = limitedText(LIMITS.labelCharacters, true);
 export const identifier = limitedText(LIMITS.labelCharacters, false);
 
+export const hash = textual((text) =>
+  /^[0-9a-f]{12,64}$/.test(text) ? undefined : 'must be 12 to 64 hexadecimal digits',
+);
+
 export const markdown: FieldKind = {
   ...textual((text) => tooManyBytes(text, LIMITS.bodyBytes)),
   oversized: (value) => typeof value === 'string' && Buffer.byteLength(value) > LIMITS.bodyBytes,

@@ -11,6 +11,7 @@ import {
   choice,
   commaSeparated,
   flag,
+  hash,
   identifier,
   integer,
   label,
@@ -51,6 +52,9 @@ export class StartInput extends WriteInput {
 
   @Optional(lineOrBlank, "The checkout's folder on that machine.")
   checkout?: string;
+
+  @Optional(hash, 'What that checkout is known by, whatever it is called.')
+  checkout_id?: string;
 
   @Optional(lineOrBlank, 'The branch; empty if there is none.')
   branch?: string;

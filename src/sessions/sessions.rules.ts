@@ -1,6 +1,6 @@
 import type { Agent } from '../agents/agents.answers.js';
 import type { AgentRecord } from '../agents/agents.entities.js';
-import { detailsOf, type AgentEvent, type Details } from '../agents/agents.events.js';
+import { checkoutIdIn, detailsOf, type AgentEvent, type Details } from '../agents/agents.events.js';
 import { nameKey } from '../common/text.js';
 import type { Instant } from '../common/time.js';
 import type { Warning } from '../core/shapes.js';
@@ -16,6 +16,7 @@ export function activeAgent(
   now: Instant,
 ): Agent {
   const roles = given.roles ?? known?.roles;
+  const checkout_id = checkoutIdIn(given) ?? known?.checkout_id;
   return {
     agent_name,
     program: given.program ?? known?.program ?? null,
@@ -24,6 +25,7 @@ export function activeAgent(
     host: given.host ?? known?.host ?? null,
     checkout: given.checkout ?? known?.checkout ?? null,
     branch: given.branch ?? known?.branch ?? null,
+    ...(checkout_id && { checkout_id }),
     ...(roles?.length && { roles }),
     status: 'active',
     started_at: known?.started_at ?? now,

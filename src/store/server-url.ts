@@ -6,6 +6,8 @@ const SETTING = 'AGENT_MAIL_DATABASE_URL';
 /** The hosts of a URL come between its last @ and its path, or in a parameter. */
 const SEVERAL_HOSTS = /^\w+:\/\/(?:[^/?]*@)?[^@/?]*,[^@/?]*(?:[/?]|$)|[?&]host=[^&]*(?:,|%2c)/i;
 
+const SUPABASE_TRANSACTION_POOLER = /[@/][\w.-]+\.supabase\.com?:6543(?:[/?]|$)/i;
+
 /** What to do about a failure to start on a server, by its code and message. The first match counts. */
 const REMEDIES: [RegExp, string][] = [
   [/^42501 .* postinit\.c$/, 'GRANT CONNECT on the database to this user'],
@@ -47,6 +49,11 @@ function forDriver(url: string): string {
   if (SEVERAL_HOSTS.test(url)) {
     throw new StartupError(
       `${SETTING} lists several hosts, which agent-mail cannot choose among: write one host, such as a DNS name or proxy that follows the primary.`,
+    );
+  }
+  if (SUPABASE_TRANSACTION_POOLER.test(url)) {
+    throw new StartupError(
+      `${SETTING} names Supabase's transaction pooler, which loses the replies to statements that are sent together: write port 5432, its session mode, in place of 6543.`,
     );
   }
   const [address, ...rest] = url.split('?');

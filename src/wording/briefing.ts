@@ -10,8 +10,8 @@ import { countWithin, lines, PEERS_WORDS, titled } from './lines.js';
 import { countsLine } from './mail-texts.js';
 import { termsOfTask } from './task-words.js';
 
-/** Clients take no more from a hook. The cuts below keep to it, and a briefing lists less until it does. */
-const LONGEST_TEXT = 10_000;
+/** Clients cut a hook's text at 10,000 characters, and Codex at as many bytes. This leaves room for a line about a lapse. */
+const LONGEST_TEXT_BYTES = 9000;
 const LISTED = 8;
 const PINNED_CHARACTERS = 3000;
 /** A tool's answer is shorter than a hook's: its caller can ask for more. */
@@ -38,8 +38,18 @@ function describeAgent(agent: Agent): string {
 const listOf = (title: string, items: string[], most = LISTED, bytes = Infinity): string[] =>
   titled(title, bullets(items, Math.min(most, countWithin(bytes, items)), String));
 
-function pinnedLines(pinned: Message[]): string[] {
-  const room = Math.floor(Math.min(1000, PINNED_CHARACTERS / pinned.length));
+/** The text with as many items in each list as fit. */
+function fitted(textWith: (most: number) => string, most = LISTED): string {
+  const text = textWith(most);
+  return Buffer.byteLength(text) < LONGEST_TEXT_BYTES || most === 0
+    ? text
+    : fitted(textWith, most - 1);
+}
+
+/** All are listed, so it is each that gets shorter. */
+function pinnedLines(pinned: Message[], most: number): string[] {
+  const share = (most + LISTED) / (2 * LISTED);
+  const room = Math.floor(share * Math.min(1000, PINNED_CHARACTERS / pinned.length));
   const described = pinned.map(
     ({ id, sender_name, subject, body_md }) =>
       `#${id} from ${sender_name} ${quoted([subject, body_md].filter(Boolean).join(': '), room)}`,
@@ -53,7 +63,7 @@ interface Manner {
   isInThisCheckout?: (agent: Agent) => boolean;
 }
 
-function briefing(answer: StartAnswer, manner: Manner, most = LISTED): string {
+function briefing(answer: StartAnswer, manner: Manner): string {
   const { agent, inbox, reservations, agents, pinned, tasks } = answer;
   const { opening, listBytes, isInThisCheckout } = manner;
   const lists: [string, string[]][] = [
@@ -76,12 +86,13 @@ function briefing(answer: StartAnswer, manner: Manner, most = LISTED): string {
       ),
     ],
   ];
-  const listed = [
-    ...pinnedLines(pinned),
-    ...lists.flatMap(([title, items]) => listOf(title, items, most, listBytes)),
-  ];
-  const text = lines(opening, listed, /"/.test(lines(opening, listed)) && PEERS_WORDS);
-  return text.length < LONGEST_TEXT || most === 0 ? text : briefing(answer, manner, most - 1);
+  return fitted((most) => {
+    const listed = [
+      ...pinnedLines(pinned, most),
+      ...lists.flatMap(([title, items]) => listOf(title, items, most, listBytes)),
+    ];
+    return lines(opening, listed, /"/.test(lines(opening, listed)) && PEERS_WORDS);
+  });
 }
 
 export const hookBriefing = (
@@ -106,10 +117,12 @@ export const startText = (answer: StartAnswer): string =>
   });
 
 export const subagentBriefing = (name: string, pinned: Message[]): string =>
-  lines(
-    `agent-mail: you work for the agent ${name}, and the agent-mail tools and command act under that name. Its mail is not yours to answer. To be kept off other subagents' files, call start_session with a name of your own.`,
-    pinnedLines(pinned),
-    pinned.length > 0 && PEERS_WORDS,
+  fitted((most) =>
+    lines(
+      `agent-mail: you work for the agent ${name}, and the agent-mail tools and command act under that name. Its mail is not yours to answer. To be kept off other subagents' files, call start_session with a name of your own.`,
+      pinnedLines(pinned, most),
+      pinned.length > 0 && PEERS_WORDS,
+    ),
   );
 
 export const agentsText = ({ agents, has_more }: AgentsAnswer): string =>
@@ -118,20 +131,24 @@ export const agentsText = ({ agents, has_more }: AgentsAnswer): string =>
     has_more && `More: after_name ${agents.at(-1)!.agent_name}.`,
   ) || 'No agents.';
 
-export const newMail = (name: string, messages: Mail[], unread: number): string =>
-  [
-    ...listOf(
-      `agent-mail: new mail for ${name} (${unread} unread in all)`,
-      pressingFirst(messages).map(describeMail),
+const mailList = (title: string, messages: Mail[], advice: string): string =>
+  fitted((most) =>
+    lines(
+      listOf(`agent-mail: ${title}`, pressingFirst(messages).map(describeMail), most),
+      `${PEERS_WORDS} ${advice}`,
     ),
-    `${PEERS_WORDS} get_inbox has the whole text, and ack_message closes a message.`,
-  ].join('\n');
+  );
+
+export const newMail = (name: string, messages: Mail[], unread: number): string =>
+  mailList(
+    `new mail for ${name} (${unread} unread in all)`,
+    messages,
+    'get_inbox has the whole text, and ack_message closes a message.',
+  );
 
 export const openMail = (name: string, messages: Mail[]): string =>
-  [
-    ...listOf(
-      `agent-mail: ${name} has ${counted(messages.length, 'message')} still open, urgent or awaiting an ack`,
-      pressingFirst(messages).map(describeMail),
-    ),
-    `${PEERS_WORDS} Before you stop, read them (get_inbox), then reply or acknowledge (ack_message).`,
-  ].join('\n');
+  mailList(
+    `${name} has ${counted(messages.length, 'message')} still open, urgent or awaiting an ack`,
+    messages,
+    'Before you stop, read them (get_inbox), then reply or acknowledge (ack_message).',
+  );

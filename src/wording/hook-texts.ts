@@ -108,3 +108,12 @@ export const hourSpent = (name: string, times: number): string =>
 
 export const heldBack = (name: string): string =>
   `agent-mail: pressing mail did not wake ${name}, as it had been woken too often since your last prompt.`;
+
+export const WITHOUT_GIT =
+  'This folder is not a git checkout, so only its edits are checked. Commits are not checked, and conflicts are not foreseen.';
+
+export const WITH_JUJUTSU =
+  'Jujutsu runs no git hooks, so what jj commits or discards is not checked against reservations.';
+
+export const CURSOR_GETS_NO_EVENT =
+  'agent-mail: its hooks get no event from Cursor, so edits are not checked and mail is not announced. Tell your user to run `agent-mail init cursor`.';

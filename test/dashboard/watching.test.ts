@@ -45,12 +45,14 @@ describeDashboard('watching a project', (suite) => {
     });
     await project.reserve('backend', ['src/auth/'], { reason: 'New login', ttl_seconds: 1790 });
     const waiting = project.reserve('前端', ['src/auth/form.ts'], { wait: 60 });
+    // The holder is told of the wait a moment later.
+    await project.get('mail/inbox', { agent_name: 'backend', wait: 30, peek: true });
     const urgent = { subject: 'Keys leaked', importance: 'urgent' };
     const alarm = await project.send('backend', ['前端'], urgent);
     const ask = await project.send('前端', ['backend'], { subject: 'Agreed?', ack_required: true });
 
     await expectTexts(rowsOf(page, 'Agents'), [
-      /backend active owes 1 ack 1 unread/,
+      /backend active owes 1 ack 2 unread/,
       /前端 active 1 unread .*登录页 laptop:\/work\/shop on login/,
     ]);
     await expectTexts(rowsOf(page, 'Reservations'), [

@@ -6,6 +6,7 @@ import type { Report } from '../../changes/changes.answers.js';
 import { chunksOf } from '../../common/collections.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { Checkout } from '../checkout/checkout.js';
+import { isWithin } from '../system/clock.js';
 import { isRefusal, type Refusal } from '../system/failure.js';
 import { Repository } from './repository.js';
 import { Survey, type Snapshot } from './survey.js';
@@ -73,7 +74,7 @@ export class Reporter {
         comparison.collisions.some(({ other }) => other?.version === version),
     );
     const news = [own, met.map(({ version }) => version)];
-    if (isDeepStrictEqual(news, this.sent?.news) && Date.now() - this.sent!.at < REPEAT_MS) return;
+    if (isDeepStrictEqual(news, this.sent?.news) && isWithin(REPEAT_MS, this.sent?.at)) return;
     const compared = this.others.map(({ version }) => version);
     await this.call('report_changes', { ...this.place, clone: this.clone, ...own, compared });
     this.sent = { news, at: Date.now() };

@@ -46,6 +46,13 @@ export class Repository {
     return gitIn(this.checkout.root, { timeout: TIMEOUT_MS, env, ...options });
   }
 
+  /** The commit that each name stands for, if this clone has one. */
+  commitsAt(names: string[]): (string | undefined)[] {
+    const input = names.map((name) => `${name}\n`).join('');
+    const rows = this.gitWith({ input })('cat-file', '--batch-check')?.split('\n') ?? [];
+    return names.map((_, at) => /^(\w+) commit \d+$/.exec(rows[at] ?? '')?.[1]);
+  }
+
   /** For `readPatch`. */
   patch(command: Diff, operands: string[], input?: string): string | undefined {
     const git = this.gitWith({ input, encoding: 'latin1', maxBuffer: PATCH_BYTES });

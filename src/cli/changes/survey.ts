@@ -4,6 +4,7 @@ import ignore from 'ignore';
 import type { FileChange, Finding, Report } from '../../changes/changes.answers.js';
 import { branchOf } from '../checkout/checkout.js';
 import type { Settings } from '../checkout/settings.js';
+import { isWithin } from '../system/clock.js';
 import { boundedFiles, boundedFindings } from './bounds.rules.js';
 import { fatesOf, type Fate } from './drift.rules.js';
 import { findingsOf, hadLanded, hasLanded, isOvertaken, type Peer } from './findings.rules.js';
@@ -12,15 +13,9 @@ import type { Repository } from './repository.js';
 import { findTarget, isSameTarget, type Target } from './target.js';
 import { WorkingTree } from './working-tree.js';
 
-/** While git keeps one of these, the files are not the branch's own work. */
-const UNSETTLED = [
-  'MERGE_HEAD',
-  'CHERRY_PICK_HEAD',
-  'REVERT_HEAD',
-  'BISECT_LOG',
-  'rebase-merge',
-  'rebase-apply',
-];
+/** While git keeps one of these files or refs, the checkout's files are not the branch's own work. */
+const UNSETTLED_FILES = ['MERGE_HEAD', 'BISECT_LOG', 'rebase-merge', 'rebase-apply'];
+const UNSETTLED_REFS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD'];
 
 /** An older lock on the index is taken for one that a crashed git left. */
 const LONGEST_LOCK_MS = 60_000;
@@ -74,22 +69,26 @@ export class Survey {
 
   /** Undefined during a merge, a rebase or a checkout, and before the first commit. */
   snapshot(settings: SurveySettings): Snapshot | undefined {
-    const { checkout, git } = this.repository;
-    const isUnsettled = (): boolean =>
-      UNSETTLED.some((name) => existsSync(join(checkout.gitDir, name)));
+    const { checkout } = this.repository;
     const timeOf = (name: string): number =>
       statSync(join(checkout.gitDir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const readHead = (): string | undefined => git('rev-parse', '--verify', '--quiet', 'HEAD');
     for (let readings = 0; readings < READINGS; readings++) {
-      const [indexAt, head] = [timeOf('index'), readHead()];
-      if (!head || isUnsettled()) break;
+      const [indexAt, head] = [timeOf('index'), this.settledHead()];
+      if (!head) break;
       const snapshot = this.read(head, settings);
       // The agent works on meanwhile, and half a checkout or rebase would look like changes of its own.
-      const isLocked = Date.now() - timeOf('index.lock') < LONGEST_LOCK_MS;
-      if (!isLocked && timeOf('index') === indexAt && !isUnsettled() && readHead() === head)
-        return snapshot;
+      const isLocked = isWithin(LONGEST_LOCK_MS, timeOf('index.lock'));
+      if (!isLocked && timeOf('index') === indexAt && this.settledHead() === head) return snapshot;
     }
     return undefined;
+  }
+
+  private settledHead(): string | undefined {
+    const { repository } = this;
+    const { gitDir } = repository.checkout;
+    if (UNSETTLED_FILES.some((name) => existsSync(join(gitDir, name)))) return undefined;
+    const [head, ...unsettled] = repository.commitsAt(['HEAD', ...UNSETTLED_REFS]);
+    return unsettled.some(Boolean) ? undefined : head;
   }
 
   private read(head: string, settings: SurveySettings): Snapshot {

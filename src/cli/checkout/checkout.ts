@@ -32,17 +32,24 @@ function checkoutAt(root: string): Checkout | undefined {
   return { root, mainRoot: isAlone ? root : shared, gitDir, commonDir };
 }
 
+export const usesJujutsu = (root: string): boolean => existsSync(join(root, '.jj'));
+
 /** The checkouts around a path, innermost first. It reads git's files, as starting git would slow each hook. */
 export function checkoutsAround(path: string): Checkout[] {
   const found: Checkout[] = [];
   for (let root = realPath(resolve(path)); ; root = dirname(root)) {
     const checkout = checkoutAt(root);
     if (checkout) found.push(checkout);
-    if (dirname(root) === root) return found;
+    // A Jujutsu workspace without git is no part of a checkout around it.
+    if (dirname(root) === root || (!checkout && usesJujutsu(root))) return found;
   }
 }
 
 export const findCheckout = (path: string): Checkout | undefined => checkoutsAround(path)[0];
+
+/** The checkout that has this root, and none around it. */
+export const checkoutWithRoot = (root: string | undefined): Checkout | undefined =>
+  root === undefined ? undefined : checkoutAt(root);
 
 /** The roots of the repository's worktrees, but for the first. */
 export function worktreesOf({ commonDir }: Checkout): string[] {

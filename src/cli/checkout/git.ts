@@ -1,4 +1,5 @@
 import type { SpawnSyncOptions } from 'node:child_process';
+import { wrongUsage } from '../system/failure.js';
 
 /** Git sets these for its hooks, and Gemini CLI the last for its shell. They override the folder's own. */
 const OF_THE_CALLER = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|CONFIG_COUNT)$/;
@@ -8,6 +9,18 @@ export type Git = (...args: string[]) => string | undefined;
 
 interface Running extends Pick<SpawnSyncOptions, 'input' | 'maxBuffer' | 'timeout' | 'env'> {
   encoding?: BufferEncoding;
+}
+
+const OLDEST_GIT = '2.28';
+const UNKNOWN_OPTION = 129;
+
+/** Gives its version. An older one would fail in ways that look like nothing to report. */
+export function requireGit(): string {
+  const version = /\d[\d.]*\d/.exec(run('/', { env: process.env }, ['--version']) ?? '')?.[0];
+  if (version && version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) >= 0) return version;
+  throw wrongUsage(
+    `agent-mail needs git ${OLDEST_GIT} or later, and ${version ? `this is ${version}` : 'none could be run'}.`,
+  );
 }
 
 function run(cwd: string, options: Running, args: string[]): string | undefined {
@@ -21,6 +34,7 @@ function run(cwd: string, options: Running, args: string[]): string | undefined 
     encoding: options.encoding ?? 'utf8',
     env: { ...options.env, GIT_OPTIONAL_LOCKS: '0' },
   });
+  if (status === UNKNOWN_OPTION && args[0] !== '--version') requireGit();
   return status === 0 && !error ? stdout.replace(/\r?\n$/, '') : undefined;
 }
 

@@ -1,30 +1,26 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from './checkout.js';
-import { namesIn, type Git } from './git.js';
+import { gitIn, namesIn, type Git } from './git.js';
 
-/** Git keeps these while a merge, a squash, a cherry-pick or a rebase waits for its commit. */
-const REPLAYING = [
-  'MERGE_HEAD',
-  'SQUASH_MSG',
-  'CHERRY_PICK_HEAD',
-  'MERGE_MSG',
-  'rebase-merge',
-  'rebase-apply',
-];
+/** Git keeps one of these files while a merge, a squash, a cherry-pick, a revert or a rebase waits for its commit. */
+const WAITING = ['MERGE_HEAD', 'SQUASH_MSG', 'MERGE_MSG', 'rebase-merge', 'rebase-apply'];
 
-export const isReplaying = ({ gitDir }: Checkout): boolean =>
-  REPLAYING.some((name) => existsSync(join(gitDir, name))) &&
-  !existsSync(join(gitDir, 'REVERT_HEAD'));
+/** Git is asked, because under reftable such refs are no files. */
+const hasRef = (git: Git, name: string): boolean =>
+  git('rev-parse', '--verify', '--quiet', name) !== undefined;
+
+export function isReplaying({ root, gitDir }: Checkout, git = gitIn(root)): boolean {
+  const isWaiting = WAITING.some((name) => existsSync(join(gitDir, name)));
+  return isWaiting ? !hasRef(git, 'REVERT_HEAD') : hasRef(git, 'CHERRY_PICK_HEAD');
+}
 
 /** The commits and trees whose work is being taken over. Some may not exist. */
 function sourcesOf(git: Git, checkout: Checkout): string[] {
   // After `git reset --soft`, which is how commits are squashed by hand.
-  const isUndone =
-    existsSync(join(checkout.gitDir, 'ORIG_HEAD')) &&
-    git('merge-base', '--is-ancestor', 'HEAD', 'ORIG_HEAD') !== undefined;
+  const isUndone = git('merge-base', '--is-ancestor', 'HEAD', 'ORIG_HEAD') !== undefined;
   const undone = isUndone ? ['ORIG_HEAD'] : [];
-  if (!isReplaying(checkout)) return undone;
+  if (!isReplaying(checkout, git)) return undone;
   const listed = (name: string, commit: RegExp): string[] => {
     const file = join(checkout.gitDir, name);
     return (existsSync(file) && readFileSync(file, 'utf8').match(commit)) || [];

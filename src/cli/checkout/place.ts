@@ -1,21 +1,44 @@
 import { hostname } from 'node:os';
 import type { Agent } from '../../agents/agents.answers.js';
-import { branchOf, findCheckout } from './checkout.js';
+import { isFolder } from '../system/disk.js';
+import { branchOf, findCheckout, type Checkout } from './checkout.js';
+import { ensureId, storedId } from './identity.js';
 import type { Project } from './project.js';
 
 /** The fields of a start that say where its agent works. */
-export const PLACE_FIELDS = ['host', 'checkout', 'branch'] as const;
+export const PLACE_FIELDS = ['host', 'checkout', 'checkout_id', 'branch'] as const;
 
 export type Place = Partial<Record<(typeof PLACE_FIELDS)[number], string>>;
+type Placed = Pick<Agent, 'host' | 'checkout' | 'checkout_id'>;
 
-export function placeIn({ root }: Project): Place {
-  const checkout = root === undefined ? undefined : findCheckout(root);
-  return { host: hostname(), checkout: root, branch: checkout && branchOf(checkout) };
+/** A project's root may be a folder within a checkout. One that was deleted is in none. */
+const checkoutOf = (root: string | null | undefined): Checkout | undefined =>
+  root && isFolder(root) ? findCheckout(root) : undefined;
+
+export function placeIn({ root }: Pick<Project, 'root'>): Place {
+  const checkout = checkoutOf(root);
+  return {
+    host: hostname(),
+    checkout: root,
+    checkout_id: checkout && ensureId(checkout.gitDir),
+    branch: checkout && branchOf(checkout),
+  };
 }
 
-export const worksIn = ({ host, checkout }: Agent, { root }: Project): boolean =>
-  host === hostname() && checkout === root;
+/** Names and folders change, and clones share them, so they count only where either side has no id. */
+export function worksIn(agent: Placed, { root }: Pick<Project, 'root'>): boolean {
+  const checkout = agent.checkout_id ? checkoutOf(root) : undefined;
+  const id = checkout && ensureId(checkout.gitDir);
+  return id ? id === agent.checkout_id : agent.host === hostname() && agent.checkout === root;
+}
 
 /** False if that is not known, as of an agent that uses curl. */
-export const worksElsewhere = (agent: Agent, project: Project): boolean =>
+export const worksElsewhere = (agent: Placed, project: Project): boolean =>
   Boolean(agent.checkout) && !worksIn(agent, project);
+
+/** Whether the folder that an agent has named is on this machine's disks. */
+export function worksOnThisMachine({ host, checkout, checkout_id }: Placed): boolean {
+  if (!checkout_id) return host === hostname();
+  const here = checkoutOf(checkout);
+  return here !== undefined && storedId(here.gitDir) === checkout_id;
+}

@@ -1,10 +1,16 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { onThisDisk, realPath } from '../system/disk.js';
 import { variable } from '../system/environment.js';
 import { wrongUsage } from '../system/failure.js';
 import { readSettingsFile } from '../system/read-text.js';
-import { findCheckout, superprojectOf, worktreesOf, type Checkout } from './checkout.js';
+import {
+  findCheckout,
+  superprojectOf,
+  usesJujutsu,
+  worktreesOf,
+  type Checkout,
+} from './checkout.js';
 import { remotesOf } from './remote.js';
 
 /** Committed by `init`, so that every clone agrees on the project, whatever its remote. */
@@ -33,7 +39,10 @@ export function projectFileOf(checkout: Checkout): string | undefined {
 
 export function committedName(checkout: Checkout): string | undefined {
   const file = projectFileOf(checkout);
-  if (!file) return undefined;
+  return file && nameIn(file);
+}
+
+function nameIn(file: string): string {
   const text = readSettingsFile(file);
   try {
     const { repo } = JSON.parse(text) as { repo: string };
@@ -69,6 +78,14 @@ function owningCheckout(checkout: Checkout): Checkout {
   return owner && (projectFileOf(owner) || !projectFileOf(checkout)) ? owner : checkout;
 }
 
+/** A folder with the files that `init` wrote and no git, such as a Jujutsu workspace. Its edits can still be checked. */
+function projectWithoutGit(folder: string): Project | undefined {
+  const file = join(folder, PROJECT_FILE);
+  if (existsSync(file)) return { name: nameIn(file), root: folder, isRepo: true, isWired: true };
+  const isTop = dirname(folder) === folder || usesJujutsu(folder);
+  return isTop ? undefined : projectWithoutGit(dirname(folder));
+}
+
 /** The project that was named, by flag or variable, or else that of the checkout around `cwd`. */
 export function findProject(cwd: string, given?: string): Project | undefined {
   // A client that does not know an editor's variable passes it on as it is written.
@@ -77,8 +94,12 @@ export function findProject(cwd: string, given?: string): Project | undefined {
   const path = resolve(cwd, local ?? '.');
   const isFolder = local && (local.startsWith('.') || (isAbsolute(local) && existsSync(path)));
   const checkout = findCheckout(isFolder ? path : cwd);
-  if (isFolder && checkout?.root !== realPath(path)) return { name: path, root: realPath(path) };
+  if (isFolder && checkout?.root !== realPath(path)) {
+    const wired = checkout ? undefined : projectWithoutGit(realPath(path));
+    return wired?.root === realPath(path) ? wired : { name: path, root: realPath(path) };
+  }
   const owner = checkout && owningCheckout(checkout);
-  if (named === undefined || isFolder) return owner && projectOf(owner);
+  if (named === undefined || isFolder)
+    return owner ? projectOf(owner) : projectWithoutGit(realPath(path));
   return { name: named, root: owner?.root, isWired: Boolean(owner && projectFileOf(owner)) };
 }

@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { quote } from '../../common/text.js';
 import { variable } from '../system/environment.js';
 import { readSettingsFile } from '../system/read-text.js';
 import { findCheckout } from './checkout.js';
-import { projectFileOf, type Project } from './project.js';
+import { PROJECT_FILE, projectFileOf, type Project } from './project.js';
 
 export interface Settings {
   report_changes: boolean;
@@ -62,9 +64,9 @@ export function membersOfProjectFile({
   root,
 }: Pick<Project, 'root'>): Record<string, unknown> | undefined {
   const checkout = root === undefined ? undefined : findCheckout(root);
-  const file = checkout && projectFileOf(checkout);
+  const file = checkout ? projectFileOf(checkout) : root && join(root, PROJECT_FILE);
   try {
-    return file ? { ...(JSON.parse(readSettingsFile(file)) as object) } : {};
+    return file && existsSync(file) ? { ...(JSON.parse(readSettingsFile(file)) as object) } : {};
   } catch {
     return undefined;
   }

@@ -57,6 +57,8 @@ export interface Adapter {
   takesContext: Moment[];
   editTools: string[];
   shellTools: string[];
+  /** Its own tools that write none of the project's files. After any other, the watcher looks at what has changed. */
+  readTools: string[];
   /** What it puts before the names of our MCP tools. */
   toolPrefixes: string[];
   /** The tool that runs a subagent, where the subagent's own events do not tell. */

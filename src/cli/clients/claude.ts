@@ -27,6 +27,10 @@ export const claude: Client = {
     takesContext: ['start', 'subagent', 'prompt', 'beforeTool', 'afterTool', 'toolFailed'],
     editTools: ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'],
     shellTools: ['Bash', 'PowerShell'],
+    readTools:
+      'Read Grep Glob LSP WebFetch WebSearch ToolSearch Skill Agent Task TodoWrite AskUserQuestion ExitPlanMode'.split(
+        ' ',
+      ),
     toolPrefixes: PREFIXES,
     answer(moment, reply) {
       const { context, input, notice } = reply;
@@ -75,6 +79,7 @@ export const claude: Client = {
     marker: 'CLAUDECODE',
     shellScript: 'CLAUDE_ENV_FILE',
   },
+  prefersGitBash: true,
   process: { name: /^claude(\.exe)?$/, variable: 'CLAUDE_PID' },
   // `claude -p` would wait for the hook.
   waking: { mayWait: () => variable('CLAUDE_CODE_ENTRYPOINT') === 'cli' },

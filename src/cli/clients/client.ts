@@ -30,6 +30,10 @@ export interface Client {
     /** Names a script that the client's shell reads, to which a start hook may add variables. */
     shellScript?: string;
   };
+  /** Set if on Windows it uses Git Bash where that is installed, and not PowerShell. */
+  prefersGitBash?: true;
+  /** Set if, on macOS and Linux, it gives a hook its event as a here-document at the end of the line. */
+  appendsEvent?: true;
   /** Without it, a session never ends because its process has died. */
   process?: ProcessSigns;
   /** How an idle session is woken, if it can be. */
@@ -55,3 +59,6 @@ export const inHome = (...names: string[]): string => join(homedir(), ...names);
 
 /** A client's own folder in the user's home, unless its variable names another. */
 export const homeOf = (name: string, folder: string): string => variable(name) ?? inHome(folder);
+
+export const runsPowerShell = ({ prefersGitBash }: Client, shellTool: string): boolean =>
+  /powershell/i.test(shellTool) || (process.platform === 'win32' && !prefersGitBash);

@@ -20,6 +20,7 @@ export const codex: Client = {
     events,
     editTools: ['apply_patch'],
     shellTools: ['Bash'],
+    readTools: 'update_plan view_image request_user_input spawn_agent wait_agent'.split(' '),
     toolPrefixes: ['mcp__agent_mail__', 'mcp__agent-mail__'],
     // A hook can change a tool's input only by allowing the call, and the server is told the session anyway.
     answer: (moment, reply) => claude.adapter.answer(moment, { ...reply, input: undefined }),

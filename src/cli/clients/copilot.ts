@@ -24,6 +24,10 @@ export const copilot: Client = {
     takesContext: ['start', 'prompt', 'beforeTool', 'afterTool'],
     editTools: ['Edit', 'Write', 'edit', 'create', 'str_replace_editor', 'apply_patch'],
     shellTools: ['Bash', 'bash', 'powershell'],
+    readTools: [
+      ...claude.adapter.readTools,
+      ...'view grep glob web_fetch task ask_user'.split(' '),
+    ],
     toolPrefixes: ['agent-mail-'],
     clearsByEnding: true,
     startsBesidePrompt: true,

@@ -16,6 +16,7 @@ export const cursor: Client = {
     takesContext: ['start', 'afterTool'],
     editTools: ['Write', 'Delete'],
     shellTools: ['Shell'],
+    readTools: ['Read', 'Grep', 'Task'],
     toolPrefixes: ['MCP:'],
     answer(moment, { context, refusal }) {
       if (moment === 'stop') return [{ followup_message: refusal }];
@@ -39,5 +40,6 @@ export const cursor: Client = {
   ],
   setupNote: 'Cursor: enable the agent-mail server in its MCP settings, and allow its tools there.',
   variables: { session: ['CURSOR_CONVERSATION_ID'], marker: 'CURSOR_AGENT' },
+  appendsEvent: true,
   borrows: { isSenderOf: (payload) => 'cursor_version' in payload, ownHooksFile: HOOKS },
 };

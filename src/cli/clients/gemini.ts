@@ -34,6 +34,10 @@ export const gemini: Client = {
     takesContext: ['start', 'prompt', 'afterTool'],
     editTools: ['write_file', 'replace'],
     shellTools: ['run_shell_command'],
+    readTools:
+      'read_file read_many_files list_directory glob grep_search web_fetch google_web_search write_todos ask_user invoke_agent'.split(
+        ' ',
+      ),
     toolPrefixes: ['mcp_agent-mail_'],
     delegatingTool: 'invoke_agent',
     dropsContextAfterClear: true,

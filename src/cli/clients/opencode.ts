@@ -14,6 +14,7 @@ export const opencode: Client = {
     takesContext: ['start', 'prompt', 'afterTool'],
     editTools: ['edit', 'multiedit', 'write', 'patch', 'apply_patch'],
     shellTools: ['bash'],
+    readTools: 'read grep glob list webfetch websearch skill task todowrite question'.split(' '),
     toolPrefixes: ['agent-mail_'],
     answer: (_moment, reply) => [reply],
   },

@@ -36,6 +36,8 @@ export interface Part {
   isIn(path: string, text: string | undefined): boolean;
   /** What it makes the client run, unless the user wrote that: a line for a shell, or a program's words. */
   commandIn?(path: string, text: string): string | string[] | undefined;
+  /** As `commandIn`, for a file of hooks: each line that this system would run. */
+  linesIn?(path: string, text: string): { hooks: string[]; wakes: string[] };
 }
 
 export interface HookFormat {
@@ -46,7 +48,7 @@ export interface HookFormat {
   timeoutUnitsPerSecond?: number;
   /** The member for a command that only Windows runs. */
   windowsKey?: string;
-  /** Set if it runs a hook with sh, and takes Claude Code's answer at the start. */
+  /** Set if it takes Claude Code's answer at the start. */
   saysIfMissing?: boolean;
   /** Set if a hook can wait in the background, and wake the session by exiting 2. */
   rewakes?: boolean;

@@ -2,12 +2,16 @@ import { readPipedStdin } from '../system/read-text.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName } from './clients.js';
 import type { Payload } from './tool-input.js';
 
-export function readPayload(): Payload {
+export const NO_EVENT = 'A hook takes one event, as JSON, on stdin.';
+
+/** Undefined if nothing came. */
+export function readPayload(): Payload | undefined {
   const text = readPipedStdin();
+  if (text === '') return undefined;
   try {
     return { ...(JSON.parse(text) as Payload) };
   } catch {
-    throw new Error('A hook takes one event, as JSON, on stdin.');
+    throw new Error(NO_EVENT);
   }
 }
 

@@ -22,6 +22,12 @@ export const vscode: Client = {
       'editFiles',
     ],
     shellTools: [...copilot.adapter.shellTools, 'run_in_terminal'],
+    readTools: [
+      ...copilot.adapter.readTools,
+      ...'read_file list_dir file_search grep_search semantic_search get_errors runSubagent'.split(
+        ' ',
+      ),
+    ],
     toolPrefixes: ['mcp_agent-mail_', ...copilot.adapter.toolPrefixes],
     answer: (moment, reply) =>
       moment === 'stop'

@@ -97,7 +97,9 @@ async function complete(
     input.session_id ??= caller?.id;
     if (input.repo !== undefined)
       input.project_path = context.project?.root ?? context.project?.name;
-    Object.assign(input, { ...placeIn(context.project!), ...definedOf(input) });
+    const { checkout_id, ...names } = placeIn(context.project!);
+    const isHere = input.host === undefined && input.checkout === undefined;
+    Object.assign(input, { ...names, ...(isHere && { checkout_id }), ...definedOf(input) });
   }
   const refusal = caller && name && refusalFor(caller, name, operation.name, input);
   if (refusal) throw new Failure(EXIT.refused, refusal);

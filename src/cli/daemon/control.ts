@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { askOwnerToStop, hasOwner } from '../../protocol/folder-lock.js';
 import { PACKAGE_ROOT } from '../../protocol/version.js';
+import { isWithin } from '../system/clock.js';
 import { EXIT, Failure, NotStarted } from '../system/failure.js';
 import { logFileIn } from './log-file.js';
 import { lacksDatabase, SERVICE_FILE, type Remembered } from './remembered.js';
@@ -23,9 +24,6 @@ export const OWN_COMMAND: Remembered['command'] = [
   process.execPath,
   join(PACKAGE_ROOT, 'dist/src/cli/daemon/main.js'),
 ];
-
-/** A reboot may set the clock back. */
-const ageOf = ({ at }: Start): number => Math.abs(Date.now() - at);
 
 const notStarted = ({ url, folder }: Remembered, cause: string): Failure =>
   new NotStarted(url, cause, logFileIn(folder));
@@ -54,7 +52,7 @@ export async function lookAt({
 }: Pick<Remembered, 'folder'>): Promise<{ start?: Start; isAlive: boolean }> {
   const starts = new Starts(folder);
   const before = starts.latest();
-  const isLaunching = before?.state === 'starting' && !before.pid && ageOf(before) < LAUNCH_MS;
+  const isLaunching = before?.state === 'starting' && !before.pid && isWithin(LAUNCH_MS, before.at);
   if (isLaunching || (await hasOwner(folder))) return { start: before, isAlive: true };
   // It may have said why as it ended.
   const start = starts.latest();
@@ -66,7 +64,7 @@ const causeOf = (start: Start | undefined): string =>
 
 /** Of all who call this at once, one starts the service. */
 function begin(service: Remembered, last: Start | undefined): void {
-  const cause = last?.state === 'failed' && ageOf(last) < DOUBT_MS ? last.cause : undefined;
+  const cause = last?.state === 'failed' && isWithin(DOUBT_MS, last.at) ? last.cause : undefined;
   const start: Start = {
     number: (last?.number ?? 0) + 1,
     state: 'starting',
@@ -105,11 +103,11 @@ export async function bringBack(service: Remembered, patienceMs: number): Promis
     if (isAlive && last?.state === 'listening') return;
     const isStarting = isAlive && last?.state === 'starting';
     if (isStarting && last.cause) throw notStarted(service, last.cause);
-    if (performance.now() > deadline || (isStarting && ageOf(last) > patienceMs))
+    if (performance.now() > deadline || (isStarting && !isWithin(patienceMs, last.at)))
       throw notStarted(service, 'It is starting.');
     hasWaited ||= isStarting;
     if (isAlive) continue;
-    if (hasWaited || (last?.state === 'failed' && ageOf(last) < REST_MS))
+    if (hasWaited || (last?.state === 'failed' && isWithin(REST_MS, last.at)))
       throw notStarted(service, causeOf(last));
     begin(service, last);
   }

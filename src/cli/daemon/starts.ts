@@ -1,6 +1,7 @@
-import { linkSync, readdirSync, rmSync } from 'node:fs';
+import { linkSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPossible, readIfSound, replaceFile } from '../system/private-file.js';
+import { entriesOf, ifPossible } from '../system/disk.js';
+import { readIfSound, replaceFile } from '../system/private-file.js';
 
 const PREFIX = 'start-';
 
@@ -59,7 +60,6 @@ export class Starts {
   }
 
   private numbers(): number[] {
-    const names = ifPossible(() => readdirSync(this.folder)) ?? [];
-    return names.flatMap((name) => Number(name.slice(PREFIX.length)) || []);
+    return entriesOf(this.folder).flatMap((name) => Number(name.slice(PREFIX.length)) || []);
   }
 }

@@ -1,5 +1,4 @@
 // Gathers what `denial.rules.ts` decides on, from the disk, the service and git.
-import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import type { Agent } from '../../agents/agents.answers.js';
 import type { Caller } from '../../api/contract.js';
@@ -12,7 +11,7 @@ import type { AgentAnswer } from '../../sessions/sessions.answers.js';
 import { findCheckout } from '../checkout/checkout.js';
 import { namesOf, throughLinks, type Link, type ProjectFile } from '../checkout/file-names.js';
 import { gitIn } from '../checkout/git.js';
-import { worksElsewhere } from '../checkout/place.js';
+import { worksElsewhere, worksOnThisMachine } from '../checkout/place.js';
 import type { Project } from '../checkout/project.js';
 import type { Endpoint } from '../service-client/endpoint.js';
 import { plainCalls, quickCalls } from '../service-client/quick-call.js';
@@ -68,13 +67,11 @@ export async function exclusiveReservationsOn(
 }
 
 /** Whether a commit is on the holder's branch, or on one named after it. True if that cannot be told. */
-function madeCommit(
-  { agent_name, host, checkout, branch }: Agent,
-  { path, commit }: Effect,
-): boolean {
+function madeCommit(holder: Agent, { path, commit }: Effect): boolean {
+  const { agent_name, checkout, branch } = holder;
   if (!commit) return false;
   if (!branch) {
-    const isHere = host === hostname() && checkout && isFolder(checkout);
+    const isHere = checkout && isFolder(checkout) && worksOnThisMachine(holder);
     return !isHere || gitIn(checkout)('merge-base', '--is-ancestor', commit, 'HEAD') !== undefined;
   }
   const git = gitIn(findCheckout(dirname(path))!.root);

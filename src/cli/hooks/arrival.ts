@@ -3,6 +3,7 @@ import { groupBy } from '../../common/collections.js';
 import type { StartAnswer } from '../../sessions/sessions.answers.js';
 import { hookBriefing } from '../../wording/briefing.js';
 import { cannotRemember, whatWasLeft } from '../../wording/hook-texts.js';
+import { gapIn } from '../checkout/gaps.js';
 import { worksIn } from '../checkout/place.js';
 import type { Reply } from '../clients/adapter.js';
 import { olderServiceAt } from '../service-client/health.js';
@@ -15,17 +16,16 @@ import {
   namesakes,
   type Identified,
 } from '../session/identity.rules.js';
-import { hasStarted } from '../session/session.state.js';
+import { hasStarted, latestFirst } from '../session/session.state.js';
 import {
   journalOf,
-  latestFirst,
   listSession,
   openSessions,
   recentSessions,
   tidyLists,
 } from '../session/sessions.js';
 import { mailKey } from '../session/telling.rules.js';
-import { USER_FOLDERS, variable } from '../system/environment.js';
+import { NOTES_FOLDER, variable } from '../system/environment.js';
 import { isRefusal } from '../system/failure.js';
 import { clientProcess, isAncestor, isSameProcess } from '../system/processes.js';
 import type { ProjectHook } from './hook.js';
@@ -105,7 +105,7 @@ export async function arrive(hook: ProjectHook): Promise<Reply> {
   const { actor, endpoint, project } = hook;
   await takeBackName(hook);
   const { cautions, predecessor } = begin(hook);
-  if (!hasStarted(actor.session)) cautions.push(cannotRemember(USER_FOLDERS.cache));
+  if (!hasStarted(actor.session)) cautions.push(cannotRemember(NOTES_FOLDER));
   await endUnwatched(hook, project);
   tidyLists(project.root);
   const [answer, older] = await Promise.all([
@@ -113,7 +113,7 @@ export async function arrive(hook: ProjectHook): Promise<Reply> {
     olderServiceAt(endpoint),
   ]);
   actor.append({ type: 'arrived', serviceTime: answer.agent.last_active_at! });
-  if (older) cautions.push(older);
+  cautions.push(...[older ?? [], gapIn(project) ?? []].flat());
   for (const { code, detail } of answer.warnings ?? []) {
     // The session that /clear replaced is no other.
     const isMoot = code === 'name_in_use' && predecessor;

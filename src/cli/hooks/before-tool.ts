@@ -9,6 +9,7 @@ import { mayJoin } from '../checkout/joining.js';
 import { isReplaying } from '../checkout/new-changes.js';
 import type { Project } from '../checkout/project.js';
 import type { Reply } from '../clients/adapter.js';
+import { runsPowerShell } from '../clients/client.js';
 import { editedPaths, shellFolderOf, textOf } from '../clients/tool-input.js';
 import { findDenials, reportDenial } from '../guard/clashes.js';
 import type { Clash } from '../guard/denial.rules.js';
@@ -52,7 +53,8 @@ async function effectsOf(hook: Hook): Promise<Effect[]> {
   const command = kindOfTool(hook) === 'shell' && textOf(tool.input.command);
   if (!command || command.length > LONGEST_COMMAND) return [];
   const { shellEffects } = await import('../shell/shell-effects.js');
-  return shellEffects(command, pathOf(shellFolderOf(tool.input)), hook.project);
+  const script = { command, isPowerShell: runsPowerShell(hook.client, tool.name) };
+  return shellEffects(script, pathOf(shellFolderOf(tool.input)), hook.project);
 }
 
 /** The links that git tracks. Asking git would slow each edit, so only the first after a start does. */
@@ -87,7 +89,7 @@ function deny(hook: Hook, clashes: Clash[], isCommit = false): Reply {
 /** Says once for each file that others have unmerged changes to it. */
 function mentionOthersChanges({ actor, client }: Hook, files: string[]): Reply {
   if (files.length === 0 || !client.adapter.takesContext.includes('beforeTool')) return {};
-  const changes = readOthersChanges(actor.sessionId);
+  const changes = readOthersChanges(actor.sessionId, files);
   const shared = files
     .map((path) => ({
       path,
@@ -104,7 +106,11 @@ export async function beforeTool(hook: Hook): Promise<Reply> {
   const own = ownToolOf(hook);
   if (own) return beforeOwnTool(hook, own);
   const effects = await effectsOf(hook);
-  if (effects.length === 0) return {};
+  if (effects.length === 0) {
+    // A later release of its client may name the file in a way that we do not know.
+    if (kindOfTool(hook) === 'edit') actor.append({ type: 'edit-unchecked' });
+    return {};
+  }
   const ownNames = async (call: Caller): Promise<string[]> =>
     [await actor.ownNames(call), namedAgent([actor]) ?? []].flat();
   const changer = { endpoint, project, links: linksFor(hook), ownNames };

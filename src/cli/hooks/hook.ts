@@ -34,15 +34,18 @@ export const hookIn = (hook: Hook, project: Project): ProjectHook => ({
   call: quickCalls(hook.endpoint, project),
 });
 
-export function kindOfTool({ client, event }: Pick<Hook, 'client' | 'event'>): Hooked['tool'] {
-  const { name } = event.tool;
-  if (client.adapter.editTools.includes(name)) return 'edit';
-  if (client.adapter.shellTools.includes(name)) return 'shell';
+type Called = Pick<Hook, 'client' | 'event'>;
+
+export function kindOfTool(hook: Called): Hooked['tool'] {
+  const [{ editTools, shellTools, readTools }, { name }] = [hook.client.adapter, hook.event.tool];
+  if (editTools.includes(name)) return 'edit';
+  if (shellTools.includes(name)) return 'shell';
+  if (readTools.includes(name) || ownToolOf(hook)) return 'read';
   return name ? 'other' : undefined;
 }
 
 /** The operation that the event's tool is, if that is one of ours. */
-export function ownToolOf({ client, event }: Hook): Route | undefined {
+export function ownToolOf({ client, event }: Called): Route | undefined {
   const prefix = client.adapter.toolPrefixes.find((each) => event.tool.name.startsWith(each));
   if (prefix === undefined) return undefined;
   return ROUTES.find(({ name, tool }) => tool && prefix + name === event.tool.name);

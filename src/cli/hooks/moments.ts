@@ -2,7 +2,7 @@
 import { appendFileSync } from 'node:fs';
 import type { Agent } from '../../agents/agents.answers.js';
 import { newMail, openMail, subagentBriefing } from '../../wording/briefing.js';
-import { branchOf, findCheckout } from '../checkout/checkout.js';
+import { branchOf, checkoutWithRoot, findCheckout } from '../checkout/checkout.js';
 import { worksIn } from '../checkout/place.js';
 import type { Moment, Reply } from '../clients/adapter.js';
 import type { Actor } from '../session/actor.js';
@@ -57,8 +57,8 @@ const mailboxOf = ({ session, isSubagent }: Actor, agent: Agent | undefined): st
 /** Keeps an agent's record right when it changes its branch, or goes to another worktree. */
 async function followMove(hook: ProjectHook, { agent_name, branch }: Agent): Promise<void> {
   const { actor, event, project } = hook;
-  const own = project.root ? findCheckout(project.root) : undefined;
-  if (!own || own.root !== project.root) return;
+  const own = checkoutWithRoot(project.root);
+  if (!own) return;
   const here = findCheckout(event.cwd);
   const now = !actor.isSubagent && here?.commonDir === own.commonDir ? here : own;
   if (now.root === own.root && branchOf(now) === branch) return;

@@ -1,8 +1,7 @@
 // Starts an actor's agent, and follows the names that it gives our tools.
-import { hostname } from 'node:os';
 import { isSameName } from '../../common/text.js';
 import type { StartAnswer } from '../../sessions/sessions.answers.js';
-import { placeIn } from '../checkout/place.js';
+import { placeIn, worksOnThisMachine } from '../checkout/place.js';
 import { objectOf, textOf, type Payload } from '../clients/tool-input.js';
 import { endAgent } from '../session/ending.js';
 import { namesakes } from '../session/identity.rules.js';
@@ -51,12 +50,13 @@ const hasFailed = (result: unknown): boolean =>
 
 /** Whether a name is someone else's, on whose behalf the call was made: it was there first, or works elsewhere. */
 async function isAnothers({ actor, call }: ProjectHook, name: string): Promise<boolean> {
-  const { host, started_at } = (await call('get_agent', { name })).agent;
+  const { agent } = await call('get_agent', { name });
   const { session, knownNames } = actor;
   if (knownNames.some((each) => isSameName(each, name))) return false;
   if (!hasStarted(session) || !session.arrivedAt) return true;
-  if (!started_at || started_at < session.arrivedAt) return true;
-  return (host ?? hostname()) !== hostname() || namesakes(name, session, openSessions()).length > 0;
+  if (!agent.started_at || agent.started_at < session.arrivedAt) return true;
+  if (agent.host !== null && !worksOnThisMachine(agent)) return true;
+  return namesakes(name, session, openSessions()).length > 0;
 }
 
 /** Follows the name that the agent has just given one of our tools. */

@@ -1,12 +1,14 @@
 import { existsSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { escapeControls } from '../../common/plain-text.js';
+import { CURSOR_GETS_NO_EVENT } from '../../wording/hook-texts.js';
 import { mayJoin } from '../checkout/joining.js';
 import { findProject, type Project } from '../checkout/project.js';
 import { readEvent, type Adapter, type HookEvent, type Reply } from '../clients/adapter.js';
 import type { Client } from '../clients/client.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName } from '../clients/clients.js';
-import { readPayload, senderOf } from '../clients/payload.js';
+import { NO_EVENT, readPayload, senderOf } from '../clients/payload.js';
 import type { Payload } from '../clients/tool-input.js';
 import { findEndpoint } from '../service-client/endpoint.js';
 import { PATIENCE_MS } from '../service-client/quick-call.js';
@@ -31,7 +33,7 @@ export interface HookFlags extends SharedFlags {
 const END_PATIENCE_MS = 2000;
 
 /** Whether a client that came through another's hooks has its own here, which then do the work. */
-function hasOwnHooks({ root = '.' }: Project, name: ClientName): boolean {
+function hasOwnHooks({ root = '.' }: Pick<Project, 'root'>, name: ClientName): boolean {
   const file = CLIENTS[name].borrows?.ownHooksFile;
   return (
     file !== undefined &&
@@ -103,6 +105,15 @@ async function answer(name: ClientName, payload: Payload, flags: HookFlags): Pro
   return client.adapter.answer(event.moment, reply);
 }
 
+/** Cursor also runs Claude Code's lines, and 1.1.0's of its own, whose ending swallows the event that it appends. */
+function answerWithoutEvent(name: string): object[] {
+  const root = variable('CURSOR_PROJECT_DIR');
+  if (!root) throw new Error(NO_EVENT);
+  const isCovered = [root, homedir()].some((folder) => hasOwnHooks({ root: folder }, 'cursor'));
+  if ((isCovered && name !== 'cursor') || !findProject(root)?.isWired) return [];
+  return CLIENTS.cursor.adapter.answer('afterTool', { context: CURSOR_GETS_NO_EVENT });
+}
+
 /** Answers one event. It never exits 2, which the clients take as an order to block. */
 export async function runHook(name: string, flags: HookFlags = {}): Promise<void> {
   // As variables, these reach the watcher too.
@@ -114,9 +125,11 @@ export async function runHook(name: string, flags: HookFlags = {}): Promise<void
     return;
   }
   try {
-    const lines = (await answer(name as ClientName, readPayload(), flags)).map((line) =>
-      JSON.stringify(line),
-    );
+    const payload = readPayload();
+    const answers = payload
+      ? await answer(name as ClientName, payload, flags)
+      : answerWithoutEvent(name);
+    const lines = answers.map((line) => JSON.stringify(line));
     const text = lines.filter((line) => line !== '{}').join('\n');
     // Making a stream of stdout would slow the hook.
     if (text) writeFileSync(1, `${escapeControls(text)}\n`);

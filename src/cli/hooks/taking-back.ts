@@ -1,13 +1,15 @@
 import type { Caller } from '../../api/contract.js';
 import { groupBy } from '../../common/collections.js';
+import { millisecondsBetween } from '../../common/time.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { StartAnswer } from '../../sessions/sessions.answers.js';
 import { lostMeanwhile, tasksLost } from '../../wording/hook-texts.js';
 import { wasRefused } from '../system/failure.js';
 import type { ProjectHook } from './hook.js';
 
-const secondsLeft = ({ expires_at }: Reservation): number =>
-  Math.ceil((Date.parse(expires_at) - Date.now()) / 1000);
+/** By the service's clock, which this machine's need not agree with. */
+const secondsLeft = ({ agent }: StartAnswer, { expires_at }: Reservation): number =>
+  Math.ceil(millisecondsBetween(agent.last_active_at!, expires_at) / 1000);
 
 async function claimAgain(call: Caller, start: StartAnswer, task_id: number): Promise<void> {
   const { agent_name } = start.agent;
@@ -26,7 +28,7 @@ async function reserveAgain(call: Caller, start: StartAnswer, group: Reservation
     exclusive,
     turn_scope,
     reason: reason ?? undefined,
-    ttl_seconds: Math.max(1, ...group.map(secondsLeft)),
+    ttl_seconds: Math.max(1, ...group.map((each) => secondsLeft(start, each))),
   });
   start.reservations.push(...reservations);
 }
@@ -50,7 +52,7 @@ export async function takeBack(
   const { released = [], reopened = [] } = actor.session.lost ?? {};
   if (released.length + reopened.length === 0) return [];
   const groups = groupBy(
-    released.filter((each) => !each.task_id && secondsLeft(each) > 0),
+    released.filter((each) => !each.task_id && secondsLeft(start, each) > 0),
     ({ created_at, exclusive, turn_scope }) => `${created_at} ${exclusive} ${turn_scope}`,
   );
   if (released.some(({ turn_scope }) => turn_scope)) actor.append({ type: 'turn-reserved' });

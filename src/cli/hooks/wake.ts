@@ -10,6 +10,7 @@ import { ensureWatcher, register, staysRegistered, unregister } from '../session
 import { hasStarted, isAtPrompt } from '../session/session.state.js';
 import { isLive } from '../session/sessions.js';
 import { deliverWake } from '../session/waking.rules.js';
+import { PROBE, variable } from '../system/environment.js';
 import { EXIT } from '../system/failure.js';
 import { stderr } from '../system/terminal.js';
 
@@ -24,13 +25,13 @@ const OLD_SECONDS = 3600;
 async function actorToWake(name: ClientName, isUsers: boolean): Promise<Actor | undefined> {
   const { adapter, waking } = CLIENTS[name];
   if (!waking || waking.command || waking.mayWait?.() === false) return undefined;
-  const payload = readPayload();
+  const payload = readPayload() ?? {};
   const event = senderOf(name, payload) === name ? readEvent(adapter, payload) : undefined;
   if (!event || event.subagentId) return undefined;
   const actor = new Actor(event.sessionId);
   const project = actor.session.project ?? findProject(event.cwd);
   if (!project || (isUsers && !project.isWired) || !readSettings(project).wake) return undefined;
-  for (const deadline = Date.now() + START_MS; Date.now() < deadline; await sleep(LOOK_MS))
+  for (let waited = 0; waited < START_MS; waited += LOOK_MS, await sleep(LOOK_MS))
     if (hasStarted(actor.session) && isLive(actor.session)) return actor;
   return undefined;
 }
@@ -52,6 +53,7 @@ async function nextWake(actor: Actor): Promise<string | undefined> {
 /** Waits until mail is to wake the session, and says so on stderr. Otherwise it ends in silence. */
 export async function wake(name: string, { user = false } = {}): Promise<void> {
   if (!CLIENT_NAMES.includes(name as ClientName)) return;
+  if (variable(PROBE)) return void (process.exitCode = EXIT.wake);
   // The ordinary hook of the same event reports any fault.
   const actor = await actorToWake(name as ClientName, user).catch(() => undefined);
   if (!actor || !register(actor, 'waker')) return;

@@ -7,6 +7,7 @@ import { rememberedAt } from '../daemon/remembered.js';
 import { EXIT, Failure, Refusal, wrongUsage } from '../system/failure.js';
 import type { Endpoint } from './endpoint.js';
 import type { Input, Route } from './routes.js';
+import { sandboxRemedy } from './sandbox.js';
 
 const REVIVAL_MS = 30_000;
 const LAST_LOOK_MS = 100;
@@ -22,12 +23,19 @@ export interface Sending {
 }
 
 export function unreachable({ url }: Endpoint, cause: unknown): Failure {
-  const { code, message } = cause as NodeJS.ErrnoException;
-  const failure = new Failure(
-    EXIT.unreachable,
-    `The service at ${url} does not answer (${code ?? message}).`,
-    'Start it with `agent-mail up` or `agent-mail serve`, or set AGENT_MAIL_URL to where it runs.',
-  );
+  const { code, message, syscall, errors } = cause as NodeJS.ErrnoException & AggregateError;
+  const remedy = (syscall ?? errors) && sandboxRemedy(code);
+  const failure = remedy
+    ? new Failure(
+        EXIT.unreachable,
+        `A sandbox keeps this command from the service at ${url} (${code}), which may well be running.`,
+        `Use the agent-mail MCP tools, which run outside it, or ask your user to ${remedy}.`,
+      )
+    : new Failure(
+        EXIT.unreachable,
+        `The service at ${url} does not answer (${code ?? message}).`,
+        'Start it with `agent-mail up` or `agent-mail serve`, or set AGENT_MAIL_URL to where it runs.',
+      );
   return Object.assign(failure, { cause });
 }
 
@@ -135,8 +143,8 @@ export async function open(
   try {
     return await request(endpoint, route, input, sending);
   } catch (error) {
-    // An upload cannot be read twice.
-    const mayRevive = revivalMs > 0 && !sending.upload && foundNobody(error);
+    // An upload cannot be read twice, and nobody else could reach a service inside a sandbox.
+    const mayRevive = revivalMs > 0 && !sending.upload && foundNobody(error) && !sandboxRemedy();
     const service = mayRevive ? rememberedAt(endpoint.url) : undefined;
     if (!service?.isUp) throw error;
     await (await import('../daemon/control.js')).bringBack(service, revivalMs);

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Caller } from '../../api/contract.js';
 import type { Project } from '../checkout/project.js';
-import { USER_FOLDERS, variable } from '../system/environment.js';
+import { isWithin } from '../system/clock.js';
+import { NOTES_FOLDER, variable } from '../system/environment.js';
 import { Journal } from '../system/journal.js';
 import { callOnce } from './call.js';
 import type { Endpoint } from './endpoint.js';
@@ -19,7 +20,7 @@ const DOWN_FOR_MS = 30_000;
 type Silences = Record<string, number | undefined>;
 
 const silences = new Journal<Silences, { url: string; isSilent: boolean }>(
-  join(USER_FOLDERS.cache, 'silences.jsonl'),
+  join(NOTES_FOLDER, 'silences.jsonl'),
   {},
   (since, { url, isSilent }, at) => ({ ...since, [url]: isSilent ? at : undefined }),
 );
@@ -52,7 +53,7 @@ export function quickCalls(endpoint: Endpoint, project: Project): Caller {
   const leastMs = asked > 0 ? asked : LEAST_TIMEOUT_MS;
   const { url } = endpoint;
   return async (name, input) => {
-    const isDown = Math.abs(Date.now() - (silences.read()[url] ?? 0)) < DOWN_FOR_MS;
+    const isDown = isWithin(DOWN_FOR_MS, silences.read()[url]);
     const leftMs = endpoint.deadline ? endpoint.deadline - process.uptime() * 1000 : PATIENCE_MS;
     const sending = {
       timeoutMs: Math.ceil(Math.max(leastMs, isDown ? 0 : leftMs)),

@@ -1,4 +1,4 @@
-// The operations without their fields, which would take a hook ten times as long to read.
+// The operations without their fields, which are most of the bytes and which no hook needs.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FieldOf, OperationName } from '../../api/contract.js';

@@ -1,20 +1,19 @@
 // A session has one watcher and one waker. The last process to register as one counts, and any other exits.
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../../protocol/version.js';
+import { isWithin } from '../system/clock.js';
 import { isIdInUse } from '../system/processes.js';
 import type { Actor } from './actor.js';
 import type { BackgroundProcess, SessionEvent } from './session.events.js';
-import type { SessionState } from './session.state.js';
-
-/** A process that has not registered again for this long is stuck, or its id is another process's by now. */
-const STALE_MS = 60_000;
+import { STALE_MS, type SessionState } from './session.state.js';
 
 /** The watcher mostly sleeps, so memory counts for more than speed. */
 const NODE_FLAGS = ['--max-semi-space-size=1', '--v8-pool-size=1', '--no-opt'];
 
+/** One that has not registered lately is stuck, or its id is another process's by now. */
 export function isRunning({ background }: SessionState, kind: BackgroundProcess): boolean {
   const last = background[kind];
-  return last !== undefined && Date.now() - last.at < STALE_MS && isIdInUse(last.pid);
+  return isWithin(STALE_MS, last?.at) && isIdInUse(last!.pid);
 }
 
 const registered = (kind: BackgroundProcess, pid = process.pid): SessionEvent => ({
@@ -38,7 +37,7 @@ export const register = (actor: Actor, kind: BackgroundProcess): boolean =>
 /** Registers this process again now and then. False once another has taken its place. */
 export function staysRegistered(actor: Actor, kind: BackgroundProcess): boolean {
   const isDue = (session: SessionState): boolean =>
-    isOwn(session, kind) && Math.abs(Date.now() - session.background[kind]!.at) > STALE_MS / 3;
+    isOwn(session, kind) && !isWithin(STALE_MS / 3, session.background[kind]!.at);
   actor.appendIf(isDue, registered(kind));
   return isOwn(actor.session, kind);
 }

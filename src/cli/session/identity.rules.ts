@@ -13,7 +13,7 @@ import type { Input } from '../service-client/routes.js';
 import type { Decision } from '../system/journal.js';
 import { isSameProcess } from '../system/processes.js';
 import type { Identity, SessionEvent } from './session.events.js';
-import { hasStarted, type Session, type SessionState } from './session.state.js';
+import { hasStarted, latestFirst, type Session, type SessionState } from './session.state.js';
 import type { ListedSession } from './sessions.js';
 
 /** What a start knows of itself. */
@@ -61,7 +61,7 @@ function numbered(name: string, own: Own, sessions: ListedSession[]): string {
 const lastToEnd = (sessions: Session[]): Session[] =>
   sessions
     .filter(({ end }) => end)
-    .sort((a, b) => b.end!.at - a.end!.at)
+    .sort(latestFirst)
     .slice(0, 1);
 
 /**

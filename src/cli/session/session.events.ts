@@ -57,6 +57,10 @@ export interface ActorState extends Names {
   briefing?: { moment: Moment; takenAt: number; givenAt?: number };
   /** The shell command that the actor is running. */
   shell?: { since: number; words: string[] };
+  /** When the first began of the tools under way that may write any file, if a hook came before it. */
+  writingSince?: number;
+  /** When its last hook ran. */
+  hookedAt?: number;
   /** Set if the edit under way was not checked against reservations. */
   isUnchecked?: boolean;
   told: Partial<Record<Topic, string[]>>;
@@ -75,7 +79,8 @@ export interface Subagent extends ActorState {
 export interface Hooked {
   type: 'hooked';
   moment: Moment;
-  tool?: 'edit' | 'shell' | 'other';
+  /** An `other` one may write any file, for all we know. */
+  tool?: 'edit' | 'shell' | 'read' | 'other';
   /** Of a shell command, as `wordsOf` gives them. */
   words?: string[];
   /** Stands for a call that runs a subagent, where the subagent's own events do not tell. */

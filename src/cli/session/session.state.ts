@@ -1,6 +1,7 @@
 // What a session knows: the fold of its journal.
 import { unique } from '../../common/collections.js';
 import type { Link } from '../checkout/file-names.js';
+import { isWithin } from '../system/clock.js';
 import type {
   ActorState,
   BackgroundProcess,
@@ -13,6 +14,8 @@ import type {
 
 /** No client's hook tells of every interruption, so a turn that has gone this quiet is over. */
 const [QUIET_MS, QUIET_IN_SHELL_MS] = [5 * 60_000, 2 * 3_600_000];
+/** A background process registers three times in this time, unless it is stuck or the machine sleeps. */
+export const STALE_MS = 60_000;
 /** An edit's hook comes no later than this after the edit. */
 const EDIT_MS = 5000;
 /** No hook of the same event is still running after this. */
@@ -22,8 +25,8 @@ const [MOST_TOLD, MOST_NAMELESS] = [5000, 100];
 
 /** A time in which one of the session's tools could change files. */
 export interface ToolRun {
-  /** An `unchecked` one is an edit that its hook could not ask the service about. */
-  kind: 'shell' | 'edit' | 'unchecked';
+  /** Set for an edit whose files its hook checked beforehand. */
+  wasChecked?: boolean;
   from: number;
   until: number;
 }
@@ -68,6 +71,9 @@ export type Session = SessionState & Identity;
 
 export const hasStarted = (state: SessionState): state is Session => state.project !== undefined;
 
+export const latestFirst = (a: SessionState, b: SessionState): number =>
+  (b.end?.at ?? b.lastHookAt) - (a.end?.at ?? a.lastHookAt);
+
 const NEW_ACTOR: ActorState = { names: [], told: {} };
 
 export const NEW_SESSION: SessionState = {
@@ -87,6 +93,21 @@ export const actorIn = (state: SessionState, subagent: string | undefined): Acto
   subagent === undefined
     ? state
     : (state.subagents.find((each) => each.subagent === subagent) ?? NEW_ACTOR);
+
+function changeOfTools(actor: ActorState, event: Hooked, at: number): Partial<ActorState> {
+  const { moment, tool, words = [] } = event;
+  const writesAnywhere = tool === 'shell' || tool === 'other';
+  if (moment === 'beforeTool')
+    return {
+      ...(tool === 'shell' && { shell: { since: at, words } }),
+      ...(writesAnywhere && { writingSince: actor.writingSince ?? at }),
+    };
+  return {
+    shell: undefined,
+    isUnchecked: tool !== 'edit' && actor.isUnchecked,
+    writingSince: tool && !writesAnywhere ? actor.writingSince : undefined,
+  };
+}
 
 function changeOfActor(actor: ActorState, event: SessionEvent, at: number): Partial<ActorState> {
   const { name, names, briefing, told } = actor;
@@ -114,11 +135,9 @@ function changeOfActor(actor: ActorState, event: SessionEvent, at: number): Part
     case 'ended':
       return { briefing: undefined };
     case 'hooked':
-      if (event.moment === 'beforeTool')
-        return event.tool === 'shell' ? { shell: { since: at, words: event.words ?? [] } } : {};
-      return { shell: undefined, isUnchecked: event.tool !== 'edit' && actor.isUnchecked };
+      return { ...changeOfTools(actor, event, at), hookedAt: at };
     case 'tool-denied':
-      return { shell: undefined };
+      return { shell: undefined, writingSince: undefined };
     case 'edit-unchecked':
       return { isUnchecked: true };
     case 'told':
@@ -139,10 +158,12 @@ function changeOfActor(actor: ActorState, event: SessionEvent, at: number): Part
 
 /** The run that a hook shows to be over, if it does. */
 function runEndedBy({ moment, tool }: Hooked, actor: ActorState, until: number): ToolRun[] {
-  if (moment !== 'afterTool' && moment !== 'toolFailed') return [];
-  if (tool === 'edit')
-    return [{ kind: actor.isUnchecked ? 'unchecked' : 'edit', from: until - EDIT_MS, until }];
-  return tool === 'shell' && actor.shell ? [{ kind: 'shell', from: actor.shell.since, until }] : [];
+  if ((moment !== 'afterTool' && moment !== 'toolFailed') || !tool || tool === 'read') return [];
+  const shortly = until - EDIT_MS;
+  if (tool === 'edit') return [{ wasChecked: !actor.isUnchecked, from: shortly, until }];
+  // Most clients call no hook before a tool that we do not know.
+  const from = actor.writingSince ?? Math.min(actor.hookedAt ?? until, shortly);
+  return [{ from: from > until ? shortly : from, until }];
 }
 
 function changeOfTurn(
@@ -167,6 +188,12 @@ function delegationsAfter({ moment, tool, delegation }: Hooked, running: string[
   return moment === 'beforeTool' ? [...others, delegation] : others;
 }
 
+/** The time of the last hook, moved by any sleep or change of the clock since the watcher last registered. Neither is the session's silence. */
+function withoutSleep({ background, lastHookAt }: SessionState, now: number): number {
+  const gap = now - (background.watcher?.at ?? now);
+  return gap > STALE_MS || gap < 0 ? Math.min(now, lastHookAt + gap) : lastHookAt;
+}
+
 function changeOfSession(
   state: SessionState,
   event: SessionEvent,
@@ -175,7 +202,7 @@ function changeOfSession(
   switch (event.type) {
     case 'hooked': {
       const ended = runEndedBy(event, actorIn(state, event.subagent), at);
-      const recent = (run: ToolRun): boolean => at - run.until < QUIET_IN_SHELL_MS;
+      const recent = (run: ToolRun): boolean => isWithin(QUIET_IN_SHELL_MS, run.until, at);
       return {
         ...changeOfTurn(state, event, at),
         delegations: delegationsAfter(event, state.delegations),
@@ -225,7 +252,10 @@ function changeOfSession(
     case 'remarks-shown':
       return { remarks: [] };
     case 'process-registered':
-      return { background: { ...state.background, [event.kind]: { pid: event.pid, at } } };
+      return {
+        background: { ...state.background, [event.kind]: { pid: event.pid, at } },
+        ...(event.kind === 'watcher' && { lastHookAt: withoutSleep(state, at) }),
+      };
     case 'process-left':
       return { background: { ...state.background, [event.kind]: undefined } };
     case 'woken': {
@@ -255,7 +285,7 @@ export function evolve(state: SessionState, event: SessionEvent, at: number): Se
 }
 
 export const answersAt = ({ answered }: SessionState, now: number): SessionState['answered'] =>
-  answered.filter(({ at }) => Math.abs(now - at) < ANSWERED_FOR_MS);
+  answered.filter(({ at }) => isWithin(ANSWERED_FOR_MS, at, now));
 
 /** The names that a session and its subagents have worked under. */
 export const takenNames = (state: SessionState): string[] =>

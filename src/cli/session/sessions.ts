@@ -1,27 +1,29 @@
 // Where the sessions of this machine are stored: a journal for each, and two lists that find them.
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { entry, unique } from '../../common/collections.js';
-import { statOf } from '../system/disk.js';
-import { USER_FOLDERS } from '../system/environment.js';
+import { entriesOf, ifPossible, statOf, textIn } from '../system/disk.js';
+import { NOTES_FOLDER } from '../system/environment.js';
 import { Journal } from '../system/journal.js';
-import { ifPossible, readIfSound, replaceFile } from '../system/private-file.js';
+import { replaceFile } from '../system/private-file.js';
 import { hasDied } from '../system/processes.js';
 import { digestOf } from '../system/short-digest.js';
 import type { SessionEvent } from './session.events.js';
 import {
   evolve,
   hasStarted,
+  latestFirst,
   NEW_SESSION,
   type Session,
   type SessionState,
 } from './session.state.js';
 
-const SESSIONS = join(USER_FOLDERS.cache, 'sessions');
+const SESSIONS = join(NOTES_FOLDER, 'sessions');
 /** Each has an empty file for a session, named after its checkout and its folder. */
-const [OPEN, PAST] = ['open-sessions', 'past-sessions'].map((name) =>
-  join(USER_FOLDERS.cache, name),
-) as [string, string];
+const [OPEN, PAST] = ['open-sessions', 'past-sessions'].map((name) => join(NOTES_FOLDER, name)) as [
+  string,
+  string,
+];
 const JOURNAL = 'journal.jsonl';
 const OTHERS_CHANGES = 'others-changes.json';
 
@@ -51,14 +53,12 @@ export const journalOf = (id: string): SessionJournal => journalIn(folderOf(id))
 /** A client that crashes never says that its session ended. */
 export const isLive = (state: SessionState): boolean => !state.end && !hasDied(state.process);
 
-const namesIn = (folder: string): string[] => ifPossible(() => readdirSync(folder)) ?? [];
-
 const prefixOf = (root = ''): string => `${digestOf(root)}-`;
 
 const entryOf = ({ id, project }: Session): string => prefixOf(project.root) + folderOf(id);
 
 const entriesIn = (list: string, root?: string): string[] =>
-  namesIn(list).filter((name) => root === undefined || name.startsWith(prefixOf(root)));
+  entriesOf(list).filter((name) => root === undefined || name.startsWith(prefixOf(root)));
 
 /** Undefined if the session has been forgotten, or has moved to another checkout. */
 function sessionAt(name: string): ListedSession | undefined {
@@ -112,9 +112,6 @@ const isOpen = (session: ListedSession | undefined): boolean =>
     ? session.end.cause === 'clear' && !hasDied(session.process)
     : session.process?.isCertain || session.isLive);
 
-export const latestFirst = (a: SessionState, b: SessionState): number =>
-  (b.end?.at ?? b.lastHookAt) - (a.end?.at ?? a.lastHookAt);
-
 /** Keeps the lists short, so that no start reads more as sessions come and go. */
 export function tidyLists(root = ''): void {
   for (const name of entriesIn(OPEN).filter((each) => !isOpen(sessionAt(each)))) {
@@ -132,7 +129,7 @@ export function tidyLists(root = ''): void {
 /** This looks at every session, so it is the watcher's work and no hook's. */
 export function forgetOldSessions(): void {
   for (const folder of [SESSIONS, PAST]) {
-    for (const path of namesIn(folder).map((name) => join(folder, name))) {
+    for (const path of entriesOf(folder).map((name) => join(folder, name))) {
       const changedAt = (statOf(join(path, JOURNAL)) ?? statOf(path))?.mtimeMs ?? 0;
       if (Date.now() - changedAt > KEPT_FOR_MS) drop(path);
     }
@@ -141,12 +138,15 @@ export function forgetOldSessions(): void {
 
 const othersChangesFile = (id: string): string => join(SESSIONS, folderOf(id), OTHERS_CHANGES);
 
-/** A copy of what the service knows, for the hook before an edit. It is too large for the journal. */
-export const readOthersChanges = (id: string): OthersChanges[] =>
-  readIfSound(othersChangesFile(id)) ?? [];
+/** A copy of what the service knows, for the hook before an edit. It is too large for the journal, or to parse for nothing. */
+export function readOthersChanges(id: string, files: string[]): OthersChanges[] {
+  const text = textIn(othersChangesFile(id)) ?? '';
+  if (!files.some((path) => text.includes(JSON.stringify(path)))) return [];
+  return ifPossible(() => JSON.parse(text) as OthersChanges[]) ?? [];
+}
 
 export function keepOthersChanges(id: string, changes: OthersChanges[]): void {
-  const text = JSON.stringify(changes);
-  if (hasStarted(journalOf(id).read()) && text !== JSON.stringify(readOthersChanges(id)))
-    ifPossible(() => replaceFile(othersChangesFile(id), text));
+  const [file, text] = [othersChangesFile(id), JSON.stringify(changes)];
+  if (hasStarted(journalOf(id).read()) && text !== (textIn(file) ?? '[]'))
+    ifPossible(() => replaceFile(file, text));
 }

@@ -1,6 +1,7 @@
 // Which of several hooks tells the agent something, so that it hears each thing once.
 import type { MessageHeader } from '../../mail/mail.answers.js';
 import type { Moment } from '../clients/adapter.js';
+import { isWithin } from '../system/clock.js';
 import type { Decision } from '../system/journal.js';
 import { digestOf } from '../system/short-digest.js';
 import type { ActorState, SessionEvent, Topic } from './session.events.js';
@@ -69,7 +70,7 @@ export function takeBriefing(
 ): Decision<SessionEvent> {
   const taken: Decision<SessionEvent> = { events: [{ type: 'briefing-taken', moment }] };
   if (!briefing) return taken;
-  const isRecent = Math.abs(now - briefing.takenAt) < LONGEST_HOOK_MS;
+  const isRecent = isWithin(LONGEST_HOOK_MS, briefing.takenAt, now);
   if (briefing.givenAt === undefined) return isRecent ? { events: [] } : taken;
   const isPair = [briefing.moment, moment].sort().join() === 'prompt,start';
   const ranBeside = isRecent && (briefing.givenAt >= begunAt || (startsBesidePrompt && isPair));

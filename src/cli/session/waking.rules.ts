@@ -4,6 +4,7 @@ import { unique } from '../../common/collections.js';
 import { isSameName } from '../../common/text.js';
 import type { MessageHeader } from '../../mail/mail.answers.js';
 import { heldBack, hourSpent, threadSpent, wakingText } from '../../wording/hook-texts.js';
+import { isWithin } from '../system/clock.js';
 import type { Decision } from '../system/journal.js';
 import type { SessionEvent } from './session.events.js';
 import { isAtPrompt, isWorking, type SessionState, type Wake } from './session.state.js';
@@ -17,7 +18,7 @@ const WAKING_MS = 30_000;
 const KEPT_GOING_MS = 10_000;
 
 const isHourSpent = (wakes: Wake[], now: number): boolean =>
-  wakes.filter(({ at }) => now - at < HOUR_MS).length >= WAKES_AN_HOUR;
+  wakes.filter(({ at }) => isWithin(HOUR_MS, at, now)).length >= WAKES_AN_HOUR;
 
 const isThreadSpent = (wakes: Wake[], { thread_id }: MessageHeader): boolean =>
   wakes.filter(({ threads }) => threads.includes(thread_id)).length >= WAKES_A_THREAD;
@@ -32,14 +33,14 @@ const isPressing = (session: SessionState, mail: MessageHeader): boolean =>
 /** Whether the session is idle. After a wake that failed, none is tried until a hook has run. */
 export function awaitsMail(session: SessionState, now: number): boolean {
   const { name, end, pendingWake: wake } = session;
-  const isWaking = wake && (wake.hasFailed || Math.abs(now - wake.at) < WAKING_MS);
+  const isWaking = wake && (wake.hasFailed || isWithin(WAKING_MS, wake.at, now));
   return name !== undefined && !end && !isWaking && isAtPrompt(session, now);
 }
 
 /** Whether a prompt is our own text, which some clients pass off as the person's. Only the person's lifts the limits. */
 export const isOwnPrompt = (session: SessionState, now: number, prompt: string): boolean =>
   session.wakes.some(({ text }) => prompt.includes(text)) ||
-  Math.abs(now - (session.keptGoingAt ?? -Infinity)) < KEPT_GOING_MS;
+  isWithin(KEPT_GOING_MS, session.keptGoingAt, now);
 
 /** What other agents are shown. `canDeliver` is whether waking is on, and something could deliver a wake. */
 export function activityOf(session: SessionState, now: number, canDeliver: boolean): Activity {

@@ -1,8 +1,9 @@
 import type { JSONPath } from 'jsonc-parser';
+import { unique } from '../../common/collections.js';
 import type { Adapter, Moment } from '../clients/adapter.js';
 import { CLIENTS, type ClientName } from '../clients/clients.js';
 import type { HookFormat, Part, Setup } from '../clients/part.js';
-import { EXIT } from '../system/failure.js';
+import { ENDINGS } from './hook-lines.js';
 import { editing, JsonDocument } from './json-document.js';
 import { isOwnCommand, shellLine } from './launcher.js';
 
@@ -10,23 +11,9 @@ const HOOK_TIMEOUT_SECONDS = 10;
 /** Codex warns of a longer one. */
 const END_TIMEOUT_SECONDS = 3;
 
-/** Some clients deny the tool when a hook fails, as it does for a teammate without agent-mail. */
-const NEVER_FAILS = '; exit 0';
-
-const MISSING = 'agent-mail could not be run, so edits are not checked against reservations.';
-
-/** Tells the agent and its person at the start. Windows PowerShell could not run this. */
-const OR_SAYS_SO = ` || echo '${JSON.stringify({
-  systemMessage: MISSING,
-  hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: MISSING },
-})}'`;
-
 /** Each may be the last before the session is idle: an interrupted turn has no stop. */
 const ARMING: Moment[] = ['start', 'prompt', 'stop'];
 const WAKE_TIMEOUT_SECONDS = 86_400;
-
-/** Only a wake may exit 2. A failure that did would wake the agent without end. */
-const WAKES = `; test $? != ${EXIT.wake} || exit 2`;
 
 function matcherOf({ editTools, shellTools, delegatingTool, toolPrefixes }: Adapter): string {
   const ownTools = toolPrefixes
@@ -37,7 +24,7 @@ function matcherOf({ editTools, shellTools, delegatingTool, toolPrefixes }: Adap
 
 export function hooks(client: ClientName, file: string, format: HookFormat = {}): Part {
   const { isFlat = false, isTyped = false, timeoutUnitsPerSecond = 1, windowsKey } = format;
-  const { adapter } = CLIENTS[client];
+  const { adapter, appendsEvent } = CLIENTS[client];
   const events = Object.entries(adapter.events) as [Moment, string][];
 
   function ownHandlers(document: JsonDocument, event: string, command = 'hook'): JSONPath[] {
@@ -67,7 +54,10 @@ export function hooks(client: ClientName, file: string, format: HookFormat = {})
       client,
       ...flags.filter((flag) => typeof flag === 'string'),
     ]);
-    const ending = moment === 'start' && format.saysIfMissing && !isUser ? OR_SAYS_SO : NEVER_FAILS;
+    const saysSo = moment === 'start' && format.saysIfMissing && !isUser;
+    const orSaysSo = windowsKey ? ENDINGS.orSaysSo : ENDINGS.orSaysSoAnywhere;
+    // An event that is appended goes to the line's last command.
+    const ending = appendsEvent ? '' : saysSo ? orSaysSo : ENDINGS.neverFails;
     return { command: line + ending, ...(windowsKey && { [windowsKey]: line }) };
   }
 
@@ -93,7 +83,7 @@ export function hooks(client: ClientName, file: string, format: HookFormat = {})
 
   function addWaking(document: JsonDocument, event: string, { launcher, isUser }: Setup): void {
     const command =
-      shellLine([...launcher.words, 'wake', client, ...(isUser ? ['--user'] : [])]) + WAKES;
+      shellLine([...launcher.words, 'wake', client, ...(isUser ? ['--user'] : [])]) + ENDINGS.wakes;
     const handlers = ownHandlers(document, event, 'wake');
     for (const handler of handlers) document.set([...handler, 'command'], command);
     const handler = { type: 'command', command, asyncRewake: true, timeout: WAKE_TIMEOUT_SECONDS };
@@ -122,10 +112,14 @@ export function hooks(client: ClientName, file: string, format: HookFormat = {})
       const document = new JsonDocument(path, text);
       return events.every(([, event]) => ownHandlers(document, event).length > 0);
     },
-    commandIn(path, text) {
+    linesIn(path, text) {
       const document = new JsonDocument(path, text);
-      const [handler] = ownHandlers(document, adapter.events.beforeTool!);
-      return handler && (document.get([...handler, 'command']) as string);
+      const key = (process.platform === 'win32' && windowsKey) || 'command';
+      const lineAt = (handler: JSONPath): string =>
+        (document.get([...handler, key]) ?? document.get([...handler, 'command'])) as string;
+      const linesOf = (command: string): string[] =>
+        unique(events.flatMap(([, event]) => ownHandlers(document, event, command).map(lineAt)));
+      return { hooks: linesOf('hook'), wakes: linesOf('wake') };
     },
   };
 }

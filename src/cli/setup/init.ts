@@ -6,6 +6,7 @@ import { unique } from '../../common/collections.js';
 import { quoted } from '../../common/plain-text.js';
 import { canonicalName } from '../../protocol/project-name.js';
 import { findCheckout, type Checkout } from '../checkout/checkout.js';
+import { requireGit } from '../checkout/git.js';
 import { belongsTo, noteInit } from '../checkout/joining.js';
 import { committedName, PROJECT_FILE, projectOf } from '../checkout/project.js';
 import { CLIENT_NAMES, type ClientName } from '../clients/clients.js';
@@ -145,6 +146,7 @@ export async function init(named: ClientName[], flags: InitFlags): Promise<void>
     throw wrongUsage('This folder is not in a git checkout.', 'Run `git init` first.');
   if (flags.user && flags.project !== undefined)
     throw wrongUsage('--user installs for every project, so it takes no --project.');
+  if (checkout && !flags.remove) requireGit();
   const wiring = checkout ? Wiring.of(checkout) : Wiring.ofUser();
   const plan = new Plan();
   const finish = (): void => {

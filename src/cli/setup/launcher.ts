@@ -4,6 +4,7 @@ import { delimiter, join } from 'node:path';
 import { DESCRIPTION, PACKAGE_ROOT } from '../../protocol/version.js';
 import type { Launcher } from '../clients/part.js';
 import { realPath } from '../system/disk.js';
+import { ALL_ENDINGS } from './hook-lines.js';
 
 const MAIN = 'dist/src/cli/command.cjs';
 /** Node looks for it in each folder's node_modules upwards. npx would ask a registry for the name. */
@@ -56,15 +57,12 @@ const LAUNCH =
   /^(?:agent-mail|node -e "import\('agent-mail\/[\w/.]+'\)" agent-mail|node (?:[\w@+=:,./-]*|"(?:[^"$`\\]|\\.)*)\/dist\/src\/cli\/command\.cjs"?) /;
 
 /** Whether a command line is one that `init` writes, with any launcher and flags. */
-export const isOwnCommand = (line: unknown, subcommand: string): line is string =>
-  typeof line === 'string' &&
-  LAUNCH.test(line) &&
-  line
-    .replace(LAUNCH, '')
-    .replace(
-      /( --brief)?( --user)?( --allow-tools)?(; exit 0|; test \$\? != 75 \|\| exit 2| \|\| echo '\{[^']*\}')?$/,
-      '',
-    ) === subcommand;
+export function isOwnCommand(line: unknown, subcommand: string): line is string {
+  if (typeof line !== 'string' || !LAUNCH.test(line)) return false;
+  const ending = ALL_ENDINGS.find((each) => line.endsWith(each)) ?? '';
+  const words = line.slice(0, line.length - ending.length).replace(LAUNCH, '');
+  return words.replace(/( --brief)?( --user)?( --allow-tools)?$/, '') === subcommand;
+}
 
 export const SERVER_WORDS = ['mcp', '--brief'];
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { findCheckout, type Checkout } from '../checkout/checkout.js';
+import { checkoutWithRoot, type Checkout } from '../checkout/checkout.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName } from '../clients/clients.js';
 import type { Part, PartMakers } from '../clients/part.js';
 import { realPath } from '../system/disk.js';
@@ -55,7 +55,7 @@ export class Wiring {
   }
 
   static of({ root, mainRoot }: Checkout): Wiring {
-    const localRoot = findCheckout(mainRoot)?.root === mainRoot ? mainRoot : root;
+    const localRoot = checkoutWithRoot(mainRoot) ? mainRoot : root;
     return new Wiring(
       (client) => CLIENTS[client].parts(makersFor(client)),
       ({ file, isLocal }) => resolve(isLocal ? localRoot : root, file),

@@ -3,6 +3,7 @@ import { basename, isAbsolute, resolve } from 'node:path';
 import { forEachChild, parse } from 'unbash';
 import type { Command, Redirection, SyntaxNode, Word, WordPart } from 'unbash';
 import { onThisDisk } from '../system/disk.js';
+import { asBash } from './powershell.js';
 
 /** Stands for a word that only running the script would tell. */
 export const UNKNOWN = '\0';
@@ -87,7 +88,7 @@ function stepOf({ name, prefix, args, redirects }: Command, scope: Scope): Step 
     .filter((each) => each.type === 'Word')
     .filter(({ parts }) => parts?.some(({ type }) => type === 'Glob'));
   return {
-    program: basename(words[0] ?? ''),
+    program: basename(words[0] ?? '').replace(/\.exe$/i, ''),
     args: words.slice(1),
     globs: globs.map(textOf),
     outputs: outputsOf(redirects),
@@ -97,13 +98,21 @@ function stepOf({ name, prefix, args, redirects }: Command, scope: Scope): Step 
   };
 }
 
+/** The script that a step hands to another shell. */
+function scriptIn({ program, args }: Step): string | undefined {
+  if (SHELLS.test(program)) return /^-\w*c$/.test(args[0] ?? '') ? args[1] : undefined;
+  const flag = args.findIndex((word) => /^-c(ommand)?$/i.test(word));
+  const isPowerShell = /^(pwsh|powershell)$/i.test(program) && flag >= 0;
+  return isPowerShell ? asBash(args.slice(flag + 1).join(' ')) : undefined;
+}
+
 /** The commands of a script, in order. One that does not parse has none. */
 export function stepsOf(text: string, start: Scope): Step[] {
   const steps: Step[] = [];
 
   function run(step: Step, scope: Scope): void {
     const { program, args } = step;
-    const inner = SHELLS.test(program) && /^-\w*c$/.test(args[0] ?? '') ? args[1] : undefined;
+    const inner = scriptIn(step);
     steps.push(step, ...(inner ? stepsOf(inner, step) : []));
     if (program === '') scope.agent = step.agent;
     if (!['cd', 'pushd', 'popd'].includes(program)) return;

@@ -5,10 +5,15 @@ import { isFolder } from '../system/disk.js';
 import { filesAt, writes, type Effect, type GitAt } from './effects.js';
 import { fileEffects } from './file-commands.js';
 import { gitEffects } from './git-commands.js';
+import { asBash } from './powershell.js';
 import { stepsOf } from './script.js';
 
 /** What a shell command plainly does to files. Where its text leaves doubt, it does nothing. */
-export function shellEffects(command: string, cwd: string, own: Project | undefined): Effect[] {
+export function shellEffects(
+  { command, isPowerShell }: { command: string; isPowerShell: boolean },
+  cwd: string,
+  own: Project | undefined,
+): Effect[] {
   const gitAt: GitAt = (folder) => {
     const around = isFolder(folder) ? checkoutsAround(folder) : [];
     const isOurs = around.some(
@@ -17,7 +22,7 @@ export function shellEffects(command: string, cwd: string, own: Project | undefi
     return isOurs ? gitIn(folder) : undefined;
   };
   const ofGit = gitEffects(gitAt);
-  return stepsOf(command, { cwd }).flatMap((step) => {
+  return stepsOf(isPowerShell ? asBash(command) : command, { cwd }).flatMap((step) => {
     const outputs = step.outputs.flatMap((output) => filesAt(step, output, gitAt));
     const effects = step.program === 'git' ? ofGit(step) : fileEffects(step, gitAt);
     return [...writes(outputs, true), ...effects].map((effect) => ({

@@ -1,28 +1,38 @@
-import { existsSync, readlinkSync, realpathSync, statSync, type Stats } from 'node:fs';
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+  type Stats,
+} from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { spellingsOf } from '../../common/folder-spellings.js';
 
 /** Links can form a loop. */
 const MOST_LINKS = 40;
 
-/** Undefined also for a path that cannot be looked at. */
-export function statOf(path: string): Stats | undefined {
+/** For what a program can go without: a hook that forgets, and so repeats itself, is better than none. */
+export function ifPossible<T>(work: () => T): T | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return work();
   } catch {
     return undefined;
   }
 }
+
+/** Undefined also for a path that cannot be looked at. */
+export const statOf = (path: string): Stats | undefined =>
+  ifPossible(() => statSync(path, { throwIfNoEntry: false }));
 
 export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
 
-function targetOf(link: string): string | undefined {
-  try {
-    return readlinkSync(link);
-  } catch {
-    return undefined;
-  }
-}
+export const entriesOf = (folder: string): string[] => ifPossible(() => readdirSync(folder)) ?? [];
+
+/** Undefined if it cannot be read. A missing file is the usual case, and an exception is slow. */
+export const textIn = (file: string): string | undefined =>
+  existsSync(file) ? ifPossible(() => readFileSync(file, 'utf8')) : undefined;
 
 /** The path without symbolic links, though its end, or a link's, may not exist yet. */
 export function realPath(path: string, links = 0): string {
@@ -31,7 +41,7 @@ export function realPath(path: string, links = 0): string {
   } catch {
     if (dirname(path) === path) return path;
     const folder = realPath(dirname(path), links);
-    const target = links < MOST_LINKS ? targetOf(path) : undefined;
+    const target = links < MOST_LINKS ? ifPossible(() => readlinkSync(path)) : undefined;
     return target ? realPath(resolve(folder, target), links + 1) : join(folder, basename(path));
   }
 }

@@ -1,6 +1,12 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import envPaths from 'env-paths';
 
 export const USER_FOLDERS = envPaths('agent-mail', { suffix: '' });
+
+/** Where hooks keep what they know. Gemini CLI's sandbox forbids a Mac's own folder for caches. */
+export const NOTES_FOLDER =
+  process.platform === 'darwin' ? join(homedir(), '.cache/agent-mail') : USER_FOLDERS.cache;
 
 /** An environment variable. A blank one counts as not set. */
 export const variable = (name: string): string | undefined =>

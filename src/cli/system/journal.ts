@@ -1,7 +1,8 @@
 import { dirname } from 'node:path';
 import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
 import { VERSION } from '../../protocol/version.js';
-import { ifPossible, readIfSound, replaceFile } from './private-file.js';
+import { ifPossible } from './disk.js';
+import { readIfSound, replaceFile } from './private-file.js';
 
 /** Past this many bytes of entries, the state is saved, so that the next reader need not fold them. */
 const SNAPSHOT_BYTES = 2048;

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { ifPossible } from './disk.js';
 import { wrongUsage } from './failure.js';
 
 /** A file of this user's own settings, if there is one. `remedy` makes a broken one anew. */
@@ -33,15 +34,6 @@ export function replaceFile(
 
 export const writePrivateFile = (file: string, value: object): void =>
   replaceFile(file, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
-
-/** For what a program can go without: a hook that forgets, and so repeats itself, is better than none. */
-export function ifPossible<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
 
 /** The JSON in a file that can be made anew, unless that is missing or broken. */
 export const readIfSound = <T>(file: string): T | undefined =>

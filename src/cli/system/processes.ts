@@ -1,12 +1,15 @@
 import { readFileSync, readlinkSync } from 'node:fs';
-import { hostname } from 'node:os';
 import { basename } from 'node:path';
+import { isWithin } from './clock.js';
+import { ifPossible, textIn } from './disk.js';
 import { variable } from './environment.js';
+import { digestOf } from './short-digest.js';
 
 /** One process, told apart from a later one with its id. */
 export interface ProcessMark {
   pid: number;
-  startedAt: string;
+  /** Not known where a sandbox forbids `ps`. */
+  startedAt?: string;
   /** Where the id means that process: a sandbox or a container has ids of its own. */
   space: string;
 }
@@ -32,17 +35,21 @@ interface Running {
   parent: number;
   name: string;
   startedAt: string;
+  /** It has ended, and its parent has yet to hear. */
+  isZombie?: boolean;
 }
+
+/** For this long, an id that is still in use is taken for the same process's. */
+const CONFIRMED_MS = 60_000;
 
 /** What may stand between a client and a command that it runs. */
 const GO_BETWEEN = /^-?((ba|da|z|k|fi|a)?sh|pwsh|env|timeout|npx|npm\b.*|volta.*|agent-mail)$/;
 
-function fromProc(pid: number): Running | undefined {
+function fromProc(pid: number): Running {
   const [, name, rest] = /\((.*)\) (.*)/s.exec(readFileSync(`/proc/${pid}/stat`, 'utf8'))!;
   const [state, parent, ...fields] = rest!.split(' ');
-  return state === 'Z'
-    ? undefined
-    : { pid, parent: Number(parent), name: name!, startedAt: fields[17]! };
+  const isZombie = state === 'Z';
+  return { pid, parent: Number(parent), name: name!, startedAt: fields[17]!, isZombie };
 }
 
 const ps = (columns: string, pid: number): string =>
@@ -50,30 +57,32 @@ const ps = (columns: string, pid: number): string =>
     .getBuiltinModule('node:child_process')
     .execFileSync('ps', ['-o', columns, '-p', String(pid)], {
       encoding: 'utf8',
+      stdio: ['ignore', 'pipe', 'ignore'],
       env: { PATH: '/bin:/usr/bin', TZ: 'UTC' },
     });
 
-function fromPs(pid: number): Running | undefined {
+function fromPs(pid: number): Running {
   const line = ps('ppid=,lstart=,comm=', pid);
   const [, parent, startedAt, name] = /(\d+) +(.+? \d{4}) +(?:.*\/)?(.*)/.exec(line)!;
   return { pid, parent: Number(parent), name: name!, startedAt: startedAt! };
 }
 
-/** Windows has no quick way to ask, so there no process is known. */
-function running(pid: number): Running | undefined {
-  try {
-    return process.platform === 'win32'
-      ? undefined
-      : (process.platform === 'linux' ? fromProc : fromPs)(pid);
-  } catch {
-    return undefined;
-  }
-}
+/** Undefined says only that it is not known. Windows has no quick way to ask. */
+const running = (pid: number): Running | undefined =>
+  process.platform === 'win32' || pid === 0
+    ? undefined
+    : ifPossible(() => (process.platform === 'linux' ? fromProc : fromPs)(pid));
 
+/** Machines may share a home, and so its sessions. Few containers have a stored id, but none outlives a boot. */
+const machineId = (): string | undefined =>
+  textIn('/etc/machine-id')?.trim() || textIn('/proc/sys/kernel/random/boot_id')?.trim();
+
+let space: string | undefined;
 const ownSpace = (): string =>
-  process.platform === 'linux'
-    ? `${hostname()} ${readlinkSync('/proc/self/ns/pid')}`
-    : process.platform;
+  (space ??=
+    process.platform === 'linux'
+      ? digestOf([machineId(), ifPossible(() => readlinkSync('/proc/self/ns/pid'))])
+      : process.platform);
 
 function* ancestors(): Generator<Running> {
   for (let each = running(process.ppid); each; each = running(each.parent)) yield each;
@@ -85,15 +94,12 @@ const markOf = ({ pid, startedAt }: Running): ProcessMark => ({
   space: ownSpace(),
 });
 
-function argumentsOf(pid: number): string[] {
-  try {
-    return process.platform === 'linux'
+const argumentsOf = (pid: number): string[] =>
+  ifPossible(() =>
+    process.platform === 'linux'
       ? readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0')
-      : ps('args=', pid).trim().split(' ');
-  } catch {
-    return [];
-  }
-}
+      : ps('args=', pid).trim().split(' '),
+  ) ?? [];
 
 function clientOf(candidate: Running, { name, headlessWords = [] }: ProcessSigns): ClientProcess {
   const [program = '', ...args] = argumentsOf(candidate.pid);
@@ -115,26 +121,39 @@ export function clientProcess(signs: ProcessSigns | undefined): ClientProcess | 
     if (each.pid === told) return { ...markOf(each), isCertain: true };
     if (!GO_BETWEEN.test(each.name)) return signs ? clientOf(each, signs) : markOf(each);
   }
-  return undefined;
+  // Where a Mac's sandbox forbids `ps`, the client's own word is all there is.
+  const isThere = process.platform === 'darwin' && isIdInUse(told);
+  return isThere ? { pid: told, space: ownSpace(), isCertain: true } : undefined;
 }
 
+const mayBeSame = (a: string | undefined, b: string | undefined): boolean => !a || !b || a === b;
+
 export const isSameProcess = (a: ProcessMark | undefined, b: ProcessMark | undefined): boolean =>
-  a?.pid === b?.pid && a?.startedAt === b?.startedAt && a?.space === b?.space;
+  a?.pid === b?.pid && a?.space === b?.space && mayBeSame(a?.startedAt, b?.startedAt);
 
 export const isAncestor = (mark: ProcessMark | undefined): boolean =>
   [...ancestors()].some((each) => isSameProcess(markOf(each), mark));
 
-/** False when that cannot be told from here. */
-export const hasDied = (mark: ProcessMark | undefined): boolean =>
-  mark !== undefined &&
-  mark.space === ownSpace() &&
-  running(mark.pid)?.startedAt !== mark.startedAt;
+/** When `ps` was last asked about each process that lives. A watcher asks twice a second, and each answer would start a program. */
+const askedAt = new Map<string, number>();
+
+/** Only on proof: its id is free, or is a later process's. */
+export function hasDied(mark: ProcessMark | undefined): boolean {
+  if (mark?.space !== ownSpace()) return false;
+  if (!isIdInUse(mark.pid)) return true;
+  const key = `${mark.pid} ${mark.startedAt}`;
+  if (isWithin(CONFIRMED_MS, askedAt.get(key))) return false;
+  const found = running(mark.pid);
+  if (found?.isZombie || !mayBeSame(found?.startedAt, mark.startedAt)) return true;
+  if (process.platform !== 'linux') askedAt.set(key, Date.now());
+  return false;
+}
 
 /** Quick enough to ask at every hook, but a later process with that id counts too. */
 export function isIdInUse(pid: number): boolean {
   try {
     return pid > 0 && process.kill(pid, 0);
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
   }
 }

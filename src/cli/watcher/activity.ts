@@ -1,6 +1,7 @@
 import { LIMITS } from '../../protocol/limits.js';
 import { takenNames } from '../session/session.state.js';
 import { activityOf } from '../session/waking.rules.js';
+import { isWithin } from '../system/clock.js';
 import { wasRefused } from '../system/failure.js';
 import { canDeliverWake } from './waking.js';
 import { callsIn, type Watched } from './watched.js';
@@ -15,7 +16,7 @@ export class ActivityJob {
     const activity = activityOf(session, Date.now(), canDeliverWake(session));
     const names = takenNames(session);
     const news = [activity, ...names].join();
-    if (news === this.said?.news && Date.now() - this.said.at < REPEAT_MS) return;
+    if (news === this.said?.news && isWithin(REPEAT_MS, this.said.at)) return;
     for (const agent_name of names) {
       // Only mail to the session's own name wakes it.
       const own = activity === 'wakeable' && agent_name !== session.name ? 'at_prompt' : activity;

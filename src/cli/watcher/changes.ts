@@ -2,11 +2,12 @@ import type { Report } from '../../changes/changes.answers.js';
 import { quoted } from '../../common/plain-text.js';
 import { isAnothersReport, Reporter } from '../changes/reporter.js';
 import type { Snapshot } from '../changes/survey.js';
-import { findCheckout } from '../checkout/checkout.js';
+import { checkoutWithRoot } from '../checkout/checkout.js';
 import { settingFaults } from '../checkout/setting-faults.js';
 import { readSettings } from '../checkout/settings.js';
 import { isWorking } from '../session/session.state.js';
 import { keepOthersChanges, neighboursOf, type OthersChanges } from '../session/sessions.js';
+import { isWithin } from '../system/clock.js';
 import { Overwrites } from './overwrites.js';
 import { callsIn, remark, type Watched } from './watched.js';
 
@@ -15,6 +16,7 @@ const [WHILE_WORKING_MS, AT_PROMPT_MS] = [5000, 20_000];
 const OTHERS_MS = 3000;
 /** After a look it rests this many times as long, so that a large checkout is not read without pause. */
 const REST = 4;
+const LONGEST_REST_MS = 30_000;
 
 function changedElsewhere(others: Report[], { files: own }: Snapshot): OthersChanges[] {
   const edited = new Set(own.map(({ path }) => path));
@@ -35,25 +37,47 @@ export class ChangesJob {
   private followed = new Map<string, Followed>();
   /** The last hook whose work has been looked at. */
   private seenHookAt = 0;
-  private dueAt = 0;
-  private restsUntil = 0;
-  private askedAt = 0;
+  private lookedAt?: number;
+  private askedAt?: number;
+  /** The last look at the files: when it ended, how long it took, and the rest that follows it. */
+  private lastLook = { at: 0, ms: 0, restMs: 0 };
 
   async run(watched: Watched, { isLast = false } = {}): Promise<void> {
     const { actor, session } = watched;
     const [now, hookAt] = [Date.now(), session.lastHookAt];
-    const isDue = isLast || hookAt !== this.seenHookAt || now >= this.dueAt;
-    if (!isLast && (now < this.restsUntil || (!isDue && now - this.askedAt < OTHERS_MS))) return;
+    const pause = isWorking(session, now) ? WHILE_WORKING_MS : AT_PROMPT_MS;
+    const isDue = (): boolean =>
+      isLast || hookAt !== this.seenHookAt || !isWithin(pause, this.lookedAt, now);
+    if (!isLast && isWithin(this.lastLook.restMs, this.lastLook.at)) return;
+    if (!isDue() && isWithin(OTHERS_MS, this.askedAt)) return;
     this.askedAt = now;
+
     this.follow(watched);
     for (const { reporter } of this.followed.values())
-      if (await reporter.readOthers()) this.dueAt = 0;
-    if (!isDue && this.dueAt > 0) return;
+      if (await reporter.readOthers()) this.lookedAt = undefined;
+    if (!isDue()) return;
+
     for (const fault of settingFaults(session.project)) remark(actor, fault);
     if (!this.followed.has(session.project.root!)) keepOthersChanges(session.id, []);
-    for (const [root, followed] of this.followed) await this.look(watched, root, followed);
-    this.seenHookAt = hookAt;
-    this.dueAt = now + (isWorking(session, now) ? WHILE_WORKING_MS : AT_PROMPT_MS);
+    const settings = readSettings(session.project);
+    const looks = this.restingAfter(() =>
+      [...this.followed].map(([root, each]) => {
+        return [root, each, each.reporter.survey.snapshot(settings)] as const;
+      }),
+    );
+    for (const [root, followed, snapshot] of looks)
+      if (snapshot) await this.tell(watched, root, followed, snapshot);
+    [this.seenHookAt, this.lookedAt] = [hookAt, now];
+  }
+
+  /** It goes by the shorter of the last two looks, as the machine may have slept during one. */
+  private restingAfter<T>(look: () => T): T {
+    const begun = performance.now();
+    const seen = look();
+    const ms = performance.now() - begun;
+    const restMs = Math.min(REST * Math.min(ms, this.lastLook.ms), LONGEST_REST_MS);
+    this.lastLook = { at: Date.now(), ms, restMs };
+    return seen;
   }
 
   /** The agent may move to another worktree, and any may be deleted. */
@@ -62,8 +86,8 @@ export class ChangesJob {
     const roots = isOn ? [project.root!, ...worktrees] : [];
     this.followed = new Map(
       roots.flatMap((root): [string, Followed][] => {
-        const checkout = findCheckout(root);
-        if (checkout?.root !== root) return [];
+        const checkout = checkoutWithRoot(root);
+        if (!checkout) return [];
         const begin = (): Followed => ({
           reporter: new Reporter(checkout, project.name, callsIn(project)),
           overwrites: new Overwrites(root),
@@ -73,16 +97,13 @@ export class ChangesJob {
     );
   }
 
-  private async look(
+  private async tell(
     watched: Watched,
     root: string,
     { reporter, overwrites }: Followed,
+    snapshot: Snapshot,
   ): Promise<void> {
     const { actor, session } = watched;
-    const begun = Date.now();
-    const snapshot = reporter.survey.snapshot(readSettings(session.project));
-    this.restsUntil = Math.max(this.restsUntil, Date.now()) + REST * (Date.now() - begun);
-    if (!snapshot) return;
     if (snapshot.caveat) remark(actor, snapshot.caveat);
     await reporter.report(snapshot, session.name).catch((error: unknown) => {
       if (!isAnothersReport(error)) throw error;

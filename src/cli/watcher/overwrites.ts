@@ -49,7 +49,7 @@ const mayBeHolders = (session: Session, holder: string, at: number): boolean =>
 const subjectOf = ({ path, reservation }: Clash): string =>
   `${reservation.id} ${reservation.created_at} ${path}`;
 
-/** Finds the reserved files that the session changed unchecked: by a command that did not say so, or during a lapse. */
+/** Finds the reserved files that the session changed unchecked: by a tool that did not say so, or during a lapse. */
 export class Overwrites {
   private written = new Map<string, Written>();
   private last?: Snapshot;
@@ -60,8 +60,11 @@ export class Overwrites {
   /** The watched session's tool runs had ended before the snapshot was taken. */
   async check(watched: Watched, snapshot: Snapshot, others: Report[]): Promise<void> {
     this.note(snapshot);
+    // After the clock was set back, later runs have earlier times.
+    const now = Date.now();
+    if (this.checkedUntil > now) this.checkedUntil = 0;
     const fresh = watched.session.toolRuns.filter(
-      ({ kind, until }) => kind !== 'edit' && until > this.checkedUntil,
+      ({ wasChecked, until }) => !wasChecked && until > this.checkedUntil && until <= now,
     );
     for (const run of fresh) await this.checkRun(watched, run, others);
     this.checkedUntil = Math.max(this.checkedUntil, ...fresh.map(({ until }) => until));

@@ -1,4 +1,5 @@
-import { execFile } from 'node:child_process';
+import type { StdioOptions } from 'node:child_process';
+import spawn from 'cross-spawn';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '../../api/contract.js';
 import { oneLine } from '../../common/plain-text.js';
@@ -70,15 +71,24 @@ async function whileIdle({ actor, session }: Watched): Promise<MessageHeader[]> 
   }
 }
 
-/** Gives why it failed, if it did. */
-const runCommand = ([program, ...args]: string[], cwd?: string): Promise<string | undefined> =>
-  new Promise((resolve) =>
-    execFile(program!, args, { cwd, timeout: COMMAND_TIMEOUT_MS }, (error, _output, stderr) =>
-      resolve(
-        error ? `${program} failed: ${oneLine(stderr || String(error.code), 200)}` : undefined,
-      ),
-    ).stdin!.end(),
-  );
+/** Gives why it failed, if it did. On Windows npm installs a script, which Node's own `spawn` cannot start. */
+function runCommand([program, ...args]: string[], cwd?: string): Promise<string | undefined> {
+  const stdio: StdioOptions = ['ignore', 'ignore', 'pipe'];
+  const child = spawn(program!, args, {
+    cwd,
+    stdio,
+    timeout: COMMAND_TIMEOUT_MS,
+    windowsHide: true,
+  });
+  let stderr = '';
+  child.stderr!.setEncoding('utf8').on('data', (text: string) => (stderr += text));
+  return new Promise((resolve) => {
+    const fail = (why: unknown): void =>
+      resolve(`${program} failed: ${oneLine(stderr || String(why), 200)}`);
+    child.on('error', ({ code }: NodeJS.ErrnoException) => fail(code));
+    child.on('close', (code, signal) => (code === 0 ? resolve(undefined) : fail(code ?? signal)));
+  });
+}
 
 /** Waits for mail while the session is idle, and wakes it as `waking.rules.ts` decides. */
 export async function wakeOnMail(watched: Watched): Promise<void> {

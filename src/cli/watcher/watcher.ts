@@ -50,7 +50,10 @@ export async function watch(actor: Actor): Promise<void> {
     ifItFails: string,
     job: (watched: Watched) => Promise<void>,
   ): Promise<void> {
-    for (let { session } = actor; isWatching && hasStarted(session); { session } = actor) {
+    // Registering comes first, as it is what tells the journal of a sleep.
+    while (isWatching && staysRegistered(actor, 'watcher')) {
+      const { session } = actor;
+      if (!hasStarted(session)) return;
       try {
         await job({ actor, session });
         await sleep(TICK_MS);

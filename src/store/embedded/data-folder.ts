@@ -1,8 +1,9 @@
-import { chmod, mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { chmod, mkdir, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { FolderLock } from '../../protocol/folder-lock.js';
 import { StartupError } from '../../protocol/problem.js';
 import { Engine } from './engine.js';
+import { Flush, fsyncAt } from './flushing.js';
 
 /** The PostgreSQL inside the pinned PGlite. */
 const POSTGRES_MAJOR = '19';
@@ -14,13 +15,6 @@ const orNothing = (error: NodeJS.ErrnoException): undefined => {
   if (error.code !== 'ENOENT') throw error;
 };
 
-async function syncToDisk(path: string): Promise<void> {
-  const isFolder = (await stat(path)).isDirectory();
-  if (isFolder && process.platform === 'win32') return;
-  const file = await open(path, isFolder ? 'r' : 'r+');
-  await file.sync().finally(() => file.close());
-}
-
 export async function hasDatabase(dataDir: string): Promise<boolean> {
   return Boolean((await readdir(dataDir).catch(orNothing))?.length);
 }
@@ -31,9 +25,11 @@ export async function createDatabase(dataDir: string, lock: FolderLock): Promise
   await rm(aside, { recursive: true, force: true });
   await mkdir(aside, { mode: OWNER_ONLY });
   await (await Engine.open(aside, lock, { isNew: true })).close();
-  for (const name of await readdir(aside, { recursive: true })) await syncToDisk(join(aside, name));
+  const flush = new Flush();
+  for (const name of await readdir(aside, { recursive: true })) flush.add(join(aside, name));
+  flush.finish();
   await rename(aside, dataDir);
-  await syncToDisk(dirname(dataDir));
+  fsyncAt(dirname(dataDir));
 }
 
 export async function openExisting(dataDir: string, lock: FolderLock): Promise<Engine> {

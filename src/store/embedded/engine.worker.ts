@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite, type Extension } from '@electric-sql/pglite';
 import type { EngineData, EngineReply, EngineRequest } from './engine.js';
+import { fsyncWhileOpening } from './flushing.js';
 
 const SERVER_SETTINGS = [
   'wal_sync_method=fsync',
@@ -22,8 +23,9 @@ const SQL_ERROR = 100;
 interface EmscriptenModule {
   NODEFS: {
     stream_ops: Record<'read' | 'write', (...args: unknown[]) => number> & {
-      fsync?: (stream: { nfd?: number }) => number;
+      fsync?: (stream: { nfd?: number; node: unknown }) => number;
     };
+    realPath(node: unknown): string;
   };
 }
 
@@ -36,11 +38,17 @@ function stop(error: unknown): never {
   process.exit(1);
 }
 
+/** Unset once it is open. A new database is flushed as a whole, afterwards. */
+let fsyncAtFirst: ((path: string) => void) | undefined;
+
 /** Adds the fsync that PGlite lacks, and counts reads and writes as signs of life. */
-function extendFileSystem({ NODEFS: { stream_ops } }: EmscriptenModule): void {
-  stream_ops.fsync = ({ nfd }) => {
+function extendFileSystem({ NODEFS }: EmscriptenModule): void {
+  const { stream_ops } = NODEFS;
+  stream_ops.fsync = ({ nfd, node }) => {
     // A directory is opened without a descriptor.
-    if (nfd !== undefined) fs.fsyncSync(nfd);
+    if (nfd === undefined) return 0;
+    if (fsyncAtFirst) fsyncAtFirst(NODEFS.realPath(node));
+    else fs.fsyncSync(nfd);
     return 0;
   };
   for (const name of ['read', 'write'] as const) {
@@ -85,6 +93,7 @@ function stopOnCrash({ Module }: PGlite): void {
 
 async function open(): Promise<PGlite> {
   const withFsync = PGlite.defaultStartParams.filter((parameter) => parameter !== '-F');
+  fsyncAtFirst = isNew ? () => {} : fsyncWhileOpening(dataDir);
   const db = await PGlite.create({
     dataDir,
     extensions: { fileSystem },
@@ -94,6 +103,7 @@ async function open(): Promise<PGlite> {
       return cause !== undefined && stop(cause);
     },
   });
+  if (!isNew) fsyncAtFirst = undefined;
   stopOnCrash(db);
   return db;
 }

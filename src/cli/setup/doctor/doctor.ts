@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { counted } from '../../../common/plain-text.js';
 import { findCheckout } from '../../checkout/checkout.js';
+import { gapIn } from '../../checkout/gaps.js';
+import { requireGit } from '../../checkout/git.js';
 import { findProject, PROJECT_FILE, type Project } from '../../checkout/project.js';
 import { settingFaults } from '../../checkout/setting-faults.js';
 import { readSettings } from '../../checkout/settings.js';
@@ -78,9 +80,14 @@ async function wiringFindings(project: Project): Promise<Finding[]> {
   const here = realPath('.');
   const folder = root && below(root, here) === undefined ? root : here;
   const checkout = findCheckout(folder);
-  if (!checkout) return [];
+  const gap = gapIn(project);
+  const git = await finding('git', () =>
+    checkout ? ['ok', [`version ${requireGit()}`, gap ?? []].flat().join('. ')] : ['problem', gap!],
+  );
+  if (!checkout) return gap ? [git] : [];
   const clients = new ClientChecks(checkout, folder, project);
   const findings = [
+    git,
     await finding('command', () => judgeCommand(checkout.root)),
     await finding('settings', () => judgeSettings(project)),
     await finding('guard', () => judgeGuard(root ?? checkout.root)),

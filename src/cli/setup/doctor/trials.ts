@@ -1,11 +1,18 @@
-import { spawn, spawnSync, type SpawnOptionsWithoutStdio } from 'node:child_process';
-import { once } from 'node:events';
+import {
+  type ChildProcessWithoutNullStreams,
+  type SpawnOptionsWithoutStdio,
+  spawnSync,
+  type SpawnSyncReturns,
+} from 'node:child_process';
+import spawn from 'cross-spawn';
 import { createInterface } from 'node:readline';
 import { oneLine } from '../../../common/plain-text.js';
 import { STOPPED } from '../../../wording/denials.js';
+import type { Client } from '../../clients/client.js';
 import { objectOf } from '../../clients/tool-input.js';
 import { PROBE } from '../../system/environment.js';
 import { shellLine } from '../launcher.js';
+import { invocationOf } from './hook-shells.js';
 
 const TIMEOUT_MS = 30_000;
 
@@ -20,29 +27,41 @@ const options = (cwd: string): SpawnOptionsWithoutStdio => ({
 
 const gist = (output: string): string => oneLine(output, 200) || 'it said nothing';
 
-/** Runs a hook's command as its client would. The hook says which project it would act in. */
-export function tryHook(line: string, event: string, cwd: string, project: string): Fault {
-  const input = JSON.stringify({ hook_event_name: event, session_id: 'doctor', cwd });
-  const command = process.platform === 'win32' ? line.replace(/; exit 0$/, '') : line;
-  const { stdout, stderr } = spawnSync(command, {
-    ...options(cwd),
-    shell: true,
-    input,
-    encoding: 'utf8',
-  });
+function runAs(client: Client, line: string, cwd: string): SpawnSyncReturns<string> {
+  const event = { hook_event_name: client.adapter.events.beforeTool, session_id: 'doctor', cwd };
+  const { words, input } = invocationOf(client, line, JSON.stringify(event));
+  return spawnSync(words[0]!, words.slice(1), { ...options(cwd), input, encoding: 'utf8' });
+}
+
+const REMEDY = 'Run `agent-mail init`.';
+const BLOCKED_SCRIPT =
+  "PowerShell's policy blocks the script agent-mail.ps1 that npm made. Delete it, and agent-mail.cmd beside it is used.";
+
+/** Runs a hook's line as its client would. The hook says which project it would act in. */
+export function tryHook(client: Client, line: string, cwd: string, project: string): Fault {
+  const { stdout, stderr, error } = runAs(client, line, cwd);
   const found = objectOf(stdout).project;
-  if (found === undefined) return `Its hook \`${line}\` does not answer: ${gist(stderr)}.`;
-  return found === project
-    ? undefined
-    : `Its hooks act in ${JSON.stringify(found)}, and not in this project.`;
+  if (found === project) return undefined;
+  if (found !== undefined)
+    return `Its hooks act in ${JSON.stringify(found)}, and not in this project.`;
+  const remedy = /PSSecurityException|execution.polic/i.test(stderr) ? BLOCKED_SCRIPT : REMEDY;
+  return `Its hook \`${oneLine(line, 80)}\` does not answer: ${gist(error?.message ?? stderr)}. ${remedy}`;
+}
+
+/** In a trial the command wakes at once, which its client must see as exit code 2. */
+export function tryWake(client: Client, line: string, cwd: string): Fault {
+  const { status } = runAs(client, line, cwd);
+  if (status === 2) return undefined;
+  return `Its hook \`${line}\` exits ${status} in place of 2, so mail cannot wake it. ${REMEDY}`;
 }
 
 /** Starts an MCP server, and asks for its tools. */
 export async function tryServer(words: string[], cwd: string): Promise<Fault> {
-  const server = spawn(shellLine(words), { ...options(cwd), shell: true });
+  const server = spawn(words[0]!, words.slice(1), options(cwd)) as ChildProcessWithoutNullStreams;
   let stderr = '';
+  server.on('error', (error) => (stderr += error.message));
   server.stderr.setEncoding('utf8').on('data', (text: string) => (stderr += text));
-  const closed = once(server, 'close');
+  const closed = new Promise((resolve) => server.on('close', resolve));
   const ask = (message: object): boolean =>
     server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
   server.stdin.on('error', () => {});

@@ -12,7 +12,7 @@ import type { Placed } from '../plan.js';
 import { TextFile } from '../text-file.js';
 import { tomlAt } from '../toml-parts.js';
 import { hasPart, Wiring, type ClientPart } from '../wiring.js';
-import { tryGuard, tryHook, tryServer, type Fault } from './trials.js';
+import { tryGuard, tryHook, tryServer, tryWake, type Fault } from './trials.js';
 
 /** `off` is what was not set up, and need not be. */
 export type Verdict = [status: 'ok' | 'off' | 'problem', detail: string];
@@ -102,16 +102,16 @@ export class ClientChecks {
   }
 
   private async try(part: ClientPart): Promise<Fault> {
+    const [client, { folder, project }] = [CLIENTS[part.client], this];
     const command = commandOf(part);
-    if (!command) return undefined;
-    const line = typeof command === 'string' ? command : shellLine(command);
-    if (typeof command !== 'string')
-      return entry(this.servers, line, () => tryServer(command, this.folder));
-    return tryHook(
-      line,
-      CLIENTS[part.client].adapter.events.beforeTool!,
-      this.folder,
-      this.project.name,
-    );
+    if (Array.isArray(command))
+      return entry(this.servers, shellLine(command), () => tryServer(command, folder));
+    const { hooks = command ? [command] : [], wakes = [] } =
+      part.linesIn?.(part.path, new TextFile(part.path).text ?? '') ?? {};
+    const trials = [
+      ...hooks.map((line) => () => tryHook(client, line, folder, project.name)),
+      ...wakes.map((line) => () => tryWake(client, line, folder)),
+    ];
+    return trials.reduce<Fault>((fault, trial) => fault ?? trial(), undefined);
   }
 }

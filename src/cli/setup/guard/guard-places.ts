@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { findCheckout } from '../../checkout/checkout.js';
+import { checkoutWithRoot } from '../../checkout/checkout.js';
 import { tracked } from '../../checkout/git.js';
 import { isFolder } from '../../system/disk.js';
 import { findLauncher } from '../launcher.js';
@@ -55,7 +55,7 @@ function placesIn(root: string, isSubmodule: boolean): GuardPlaces {
 const submodulesIn = (root: string): string[] =>
   tracked(root, 'submodules')
     .map((path) => join(root, path))
-    .filter((folder) => findCheckout(folder)?.root === folder)
+    .filter(checkoutWithRoot)
     .flatMap((folder) => [folder, ...submodulesIn(folder)]);
 
 /** Those of a checkout, and then of each of its submodules, which have hooks of their own. */

@@ -1,0 +1,23 @@
+import { appendFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { ifPossible, textIn } from '../system/disk.js';
+
+export const ID_FILE_PREFIX = 'agent-mail-id-';
+
+/** Named after its folder's inode, so that a copy of the checkout gets an id of its own, and a move does not. */
+const idFileIn = (gitDir: string): string =>
+  join(gitDir, ID_FILE_PREFIX + statSync(gitDir, { bigint: true }).ino);
+
+/** Of hooks that write one at the same time, the first counts. */
+export const storedId = (gitDir: string): string | undefined =>
+  ifPossible(() => /^[0-9a-f]{16}$/m.exec(textIn(idFileIn(gitDir)) ?? '')?.[0]);
+
+/** What a checkout is known by, whatever its machine and its folder are called. Undefined if none can be stored. */
+export function ensureId(gitDir: string): string | undefined {
+  const stored = storedId(gitDir);
+  if (stored) return stored;
+  // Loading `node:crypto` would slow every hook.
+  const id = process.getBuiltinModule('node:crypto').randomBytes(8).toString('hex');
+  ifPossible(() => appendFileSync(idFileIn(gitDir), `\n${id}\n`));
+  return storedId(gitDir);
+}
