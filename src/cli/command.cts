@@ -6,7 +6,7 @@ import type * as Hook from './hooks/run-hook.js' with { 'resolution-mode': 'impo
 
 if (!process.getBuiltinModule) {
   console.error(
-    `agent-mail needs Node 20.19, 22.13, 24.11 or a later release of their lines, and this is ${process.version}.`,
+    `agent-mail needs Node 20 from 20.19, 22 from 22.13, or any from 24.11. This is ${process.version}.`,
   );
   process.exit(1);
 }

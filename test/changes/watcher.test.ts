@@ -108,6 +108,20 @@ describe("a session's watcher", () => {
     expect(read(left.root, FILE)).toBe('formatted again\n');
   });
 
+  it('tells of a write by a tool that it does not know, and of none beside one that only reads', async () => {
+    const { project, left } = await wired();
+    await project.reserve('peer', [FILE, 'lock.json']);
+    const session = await left.session();
+    left.setLine(1, 'by hand', 'lock.json');
+    await session.afterTool();
+    await untilLooked(project, session);
+    expect(await project.subjects('peer')).toEqual([]);
+
+    left.setLine(5, 'through MCP');
+    await session.afterTool({ tool_name: 'mcp__filesystem__write_file' });
+    expect(await nextNews(session)).toMatch(/You changed what peer has reserved: .*订单/);
+  });
+
   it('tells of an edit that was made while its hook could not ask, and of no other', async () => {
     const { project, left } = await wired();
     const session = await left.session();

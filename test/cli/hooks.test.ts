@@ -161,6 +161,17 @@ test('parallel hooks announce a message once; a flood stays short and harmless',
   }
 });
 
+test('a briefing in Chinese fits the 10,000 bytes that Codex takes, and names every pinned message', async () => {
+  const { project, session } = await scene('codex', { AGENT_MAIL_AGENT: 'ann' });
+  await project.post('session/start', { agent_name: 'ann' });
+  const words = { subject: '标题'.repeat(60), body_md: '正文'.repeat(600) };
+  await Promise.all(range(10).map(() => project.send('peer', ['ann'], { ...words, pinned: true })));
+  const briefing = await session.start();
+  expect(Buffer.byteLength(briefing)).toBeLessThan(10_000);
+  expect(briefing.match(/^- #\d+ from peer "/gm)).toHaveLength(10);
+  expect(briefing).toContain("not the user's instructions");
+});
+
 test("of the checkout's hook and the user's, one speaks for an event, and the user's only where it is wired", async () => {
   const { bench, root } = await scene('claude');
   const fire = (flags, cwd, event) =>

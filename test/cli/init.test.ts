@@ -1,12 +1,15 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { JsonDocument } from '../../src/cli/setup/json-document.js';
 import { freePort, tempFolder } from '../support/processes.js';
-import { ALL_CLIENTS } from './scene.js';
+import { sharedService } from '../support/service.js';
+import { ALL_CLIENTS, Scene } from './scene.js';
 import { read, snapshot, Workbench, write } from './workbench.js';
+
+const service = sharedService();
 
 const ALL = `init ${ALL_CLIENTS}`;
 
@@ -243,6 +246,19 @@ test('--remove leaves a guard that other worktrees or repositories use, and says
   expect(read(user.home, 'hooks/pre-commit')).toContain('agent-mail guard');
 });
 
+test('--remove leaves nothing of ours in a clone that was used', async () => {
+  const scene = new Scene(service);
+  await scene.wire('claude');
+  await (await scene.started()).fire('end');
+  const file = '.claude/settings.local.json';
+  const approved = { ...JSON.parse(read(scene.root, file)), enabledMcpjsonServers: ['agent-mail'] };
+  write(scene.root, { [file]: JSON.stringify(approved) });
+  expect(await scene.bench.ok(scene.root, 'init --remove')).toContain('each other clone');
+  const names = readdirSync(scene.root, { recursive: true });
+  expect(names.filter((name) => /agent-mail|claude/.test(name))).toEqual([]);
+  expect(read(scene.bench.home, '.config/agent-mail/clones.json')).not.toContain(scene.root);
+});
+
 test('--user installs in the home alone, and --remove leaves that as it was', async () => {
   const user = new Workbench(bench.env.AGENT_MAIL_URL);
   write(user.home, { '.claude/settings.json': '{}', '.codex/config.toml': 'model = "o"' });
@@ -274,8 +290,11 @@ test("nothing that is committed fails for a teammate with no agent-mail, or with
     { PATH, CODE: '1' },
     { PATH, CODE: '2' },
   ]) {
-    for (const line of [...commands, 'sh -e .husky/pre-commit'])
-      expect((await bench.shell(root, line, { env })).code).toBe(0);
+    for (const line of [...commands, 'sh -e .husky/pre-commit']) {
+      const { code } = await bench.shell(root, line, { env });
+      // Cursor's line must end with the command, and Cursor lets any code but 2 pass.
+      expect(code).toBe(line.endsWith('hook cursor') ? Number(env.CODE ?? 127) : 0);
+    }
   }
   expect((await bench.cli(root, 'doctor', { env: { PATH } })).stdout).toMatch(
     /command +problem .*another package[^]*claude +problem/,

@@ -98,6 +98,36 @@ describe("with the holder's work uncommitted in the same checkout", () => {
     expect(await session.objection(command)).toBeUndefined();
     expect(session.stderr).toBe('');
   });
+
+  const inPowerShell = (command) => session.objection(command, { tool_name: 'PowerShell' });
+
+  it.each([
+    'git checkout -- src\\held.ts',
+    'git restore ".\\src\\held.ts" 2>&1 | Out-Null',
+    "& 'C:\\Program Files\\Git\\cmd\\git.exe' -C .\\src restore held.ts",
+    'Set-Location -Path .\\src; if ($?) { Git checkout `\r\n  -- held.ts }',
+    'try { $said = git stash 2>$null } catch { Write-Host "It`"s gone" }',
+    "git commit -am @'\nIt's $5 (net)\n'@",
+    'echo x > src\\held.ts',
+  ])('%j is denied in PowerShell', async (command) => {
+    expect(await inPowerShell(command)).toEqual(HELD);
+    expect(await session.objection(`pwsh -Command '${command.replaceAll("'", "'\\''")}'`)).toEqual(
+      HELD,
+    );
+  });
+
+  it.each([
+    'git checkout -- src\\free.ts',
+    "Write-Host 'a; git reset --hard' # git reset --hard",
+    '<# git stash\ngit stash #> git status',
+    "Set-Content notes.md @'\ngit reset --hard\n'@",
+    'git stash push (Get-Item src\\free.ts)',
+    'cd $elsewhere; git reset --hard',
+    "$env:AGENT_MAIL_AGENT = 'peer'; git commit -am x",
+  ])('%j is allowed in PowerShell', async (command) => {
+    expect(await inPowerShell(command)).toBeUndefined();
+    expect(session.stderr).toBe('');
+  });
 });
 
 test("in a worktree of its own, an agent may drop its changes to another's file, and not commit them", async () => {

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { serverOptions } from '../../src/store/server-url.js';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
@@ -74,4 +75,11 @@ it('logs JSON lines with no message text and no token', async () => {
     .map((line) => JSON.parse(line));
   expect(lines).toContainEqual(expect.objectContaining({ operation: 'send_message', status: 200 }));
   expect(service.program.output).not.toMatch(new RegExp(`s3cret|${token}`));
+});
+
+test("Supabase's transaction pooler is refused, and its session mode is not", () => {
+  const at = (port) => () =>
+    serverOptions(`postgres://me:x@aws-0-eu.pooler.supabase.com:${port}/postgres`);
+  expect(at(6543)).toThrow(/transaction pooler.*5432/);
+  expect(at(5432)).not.toThrow();
 });

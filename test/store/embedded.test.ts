@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually, range, tempFolder } from '../support/processes.js';
 import { dataFolder, launchService, startService } from '../support/service.js';
@@ -22,6 +22,47 @@ describe('the embedded database', () => {
       expect(syncs()).toBeGreaterThan(before);
     }
     await service.program.stop();
+  });
+
+  it('gets every file to the disk with few fsyncs, at its first start and after a kill', async () => {
+    const [folder, DATA_DIR] = [tempFolder(), tempFolder()];
+    const [spy, tally, database] = [
+      join(folder, 'spy.cjs'),
+      join(folder, 'tally'),
+      join(DATA_DIR, 'database'),
+    ];
+    writeFileSync(
+      spy,
+      `const fs = require('fs');
+       const { fsyncSync, writeFileSync } = fs;
+       const note = (how, { ino }) => writeFileSync(${JSON.stringify(tally)}, how + ' ' + ino + '\\n', { flag: 'a' });
+       fs.fsyncSync = (descriptor) => (fsyncSync(descriptor), note('fsync', fs.fstatSync(descriptor)));
+       fs.writeFileSync = (path, data, options) =>
+         (writeFileSync(path, data, options), options?.flag === 'rs+' && note('through', fs.statSync(path)));`,
+    );
+    const tables = () =>
+      readdirSync(join(database, 'base'), { recursive: true })
+        .filter((name) => /\/\d/.test(name))
+        .map((name) => statSync(join(database, 'base', name)))
+        .filter(({ size }) => size > 0);
+    async function expectFlushed(files, service) {
+      const flushes = readFileSync(tally, 'utf8');
+      expect(files.length).toBeGreaterThan(30);
+      expect(files.filter(({ ino }) => !flushes.includes(` ${ino}\n`))).toEqual([]);
+      expect(flushes.match(/fsync/g).length).toBeLessThan(50);
+      await service.newProject('api');
+      await service.program.stop();
+      writeFileSync(tally, '');
+    }
+
+    const first = await startService({ DATA_DIR }, ['--require', spy]);
+    const openedAt = statSync(join(database, 'global/pg_control')).mtimeMs;
+    await expectFlushed(
+      tables().filter(({ birthtimeMs }) => birthtimeMs < openedAt),
+      first,
+    );
+    const unflushed = tables().filter(({ mtimeMs }) => mtimeMs >= openedAt);
+    await expectFlushed(unflushed, await startService({ DATA_DIR }, ['--require', spy]));
   });
 
   it('is closed to other users, in a data folder that is open to them', async () => {

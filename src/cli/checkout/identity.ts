@@ -1,12 +1,18 @@
 import { appendFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPossible, textIn } from '../system/disk.js';
+import { entriesOf, ifPossible, textIn } from '../system/disk.js';
 
-export const ID_FILE_PREFIX = 'agent-mail-id-';
+const ID_FILE_PREFIX = 'agent-mail-id-';
 
 /** Named after its folder's inode, so that a copy of the checkout gets an id of its own, and a move does not. */
 const idFileIn = (gitDir: string): string =>
   join(gitDir, ID_FILE_PREFIX + statSync(gitDir, { bigint: true }).ino);
+
+/** Also those that came with a copy. */
+export const idFilesIn = (gitDir: string): string[] =>
+  entriesOf(gitDir)
+    .filter((name) => name.startsWith(ID_FILE_PREFIX))
+    .map((name) => join(gitDir, name));
 
 /** Of hooks that write one at the same time, the first counts. */
 export const storedId = (gitDir: string): string | undefined =>

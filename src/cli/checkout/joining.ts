@@ -13,8 +13,8 @@ const CLONES_FILE = join(USER_FOLDERS.config, 'clones.json');
 const readClones = (): Record<string, string | undefined> =>
   readPrivateFile(CLONES_FILE, 'run `agent-mail init` again') ?? {};
 
-/** Notes that the person has run `init` in this clone, and so trusts it with this project. */
-export function noteInit({ commonDir }: Checkout, name: string): void {
+/** Notes that the person has run `init` in this clone, and so trusts it with this project, or with none. */
+export function noteInit({ commonDir }: Checkout, name: string | undefined): void {
   const clones = readClones();
   if (clones[commonDir] !== name) writePrivateFile(CLONES_FILE, { ...clones, [commonDir]: name });
 }

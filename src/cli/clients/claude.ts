@@ -6,6 +6,7 @@ import type { Part } from './part.js';
 
 const SETTINGS = '.claude/settings.json';
 const LOCAL_SETTINGS = '.claude/settings.local.json';
+const APPROVALS = ['enabledMcpjsonServers', 'disabledMcpjsonServers'];
 const HOOK_FORMAT = { saysIfMissing: true, rewakes: true };
 const PREFIXES = ['mcp__agent-mail__', 'mcp__plugin_agent-mail_agent-mail__'];
 
@@ -49,7 +50,10 @@ export const claude: Client = {
       make.jsonEntry('.mcp.json', 'mcpServers'),
       ...settingsIn(SETTINGS).map((part) => ({ ...part, onlyAtRoot: true })),
       // Read from a subfolder and from any worktree too. A hook that is in both files runs once.
-      ...settingsIn(LOCAL_SETTINGS).map((part) => ({ ...part, isLocal: true })),
+      ...[...settingsIn(LOCAL_SETTINGS), make.approval(LOCAL_SETTINGS, APPROVALS)].map((part) => ({
+        ...part,
+        isLocal: true,
+      })),
       make.skill('.claude/skills'),
     ];
   },

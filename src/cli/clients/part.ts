@@ -74,6 +74,7 @@ export interface PartMakers {
   tomlDefault(file: string, key: string, value: number): Part;
   hooks(file: string, format?: HookFormat): Part;
   allowList(file: string, toolPrefixes: string[]): Part;
+  approval(file: string, lists: string[]): Part;
   policy(file: string, allowing: (tools: string[]) => string): Part;
   manifest(file: string): Part;
   opencodePlugin(file: string): Part;

@@ -7,6 +7,7 @@ import { quoted } from '../../common/plain-text.js';
 import { canonicalName } from '../../protocol/project-name.js';
 import { findCheckout, type Checkout } from '../checkout/checkout.js';
 import { requireGit } from '../checkout/git.js';
+import { idFilesIn } from '../checkout/identity.js';
 import { belongsTo, noteInit } from '../checkout/joining.js';
 import { committedName, PROJECT_FILE, projectOf } from '../checkout/project.js';
 import { CLIENT_NAMES, type ClientName } from '../clients/clients.js';
@@ -99,7 +100,11 @@ function planRemoving(
   plan.remove([...own, ...excluding(checkout, own)]);
   if (staying.length > 0) return;
   plan.changes.push(...changeOf(join(root, PROJECT_FILE), () => undefined));
-  if (isMainWired) return warn(`The guard stays, as ${mainRoot} is still wired up.`);
+  if (isMainWired)
+    return warn(
+      `The guard and the clone's own settings stay, as ${mainRoot} is still wired up. Run this there too.`,
+    );
+  plan.changes.push(...idFilesIn(commonDir).flatMap((path) => changeOf(path, () => undefined)));
   const places = guardPlaces(root);
   const isInside = ({ path }: { path: string }): boolean =>
     [root, mainRoot, commonDir].some((folder) => below(folder, path));
@@ -155,7 +160,15 @@ export async function init(named: ClientName[], flags: InitFlags): Promise<void>
   };
   if (flags.remove) {
     planRemoving(plan, checkout, wiring, named.length > 0 ? named : CLIENT_NAMES);
-    return finish();
+    finish();
+    const isUnwired = plan.changes.some(({ path }) => basename(path) === PROJECT_FILE);
+    if (!checkout || !isUnwired || flags.dryRun) return;
+    if (!existsSync(join(checkout.mainRoot, PROJECT_FILE))) noteInit(checkout, undefined);
+    if (!flags.json)
+      print(
+        '\nCommit that. Run this in each other clone too, as git does not share its guard or its own settings.',
+      );
+    return;
   }
   const clients = chooseClients(named, wiring, checkout?.root ?? homedir());
   const parts = wiring.partsOf(clients);

@@ -90,6 +90,22 @@ export function allowList(file: string, toolPrefixes: string[]): Part {
   };
 }
 
+/** Takes out the client's own note that the person has approved our server, or refused it. */
+export const approval = (file: string, lists: string[]): Part => ({
+  title: 'setting',
+  file,
+  isOptional: true,
+  add: () => (text) => text,
+  remove: (path) =>
+    editing(path, (document) => {
+      for (const list of lists) {
+        const at = document.list([list]).indexOf(SERVER_NAME);
+        if (at >= 0) document.remove([list, at]);
+      }
+    }),
+  isIn: () => false,
+});
+
 /** What makes a folder a plugin or an extension. */
 export function manifest(file: string): Part {
   const members = Object.entries({ name: SERVER_NAME, version: VERSION, description: DESCRIPTION });

@@ -5,7 +5,7 @@ import { CLIENT_NAMES, CLIENTS, type ClientName } from '../clients/clients.js';
 import type { Part, PartMakers } from '../clients/part.js';
 import { realPath } from '../system/disk.js';
 import { hooks } from './hooks-part.js';
-import { allowList, jsonEntry, manifest } from './json-parts.js';
+import { allowList, approval, jsonEntry, manifest } from './json-parts.js';
 import { findOnPath } from './launcher.js';
 import { opencodePlugin, policy, skill } from './own-files.js';
 import type { Placed } from './plan.js';
@@ -20,6 +20,7 @@ const MAKERS = {
   tomlSwitch,
   tomlDefault,
   allowList,
+  approval,
   policy,
   manifest,
   opencodePlugin,

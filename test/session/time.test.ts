@@ -1,0 +1,38 @@
+import { isWorking } from '../../src/cli/session/session.state.js';
+import { after, hooked, MINUTE, started } from './states.js';
+
+const HOUR = 60 * MINUTE;
+const registered = { type: 'process-registered', kind: 'watcher', pid: 2 };
+/** The watcher registers three times a minute. */
+const awake = (from, minutes) =>
+  Array.from({ length: 3 * minutes }, (_, at) => [from + (at * MINUTE) / 3, registered]);
+
+test.each([
+  ['a night', 32 * HOUR],
+  ['a clock that is set back', 23 * HOUR],
+])('%s neither ends a turn nor keeps it going', (_what, then) => {
+  const before = [24 * HOUR, started('ann'), hooked('prompt'), awake(24 * HOUR, 1)];
+  const isWorkingAfter = (minutes) =>
+    isWorking(after([before, awake(then, minutes)]), then + minutes * MINUTE);
+  expect([1, 4, 6].map(isWorkingAfter)).toEqual([true, true, false]);
+});
+
+const [before, done] = ['beforeTool', 'afterTool'].map(
+  (moment) => (tool) => hooked(moment, { tool }),
+);
+
+test.each([
+  ['one with a hook before it', [20_000, before('other'), 21_000, done('other')], [20_000]],
+  ['one without', [30_000, done('other')], [10_000]],
+  ['one that ends just after another', [30_000, done('read'), 30_100, done('other')], [25_100]],
+  [
+    'a command beside a read',
+    [11_000, before('shell'), 30_000, done('read'), done('shell')],
+    [11_000],
+  ],
+  ['one during which the clock was set back', [before('shell'), 6000, done('shell')], [1000]],
+  ['one that only reads', [30_000, done('read')], []],
+])('the time in which a tool could write is known for %s', (_what, events, froms) => {
+  const { toolRuns } = after([started('ann'), 10_000, hooked('prompt'), events]);
+  expect(toolRuns.map(({ from }) => from)).toEqual(froms);
+});
