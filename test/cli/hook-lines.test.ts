@@ -5,7 +5,7 @@ import { findProgram } from '../support/programs.js';
 import { sharedService } from '../support/service.js';
 import { describeWith } from '../support/suites.js';
 import { TOOLS } from './coding-tools.js';
-import { addProgram, asWindows } from './other-machines.js';
+import { addPowerShell, addProgram, asWindows } from './other-machines.js';
 import { heldBy, Scene } from './scene.js';
 import { read, write } from './workbench.js';
 
@@ -68,7 +68,7 @@ describeWith(['pwsh'], "Claude Code's lines", () => {
   let scene;
   beforeAll(async () => {
     scene = await Scene.wired(service, 'claude');
-    Object.assign(scene.bench.env, { POWERSHELL_TELEMETRY_OPTOUT: '1' });
+    addPowerShell(scene, 'pwsh');
   });
   const lineWith = (part) =>
     handlersIn(scene, TOOLS.claude.file).find(({ command }) => command.includes(part)).command;
@@ -78,7 +78,11 @@ describeWith(['pwsh'], "Claude Code's lines", () => {
     const standIn = code === undefined ? 'missing' : `sh -c "echo ran; exit ${code}"`;
     const words = [...(shell === 'pwsh' ? ['-NoProfile'] : []), '-c'];
     const script = line.replace(/^agent-mail \w+ claude/, () => standIn);
-    return run(findProgram(shell), [...words, script], scene.bench.options(scene.root));
+    return run(
+      shell === 'bash' ? findProgram(shell) : shell,
+      [...words, script],
+      scene.bench.options(scene.root),
+    );
   }
 
   it.each(['sh', 'bash', 'pwsh'])('exit 2 in %s only to wake', async (shell) => {

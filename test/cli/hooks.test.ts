@@ -165,7 +165,7 @@ test('a briefing in Chinese fits the 10,000 bytes that Codex takes, and names ev
   const { project, session } = await scene('codex', { AGENT_MAIL_AGENT: 'ann' });
   await project.post('session/start', { agent_name: 'ann' });
   const words = { subject: '标题'.repeat(60), body_md: '正文'.repeat(600) };
-  await Promise.all(range(10).map(() => project.send('peer', ['ann'], { ...words, pinned: true })));
+  await Promise.all(range(10).map(() => project.send('peer', ['ann'], { ...words, pin: true })));
   const briefing = await session.start();
   expect(Buffer.byteLength(briefing)).toBeLessThan(10_000);
   expect(briefing.match(/^- #\d+ from peer "/gm)).toHaveLength(10);

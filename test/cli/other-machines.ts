@@ -18,12 +18,18 @@ export function standIn(scene, facts) {
   return (changed) => write(STAND_IN, changed);
 }
 
-/** The real PowerShell under Windows' name for it, and a cmd.exe that alone can start a .cmd. */
+/** Puts the real PowerShell on the scene's PATH. */
+export function addPowerShell(scene, name) {
+  const quiet = 'POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off';
+  addProgram(scene, name, `${quiet} exec ${findProgram('pwsh')} "$@"`);
+  // The script by which conda-forge starts it needs this.
+  symlinkSync(findProgram('dirname'), join(scene.bench.bin, 'dirname'));
+}
+
+/** PowerShell under Windows' name for it, and a cmd.exe that alone can start a .cmd. */
 export function asWindows(scene) {
-  const { bin, env } = scene.bench;
-  symlinkSync(findProgram('pwsh'), join(bin, 'powershell.exe'));
-  Object.assign(env, { POWERSHELL_TELEMETRY_OPTOUT: '1', POWERSHELL_UPDATECHECK: 'Off' });
-  const unescaped = `line=$(printf %s "$4" | ${findProgram('sed')} 's/^"//; s/"$//; s/\\^//g; s/^codex /codex.cmd /')`;
+  addPowerShell(scene, 'powershell.exe');
+  const unescaped = `for last; do :; done; line=$(printf %s "$last" | ${findProgram('sed')} 's/^"//; s/"$//; s/\\^//g; s/^"codex" /codex.cmd /')`;
   addProgram(scene, 'cmd.exe', `${unescaped}\neval "$line"`);
   standIn(scene, { platform: 'win32' });
 }

@@ -63,7 +63,7 @@ describeDashboard('watching a project', (suite) => {
       /Agreed\? .*ack owed by backend/,
       /前端 waits for backend .*src\/auth\/form.ts/,
     ]);
-    await expectTexts(rowsOf(page, 'Latest threads'), ['Agreed?', 'Keys leaked']);
+    await expectTexts(rowsOf(page, 'Latest threads'), ['Agreed?', 'Keys leaked', '前端 waits']);
 
     await project.post('mail/ack', { agent_name: '前端', message_id: alarm.id });
     await project.post('mail/ack', { agent_name: 'backend', message_id: ask.id });

@@ -58,7 +58,7 @@ describe('the embedded database', () => {
     const first = await startService({ DATA_DIR }, ['--require', spy]);
     const openedAt = statSync(join(database, 'global/pg_control')).mtimeMs;
     await expectFlushed(
-      tables().filter(({ birthtimeMs }) => birthtimeMs < openedAt),
+      tables().filter(({ mtimeMs }) => mtimeMs < openedAt),
       first,
     );
     const unflushed = tables().filter(({ mtimeMs }) => mtimeMs >= openedAt);

@@ -102,7 +102,7 @@ function planRemoving(
   plan.changes.push(...changeOf(join(root, PROJECT_FILE), () => undefined));
   if (isMainWired)
     return warn(
-      `The guard and the clone's own settings stay, as ${mainRoot} is still wired up. Run this there too.`,
+      `The guard stays, with the clone's own settings, as ${mainRoot} is still wired up. Run this there too.`,
     );
   plan.changes.push(...idFilesIn(commonDir).flatMap((path) => changeOf(path, () => undefined)));
   const places = guardPlaces(root);
