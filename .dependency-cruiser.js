@@ -12,6 +12,7 @@ const LAYERS = [
   'tasks',
   'changes',
   'sessions',
+  'notices',
   'project-modules.ts',
   'events',
   'access',

@@ -8,6 +8,7 @@ import { AllowUndoing1798675200000 } from './1798675200000-allow-undoing.js';
 import { AddRefusalsAndCauses1798761600000 } from './1798761600000-add-refusals-and-causes.js';
 import { AddTurnScope1798848000000 } from './1798848000000-add-turn-scope.js';
 import { AddCheckoutIds1798934400000 } from './1798934400000-add-checkout-ids.js';
+import { FollowBranches1799020800000 } from './1799020800000-follow-branches.js';
 
 /** Oldest first. A released migration is never edited: add another. */
 export const MIGRATIONS = [
@@ -21,6 +22,7 @@ export const MIGRATIONS = [
   AddRefusalsAndCauses1798761600000,
   AddTurnScope1798848000000,
   AddCheckoutIds1798934400000,
+  FollowBranches1799020800000,
 ];
 
 /** TypeORM records each migration under the timestamp that ends its class name. */

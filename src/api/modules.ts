@@ -1,5 +1,6 @@
 import { AccessModule } from '../access/access.module.js';
 import { EventsModule } from '../events/events.module.js';
+import { NoticesModule } from '../notices/notices.module.js';
 import { PROJECT_MODULES } from '../project-modules.js';
 import { StoreModule } from '../store/store.module.js';
 import { UndoingModule } from '../undoing/undoing.module.js';
@@ -9,6 +10,7 @@ import { HealthModule } from './health/health.module.js';
 export const MODULES = [
   StoreModule,
   ...PROJECT_MODULES,
+  NoticesModule,
   EventsModule,
   AccessModule,
   UndoingModule,

@@ -30,12 +30,17 @@ export const FileChange = Type.Object(
     result: Type.Optional(Type.String({ ...Hash, description: 'Of the whole changed file.' })),
     hunks: Type.Optional(Type.Array(Hunk)),
     earlier: Type.Optional(
-      Type.Array(Hash, { description: "Hunks and results of the branch's earlier commits." }),
+      Type.Array(Hash, {
+        description: "Hunks and results of the branch's earlier commits. It is not used.",
+      }),
     ),
   },
   CLOSED,
 );
 export type FileChange = Static<typeof FileChange>;
+
+export const UNATTENDED = ['branch', 'worktree'] as const;
+export type Unattended = (typeof UNATTENDED)[number];
 
 const CollisionKind = OneOf(['conflict', 'stale', 'unknown']);
 
@@ -59,13 +64,18 @@ export type Finding = Static<typeof Finding>;
 
 const Author = Type.Object({ agent_name: NullableText, branch: Type.String() });
 
-const place = { host: Type.String(), checkout: Type.String() };
+const place = {
+  host: Type.String(),
+  checkout: Type.String(),
+  checkout_id: Type.Optional(Type.String()),
+};
 
 export const Collision = Type.Object({
   kind: CollisionKind,
   path: Type.String(),
   ...Author.properties,
   lines: Lines,
+  notice_id: Type.Optional(Type.Integer({ description: 'The notice that told the agent of it.' })),
   of: Type.Optional(
     Type.Object(
       { ...Author.properties, ...place },
@@ -79,6 +89,9 @@ export const Change = Type.Object({
   ...Author.properties,
   ...place,
   target: Type.String(),
+  set_aside: Type.Optional(
+    Type.Boolean({ description: 'Its checkout has gone on to another branch.' }),
+  ),
   paths: Strings,
   path_count: Type.Integer(),
   truncated: Type.Boolean({ description: 'More files changed than a report can name.' }),
@@ -100,6 +113,11 @@ export const Report = Type.Object({
   clone: NullableText,
   target: Type.String(),
   base: Type.String(),
+  set_aside: Type.Boolean(),
+  commits: Strings,
+  settled: Type.Array(Type.String(), {
+    description: 'The reports that it could compare itself with.',
+  }),
   files: Type.Array(FileChange),
 });
 export type Report = Static<typeof Report>;

@@ -2,6 +2,7 @@ import { jsonBytes } from '../common/text.js';
 import { agentName, PageSize, ProjectInput, WriteInput } from '../core/common.inputs.js';
 import type { Default } from '../core/defaults.js';
 import {
+  choice,
   flag,
   hash,
   label,
@@ -14,7 +15,7 @@ import {
 import { Needed, Optional } from '../core/input.js';
 import { shaped } from '../core/shaped.field.js';
 import { LIMITS } from '../protocol/limits.js';
-import { FileChange, Finding } from './changes.answers.js';
+import { FileChange, Finding, UNATTENDED, type Unattended } from './changes.answers.js';
 
 const versions = listOf(hash, LIMITS.reportsPerProject, 0);
 
@@ -42,6 +43,9 @@ export class ChangesInput extends ProjectInput {
   @Optional(line, 'The folder whose collisions are wanted.')
   checkout?: string;
 
+  @Optional(hash, 'What that checkout is known by, if it has an id.')
+  checkout_id?: string;
+
   @PageSize()
   limit: Default<number> = 20;
 }
@@ -51,7 +55,7 @@ export class ReportsInput extends ProjectInput {
   versions: Default<string[]> = [];
 }
 
-export class DropInput extends WriteInput {
+class PlaceInput extends WriteInput {
   @Optional(agentName, 'Your agent name.')
   agent_name?: string;
 
@@ -60,10 +64,21 @@ export class DropInput extends WriteInput {
 
   @Needed(line, "The checkout's folder on that machine.")
   checkout!: string;
+
+  @Optional(hash, 'What that checkout is known by, if it has an id.')
+  checkout_id?: string;
 }
 
-export class ReportInput extends DropInput {
-  @Optional(hash, 'The same for all worktrees of one clone, which can see that one was deleted.')
+export class DropInput extends PlaceInput {
+  @Optional(lineOrBlank, 'Only the report of this branch.')
+  branch?: string;
+}
+
+export class ReportInput extends PlaceInput {
+  @Optional(
+    hash,
+    "The same for all worktrees of one clone. With checkout_id, each of the clone's branches has a report.",
+  )
   clone?: string;
 
   @Needed(lineOrBlank, 'The branch; empty if there is none.')
@@ -80,6 +95,27 @@ export class ReportInput extends DropInput {
     'The changed files. With none, the report is cleared.',
   )
   files!: FileChange[];
+
+  @Optional(listOf(hash, LIMITS.reportCommits, 0), "The branch's own commits, the newest first.")
+  commits: Default<string[]> = [];
+
+  @Optional(hash, 'A commit that has these changes, but for those to the uncommitted files.')
+  head?: string;
+
+  @Optional(flag, 'That commit can be fetched from origin.')
+  pushed: Default<boolean> = false;
+
+  @Optional(
+    bounded(listOf(pathText, LIMITS.pathsPerCall, 0)),
+    'The files whose changes that commit lacks.',
+  )
+  uncommitted: Default<string[]> = [];
+
+  @Optional(
+    choice(UNATTENDED),
+    'Set if no session works there: the branch is checked out nowhere, or in a worktree without one.',
+  )
+  unattended?: Unattended;
 
   @Optional(flag, 'More files changed than are listed.')
   truncated: Default<boolean> = false;

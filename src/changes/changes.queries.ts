@@ -1,6 +1,10 @@
+import { AgentRecord } from '../agents/agents.entities.js';
+import { nameKey } from '../common/text.js';
 import { LIMITS } from '../protocol/limits.js';
+import type { CheckoutPlace } from '../protocol/place.js';
 import {
   anyOf,
+  computed,
   literal,
   select,
   sql,
@@ -8,23 +12,34 @@ import {
   type Queryable,
   type Statement,
 } from '../store/sql.js';
-import { insertRows, recordset, tableOf } from '../store/tables.js';
+import { insertRows, tableOf, updateRows } from '../store/tables.js';
 import type { Report } from './changes.answers.js';
 import { ReportRecord, type Standing } from './changes.entities.js';
+import type { Other } from './sides.rules.js';
 
 const report = tableOf(ReportRecord, 'report');
-const table = tableOf(ReportRecord);
-const { project_id, key, version, agent_name, host, checkout, branch, target, base } = report;
+const { project_id, key, version, host, checkout, checkout_id, branch, target, base } = report;
 
 const IS_FRESH = sql`${report.reported_at} > statement_timestamp() - ${literal(LIMITS.reportDays)} * interval '1 day'`;
 
-const AUTHOR = select(version, agent_name, host, checkout, report.clone, branch, target, base);
+const AUTHOR = select(
+  version,
+  report.agent_name,
+  host,
+  checkout,
+  checkout_id,
+  report.clone,
+  branch,
+  target,
+  base,
+);
 const STATE = select(
   key,
+  report.unattended,
+  report.head,
+  report.pushed,
   report.truncated,
-  report.has_landed,
-  report.collisions,
-  report.told,
+  report.ended_by,
   report.reported_at,
 );
 
@@ -33,8 +48,17 @@ const freshIn = (projectId: number): Fragment =>
 
 const NEWEST_FIRST = sql`ORDER BY ${report.reported_at} DESC, ${key}`;
 
-export function listStandings(db: Queryable, projectId: number): Promise<Standing[]> {
-  return db.rows(sql`SELECT ${AUTHOR}, ${STATE} ${freshIn(projectId)} ${NEWEST_FIRST}`);
+/** Those that have expired too. Each says whether it could compare itself with this version. */
+export function listStandings(
+  db: Queryable,
+  projectId: number,
+  withVersion = '',
+): Promise<(Other & { is_fresh: boolean })[]> {
+  const more = computed<{ has_settled: boolean; is_fresh: boolean }>`
+    ${withVersion} = ANY(${report.settled}) AS has_settled, ${IS_FRESH} AS is_fresh`;
+  return db.rows(
+    sql`SELECT ${AUTHOR}, ${STATE}, ${more} FROM ${report} WHERE ${project_id} = ${projectId} ${NEWEST_FIRST}`,
+  );
 }
 
 export function listWithPaths(
@@ -46,34 +70,71 @@ export function listWithPaths(
   );
 }
 
-export async function listVersions(db: Queryable, projectId: number): Promise<string[]> {
-  const rows = await db.rows(
-    sql`SELECT ${select(version)} ${freshIn(projectId)} AND NOT ${report.has_landed} ORDER BY ${key}`,
-  );
-  return rows.map((row) => row.version);
+/** Selects the keys of all reports that may be an agent's or a checkout's, so that their sides take no round trip of their own. */
+export function keysNear(
+  projectId: number,
+  name: string | undefined,
+  place: CheckoutPlace,
+): Fragment {
+  const agent = tableOf(AgentRecord, 'viewer');
+  return sql`
+    SELECT ${key} ${freshIn(projectId)} AND (
+      ${checkout} = ${place.checkout ?? null} OR ${checkout_id} = ${place.checkout_id ?? null} OR EXISTS (
+        SELECT FROM ${agent} WHERE ${agent.project_id} = ${projectId} AND ${agent.key} = ${name ? nameKey(name) : null}
+          AND (${agent.name} = ${report.agent_name} OR ${agent.checkout} = ${checkout} OR ${agent.checkout_id} = ${checkout_id})))`;
 }
 
-export function findReports(
+export function listWithUncommitted(
+  db: Queryable,
+  projectId: number,
+): Promise<(Standing & { uncommitted: string[] })[]> {
+  return db.rows(
+    sql`SELECT ${AUTHOR}, ${STATE}, ${select(report.uncommitted)} ${freshIn(projectId)}`,
+  );
+}
+
+export async function listVersions(db: Queryable, projectId: number): Promise<string[]> {
+  // Every watcher asks every few seconds, and one row is read sooner than many.
+  const versions = computed<{
+    versions: string[] | null;
+  }>`array_agg(${version} ORDER BY ${key}) AS versions`;
+  const [row] = await db.rows(
+    sql`SELECT ${versions} ${freshIn(projectId)} AND ${report.ended_by} IS NULL`,
+  );
+  return row!.versions ?? [];
+}
+
+export async function findReports(
   db: Queryable,
   projectId: number,
   versions: string[],
 ): Promise<Report[]> {
-  return db.rows(sql`
-    SELECT ${AUTHOR}, ${select(report.files)} ${freshIn(projectId)} AND ${version} = ${anyOf(versions)}`);
+  const rows = await db.rows(sql`
+    SELECT ${AUTHOR}, ${select(report.unattended, report.commits, report.settled, report.files)}
+    ${freshIn(projectId)} AND ${version} = ${anyOf(versions)}`);
+  return rows.map(({ unattended, ...row }) => ({
+    ...row,
+    checkout_id: row.checkout_id ?? undefined,
+    set_aside: unattended === 'branch',
+  }));
 }
 
-/** Deletes all of the project's reports but these, and so also those that have expired. */
-export const keepOnly = (projectId: number, keys: string[]): Statement => sql`
-  DELETE FROM ${report} WHERE ${project_id} = ${projectId} AND ${key} <> ALL(${keys}::text[])`;
+const withKeys = (projectId: number, keys: string[]): Fragment =>
+  sql`${project_id} = ${projectId} AND ${key} = ${anyOf(keys)}`;
 
-export const addReport = (row: ReportRecord): Statement[] => insertRows(table, [row]);
+export const deleteReports = (projectId: number, keys: string[]): Statement =>
+  sql`DELETE FROM ${report} WHERE ${withKeys(projectId, keys)}`;
 
-export function updateStandings(projectId: number, standings: Standing[]): Statement[] {
-  if (standings.length === 0) return [];
-  const { has_landed, collisions, told } = table;
-  return [
-    sql`
-      UPDATE ${report} SET (${has_landed}, ${collisions}, ${told}) = (given.${has_landed}, given.${collisions}, given.${told})
-      FROM ${recordset(table, standings)} given WHERE ${project_id} = ${projectId} AND ${key} = given.${table.key}`,
-  ];
-}
+export const addReport = (row: ReportRecord): Statement[] =>
+  insertRows(tableOf(ReportRecord), [row]);
+
+export const endReports = (
+  project_id: number,
+  keys: string[],
+  ended_by: ReportRecord['ended_by'],
+): Statement[] =>
+  updateRows(
+    tableOf(ReportRecord),
+    keys.map((key) => ({ project_id, key, ended_by })),
+    ['ended_by'],
+  );

@@ -14,8 +14,9 @@ import { Database } from '../store/database.js';
 import { together } from '../store/together.js';
 import { ChangesAnswer, ReportsAnswer } from './changes.answers.js';
 import { ChangesInput, ReportsInput } from './changes.inputs.js';
-import { findReports, listVersions, listWithPaths } from './changes.queries.js';
-import { listing } from './listing.rules.js';
+import { findReports, keysNear, listVersions, listWithPaths } from './changes.queries.js';
+import { listing, type Viewer } from './listing.rules.js';
+import { listSides } from './sides.queries.js';
 
 function coveredBy(pattern: Pattern): (path: string) => boolean {
   const [budget, known] = [new WorkBudget(), new Map<string, boolean>()];
@@ -39,7 +40,7 @@ export class ChangesService {
     name: 'list_changes',
     route: 'GET /api/changes',
     description:
-      "List each checkout's unmerged changes, and where yours will conflict with another's or are behind the target branch (stale).",
+      "List each branch's unmerged changes, and where yours will conflict with another's or are behind the target branch (stale).",
     access: 'read',
     actor: 'agent_name',
     tool: true,
@@ -47,20 +48,26 @@ export class ChangesService {
     answer: ChangesAnswer,
   })
   async listChanges(
-    { agent_name: name, path, host, checkout, limit }: ChangesInput,
+    { agent_name: name, path, host, checkout, checkout_id, limit }: ChangesInput,
     call: ProjectCall,
   ): Promise<ChangesAnswer> {
     if ((host === undefined) !== (checkout === undefined))
       throw invalidField('checkout', 'host and checkout go together.', 'Give both, or agent_name.');
     const [db, projectId] = [this.database, call.project.id];
-    const [[pattern], , agents, reports] = await together([
+    const place = { host, checkout, checkout_id };
+    const keys = (name ?? checkout) === undefined ? undefined : keysNear(projectId, name, place);
+    const [[pattern], , [agent], reports, sides] = await together([
       readPaths(path === undefined ? [] : [path], call, { field: 'path' }),
       spellingOfFilter(db, projectId, name, 'agent_name'),
       name === undefined ? [] : listAgents(db, projectId, { name }),
       listWithPaths(db.large.lists, projectId),
+      listSides(db.large.lists, projectId, keys),
     ]);
-    const viewer = checkout === undefined ? agents[0] : { host, checkout };
-    return listing(reports, viewer, pattern ? coveredBy(pattern) : () => true, limit);
+    const viewer: Viewer | undefined =
+      checkout === undefined
+        ? agent && { ...agent, isAgent: true }
+        : { ...place, agent_name: agent?.agent_name };
+    return listing({ reports, sides }, viewer, pattern ? coveredBy(pattern) : () => true, limit);
   }
 
   @Operation({

@@ -1,36 +1,65 @@
-import type { Agent } from '../agents/agents.answers.js';
-import { entry } from '../common/collections.js';
+import { entry, groupBy } from '../common/collections.js';
+import type { CheckoutPlace } from '../protocol/place.js';
 import type { Change, ChangesAnswer, Collision } from './changes.answers.js';
-import type { Standing } from './changes.entities.js';
-import { keyOf } from './standings.rules.js';
+import type { Side, Standing } from './changes.entities.js';
+import { isAt } from './standings.rules.js';
 
 type Listed = Standing & { paths: string[] };
 
 /** Whose collisions are wanted: those of a checkout, or else of the reports that an agent made. */
-export type Viewer = Partial<Pick<Agent, 'agent_name' | 'host' | 'checkout'>>;
+export type Viewer = CheckoutPlace & { agent_name?: string; isAgent?: boolean };
+
+/** `sides` has the viewer's at least. */
+interface Stored {
+  reports: Listed[];
+  sides: Side[];
+}
 
 const RANKS = { conflict: 0, stale: 1, unknown: 2 };
 
-function reportsOf(
-  reports: Listed[],
-  { agent_name, host = null, checkout = null }: Viewer,
-): Listed[] {
-  const key = keyOf({ host, checkout });
-  const here = reports.filter((report) => report.key === key);
-  return here.length > 0 ? here : reports.filter((report) => report.agent_name === agent_name);
+function reportsOf(reports: Listed[], viewer: Viewer): Listed[] {
+  const here = reports.filter((report) => isAt(report, viewer));
+  if (here.length > 0 || !viewer.isAgent) return here;
+  return reports.filter((report) => report.agent_name === viewer.agent_name);
 }
 
+const whoseIs = ({
+  agent_name,
+  branch,
+  host,
+  checkout,
+  checkout_id,
+}: Standing): NonNullable<Collision['of']> => ({
+  ...{ agent_name, branch, host, checkout },
+  ...(checkout_id && { checkout_id }),
+});
+
 /** Conflicts first, and each other side's first before anyone's second, as the list may be cut. */
-function collisionsOf(own: Listed[], reports: Listed[], isOfAll: boolean): Collision[] {
-  const byKey = new Map(reports.map((report) => [report.key, report]));
+function collisionsOf(
+  own: Listed[],
+  { reports, sides }: Stored,
+  viewer: Viewer | undefined,
+): Collision[] {
+  const [byKey, byReport] = [
+    new Map(reports.map((each) => [each.key, each])),
+    groupBy(sides, ({ key }) => key),
+  ];
   const ranked = own.flatMap((report) => {
-    const { agent_name, branch, host, checkout } = report;
-    const of = isOfAll ? { agent_name, branch, host, checkout } : undefined;
-    const counts = new Map<string | undefined, { count: number }>();
-    return report.collisions.flatMap(({ kind, path, lines, other }) => {
+    const of = viewer ? undefined : whoseIs(report);
+    const counts = new Map<string, { count: number }>();
+    return (byReport.get(report.key) ?? []).flatMap(({ kind, path, lines, other, told }) => {
       const side = other ? byKey.get(other) : { agent_name: null, branch: report.target };
       if (!side) return [];
-      const collision = { kind, path, agent_name: side.agent_name, branch: side.branch, lines, of };
+      const notice_id = Number(told[viewer?.agent_name ?? '']) || undefined;
+      const collision = {
+        kind,
+        path,
+        agent_name: side.agent_name,
+        branch: side.branch,
+        lines,
+        notice_id,
+        of,
+      };
       return [{ collision, place: entry(counts, other, () => ({ count: 0 })).count++ }];
     });
   });
@@ -40,23 +69,26 @@ function collisionsOf(own: Listed[], reports: Listed[], isOfAll: boolean): Colli
 }
 
 export function listing(
-  reports: Listed[],
+  stored: Stored,
   viewer: Viewer | undefined,
   isWanted: (path: string) => boolean,
   limit: number,
 ): ChangesAnswer {
+  const { reports, sides } = stored;
   const own = viewer ? reportsOf(reports, viewer) : reports;
-  const collisions = collisionsOf(own, reports, !viewer).filter(({ path }) => isWanted(path));
+  const collisions = collisionsOf(own, stored, viewer).filter(({ path }) => isWanted(path));
   const changes = reports
     .filter(
       (report) =>
-        !report.has_landed || (viewer && own.includes(report) && report.collisions.length > 0),
+        !report.ended_by ||
+        (viewer && own.includes(report) && sides.some(({ key }) => key === report.key)),
     )
     .map((report): Change => {
-      const { agent_name, branch, host, checkout, target, truncated, reported_at } = report;
+      const { target, truncated, reported_at } = report;
       const paths = report.paths.filter(isWanted);
       return {
-        ...{ agent_name, branch, host, checkout, target },
+        ...{ ...whoseIs(report), target },
+        ...(report.unattended === 'branch' && { set_aside: true }),
         ...{ paths: paths.slice(0, limit), path_count: paths.length, truncated, reported_at },
       };
     })

@@ -1,9 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { agentsProjection } from '../agents/agents.projection.js';
 import { listAgents } from '../agents/agents.queries.js';
 import { requireAgent } from '../agents/roster.js';
-import { unique } from '../common/collections.js';
+import { partition, unique } from '../common/collections.js';
 import { Operation } from '../core/operation.js';
 import { conflictsWithNamed, holdersIn } from '../files/conflicts/conflicts.rules.js';
 import { HoldersAnswer } from '../files/files.answers.js';
@@ -13,6 +12,7 @@ import { turnedBack } from '../files/reservations/history.queries.js';
 import { reservationsNear } from '../files/reservations/reservations.js';
 import { reservationsProjection } from '../files/reservations/reservations.projection.js';
 import { recordNotice } from '../mail/sending.js';
+import { isSamePlace } from '../protocol/place.js';
 import type { ProjectCall } from '../store/call.js';
 import { together } from '../store/together.js';
 import type { Transaction } from '../store/transaction.js';
@@ -20,64 +20,103 @@ import { Writer } from '../store/writer.js';
 import { DroppedAnswer, ReportedAnswer } from './changes.answers.js';
 import type { Standing } from './changes.entities.js';
 import { DropInput, ReportInput } from './changes.inputs.js';
-import { addReport, keepOnly, listStandings, updateStandings } from './changes.queries.js';
-import { afterReport, keyOf, requireOwnReport, versionOf, without } from './standings.rules.js';
-import { overwriteNotices, warn } from './warnings.rules.js';
+import { addReport, deleteReports, endReports, listStandings } from './changes.queries.js';
+import { overwriteNotices } from './notices.rules.js';
+import { deleteSidesOf, listSidesAround, replaceSides } from './sides.queries.js';
+import { settledBy, sidesAfter, type Other } from './sides.rules.js';
+import {
+  endedBy,
+  keyOfWork,
+  requireOwnReport,
+  standingOfReport,
+  versionOf,
+} from './standings.rules.js';
+import { readersOf } from './warnings.rules.js';
+import { WarningsScheduler } from './warnings.scheduler.js';
 
-const reportAt = (key: string, standings: Standing[]): Standing | undefined =>
-  standings.find((standing) => standing.key === key);
+const keysOf = (reports: Standing[]): string[] => reports.map(({ key }) => key);
 
-/** Leaves these reports and no others, and writes those that have changed. */
-function save(tx: Transaction, before: Standing[], after: Standing[]): void {
-  const stored = new Map(before.map((standing) => [standing.key, standing]));
-  const changed = after.filter((each) => !isDeepStrictEqual(each, stored.get(each.key)));
-  const keys = after.map(({ key }) => key);
-  tx.effect(keepOnly(tx.projectId, keys), ...updateStandings(tx.projectId, changed));
+/** Stores a report, and what it has found. Gives whether anyone is to be told. */
+async function store(
+  tx: Transaction,
+  input: ReportInput,
+  version: string,
+  boundTo?: string,
+): Promise<boolean> {
+  const [{ projectId, now }, key] = [tx, keyOfWork(input)];
+  const agent_name = input.agent_name && (await requireAgent(tx, input.agent_name)).name;
+  const report = { ...input, agent_name };
+  const [all, stored, running] = await together([
+    listStandings(tx.reading(), projectId, version),
+    listSidesAround(tx.reading(), projectId, key),
+    listAgents(tx.reading(agentsProjection), projectId, { statuses: ['active', 'idle'] }),
+  ]);
+  const [fresh, expired] = partition(all, ({ is_fresh }) => is_fresh);
+  const [[before], rest] = partition(fresh, (standing) => standing.key === key);
+  requireOwnReport(boundTo, before);
+
+  const own = standingOfReport(report, version, before, running, now);
+  const { gone, landed } = endedBy(report, rest, running, boundTo);
+  const others = rest
+    .filter((other) => !gone.includes(other))
+    .map((other): Other =>
+      landed.includes(other) ? { ...other, ended_by: 'landing', is_landing: true } : other,
+    );
+  const readers = readersOf(own, running).map((agent) => agent.agent_name);
+  const sides = sidesAfter({ report, own, before, others, stored }, readers, now);
+  const left = keysOf([...expired, ...gone]);
+  tx.effect(
+    deleteReports(projectId, [key, ...left]),
+    ...deleteSidesOf(
+      projectId,
+      left.filter((each) => each !== key),
+    ),
+    ...endReports(projectId, keysOf(landed), 'landing'),
+    ...deleteSidesOf(projectId, keysOf(landed), { all: false }),
+    ...replaceSides(projectId, stored, sides),
+  );
+  const { files, commits, uncommitted } = report;
+  const paths = unique(files.flatMap(({ path, renamed_to = path }) => [path, renamed_to]));
+  const large = { paths, files, commits, uncommitted, settled: settledBy(report) };
+  if (files.length > 0) tx.effect(...addReport({ ...own, ...large, project_id: projectId }));
+  return sides.some(({ due_at }) => due_at);
 }
 
 /** Checkouts compare themselves, as that takes git. The service keeps what they found, and tells. */
 @Injectable()
 export class ReportingService {
-  constructor(private readonly writer: Writer) {}
+  constructor(
+    private readonly writer: Writer,
+    private readonly warnings: WarningsScheduler,
+  ) {}
 
   @Operation({
     name: 'report_changes',
     route: 'POST /api/changes/report',
     description:
-      "Replace a checkout's report of its unmerged changes. Both sides of a new collision get a notice.",
+      "Replace the report of a branch's unmerged changes. Both sides of a new collision get a notice.",
     access: 'write',
     actor: 'agent_name',
     isUnattended: true,
     input: ReportInput,
     answer: ReportedAnswer,
   })
-  reportChanges(input: ReportInput, call: ProjectCall): Promise<ReportedAnswer> {
-    const { files } = input;
-    const paths = unique(files.flatMap(({ path, renamed_to = path }) => [path, renamed_to]));
-    const [key, version] = [keyOf(input), versionOf(input)];
-    return this.writer.write(call, async (tx) => {
-      const agent_name = input.agent_name && (await requireAgent(tx, input.agent_name)).name;
-      const [before, running] = await together([
-        listStandings(tx.reading(), tx.projectId),
-        listAgents(tx.reading(agentsProjection), tx.projectId, { statuses: ['active', 'idle'] }),
-      ]);
-      const { agentName: boundTo } = call.principal;
-      requireOwnReport(boundTo, reportAt(key, before));
-      const after = afterReport(before, { ...input, agent_name }, running, tx.now, boundTo);
-      const { standings, notices } = warn(after, key, running);
-      const own = reportAt(key, standings);
-      const others = standings.filter((standing) => standing !== own);
-      save(tx, before, others);
-      if (own) tx.effect(...addReport({ ...own, project_id: tx.projectId, paths, files }));
-      for (const notice of notices) recordNotice(tx, notice);
+  async reportChanges(input: ReportInput, call: ProjectCall): Promise<ReportedAnswer> {
+    const version = versionOf(input);
+    let hasNews = false;
+    const answer = await this.writer.write(call, async (tx) => {
+      hasNews = await store(tx, input, version, call.principal.agentName);
       return { version };
     });
+    if (hasNews) this.warnings.expect(call.project.id);
+    return answer;
   }
 
   @Operation({
     name: 'drop_changes',
     route: 'POST /api/changes/drop',
-    description: 'Forget the report of a checkout whose work is abandoned.',
+    description:
+      'Forget the reports of a checkout, or of one of its branches, whose work is abandoned.',
     access: 'write',
     actor: 'agent_name',
     isUnattended: true,
@@ -85,15 +124,21 @@ export class ReportingService {
     answer: DroppedAnswer,
   })
   dropChanges(input: DropInput, call: ProjectCall): Promise<DroppedAnswer> {
-    const key = keyOf(input);
     return this.writer.write(call, async (tx) => {
       if (input.agent_name) await requireAgent(tx, input.agent_name);
-      const before = await listStandings(tx.reading(), tx.projectId);
-      requireOwnReport(call.principal.agentName, reportAt(key, before));
-      const left = without(before, (standing) => standing.key === key);
-      // With no agent to tell, it only forgets what was told of that report.
-      save(tx, before, warn(left, key, []).standings);
-      return { dropped: left.length < before.length };
+      const dropped = (await listStandings(tx.reading(), tx.projectId)).filter(
+        (each) =>
+          each.is_fresh &&
+          each.ended_by !== 'drop' &&
+          isSamePlace(each, input) &&
+          each.branch === (input.branch ?? each.branch),
+      );
+      for (const report of dropped) requireOwnReport(call.principal.agentName, report);
+      tx.effect(
+        ...endReports(tx.projectId, keysOf(dropped), 'drop'),
+        ...deleteSidesOf(tx.projectId, keysOf(dropped)),
+      );
+      return { dropped: dropped.length > 0 };
     });
   }
 

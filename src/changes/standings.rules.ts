@@ -1,26 +1,47 @@
+// Which reports stand, and whose they are.
 import { createHash } from 'node:crypto';
-import type { Agent } from '../agents/agents.answers.js';
+import { Agent } from '../agents/agents.answers.js';
 import { isSameName } from '../common/text.js';
 import type { Instant } from '../common/time.js';
 import { LIMITS } from '../protocol/limits.js';
+import {
+  isSameBranch,
+  isSamePlace,
+  workOf,
+  type CheckoutPlace,
+  type WorkPlace,
+} from '../protocol/place.js';
 import { fieldProblem } from '../protocol/problem.js';
-import type { Finding } from './changes.answers.js';
-import type { Side, Standing } from './changes.entities.js';
-import type { ReportInput } from './changes.inputs.js';
+import type { Standing } from './changes.entities.js';
+import { ReportInput } from './changes.inputs.js';
 
-type Place = Pick<Agent, 'host' | 'checkout'>;
+export const digestOfText = (text: string): string =>
+  createHash('sha256').update(text).digest('hex').slice(0, 24);
 
-const digest = (...parts: unknown[]): string =>
-  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 24);
+export const keyOfWork = (place: WorkPlace): string => digestOfText(JSON.stringify(workOf(place)));
 
-export const keyOf = ({ host, checkout }: Place): string => digest(host, checkout);
+export function versionOf(report: ReportInput): string {
+  const { branch, target, base, commits, files, unattended } = report;
+  const parts = [workOf(report), branch, unattended === 'branch', target, base, commits[0], files];
+  return digestOfText(JSON.stringify(parts));
+}
 
 const isBy = (name: string | undefined, { agent_name }: Standing): boolean =>
   name !== undefined && agent_name !== null && isSameName(agent_name, name);
 
-/** A token that is bound to one agent may replace or drop only that agent's report. Where it says that it works proves nothing. */
+/** Whether a branch is checked out in this place. */
+export const isAt = (report: Standing, place: CheckoutPlace): boolean =>
+  report.unattended !== 'branch' && isSamePlace(report, place);
+
+/**
+ * A token that is bound to one agent may end only that agent's report, or one that a watcher made of a
+ * worktree without any. Where it says that it works proves nothing.
+ */
+const mayEnd = (boundTo: string | undefined, report: Standing): boolean =>
+  boundTo === undefined || isBy(boundTo, report) || (!report.agent_name && !!report.unattended);
+
 export function requireOwnReport(boundTo: string | undefined, report: Standing | undefined): void {
-  if (boundTo === undefined || !report || isBy(boundTo, report)) return;
+  if (!report || report.ended_by === 'drop' || mayEnd(boundTo, report)) return;
   throw fieldProblem(
     'forbidden',
     'checkout',
@@ -29,128 +50,77 @@ export function requireOwnReport(boundTo: string | undefined, report: Standing |
   );
 }
 
-export const versionOf = (report: ReportInput): string =>
-  digest(keyOf(report), report.branch, report.target, report.base, report.files);
+/** An agent with hooks has an `activity` for as long as its client runs. */
+const isAtWork = (agent: Agent): boolean =>
+  Boolean(agent.activity) || (agent.status === 'active' && !agent.program);
 
-/** The reports that are left, with no collision that names another. */
-export function without(standings: Standing[], gone: (standing: Standing) => boolean): Standing[] {
-  const left = standings.filter((standing) => !gone(standing));
-  const unlanded = new Set(left.filter(({ has_landed }) => !has_landed).map(({ key }) => key));
-  return left.map((standing) => ({
-    ...standing,
-    collisions: standing.collisions.filter(
-      ({ other }) => !other || (unlanded.has(other) && !standing.has_landed),
-    ),
-  }));
+/** Whether a report takes an older one's place. That may be from before checkouts had ids, or from a clone that was made anew. */
+function goesOnFrom(report: ReportInput, older: Standing, running: Agent[]): boolean {
+  const isSameFolder = older.checkout === report.checkout;
+  if (!report.checkout_id || report.unattended === 'branch') return false;
+  // Its checkout has left it, so nothing will bring it back.
+  if (older.ended_by && older.checkout_id === report.checkout_id) return true;
+  if (!older.checkout_id && isSameFolder && older.host === report.host) return true;
+  if (older.branch !== report.branch || older.clone === report.clone) return false;
+  if (isBy(report.agent_name, older) && !report.unattended)
+    return isSameFolder || !older.checkout_id;
+  // Many clones of one image have one folder, and all are on the target.
+  const isShared = !report.branch || isSameBranch(report.branch, report.target);
+  const isDeserted = !running.some((agent) => isAtWork(agent) && isSamePlace(agent, older));
+  return isSameFolder && isDeserted && !(isShared && older.checkout_id);
 }
 
 /** Where sessions share a checkout, its changes stay with the agent that first reported them. */
 function authorOf(
   report: ReportInput,
+  version: string,
   before: Standing | undefined,
   running: Agent[],
 ): string | null {
-  const isStillThere = running.some(
-    (agent) => agent.agent_name === before?.agent_name && keyOf(agent) === before.key,
-  );
-  const stays = isStillThere && before?.version === versionOf(report);
+  const author = running.find((agent) => agent.agent_name === before?.agent_name);
+  const isUnchanged = before?.version === version;
+  if (report.unattended) {
+    const isTakenOver =
+      report.unattended === 'worktree' && !author && !isUnchanged && before?.base === report.base;
+    return isTakenOver ? null : (before?.agent_name ?? null);
+  }
+  const stays = author && isUnchanged && isAt(before, author);
   return (stays ? undefined : report.agent_name) ?? before?.agent_name ?? null;
 }
 
-/**
- * The sides of a pair after new findings. A checkout that cannot compare, as it has not fetched,
- * does not undo a conflict that the other has found with the same changes.
- */
-function revised(stored: Side[], found: Side[], isUnchanged: boolean): Side[] {
-  const known = new Map(stored.map((side) => [side.path, side]));
-  return found.map((side) =>
-    isUnchanged && side.kind === 'unknown' ? (known.get(side.path) ?? side) : side,
-  );
-}
-
-/** What others saw stale stands until a checkout has caught up or sees it too. */
-function stillStale(before: Standing | undefined, report: ReportInput, own: Side[]): Side[] {
-  if (before?.base !== report.base) return [];
-  const paths = new Set(report.files.map(({ path, renamed_to = path }) => renamed_to));
-  for (const { path } of own) paths.delete(path);
-  return before.collisions.filter(({ seen_by, path }) => seen_by && paths.has(path));
-}
-
-/** Another checkout's sides, with what this one now sees stale in it. */
-function withStale(
-  { collisions, has_landed }: Standing,
-  found: Finding[],
-  seen_by: string,
-): Side[] {
-  const kept = collisions.filter((side) => side.seen_by !== seen_by);
-  const known = new Set(kept.filter(({ kind }) => kind === 'stale').map(({ path }) => path));
-  // Work that has landed is not stale, whatever the target does to it later.
-  if (has_landed && kept.length === collisions.length) return kept;
-  const seen = found
-    .filter(({ kind, other }) => kind === 'stale' && !known.has(other!.path))
-    .map(({ kind, other }) => ({ kind, path: other!.path, lines: other!.lines, seen_by }));
-  return [...kept, ...seen];
-}
-
-/**
- * All of a project's reports once this one has come, the newest first. A token that is `boundTo` an
- * agent cannot call another's report landed, and in a full project its own go first.
- */
-export function afterReport(
-  standings: Standing[],
+/** A report as it is stored. What nobody attends to expires unless it changes, and stays dropped. */
+export function standingOfReport(
   report: ReportInput,
+  version: string,
+  before: Standing | undefined,
   running: Agent[],
   now: Instant,
-  boundTo?: string,
-): Standing[] {
-  const [key, version] = [keyOf(report), versionOf(report)];
-  const before = standings.find((standing) => standing.key === key);
-  const isUnchanged = before?.version === version;
-  const ownSide = ({ kind, path, lines }: Finding, other?: string): Side => ({
-    kind,
-    path,
-    lines,
-    other,
-  });
-  const collisions = report.collisions.filter(({ other }) => !other).map((each) => ownSide(each));
-  collisions.push(...stillStale(before, report, collisions));
-
-  const mayEnd = (other: Standing): boolean => boundTo === undefined || isBy(boundTo, other);
-  const others = standings
-    .filter((standing) => standing !== before)
-    .map((other): Standing => {
-      const stored = before?.collisions.filter((side) => side.other === other.key) ?? [];
-      // What was said of a report that has changed since is no news. Its next comparison will tell.
-      if (!report.compared.includes(other.version)) {
-        collisions.push(...stored);
-        return other;
-      }
-      const about = report.collisions.filter((each) => each.other?.version === other.version);
-      const found = about.filter(({ kind }) => kind !== 'stale');
-      const own = found.map((each) => ownSide(each, other.key));
-      const mirrored = found.map(({ kind, other: side }) => ownSide({ ...side!, kind }, key));
-      collisions.push(...revised(stored, own, isUnchanged));
-      const isOurs = (side: Side): boolean => side.other === key;
-      return {
-        ...other,
-        has_landed: other.has_landed || (mayEnd(other) && report.landed.includes(other.version)),
-        collisions: [
-          ...withStale(other, about, key).filter((side) => !isOurs(side)),
-          ...revised(other.collisions.filter(isOurs), mirrored, isUnchanged),
-        ],
-      };
-    });
-
-  const { host, checkout, clone = null, branch, target, base, truncated } = report;
-  const own: Standing = {
-    ...{ key, version, host, checkout, clone, branch, target, base, truncated, collisions },
-    agent_name: authorOf(report, before, running),
-    has_landed: isUnchanged && before.has_landed,
-    told: before?.told ?? [],
-    reported_at: now,
+): Standing {
+  const { host, checkout, branch, target, base, pushed, truncated } = report;
+  const { checkout_id = null, clone = null, head = null, unattended = null } = report;
+  const same = before?.version === version ? before : undefined;
+  return {
+    ...{ key: keyOfWork(report), version, host, checkout, checkout_id, clone, unattended },
+    ...{ branch, target, base, head, pushed, truncated },
+    agent_name: authorOf(report, version, before, running),
+    ended_by: same && (unattended || same.ended_by === 'landing') ? same.ended_by : null,
+    reported_at: same && unattended ? same.reported_at : now,
   };
-  if (report.files.length === 0) return without(others, () => false);
-  const isFull = others.length >= LIMITS.reportsPerProject;
-  const oldest = isFull ? (others.findLast(mayEnd) ?? others.at(-1)) : undefined;
-  return without([own, ...others], (standing) => standing === oldest);
+}
+
+/** The other reports that one makes way for, and those that it has seen land. They are listed newest first. */
+export function endedBy<Other extends Standing>(
+  report: ReportInput,
+  others: Other[],
+  running: Agent[],
+  boundTo: string | undefined,
+): { gone: Other[]; landed: Other[] } {
+  const endable = others.filter((other) => mayEnd(boundTo, other));
+  const gone = endable.filter((other) => goesOnFrom(report, other, running));
+  if (report.files.length > 0 && others.length - gone.length >= LIMITS.reportsPerProject)
+    gone.push(others.findLast((other) => other.ended_by) ?? endable.at(-1) ?? others.at(-1)!);
+  const landed = endable.filter(
+    (other) => !other.ended_by && report.landed.includes(other.version),
+  );
+  return { gone, landed };
 }

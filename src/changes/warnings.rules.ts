@@ -1,119 +1,100 @@
-import type { Agent } from '../agents/agents.answers.js';
-import { groupBy } from '../common/collections.js';
-import { excerpt } from '../common/text.js';
-import type { FoundConflict } from '../files/conflicts/conflicts.rules.js';
-import { inBrief, pathList, type Notice } from '../mail/notices.rules.js';
-import { linesInBrief } from '../protocol/line-ranges.js';
-import type { Side, Standing, Told } from './changes.entities.js';
-import { keyOf } from './standings.rules.js';
+// Who is told of which collision, and when.
+import { Agent } from '../agents/agents.answers.js';
+import { groupBy, unique } from '../common/collections.js';
+import type { Instant } from '../common/time.js';
+import type { Side, Standing } from './changes.entities.js';
+import { idOfSide } from './sides.rules.js';
+import { isAt } from './standings.rules.js';
 
-const [FILES_NAMED, AGENTS_NAMED] = [3, 3];
+/** A file that this many other branches change is news only once. */
+export const CROWD = 3;
+
+type Reported = Standing & { uncommitted: string[] };
+
+/** What one notice tells an agent of. With no `other` it is about the target, or about files that a crowd changes. */
+export interface CollisionWarning {
+  to: string;
+  own: Reported;
+  other?: Reported;
+  /** The agents at work on the other. */
+  authors: Agent[];
+  sides: Side[];
+}
 
 /** Where sessions share a checkout, a change may be any of theirs. */
-const worksOn =
-  ({ agent_name, key }: Standing) =>
-  (agent: Agent): boolean =>
-    agent.agent_name === agent_name || (keyOf(agent) === key && Boolean(agent.activity));
+export const readersOf = (report: Standing, running: Agent[]): Agent[] =>
+  running.filter(
+    (agent) => agent.agent_name === report.agent_name || (agent.activity && isAt(report, agent)),
+  );
 
-function filesOf(sides: Side[]): string {
-  const named = sides
-    .slice(0, FILES_NAMED)
-    .map(({ path, lines }) => `${excerpt(path, 120)} ${linesInBrief(lines, 3)}`.trim());
-  const rest = sides.length - named.length;
-  return named.join('; ') + (rest > 0 ? ` and ${rest} more` : '');
+const fileOf = ({ key, path_key, kind }: Side): string => `${key} ${path_key} ${kind}`;
+
+/** Once one of a report's sides is due, the others that wait go with it. An unknown one waits its time out. */
+export function dueAmong(sides: Side[], now: Instant): Side[] {
+  const isDue = ({ due_at }: Side): boolean => due_at !== null && due_at <= now;
+  const keys = new Set(sides.filter(isDue).map(({ key }) => key));
+  return sides.filter(
+    (side) => isDue(side) || (side.due_at && side.kind !== 'unknown' && keys.has(side.key)),
+  );
 }
 
-function warningOf(
-  own: Standing,
-  other: Standing | undefined,
+/** One warning for each other branch. `sides` has the due ones, and some others of the same files. */
+export function warningsOf(
+  due: Side[],
   sides: Side[],
+  reports: Reported[],
   running: Agent[],
-): Pick<Notice, 'subject' | 'body_md'> {
-  const target = excerpt(own.target, 80);
-  if (!other) {
-    return {
-      subject: `${target} has changed lines that you are changing: ${filesOf(sides)}`,
-      body_md: `Fetch, and merge or rebase onto ${target} before you change more there.`,
-    };
-  }
-  const { agent_name, branch, checkout } = other;
-  const authors = running.filter(worksOn(other)).map((agent) => agent.agent_name);
-  const who = `${authors.slice(0, AGENTS_NAMED).join(' or ') || (agent_name ?? 'a person')} (${branch ? `branch ${excerpt(branch, 80)}` : excerpt(checkout, 120)})`;
-  if (sides[0]!.kind === 'unknown') {
-    return {
-      subject: `Also changed by ${who}, in lines that cannot be compared: ${filesOf(sides)}`,
-      body_md: 'After a git fetch they usually can be.',
-    };
-  }
-  const advice =
-    authors.length > 0
-      ? 'Mail it to agree who changes these lines, or who merges first; importance high wakes it.'
-      : 'Its session is over, but its work is not merged: build on that branch, or expect to resolve this.';
-  return {
-    subject: `Your changes will conflict with those of ${who}: ${filesOf(sides)}`,
-    body_md: `Nothing is blocked. ${advice}`,
-  };
-}
-
-const whereOf = ({ other, path }: Omit<Side, 'lines'>): string => `${other} ${path}`;
-const toldKey = (told: Told): string => `${told.to} ${told.kind} ${whereOf(told)}`;
-
-/**
- * Tells the agents of each checkout once of each collision, and again if it comes back after it had
- * cleared. Only the checkout that has just reported hears that it could not compare.
- */
-export function warn(
-  standings: Standing[],
-  reporterKey: string,
-  running: Agent[],
-): { standings: Standing[]; notices: Notice[] } {
-  const notices: Notice[] = [];
-  const byKey = new Map(standings.map((standing) => [standing.key, standing]));
-  const warned = standings.map((own): Standing => {
-    const standing = new Set(own.collisions.map(whereOf));
-    const told = own.told.filter((each) => standing.has(whereOf(each)));
-    const known = new Set(told.map(toldKey));
-    for (const { agent_name: to } of own.collisions.length > 0
-      ? running.filter(worksOn(own))
-      : []) {
-      const isKnown = (side: Side, kind = side.kind): boolean =>
-        known.has(toldKey({ ...side, kind, to }));
-      const news = own.collisions.filter(
-        (side) =>
-          !isKnown(side) &&
-          (side.kind !== 'unknown' || (own.key === reporterKey && !isKnown(side, 'conflict'))),
+): CollisionWarning[] {
+  const [byKey, alike] = [new Map(reports.map((each) => [each.key, each])), groupBy(sides, fileOf)];
+  const isCrowded = (side: Side): boolean => alike.get(fileOf(side))!.length >= CROWD;
+  return [...groupBy(due, ({ key }) => key)].flatMap(([key, own]) => {
+    const report = byKey.get(key);
+    return (report ? readersOf(report, running) : []).flatMap(({ agent_name: to }) => {
+      const knows = (side: Side): boolean => Object.hasOwn(side.told, to);
+      const knownFiles = new Set(
+        unique(own.map(fileOf)).filter((file) => alike.get(file)!.some(knows)),
       );
-      told.push(...news.map(({ lines, ...side }) => ({ ...side, to })));
-      for (const sides of groupBy(news, ({ kind, other }) => `${kind} ${other}`).values()) {
-        const other = byKey.get(sides[0]!.other ?? '');
-        notices.push({ to, importance: 'normal', ...warningOf(own, other, sides, running) });
-      }
-    }
-    return { ...own, told };
+      const isNews = (side: Side): boolean => {
+        const other = byKey.get(side.other);
+        // It hears of two branches of its own through the one that it works on.
+        const hearsThere =
+          report!.unattended === 'branch' && other?.unattended === null && other.agent_name === to;
+        if (knows(side) || hearsThere || (side.other && !other)) return false;
+        return !(isCrowded(side) && knownFiles.has(fileOf(side)));
+      };
+      const groups = groupBy(
+        own.filter(isNews),
+        (side) => `${side.kind} ${isCrowded(side) || side.other}`,
+      );
+      return [...groups.values()].map((each): CollisionWarning => {
+        const other = isCrowded(each[0]!) ? undefined : byKey.get(each[0]!.other);
+        return {
+          to,
+          own: report!,
+          other,
+          authors: other ? readersOf(other, running) : [],
+          sides: each,
+        };
+      });
+    });
   });
-  return { standings: warned, notices };
 }
 
-/** For the agent that changed reserved files, and for each holder. */
-export function overwriteNotices(by: Agent, conflicts: FoundConflict[]): Notice[] {
-  const byHolder = groupBy(conflicts, ({ reservation }) => reservation.agent_name);
-  const where = by.branch ? ` on branch ${excerpt(by.branch, 80)}` : '';
-  return [...byHolder].flatMap(([holder, own]): Notice[] => {
-    const paths = own.map(({ path }) => path);
-    const list = paths.length > 1 ? `\n\n${pathList(paths)}` : '';
-    return [
-      {
-        to: by.agent_name,
-        importance: 'normal',
-        subject: `You changed what ${holder} has reserved: ${inBrief(paths)}`,
-        body_md: `${holder} is told too. Take back only your own change, or agree on it by mail.${list}`,
-      },
-      {
-        to: holder,
-        importance: 'normal',
-        subject: `${by.agent_name}${where} changed what you have reserved: ${inBrief(paths)}`,
-        body_md: `If you share its checkout, read the file again before you edit it.${list}`,
-      },
-    ];
+/** The due sides once their agents have these notices. */
+export function toldSides(
+  due: Side[],
+  sent: [CollisionWarning, number][],
+  reports: Standing[],
+  running: Agent[],
+): Side[] {
+  const ids = new Map(
+    sent.flatMap(([{ to, sides }, id]) => sides.map((side) => [`${to} ${idOfSide(side)}`, id])),
+  );
+  const readers = new Map(reports.map((report) => [report.key, readersOf(report, running)]));
+  return due.map((side) => {
+    const now = (readers.get(side.key) ?? []).map(
+      ({ agent_name }) => [agent_name, ids.get(`${agent_name} ${idOfSide(side)}`) ?? 0] as const,
+    );
+    return { ...side, told: { ...Object.fromEntries(now), ...side.told }, due_at: null };
   });
 }

@@ -31,3 +31,9 @@ export function definedOf<T extends object>(members: T): Partial<T> {
     Object.entries(members).filter(([, value]) => value !== undefined),
   ) as Partial<T>;
 }
+
+/** Those that pass the test, and the rest. */
+export const partition = <T>(items: T[], test: (item: T) => boolean): [T[], T[]] => [
+  items.filter(test),
+  items.filter((item) => !test(item)),
+];

@@ -18,6 +18,7 @@ import type { Counts, InboxAnswer } from './mail.answers.js';
 import { Delivery, Mailbox, MessageRecord } from './mail.entities.js';
 import type { InboxInput, InboxStatus } from './mail.inputs.js';
 import { HEADER, IS_OPEN, messageById, NEEDS_ATTENTION, pageBody } from './message-columns.js';
+import { markedIfWithdrawn } from './receipts.rules.js';
 
 const ATTENTION_SIZE = 5;
 
@@ -74,7 +75,7 @@ function selectDeliveries(projectId: number, query: InboxQuery, limit: number): 
         WHERE ${message.project_id} = ${projectId} AND ${message.thread_key} = ${nameKey(query.thread_id)})`
     : empty;
   return sql`
-    SELECT ${delivery.message_id}, ${RECEIPT} FROM ${delivery}
+    SELECT ${delivery.message_id}, ${RECEIPT}, ${delivery.withdrawn} FROM ${delivery}
     WHERE ${delivery.project_id} = ${projectId} AND ${delivery.agent_name} = ${query.agent_name}
       ${STATUS_CONDITIONS[query.status]} ${inThread}
       ${and(delivery.importance_rank, '>=', query.min_importance && rankOf(query.min_importance))}
@@ -93,17 +94,17 @@ export async function hasMatches(
   return (await db.rows(replanned(selectDeliveries(projectId, query, count)))).length >= count;
 }
 
-function readPage(
+async function readPage(
   db: Queryable,
   projectId: number,
   query: InboxQuery,
 ): Promise<Omit<InboxAnswer['messages'][number], 'body_truncated'>[]> {
   const page = sql`
-    SELECT ${HEADER}, ${pageBody(query.full, orderOf(query))}, ${RECEIPT}
+    SELECT ${HEADER}, ${pageBody(query.full, orderOf(query))}, ${RECEIPT}, ${select(delivery.withdrawn)}
     FROM (${selectDeliveries(projectId, query, query.limit + 1)}) page,
          ${messageById(projectId, sql`page.${delivery.message_id}`)}
     ORDER BY ${delivery.message_id} ${ORDERS[orderOf(query)]}`;
-  return db.rows(query.thread_id ? replanned(page) : page);
+  return (await db.rows(query.thread_id ? replanned(page) : page)).map(markedIfWithdrawn);
 }
 
 /** Enough to fill the list, even if the page shows some of them already. */

@@ -23,7 +23,15 @@ export type MessageHeader = Static<typeof MessageHeader>;
 export const ListedMessage = Type.Object({ ...Message.properties, body_truncated: Type.Boolean() });
 export type ListedMessage = Static<typeof ListedMessage>;
 
-const receiptTimes = { read_at: Nullable(Time), acked_at: Nullable(Time) };
+const receiptTimes = {
+  read_at: Nullable(Time),
+  acked_at: Nullable(Time),
+  withdrawn: Type.Optional(
+    Type.Boolean({
+      description: 'A notice that stopped being true while unread. It counts as read.',
+    }),
+  ),
+};
 
 export const Receipt = Type.Object({
   message_id: Id,

@@ -2,6 +2,7 @@ import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Instant } from '../common/time.js';
 import type { Importance } from '../protocol/importance.js';
 import { IdColumn, ProjectKey, TimeColumn } from '../store/columns.js';
+import type { Premise } from './notices.rules.js';
 
 @Entity('messages')
 export class MessageRecord {
@@ -32,12 +33,15 @@ export class Delivery {
   @Column('boolean') needs_ack!: boolean;
   @TimeColumn({ nullable: true }) read_at!: Instant | null;
   @TimeColumn({ nullable: true }) acked_at!: Instant | null;
+  /** Set, with `read_at`, on a notice that stopped being true while it was unread. */
+  @Column('boolean', { nullable: true }) withdrawn!: true | null;
 }
 
 export type DeliveryState = Pick<
   Delivery,
   'message_id' | 'agent_name' | 'needs_ack' | 'read_at' | 'acked_at'
->;
+> &
+  Partial<Pick<Delivery, 'withdrawn'>>;
 
 /** An inbox's counts, kept as mail moves because counting a large backlog is slow. */
 @Entity('mailboxes')
@@ -47,6 +51,20 @@ export class Mailbox {
   @Column('integer') total!: number;
   @Column('integer') unread!: number;
   @Column('integer') needs_ack!: number;
+}
+
+/** One of the facts that keep an unread notice true. */
+@Entity('premises')
+export class PremiseRecord {
+  @ProjectKey() project_id!: number;
+  @IdColumn({ primary: true }) message_id!: number;
+  @PrimaryColumn('smallint') place!: number;
+  /** Whom the notice is to. */
+  @Column('text') agent_name!: string;
+  @Column('text') kind!: Premise['kind'];
+  @IdColumn({ nullable: true }) id!: number | null;
+  @Column('text', { nullable: true }) name!: string | null;
+  @TimeColumn() until!: Instant;
 }
 
 @Entity('pins')

@@ -20,7 +20,11 @@ export type MessageSent = EventOf<typeof MessageSent> & { analysis?: Analysis };
 const receipt = { message_id: Id, agent_name: Type.String() };
 
 /** Recorded only the first time, as is `message.acked`: the mailbox counters rely on that. */
-const MessageRead = defineEvent({ type: 'message.read', version: 1, shape: Type.Object(receipt) });
+const MessageRead = defineEvent({
+  type: 'message.read',
+  version: 1,
+  shape: Type.Object({ ...receipt, withdrawn: Type.Optional(Type.Literal(true)) }),
+});
 
 export const MessageAcked = defineEvent({
   type: 'message.acked',

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { MAIL_CHECKS } from './mail.checks.js';
+import { PremiseRecord } from './mail.entities.js';
 import { MAIL_EVENTS, PIN_EVENTS } from './mail.events.js';
 import { mailProjection } from './mail.projection.js';
 import { pinsProjection } from './pins/pins.projection.js';
@@ -16,6 +17,7 @@ const feature = {
   services: [SendingService, ReceiptsService, PinsService, ReadingService, SearchService],
   events: [...MAIL_EVENTS, ...PIN_EVENTS],
   projections: [mailProjection, pinsProjection, searchProjection],
+  entities: [PremiseRecord],
   checks: MAIL_CHECKS,
 } satisfies Feature;
 

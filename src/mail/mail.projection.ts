@@ -32,6 +32,7 @@ function deliveriesOf(project_id: number, { data }: MessageSent): Delivery[] {
     needs_ack: data.ack_required && index < data.to.length,
     read_at: null,
     acked_at: null,
+    withdrawn: null,
   }));
 }
 
@@ -49,14 +50,16 @@ function stampReceipts(
       agent_name,
     }));
     stamp[event.type === 'message.read' ? 'read_at' : 'acked_at'] = event.at;
+    if (event.type === 'message.read') stamp.withdrawn = event.data.withdrawn;
   }
   if (stamps.size === 0) return [];
-  const { project_id, agent_name, message_id, read_at, acked_at, needs_ack } = delivery;
+  const { project_id, agent_name, message_id, read_at, acked_at, needs_ack, withdrawn } = delivery;
   // Found one by one through the key: a join could scan the project's deliveries instead.
   const update = sql`
     UPDATE ${delivery} stored
     SET ${read_at} = coalesce(stored.${read_at}, stamp.${read_at}),
         ${acked_at} = coalesce(stored.${acked_at}, stamp.${acked_at}),
+        ${withdrawn} = coalesce(stored.${withdrawn}, stamp.${withdrawn}),
         ${needs_ack} = stored.${needs_ack} AND stamp.${acked_at} IS NULL
     FROM ${recordset(delivery, [...stamps.values()])} stamp
     WHERE stored.ctid = (

@@ -58,7 +58,7 @@ export function findDeliveries(
   const names = wanted.map((copy) => copy.agent_name);
   return db.rows(sql`
     SELECT found.* FROM unnest(${ids}::bigint[], ${names}::text[]) WITH ORDINALITY AS wanted (id, name, place), LATERAL (
-      SELECT ${select(message_id, agent_name, needs_ack, read_at, acked_at)} FROM ${delivery}
+      SELECT ${select(message_id, agent_name, needs_ack, read_at, acked_at, delivery.withdrawn)} FROM ${delivery}
       WHERE ${project_id} = ${projectId} AND ${agent_name} = wanted.name AND ${message_id} = wanted.id LIMIT 1
     ) found ORDER BY place`);
 }

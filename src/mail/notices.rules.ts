@@ -1,12 +1,25 @@
 import { excerpt, inlineCode } from '../common/text.js';
+import type { Advice } from '../protocol/advice.js';
 import { LIMITS } from '../protocol/limits.js';
 import { fieldProblem } from '../protocol/problem.js';
 import type { Message } from './mail.answers.js';
 
 const LIST_BYTES = 64 * 1024;
 
+/** What can make a notice true. `notices/premises.queries.ts` says when each holds. */
+export type Premise =
+  | { kind: 'task_open' | 'task_lost' | 'held'; id: number }
+  | { kind: 'not_held' | 'not_queued'; name: string }
+  | { kind: 'task_stranded' | 'awaited' | 'ack_owed'; id: number; name: string }
+  | { kind: 'collision'; name: string };
+
 /** Mail from the service itself. */
-export type Notice = Pick<Message, 'subject' | 'body_md' | 'importance'> & { to: string };
+export interface Notice extends Pick<Message, 'subject' | 'body_md' | 'importance'> {
+  to: string;
+  advice?: Advice[];
+  /** It is withdrawn once none of these holds. One without any tells of the past, and stays true. */
+  premises?: Premise[];
+}
 
 const andMore = (count: number): string => `- and ${count} more`;
 

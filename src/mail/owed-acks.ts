@@ -48,7 +48,10 @@ export function owedAckNotices(owed: OwedAck[]): Notice[] {
       to,
       importance: 'high',
       subject: `${agent_name} ended without acknowledging: ${inBrief(subjects, count)}`,
-      body_md: `${boundedList([...lines, ...rest])}\n\nThe mail is kept in case it comes back. Do not wait for that.`,
+      body_md: boundedList([...lines, ...rest]),
+      advice: ['ackOwed'],
+      premises:
+        rest.length > 0 ? [] : own.map(({ id }) => ({ kind: 'ack_owed', id, name: agent_name })),
     };
   });
 }

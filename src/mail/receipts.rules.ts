@@ -28,10 +28,20 @@ export function markDelivery(
   };
 }
 
+/** Few messages are, so the others say nothing of it. */
+export const markedIfWithdrawn = <T extends Pick<DeliveryState, 'withdrawn'>>({
+  withdrawn,
+  ...rest
+}: T): Omit<T, 'withdrawn'> & { withdrawn?: true } => ({
+  ...rest,
+  ...(withdrawn && { withdrawn }),
+});
+
 export function receiptOf(
   { ack_required, to }: MessageHeader,
-  { needs_ack, ...receipt }: DeliveryState,
+  { needs_ack, ...state }: DeliveryState,
 ): Receipt {
+  const receipt = markedIfWithdrawn(state);
   const isUnacked = ack_required && to.includes(receipt.agent_name) && !receipt.acked_at;
   return isUnacked && !needs_ack ? { ...receipt, ack_waived: true } : receipt;
 }

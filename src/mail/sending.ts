@@ -3,17 +3,20 @@ import type { Roster } from '../agents/agents.queries.js';
 import { unknownAgent } from '../agents/roster.js';
 import { nearNames } from '../common/near-names.js';
 import { quote } from '../common/text.js';
+import { addSeconds } from '../common/time.js';
 import type { Warning } from '../core/shapes.js';
+import { withAdvice } from '../protocol/advice.js';
 import { didYouMean } from '../protocol/next-step.js';
 import { fieldProblem } from '../protocol/problem.js';
 import { SERVICE_NAME } from '../protocol/service-name.js';
 import type { Wanted } from '../store/lookups.js';
+import { insertRows, tableOf } from '../store/tables.js';
 import type { Transaction } from '../store/transaction.js';
 import { distinctAddressees, expectation, type Addressees } from './addressing.rules.js';
 import { readCounts } from './inbox.queries.js';
 import type { Letter } from './letter.js';
 import type { Message } from './mail.answers.js';
-import { MessageRecord } from './mail.entities.js';
+import { MessageRecord, PremiseRecord } from './mail.entities.js';
 import type { MessageSent } from './mail.events.js';
 import { EVERYONE } from './mail.inputs.js';
 import { threadNamed } from './mail.lookups.js';
@@ -64,8 +67,36 @@ export function recordMessage(tx: Transaction, message: NewMessage): Message {
   return { ...data, created_at: tx.now };
 }
 
-export function recordNotice(tx: Transaction, { to, ...notice }: Notice): void {
-  recordMessage(tx, { ...notice, sender_name: SERVICE_NAME, to: [to] });
+/** A notice with more premises than this is not followed, and so is never withdrawn. */
+const MOST_PREMISES = 100;
+const FOLLOWED_SECONDS = 7 * 86_400;
+
+/** Gives its id. */
+export function recordNotice(tx: Transaction, notice: Notice): number {
+  const { to, subject, importance, advice = [], premises = [] } = notice;
+  const body_md = withAdvice(notice.body_md, advice);
+  const { id } = recordMessage(tx, {
+    sender_name: SERVICE_NAME,
+    to: [to],
+    subject,
+    body_md,
+    importance,
+  });
+  const own = {
+    project_id: tx.projectId,
+    message_id: id,
+    agent_name: to,
+    until: addSeconds(tx.now, FOLLOWED_SECONDS),
+  };
+  const rows = premises.map((premise, place) => ({
+    id: null,
+    name: null,
+    ...premise,
+    ...own,
+    place,
+  }));
+  if (rows.length <= MOST_PREMISES) tx.effect(...insertRows(tableOf(PremiseRecord), rows));
+  return id;
 }
 
 const wantsEveryone = ({ to, cc }: Addressees): boolean =>

@@ -32,6 +32,7 @@ export const LIMITS = {
   activitySeconds: 90,
   reportDays: 14,
   reportsPerProject: 200,
+  reportCommits: 200,
   reportFiles: 5000,
   reportBytes: 512 * KiB,
   reportsPerCall: 10,

@@ -4,7 +4,7 @@ import { checkoutIdIn, detailsOf, type AgentEvent, type Details } from '../agent
 import { nameKey } from '../common/text.js';
 import type { Instant } from '../common/time.js';
 import type { Warning } from '../core/shapes.js';
-import { pathList, type Notice } from '../mail/notices.rules.js';
+import { pathList, type Notice, type Premise } from '../mail/notices.rules.js';
 import { fieldProblem } from '../protocol/problem.js';
 import { taskList, type TaskTitle } from '../tasks/tasks.rules.js';
 
@@ -107,15 +107,21 @@ export function lossNotice(
   tasks: TaskTitle[],
 ): Notice {
   const parts = [
-    paths.length > 0 &&
-      `You no longer hold:\n\n${pathList(paths)}\n\nIf you are still working there, reserve again.`,
-    tasks.length > 0 &&
-      `You no longer have:\n\n${taskList(tasks)}\n\nTo go on with one, claim it again.`,
+    paths.length > 0 && `You no longer hold:\n\n${pathList(paths)}`,
+    tasks.length > 0 && `You no longer have:\n\n${taskList(tasks)}`,
   ];
   return {
     to,
     importance: 'high',
     subject,
     body_md: parts.filter(Boolean).join('\n\n'),
+    advice: [
+      ...(paths.length > 0 ? (['expired'] as const) : []),
+      ...(tasks.length > 0 ? (['taskLost'] as const) : []),
+    ],
+    premises: [
+      ...paths.map((name): Premise => ({ kind: 'not_held', name })),
+      ...tasks.map(({ id }): Premise => ({ kind: 'task_lost', id })),
+    ],
   };
 }

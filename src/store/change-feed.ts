@@ -53,6 +53,8 @@ class Watch {
 export class ChangeFeed {
   private readonly watches = new Map<number, Watch>();
   private readonly subscriptions = new Set<Subscription>();
+  /** Each hears of every commit of this instance, with events or without. */
+  readonly onCommit: ((projectId: number) => void)[] = [];
   /** Set when the instance is stopping: waiting calls must answer now. */
   closing = false;
 
@@ -125,6 +127,7 @@ export class ChangeFeed {
 
   /** Called with the events that this instance has just committed. It never throws. */
   committed(projectId: number, events: Logged[]): void {
+    for (const hear of this.onCommit) hear(projectId);
     if (events.length === 0) return;
     this.notifications.announce(projectId);
     const watch = this.watches.get(projectId);

@@ -221,3 +221,14 @@ export function findLeftTasks(
       WHERE ${inLine(projectId, sql`own_audience`)} AND ${task.updated_at} > ${lastEndOf(projectId, sql`left_by`)}
     ) task ORDER BY ${task.id}`);
 }
+
+/** The task that an agent claimed last, if it has any. */
+export function findClaimedBy(
+  db: Queryable,
+  projectId: number,
+  name: string,
+): Promise<Pick<Task, 'id' | 'subject'>[]> {
+  return db.rows(sql`
+    SELECT ${select(task.id, task.subject)} FROM ${task}
+    WHERE ${inState(projectId, 'claimed')} AND ${task.agent_name} = ${name} ORDER BY ${task.updated_at} DESC LIMIT 1`);
+}

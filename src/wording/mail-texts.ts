@@ -8,6 +8,8 @@ import type {
   SearchAnswer,
   SentAnswer,
 } from '../mail/mail.answers.js';
+import { partsOfNotice } from '../protocol/advice.js';
+import { SERVICE_NAME } from '../protocol/service-name.js';
 import type { Summary, ThreadAnswer } from '../threads/threads.answers.js';
 import { lines, PEERS_WORDS, somePaths, titled, within } from './lines.js';
 
@@ -19,11 +21,12 @@ const someNames = (names: string[]): string => within(60, names).join(', ');
 
 /** It names only what is out of the ordinary. */
 function headline(
-  message: MessageHeader & { acked_at?: string | null },
+  message: MessageHeader & Partial<Pick<Receipt, 'acked_at' | 'withdrawn'>>,
   subjectLength = 200,
 ): string {
   const { id, sender_name, importance, ack_required, acked_at, thread_id, created_at } = message;
   const marks = [
+    message.withdrawn && 'no longer true',
     importance !== 'normal' && importance,
     ack_required && (acked_at ? 'acked' : 'ack required'),
     thread_id !== `msg-${id}` && `thread ${thread_id}`,
@@ -33,13 +36,16 @@ function headline(
 }
 
 function whole(message: Listed, { namesRecipients = true } = {}): string {
-  const { to, cc, body_md, body_truncated } = message;
+  const { sender_name, to, cc, body_md, body_truncated } = message;
+  const { facts, advice } =
+    sender_name === SERVICE_NAME ? partsOfNotice(body_md) : { facts: body_md, advice: '' };
   return lines(
     headline(message, Infinity),
     namesRecipients &&
       to.length > 0 &&
       `to ${someNames(to)}${cc.length > 0 ? `; cc ${someNames(cc)}` : ''}`,
-    indented(body_md, '  '),
+    indented(facts, '  '),
+    advice,
     body_truncated && CUT_SHORT,
   );
 }

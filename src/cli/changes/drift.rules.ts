@@ -15,7 +15,7 @@ import {
 export interface Fate {
   /** Without what has landed. */
   unmerged?: FileChange;
-  /** Where it conflicts with the target. */
+  /** Where it conflicts with the target, or may. */
   stale?: Overlap;
   /** What is neither, as a change to the target's tip. */
   live?: FileChange;
@@ -41,7 +41,7 @@ const unlanded = (hunks: Hunk[], drift: Hunk[]): Hunk[] =>
 function fateOf(change: FileChange, drift: FileChange): Omit<Fate, 'shownAs'> {
   const overlap = overlapOf(change, drift);
   if (overlap?.kind === 'unknown')
-    return { unmerged: change, live: { ...change, kind: 'unknown' } };
+    return { unmerged: change, stale: overlap, live: { ...change, kind: 'unknown' } };
   if (overlap?.own.length === 0) return { unmerged: change, stale: overlap };
   const renamed_to = drift.renamed_to ? undefined : change.renamed_to;
   const rest: FileChange = hasSameResult(change, drift)

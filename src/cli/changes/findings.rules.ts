@@ -2,6 +2,7 @@ import type { FileChange, Finding, Hunk, Lines } from '../../changes/changes.ans
 import { LIMITS } from '../../protocol/limits.js';
 import type { Fate } from './drift.rules.js';
 import {
+  changesText,
   hasSameResult,
   newPathOf,
   overlapOf,
@@ -10,13 +11,22 @@ import {
   type Overlap,
 } from './overlap.rules.js';
 
-/** Another checkout's report. */
+/** By path, the hashes of hunks and of whole results. */
+export type Hashes = Map<string, string[]>;
+
+/** Another branch's report. */
 export interface Peer {
   version: string;
+  /** How its changes stand to this branch's target. */
   fates: Fate[];
-  /** False if its base is not in the target's history here, so that nothing could be shifted. */
+  /** False if its base is not in this clone's history, so that nothing could be shifted. */
   isOnTarget: boolean;
-  hasSameTarget: boolean;
+  /** What the two have from commits that they share, as in a stack of branches or a handoff. */
+  shared: Hashes;
+  /** The new files that git would refuse for where they are. */
+  misplaced: string[];
+  /** How its changes stand to its own target, if this clone can tell. */
+  atItsTarget?: Fate[];
 }
 
 const linesOf = (hunks: Hunk[]): Lines =>
@@ -24,29 +34,31 @@ const linesOf = (hunks: Hunk[]): Lines =>
     .slice(0, LIMITS.rangesPerCollision)
     .map(({ new_start, added }) => [new_start + 1, new_start + Math.max(added, 1)]);
 
-/** What is left of a change once another has built on it, as in a stack of branches or a handoff. */
-function notTakenOver(change: FileChange, { earlier = [] }: FileChange): FileChange | undefined {
-  if (earlier.length === 0) return change;
-  if (change.result && earlier.includes(change.result)) return undefined;
-  const hunks = change.hunks?.filter(({ hash }) => !earlier.includes(hash));
+/** What is left of a change without what has these hashes. */
+function without(change: FileChange, hashes: string[] = []): FileChange | undefined {
+  if (hashes.length === 0) return change;
+  if (change.result && hashes.includes(change.result)) return undefined;
+  const hunks = change.hunks?.filter(({ hash }) => !hashes.includes(hash));
   return change.hunks?.length && !hunks!.length && !change.renamed_to
     ? undefined
     : { ...change, hunks };
 }
 
-function overlapWith(own: Fate, other: FileChange, isOnTarget: boolean): Overlap | undefined {
+function overlapWith(own: Fate, theirs: Fate, { isOnTarget, shared }: Peer): Overlap | undefined {
+  const other = theirs.live!;
   // Where the blobs are the same, lines can be compared whatever the commits.
   const comparable = [own.live!, own.unmerged!].find(
-    ({ base }) => isOnTarget || !base || !other.base || base === other.base,
+    (each) => isOnTarget || each.base === other.base || !changesText(each) || !changesText(other),
   );
-  const mine = comparable ?? own.live!;
-  const [a, b] = [notTakenOver(mine, other), notTakenOver(other, mine)];
+  const a = without(comparable ?? own.live!, shared.get(own.unmerged!.path));
+  const b = without(other, shared.get(theirs.unmerged!.path));
   if (!a || !b) return undefined;
   if (own.live!.path !== other.path) return hasSameResult(a, b) ? undefined : WHOLE_FILE;
   return comparable || hasSameResult(a, b) ? overlapOf(a, b) : UNKNOWN;
 }
 
-function findingsWith(own: Fate[], { version, fates, isOnTarget }: Peer): Finding[] {
+function findingsWith(own: Fate[], peer: Peer): Finding[] {
+  const { version, fates } = peer;
   const live = fates.filter((fate) => fate.live);
   const byPath = new Map(live.map((fate) => [fate.live!.path, fate]));
   const byNewPath = new Map(live.map((fate) => [newPathOf(fate.live!), fate]));
@@ -55,7 +67,7 @@ function findingsWith(own: Fate[], { version, fates, isOnTarget }: Peer): Findin
     const newPath = newPathOf(fate.live);
     const met = new Set([byPath.get(fate.live.path), newPath ? byNewPath.get(newPath) : undefined]);
     return [...met].flatMap((other) => {
-      const overlap = other && overlapWith(fate, other.live!, isOnTarget);
+      const overlap = other && overlapWith(fate, other, peer);
       if (!overlap) return [];
       const theirs = { version, path: other.shownAs, lines: linesOf(overlap.other) };
       return [
@@ -65,38 +77,56 @@ function findingsWith(own: Fate[], { version, fates, isOnTarget }: Peer): Findin
   });
 }
 
-const staleIn = (fates: Fate[]): Finding[] =>
-  fates.flatMap(({ stale, shownAs }): Finding[] =>
-    stale ? [{ kind: 'stale', path: shownAs, lines: linesOf(stale.own) }] : [],
-  );
+export const isStale = ({ stale }: Fate): boolean => stale?.kind === 'conflict';
+
+const withTarget = (fates: Fate[]): Finding[] =>
+  fates.flatMap((fate): Finding[] => {
+    const { stale, shownAs: path } = fate;
+    return stale
+      ? [{ kind: isStale(fate) ? 'stale' : 'unknown', path, lines: linesOf(stale.own) }]
+      : [];
+  });
 
 /** The peer may not have fetched, and so not know. */
-const staleFor = ({ version, fates, hasSameTarget }: Peer): Finding[] =>
-  staleIn(hasSameTarget ? fates : []).map(({ kind, path, lines }) => ({
+const staleFor = ({ version, atItsTarget = [] }: Peer): Finding[] =>
+  withTarget(atItsTarget.filter(isStale)).map(({ kind, path, lines }) => ({
     kind,
     path,
     lines: [],
     other: { version, path, lines },
   }));
 
-/** A list for the target and one for each peer, conflicts first. */
-export function findingsOf(own: Fate[], peers: Peer[]): Finding[][] {
+const misplacedBy = ({ version, misplaced }: Peer): Finding[] =>
+  misplaced.map((path) => ({
+    kind: 'conflict',
+    path,
+    lines: [],
+    other: { version, path, lines: [] },
+  }));
+
+/** A list for the target and one for each peer, conflicts first. `misplaced` are the new files that it or the target refuses. */
+export function findingsOf(own: Fate[], misplaced: string[], peers: Peer[]): Finding[][] {
   const conflictsFirst = (a: Finding, b: Finding): number => a.kind.localeCompare(b.kind);
   const about = (peer: Peer): Finding[] =>
-    [...findingsWith(own, peer), ...staleFor(peer)].sort(conflictsFirst);
-  return [staleIn(own), ...peers.map(about)];
+    [...findingsWith(own, peer), ...misplacedBy(peer), ...staleFor(peer)].sort(conflictsFirst);
+  const moved = misplaced.map((path): Finding => ({ kind: 'stale', path, lines: [] }));
+  return [[...withTarget(own), ...moved], ...peers.map(about)];
 }
 
-/** Whether all that is left of some work is stale, which may be because it landed and was built on. */
-export const isOvertaken = (fates: Fate[]): boolean =>
-  fates.some(({ stale }) => stale) && fates.every(({ live }) => !live);
+export const hasLanded = (fates: Fate[]): boolean => fates.every(({ live }) => !live);
 
-/** Whether the target once had all of it. `drift` has the hashes of the target's earlier commits. */
-export const hadLanded = (fates: Fate[], drift: FileChange[]): boolean =>
-  fates.every(
-    ({ unmerged }) =>
-      !unmerged ||
-      drift.some((each) => each.path === unmerged.path && !notTakenOver(unmerged, each)),
-  );
+/** Whether the target once had all of some work, by the hashes of its earlier commits. */
+export const hadLanded = (fates: Fate[], earlier: Hashes): boolean =>
+  fates.every(({ unmerged }) => !unmerged || !without(unmerged, earlier.get(unmerged.path)));
 
-export const hasLanded = ({ fates }: Peer): boolean => fates.every(({ live }) => !live);
+/**
+ * The fates of a report some of whose commits the target has merged, which its clone has yet to fetch. What those
+ * changed has landed. What it has done to their files since is counted from an old base, so it cannot be compared.
+ */
+export const afterMerging = (fates: Fate[], merged: Hashes): Fate[] =>
+  fates.flatMap((fate): Fate[] => {
+    const { unmerged, shownAs } = fate;
+    if (!isStale(fate) || !merged.has(unmerged!.path)) return [fate];
+    const rest = without(unmerged!, merged.get(unmerged!.path));
+    return rest ? [{ unmerged: rest, live: { ...rest, kind: 'unknown' }, shownAs }] : [];
+  });

@@ -1,14 +1,17 @@
 import type { FileChange } from '../../changes/changes.answers.js';
-import { chunksOf, entry, groupBy, unique } from '../../common/collections.js';
+import { entry, groupBy, unique } from '../../common/collections.js';
 import { namesIn } from '../checkout/git.js';
+import type { Hashes } from './findings.rules.js';
 import { readPatch } from './patch.js';
-import type { Repository } from './repository.js';
-import { PATHS_PER_COMMAND } from './working-tree.js';
+import type { Branch } from './refs.js';
+import { pathsIn, type Repository } from './repository.js';
 
-const [EARLIER_COMMITS, EARLIER_FILES, EARLIER_HASHES] = [50, 300, 100];
+const [EARLIER_COMMITS, EARLIER_FILES] = [50, 300];
 
-const pathsOf = (files: FileChange[]): string[] =>
-  unique(files.flatMap(({ path, renamed_to = path }) => [path, renamed_to]));
+/** No branch's own line is longer, to speak of. */
+const MOST_COMMITS = 20_000;
+
+const linesIn = (text = ''): string[] => text.split('\n').filter(Boolean);
 
 const hashesOf = ({ result, hunks = [] }: FileChange): string[] =>
   [result ?? [], hunks.map(({ hash }) => hash)].flat();
@@ -31,51 +34,102 @@ export class History {
       : this.remembered(['base', a, b], () => this.repository.git('merge-base', a, b));
   }
 
-  /** What the target has done to these files since `base`. Undefined if that is not in its history here. */
-  drift(base: string, tip: string, files: FileChange[]): FileChange[] | undefined {
-    if (base === tip) return [];
-    if (this.mergeBase(base, tip) !== base) return undefined;
-    const { repository } = this;
-    const wanted = new Set(pathsOf(files));
-    const changed = this.remembered(['names', base, tip], () =>
-      repository.names('diff-tree', ['-r', '-M', base, tip]),
-    )?.filter((names) => names.some((path) => wanted.has(path)));
+  /** The commits of `head` that `tip` lacks, the newest first. With `--first-parent`, only those of its own line. */
+  commits(head: string, tip: string, ...options: string[]): string[] {
+    if (head === tip) return [];
+    return this.remembered(['commits', head, tip, options], () =>
+      linesIn(
+        this.repository.git('rev-list', `-${MOST_COMMITS}`, ...options, head, `^${tip}`, '--'),
+      ),
+    );
+  }
+
+  /** Those of the branches that have a commit. */
+  containing(commit: string, branches: Branch[]): Branch[] {
+    const refs = this.remembered(['containing', commit, branches], () =>
+      linesIn(
+        this.repository.git(
+          'for-each-ref',
+          '--format=%(refname)',
+          '--contains',
+          commit,
+          ...branches.map(({ ref }) => ref),
+        ),
+      ),
+    );
+    return branches.filter(({ ref }) => refs.includes(ref));
+  }
+
+  /** What git has noted of each change to a ref, the newest first. `since` stands for when it may have changed. */
+  reflog(ref: string, since: string): string[] {
+    return this.remembered(['reflog', ref, since], () =>
+      linesIn(
+        this.repository.git(
+          'log',
+          '--walk-reflogs',
+          '--no-show-signature',
+          '--format=%gs',
+          ref,
+          '--',
+        ),
+      ),
+    );
+  }
+
+  /** The files below a folder. */
+  filesIn(commit: string, folder: string): string[] {
+    return this.remembered(['files', commit, folder], () =>
+      namesIn(
+        this.repository.git('ls-tree', '-r', '-z', '--name-only', commit, '--', `${folder}/`),
+      ),
+    );
+  }
+
+  /** The files that differ, without their lines. Undefined if this clone lacks either commit. */
+  listing(from: string, to: string): FileChange[] | undefined {
+    return from === to
+      ? []
+      : this.remembered(['listing', from, to], () => this.repository.listing([from, to]));
+  }
+
+  /** How two commits differ, in these files or else in all. */
+  changes(from: string, to: string, files?: FileChange[]): FileChange[] | undefined {
+    const wanted = files && new Set(pathsIn(files));
+    const listed = this.listing(from, to)?.filter(
+      ({ path, renamed_to = path }) => !wanted || wanted.has(path) || wanted.has(renamed_to),
+    );
     return (
-      changed &&
-      chunksOf(changed, PATHS_PER_COMMAND).flatMap((some) =>
-        this.remembered(['drift', base, tip, some], (): FileChange[] => {
-          const patch = repository.patch('diff-tree', [base, tip, '--', ...some.flat()]);
-          if (patch === undefined) return some.map(([path]) => ({ path, kind: 'unknown' }));
-          return readPatch(patch, repository.hash);
-        }),
+      listed &&
+      this.remembered(['changes', from, to, pathsIn(listed)], () =>
+        this.repository.withLines([from, to], listed),
       )
     );
   }
 
-  /** Adds the hashes that the files had at the branch's commits, which another's work may be among. */
-  withEarlier(files: FileChange[], base: string, head: string): FileChange[] {
-    if (base === head || files.length === 0) return files;
-    const first = files.slice(0, EARLIER_FILES);
-    const paths = pathsOf(first);
-    const mayHaveMoved = first.some(({ kind, renamed_to }) => renamed_to || kind === 'deleted');
-    const versions = this.remembered(['earlier', base, head, paths, mayHaveMoved], () =>
-      this.versionsOf(paths, base, head, mayHaveMoved),
-    );
-    return files.map((file) => {
-      const present = new Set(hashesOf(file));
-      const all = (versions.get(file.path) ?? []).flatMap((version) => {
-        const hashes = hashesOf(version).filter((hash) => !present.has(hash));
-        // The same text under another name is an earlier version too.
-        return version.renamed_to === file.renamed_to
-          ? hashes
-          : [version.result ?? [], hashes].flat();
-      });
-      const earlier = unique(all).slice(0, EARLIER_HASHES);
-      return earlier.length > 0 ? { ...file, earlier } : file;
-    });
+  /** What the target has done to these files since `base`. Undefined if that is not in its history here. */
+  drift(base: string, tip: string, files: FileChange[]): FileChange[] | undefined {
+    return this.mergeBase(base, tip) === base ? this.changes(base, tip, files) : undefined;
   }
 
-  /** How the files differed from `base` at each of the branch's commits. */
+  /** The hashes of what a commit has changed in these files since it left `other`'s history. */
+  hashesAt(commit: string, other: string, files: FileChange[]): Hashes {
+    const base = this.mergeBase(commit, other);
+    const changes = (base && this.changes(base, commit, files)) || [];
+    return new Map(changes.map((change) => [change.path, hashesOf(change)]));
+  }
+
+  /** The hashes that the files have had at any of the commits from `base` to `tip`. */
+  hashesUntil(tip: string, base: string, files: FileChange[]): Hashes {
+    const first = files.slice(0, EARLIER_FILES);
+    const paths = pathsIn(first);
+    const mayHaveMoved = first.some(({ kind, renamed_to }) => renamed_to || kind === 'deleted');
+    const versions = this.remembered(['earlier', base, tip, paths, mayHaveMoved], () =>
+      this.versionsOf(paths, base, tip, mayHaveMoved),
+    );
+    return new Map([...versions].map(([path, each]) => [path, each.flatMap(hashesOf)]));
+  }
+
+  /** How the files differed from `base` at each commit. */
   private versionsOf(
     paths: string[],
     base: string,

@@ -24,18 +24,31 @@ function pathOf(printed: string): string {
   return Buffer.from(bytes, 'latin1').toString();
 }
 
-function hunkOf(text: string, hash: Hasher): Hunk {
-  const [header, from, removed = '1', to, added = '1'] =
-    /^-(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? [^\n]*/.exec(text)!;
+/** The runs of changed lines under one `@@`. */
+function hunksOf(text: string, hash: Hasher): Hunk[] {
+  const [header, from, removed, to, added] = /^-(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? [^\n]*/.exec(
+    text,
+  )!;
   // Git numbers an empty range by the line before it.
-  const before = (line: string, count: string): number => Number(line) - (count === '0' ? 0 : 1);
-  return {
-    start: before(from!, removed),
-    removed: Number(removed),
-    new_start: before(to!, added),
-    added: Number(added),
-    hash: hash(text.slice(header.length)),
-  };
+  const before = (line: string, count?: string): number => Number(line) - (count === '0' ? 0 : 1);
+  let [start, new_start] = [before(from!, removed), before(to!, added)];
+  const [hunks, lines] = [[] as Hunk[], text.slice(header.length + 1).split('\n')];
+  for (let at = 0; at < lines.length; at++) {
+    const [first, counts] = [at, { '-': 0, '+': 0, '\\': 0 }];
+    for (; lines[at] && lines[at]![0]! in counts; at++) counts[lines[at]![0] as '-']++;
+    const { '-': removed, '+': added } = counts;
+    if (removed + added > 0)
+      hunks.push({
+        start,
+        removed,
+        new_start,
+        added,
+        hash: hash(`\n${lines.slice(first, at).join('\n')}`),
+      });
+    // The line that ends a run is the same on both sides.
+    [start, new_start] = [start + removed + 1, new_start + added + 1];
+  }
+  return hunks;
 }
 
 function fileOf(section: string, hash: Hasher): FileChange | undefined {
@@ -56,7 +69,7 @@ function fileOf(section: string, hash: Hasher): FileChange | undefined {
   if (after('new file')) return { path, kind: 'added', result };
   if (after('deleted file')) return { path, kind: 'deleted', base, result };
   if (hunks.length === 0) return { path, kind: 'binary', base, renamed_to, result };
-  const ranges = hunks.map((hunk) => hunkOf(hunk, hash));
+  const ranges = hunks.flatMap((hunk) => hunksOf(hunk, hash));
   return { path, kind: 'edited', base, renamed_to, result, hunks: ranges };
 }
 
@@ -69,8 +82,32 @@ export function onceEach(files: FileChange[]): FileChange[] {
   );
 }
 
-/** The changes in a patch with no context and no prefixes, read as Latin-1. No line of it is kept. */
+/** The changes in a patch with no prefixes, read as Latin-1. No line of it is kept. */
 export function readPatch(patch: string, hash: Hasher): FileChange[] {
   const sections = `\n${patch}`.split('\ndiff --git ').slice(1);
   return onceEach(sections.flatMap((section) => fileOf(section, hash) ?? []));
+}
+
+/** The changes in what `--raw -z` prints. It gives no lines, and so needs no file's text. */
+export function readListing(words: string[], hash: Hasher): FileChange[] {
+  const changes: FileChange[] = [];
+  for (let at = 0; at < words.length; at++) {
+    const [, , from, to, status] = words[at]!.split(' ') as [
+      string,
+      string,
+      string,
+      string,
+      string,
+    ];
+    const path = words[++at]!;
+    const renamed_to = status.startsWith('R') ? words[++at] : undefined;
+    // Git has not read a file of the checkout that may have changed.
+    const [base, result] = [hash(from), /^0+$/.test(to) && status !== 'D' ? undefined : hash(to)];
+    if (status === 'A' && result) changes.push({ path, kind: 'added', result });
+    else if (status === 'D') changes.push({ path, kind: 'deleted', base, result });
+    else if (from !== to) changes.push({ path, kind: 'unknown', renamed_to, result });
+    else if (renamed_to)
+      changes.push({ path, kind: 'edited', renamed_to, result: hash(renamed_to), hunks: [] });
+  }
+  return changes;
 }

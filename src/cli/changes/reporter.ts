@@ -1,102 +1,202 @@
-import { existsSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
-import type { Caller } from '../../api/contract.js';
-import type { Report } from '../../changes/changes.answers.js';
-import { chunksOf } from '../../common/collections.js';
+import type { InputOf } from '../../api/contract.js';
+import type { FileChange, Report, Unattended } from '../../changes/changes.answers.js';
 import { LIMITS } from '../../protocol/limits.js';
-import type { Checkout } from '../checkout/checkout.js';
+import { isSameBranch, workOf, type WorkPlace } from '../../protocol/place.js';
+import { branchOf, checkoutsOf, type Checkout } from '../checkout/checkout.js';
+import { ensureId } from '../checkout/identity.js';
 import { isWithin } from '../system/clock.js';
 import { isRefusal, type Refusal } from '../system/failure.js';
+import { compare } from './comparison.js';
+import { isNews, verdictsOn, type Verdict } from './news.rules.js';
+import type { Refs } from './refs.js';
 import { Repository } from './repository.js';
-import { Survey, type Snapshot } from './survey.js';
+import type { StandingReports } from './standing-reports.js';
+import { Survey, type Snapshot, type Surveying } from './survey.js';
 
 /** A report that has not changed is sent again this often, so that it does not expire. */
 const REPEAT_MS = 3_600_000;
+
+/** With more, no commit is worth pointing at. */
+const MOST_UNCOMMITTED = 100;
 
 /** Whether a call was refused because the token is bound to an agent whose report this is not. */
 export const isAnothersReport = (error: unknown): error is Refusal =>
   isRefusal(error, 'forbidden') && error.problem.errors?.[0]?.field === 'checkout';
 
-/** Keeps the service's report of one checkout up to date. */
+/** For `.catch`. */
+export function ignoreAnothersReport(error: unknown): undefined {
+  if (!isAnothersReport(error)) throw error;
+}
+
+const keyOfReport = (place: WorkPlace): string => JSON.stringify(workOf(place));
+
+interface Sent {
+  own: unknown;
+  version: string;
+  at: number;
+  /** By the work that each is about. */
+  verdicts: Map<string, Verdict>;
+}
+
+/** Keeps the service's reports of one checkout up to date: of its branch, and of those that it has set aside. */
 export class Reporter {
   readonly survey: Survey;
-  /** Those of the other checkouts, as last read. */
-  others: Report[] = [];
-  private readonly repository: Repository;
-  private readonly place: { host: string; checkout: string };
-  private readonly clone: string;
-  private known = new Map<string, Report>();
-  private sent?: { news: unknown; at: number };
+  private readonly sent = new Map<string, Sent>();
 
   constructor(
-    checkout: Checkout,
+    readonly checkout: Checkout,
     projectName: string,
-    private readonly call: Caller,
+    private readonly reports: StandingReports,
   ) {
-    this.repository = new Repository(checkout, projectName);
-    this.survey = new Survey(this.repository);
-    this.place = { host: hostname(), checkout: checkout.root };
-    const { dev, ino } = statSync(checkout.commonDir);
-    this.clone = this.repository.hash([hostname(), checkout.commonDir, dev, ino].join());
+    this.survey = new Survey(new Repository(checkout, projectName));
   }
 
-  /** Reads the reports that are new. True if the others' are not as they were. */
-  async readOthers(): Promise<boolean> {
-    const { versions } = await this.call('list_change_reports', {});
-    const unread = versions.filter((version) => !this.known.has(version));
-    for (const some of chunksOf(unread, LIMITS.reportsPerCall)) {
-      const { reports } = await this.call('list_change_reports', { versions: some });
-      for (const report of reports) this.known.set(report.version, report);
-    }
-    const standing = versions.flatMap((version) => this.known.get(version) ?? []);
-    this.known = new Map(standing.map((report) => [report.version, report]));
-    const before = this.others;
-    this.others = standing.filter(
-      ({ host, checkout }) => host !== this.place.host || checkout !== this.place.checkout,
-    );
-    return (
-      this.others.length !== before.length || this.others.some((each, at) => each !== before[at])
-    );
+  get place(): Pick<Report, 'host' | 'checkout' | 'checkout_id'> & { clone?: string } {
+    const { root, gitDir, commonDir } = this.checkout;
+    return {
+      host: hostname(),
+      checkout: root,
+      checkout_id: ensureId(gitDir),
+      clone: ensureId(commonDir),
+    };
   }
 
-  /** Sends the snapshot and what comparing it shows, unless the service knows all that. */
-  async report(snapshot: Snapshot, agent_name: string | undefined): Promise<void> {
-    await this.dropDeleted(snapshot, agent_name);
-    const comparison = this.survey.compare(snapshot, this.others);
-    const { branch, target, base } = snapshot;
-    const own = { agent_name, branch, target: target.name, base, ...comparison };
-    const paths = new Set(comparison.files.map(({ path }) => path));
-    // The service takes no finding about a version that it no longer has.
-    const met = this.others.filter(
-      ({ version, files }) =>
-        files.some(({ path }) => paths.has(path)) ||
-        comparison.collisions.some(({ other }) => other?.version === version),
-    );
-    const news = [own, met.map(({ version }) => version)];
-    if (isDeepStrictEqual(news, this.sent?.news) && isWithin(REPEAT_MS, this.sent?.at)) return;
-    const compared = this.others.map(({ version }) => version);
-    await this.call('report_changes', { ...this.place, clone: this.clone, ...own, compared });
-    this.sent = { news, at: Date.now() };
+  snapshot(settings: Surveying): Snapshot | undefined {
+    return this.survey.snapshot({ ...settings, reports: this.reports.all });
   }
 
-  /** A deleted worktree of this clone has no work left, unless another branch than this one keeps unmerged commits. */
-  private async dropDeleted(
-    { target, branch: own }: Snapshot,
-    agent_name: string | undefined,
+  /** The reports of other work than this branch. */
+  othersThan(branch: string, place = this.place, isSetAside = false): Report[] {
+    const key = keyOfReport({ ...place, branch });
+    return this.reports.all.filter((other) => {
+      // A branch that was set aside is an earlier state of one with its name.
+      const isEarlier =
+        other.branch === branch &&
+        (isSetAside || other.set_aside) &&
+        !isSameBranch(branch, other.target);
+      return keyOfReport(other) !== key && !isEarlier;
+    });
+  }
+
+  /** Without `agent_name` it is a person's; an `unattended` one keeps its author. */
+  async report(
+    snapshot: Snapshot,
+    settings: Surveying,
+    by: { agent_name?: string; unattended?: 'worktree' },
   ): Promise<void> {
-    const hasCommits = (branch: string): boolean =>
-      Boolean(
-        this.repository.git('rev-list', '-1', `refs/heads/${branch}`, `^${target.tip}`, '--'),
-      );
-    const gone = this.others.filter(
-      ({ clone, checkout, branch }) =>
-        clone === this.clone && !existsSync(checkout) && (branch === own || !hasCommits(branch)),
+    const { place } = this;
+    const left = this.reports.all.filter(
+      ({ checkout_id, branch }) =>
+        checkout_id && checkout_id === place.checkout_id && branch !== snapshot.branch,
     );
-    for (const { host, checkout } of gone)
-      await this.call('drop_changes', { agent_name, host, checkout }).catch((error: unknown) => {
-        if (!isAnothersReport(error)) throw error;
-      });
-    this.others = this.others.filter((report) => !gone.includes(report));
+    await this.setAside(left, snapshot.refs, settings);
+    await this.send(snapshot, { ...place, ...by });
+  }
+
+  /** Reports what is committed on branches that their checkouts have left, or that nothing is. */
+  async setAside(left: Report[], refs: Refs, settings: Surveying): Promise<void> {
+    if (left.length === 0) return;
+    const checkedOut = new Set(checkoutsOf(this.checkout).map(branchOf));
+    let hasSent = false;
+    for (const report of left.filter(({ branch }) => !branch || !checkedOut.has(branch))) {
+      const { host, checkout, checkout_id, branch, target, base } = report;
+      const place = {
+        host,
+        checkout,
+        checkout_id,
+        clone: report.clone ?? undefined,
+        unattended: 'branch' as const,
+      };
+      const found = this.survey.ofBranch(refs, branch, { ...settings, reports: this.reports.all });
+      const sending =
+        found && !this.isCopy(found, report)
+          ? this.send(found, place)
+          : this.reports.call('report_changes', { ...place, branch, target, base, files: [] });
+      hasSent = Boolean(await sending.catch(ignoreAnothersReport)) || hasSent;
+    }
+    if (hasSent) await this.reports.read();
+  }
+
+  /** Whether it was only checked out here, as for a review, and the clone that made it reports it. */
+  private isCopy({ branch, head }: Snapshot, { clone }: Report): boolean {
+    if (!this.reports.all.some((other) => other.branch === branch && other.clone !== clone))
+      return false;
+    const notes = this.survey.history.reflog(`refs/heads/${branch}`, head);
+    return !notes.some((note) => /^(commit|cherry-pick|revert|rebase|am)\b/.test(note));
+  }
+
+  /** Sends the snapshot and what comparing it shows, unless the service knows all that. Gives whether it did. */
+  private async send(
+    snapshot: Snapshot,
+    from: Reporter['place'] & { agent_name?: string; unattended?: Unattended },
+  ): Promise<boolean> {
+    const { branch, target, base } = snapshot;
+    const [key, others] = [
+      keyOfReport({ ...from, branch }),
+      this.othersThan(branch, from, from.unattended === 'branch'),
+    ];
+    const comparison = compare(this.survey.history, snapshot, others);
+    const { files, truncated, collisions } = comparison;
+    if (
+      from.unattended &&
+      files.length === 0 &&
+      !this.reports.all.some((each) => keyOfReport(each) === key)
+    )
+      return false;
+    const report = {
+      ...from,
+      branch,
+      target: target.name,
+      base,
+      ...this.commitsOf(snapshot, files),
+      files,
+      truncated,
+    };
+    const own = [report, collisions.filter(({ other }) => !other)];
+    const verdicts = new Map(
+      verdictsOn(others, comparison).map((each, at) => [keyOfReport(others[at]!), each]),
+    );
+
+    const last = this.sent.get(key);
+    const isKnown =
+      last &&
+      isDeepStrictEqual(own, last.own) &&
+      (from.unattended || isWithin(REPEAT_MS, last.at)) &&
+      ![...verdicts].some(([work, verdict]) =>
+        isNews(verdict, last.verdicts.get(work), last.version),
+      );
+    if (isKnown) {
+      last.verdicts = verdicts;
+      return false;
+    }
+    const compared = others.map(({ version }) => version);
+    const { version } = await this.reports.call('report_changes', {
+      ...report,
+      ...comparison,
+      compared,
+    });
+    this.sent.set(key, { own, version, at: Date.now(), verdicts });
+    return true;
+  }
+
+  /** Which commits the changes are in, so that another agent can be told how to see them. */
+  private commitsOf(
+    { refs, head, base, commits }: Snapshot,
+    files: FileChange[],
+  ): Pick<InputOf<'report_changes'>, 'commits' | 'head' | 'pushed' | 'uncommitted'> {
+    if (commits.length === 0 || files.length === 0) return {};
+    const committed = new Map(
+      this.survey.history.listing(base, head)?.map(({ path, result }) => [path, result]),
+    );
+    const uncommitted = files
+      .filter(({ path, result }) => committed.get(path) !== result)
+      .map(({ path, renamed_to = path }) => renamed_to);
+    const pushed = refs.branches.some(
+      ({ name, tip, isRemote }) => isRemote && tip === head && name.startsWith('origin/'),
+    );
+    const where = uncommitted.length <= MOST_UNCOMMITTED && { head, pushed, uncommitted };
+    return { commits: commits.slice(0, LIMITS.reportCommits), ...where };
   }
 }

@@ -1,26 +1,47 @@
 import { createHmac } from 'node:crypto';
+import { join } from 'node:path';
+import type { FileChange } from '../../changes/changes.answers.js';
+import { chunksOf, unique } from '../../common/collections.js';
+import { LIMITS } from '../../protocol/limits.js';
 import type { Checkout } from '../checkout/checkout.js';
 import { gitIn, namesIn, type Git } from '../checkout/git.js';
-import type { Hasher } from './patch.js';
+import { readListing, readPatch, type Hasher } from './patch.js';
 
-/** A longer patch is not read: its files are reported by their paths. */
+/** A longer patch is read in parts. */
 const PATCH_BYTES = 32 * 1024 * 1024;
+/** Git takes a larger file for binary, and so puts none of it in a patch. */
+export const LARGEST_COMPARED = 8 * 1024 * 1024;
+export const PATHS_PER_COMMAND = 100;
+/** How often a patch that fails is halved, to find the files that make it fail. */
+const MOST_HALVINGS = 20;
 const TIMEOUT_MS = 120_000;
 
 /** A partial clone must not fetch what it lacks. */
 const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
 const VARIABLES = { ...OFFLINE, GIT_DIFF_OPTS: '', GIT_LITERAL_PATHSPECS: '1' };
 
-/** Hunks as a merge would find them, whatever the user's settings. */
+/** Git LFS's filter would store a copy of each file that it reads. */
+const SETTINGS = [
+  `core.bigFileThreshold=${LARGEST_COMPARED}`,
+  'filter.lfs.process=',
+  'filter.lfs.clean=',
+  'filter.lfs.required=false',
+].flatMap((setting) => ['-c', setting]);
+
+/** Hunks as a merge would find them, whatever the user's settings. With -U0, git would cut the files' common end first. */
 const AS_A_MERGE =
-  '-p -U0 -D -M --full-index --histogram --no-indent-heuristic --no-prefix --no-ext-diff --no-textconv --ignore-submodules=dirty'.split(
+  '-p -U1 -D -M --full-index --histogram --no-indent-heuristic --no-prefix --no-ext-diff --no-textconv --ignore-submodules=dirty'.split(
     ' ',
   );
 
-/** A changed file's path before and after. */
-export type Names = [from: string, to: string];
+/** From a commit to the checkout's files, or to another commit. */
+export type Span = [base: string, to?: string];
 
-type Diff = 'diff-index' | 'diff-tree';
+const commandFor = ([, to]: Span): string => (to ? 'diff-tree' : 'diff-index');
+const commitsOf = ([base, to]: Span): string[] => (to ? [base, to] : [base]);
+
+export const pathsIn = (files: FileChange[]): string[] =>
+  unique(files.flatMap(({ path, renamed_to = path }) => [path, renamed_to]));
 
 /** Reads one checkout with git's plumbing, which unlike `git diff` never writes the index. */
 export class Repository {
@@ -37,13 +58,19 @@ export class Repository {
   readonly hash: Hasher = (text) =>
     createHmac('sha256', this.projectName).update(text, 'latin1').digest('hex').slice(0, 12);
 
-  withIndex(file: string): Repository {
-    return new Repository(this.checkout, this.projectName, { GIT_INDEX_FILE: file });
+  /** With a copy of the index, and a place for new objects, in this folder. */
+  inScratch(folder: string): Repository {
+    return new Repository(this.checkout, this.projectName, {
+      GIT_INDEX_FILE: join(folder, 'index'),
+      GIT_OBJECT_DIRECTORY: folder,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(this.checkout.commonDir, 'objects')),
+    });
   }
 
   gitWith(options: Parameters<typeof gitIn>[1]): Git {
     const env = { ...VARIABLES, ...this.variables };
-    return gitIn(this.checkout.root, { timeout: TIMEOUT_MS, env, ...options });
+    const git = gitIn(this.checkout.root, { timeout: TIMEOUT_MS, env, ...options });
+    return (...args) => git(...SETTINGS, ...args);
   }
 
   /** The commit that each name stands for, if this clone has one. */
@@ -54,26 +81,47 @@ export class Repository {
   }
 
   /** For `readPatch`. */
-  patch(command: Diff, operands: string[], input?: string): string | undefined {
+  patch(command: string, operands: string[], input?: string): string | undefined {
     const git = this.gitWith({ input, encoding: 'latin1', maxBuffer: PATCH_BYTES });
     return git(command, ...AS_A_MERGE, ...operands);
   }
 
-  names(command: Diff, operands: string[]): Names[] | undefined {
-    const listing = this.git(
-      command,
-      '-z',
-      '--name-status',
-      '--ignore-submodules=dirty',
-      ...operands,
-    );
-    if (listing === undefined) return undefined;
-    const [words, names] = [namesIn(listing), [] as Names[]];
-    for (let at = 0; at < words.length; at++) {
-      const isRename = words[at]!.startsWith('R');
-      const from = words[++at]!;
-      names.push([from, isRename ? words[++at]! : from]);
-    }
-    return names;
+  /** The changed files, without their lines. */
+  listing(span: Span): FileChange[] | undefined {
+    const list = (renames: string): string | undefined =>
+      this.git(
+        commandFor(span),
+        '-r',
+        '--raw',
+        '-z',
+        renames,
+        '--ignore-submodules=dirty',
+        ...commitsOf(span),
+      );
+    // A partial clone may lack the texts by which git finds a file that was moved and changed.
+    const listing = list('-M') ?? list('-M100%');
+    return listing === undefined ? undefined : readListing(namesIn(listing), this.hash);
+  }
+
+  /** All the changes, with their lines. */
+  changes(span: Span): FileChange[] | undefined {
+    const patch = this.patch(commandFor(span), commitsOf(span));
+    if (patch !== undefined) return readPatch(patch, this.hash);
+    const listed = this.listing(span);
+    return listed && this.withLines(span, listed);
+  }
+
+  /** A file whose lines cannot be read stays as it was listed, and hides no other's. */
+  withLines(span: Span, listed: FileChange[]): FileChange[] {
+    let halvings = 0;
+    const read = (some: FileChange[]): FileChange[] => {
+      const patch = this.patch(commandFor(span), [...commitsOf(span), '--', ...pathsIn(some)]);
+      if (patch !== undefined) return readPatch(patch, this.hash);
+      const canHalve = some.length > 1 && halvings++ < MOST_HALVINGS;
+      return canHalve ? chunksOf(some, Math.ceil(some.length / 2)).flatMap(read) : some;
+    };
+    return chunksOf(listed.slice(0, LIMITS.reportFiles), PATHS_PER_COMMAND)
+      .flatMap(read)
+      .concat(listed.slice(LIMITS.reportFiles));
   }
 }

@@ -1,37 +1,44 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import ignore from 'ignore';
-import type { FileChange, Finding, Report } from '../../changes/changes.answers.js';
+import type { FileChange } from '../../changes/changes.answers.js';
+import { partition } from '../../common/collections.js';
 import { branchOf } from '../checkout/checkout.js';
 import type { Settings } from '../checkout/settings.js';
 import { isWithin } from '../system/clock.js';
-import { boundedFiles, boundedFindings } from './bounds.rules.js';
-import { fatesOf, type Fate } from './drift.rules.js';
-import { findingsOf, hadLanded, hasLanded, isOvertaken, type Peer } from './findings.rules.js';
 import { History } from './history.js';
+import { Refs } from './refs.js';
 import type { Repository } from './repository.js';
-import { findTarget, isSameTarget, type Target } from './target.js';
+import { findTarget, type Target, type Targeting } from './target.js';
 import { WorkingTree } from './working-tree.js';
 
 /** While git keeps one of these files or refs, the checkout's files are not the branch's own work. */
-const UNSETTLED_FILES = ['MERGE_HEAD', 'BISECT_LOG', 'rebase-merge', 'rebase-apply'];
+const UNSETTLED_FILES = ['MERGE_HEAD', 'rebase-merge', 'rebase-apply'];
 const UNSETTLED_REFS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD'];
 
 /** An older lock on the index is taken for one that a crashed git left. */
 const LONGEST_LOCK_MS = 60_000;
 const READINGS = 3;
 
-const NO_TARGET =
-  'Neither origin/HEAD, main nor master is here, so committed work is not reported. Set target_branch in .agent-mail.json.';
-const NO_BASE =
-  'Where this branch left the target cannot be told, as in a shallow clone, so only paths are compared.';
+/** What stands for the target where none is found. */
+export const NO_TARGET = 'HEAD';
 
-/** A checkout's changes at one moment. */
+const CAVEATS = {
+  noTarget:
+    'Neither origin/HEAD, main nor master is here, so committed work is not reported. Set target_branch in .agent-mail.json.',
+  noBase:
+    'Where this branch left the target cannot be told, as in a shallow clone, so only paths are compared.',
+};
+
+/** A branch's changes at one moment. */
 export interface Snapshot {
+  refs: Refs;
   branch: string;
   head: string;
   target: Target;
   base: string;
+  /** The branch's own, the newest first. */
+  commits: string[];
   files: FileChange[];
   /** Tracked files that have changed and are not to be reported. */
   ignored: FileChange[];
@@ -39,15 +46,9 @@ export interface Snapshot {
   caveat?: string;
 }
 
-type SurveySettings = Pick<Settings, 'target_branch' | 'ignore_changes'>;
-
-export interface Comparison {
-  /** What is still unmerged. */
-  files: FileChange[];
-  truncated: boolean;
-  collisions: Finding[];
-  /** The versions of the reports that the target has taken in. */
-  landed: string[];
+export interface Surveying extends Pick<Settings, 'target_branch' | 'ignore_changes'> {
+  /** Those that stand, which say what others take for targets. */
+  reports?: Targeting['reports'];
 }
 
 function matcherOf(patterns: string[]): (path: string) => boolean {
@@ -57,10 +58,10 @@ function matcherOf(patterns: string[]): (path: string) => boolean {
   return (path) => patterns.length > 0 && rules.ignores(path);
 }
 
-/** Reads a checkout and compares it with others' reports. It asks only git. */
+/** Reads a checkout, or a branch that is checked out nowhere. It asks only git. */
 export class Survey {
+  readonly history: History;
   private readonly tree: WorkingTree;
-  private readonly history: History;
 
   constructor(private readonly repository: Repository) {
     this.tree = new WorkingTree(repository);
@@ -68,14 +69,18 @@ export class Survey {
   }
 
   /** Undefined during a merge, a rebase or a checkout, and before the first commit. */
-  snapshot(settings: SurveySettings): Snapshot | undefined {
-    const { checkout } = this.repository;
+  snapshot(settings: Surveying): Snapshot | undefined {
+    const { checkout, git } = this.repository;
     const timeOf = (name: string): number =>
       statSync(join(checkout.gitDir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    this.history.nextRound();
     for (let readings = 0; readings < READINGS; readings++) {
       const [indexAt, head] = [timeOf('index'), this.settledHead()];
       if (!head) break;
-      const snapshot = this.read(head, settings);
+      const work = { refs: new Refs(git), branch: branchOf(checkout), head };
+      const snapshot = this.read(work, settings, (base, isIgnored) =>
+        this.tree.changesSince(base, isIgnored),
+      );
       // The agent works on meanwhile, and half a checkout or rebase would look like changes of its own.
       const isLocked = isWithin(LONGEST_LOCK_MS, timeOf('index.lock'));
       if (!isLocked && timeOf('index') === indexAt && this.settledHead() === head) return snapshot;
@@ -91,58 +96,43 @@ export class Survey {
     return unsettled.some(Boolean) ? undefined : head;
   }
 
-  private read(head: string, settings: SurveySettings): Snapshot {
-    const { checkout } = this.repository;
-    const found = findTarget(this.repository, settings.target_branch);
-    this.history.nextRound();
-    const target = found ?? { name: 'HEAD', tip: head };
-    const base = this.history.mergeBase(head, target.tip);
-    const isIgnored = matcherOf(settings.ignore_changes);
-    const all = this.tree.changesSince(base ?? target.tip, isIgnored);
-    const changes = all.filter(({ path }) => !isIgnored(path));
-    const ignored = all.filter(({ path }) => isIgnored(path));
-    const place = { branch: branchOf(checkout), head, target, base: base ?? target.tip, ignored };
-    if (base) return { ...place, files: changes, caveat: found ? undefined : NO_TARGET };
-    const files = changes.map(({ path }): FileChange => ({ path, kind: 'unknown' }));
-    return { ...place, files, caveat: NO_BASE };
+  /** What is committed on a branch, here or else on origin. Undefined if it has been deleted. */
+  ofBranch(refs: Refs, branch: string, settings: Surveying): Snapshot | undefined {
+    const head = (refs.at(`refs/heads/${branch}`) ?? refs.at(`refs/remotes/origin/${branch}`))?.tip;
+    return head
+      ? this.read(
+          { refs, branch, head },
+          settings,
+          (base) => this.history.changes(base, head) ?? [],
+        )
+      : undefined;
   }
 
-  compare({ files: all, base, head, target }: Snapshot, reports: Report[]): Comparison {
-    const { fates, drift = [] } = this.onTarget(
-      this.history.withEarlier(all, base, head),
-      base,
-      target,
+  private read(
+    work: Pick<Snapshot, 'refs' | 'branch' | 'head'>,
+    { target_branch, ignore_changes, reports = [] }: Surveying,
+    changesSince: (base: string, isIgnored: (path: string) => boolean) => FileChange[],
+  ): Snapshot {
+    const [{ history }, { head }] = [this, work];
+    const found = findTarget({ ...work, history, reports }, target_branch);
+    const target = found ?? { name: NO_TARGET, tip: head };
+    const base = history.mergeBase(head, target.tip);
+    const isIgnored = matcherOf(ignore_changes);
+    const [ignored, changes] = partition(changesSince(base ?? target.tip, isIgnored), ({ path }) =>
+      isIgnored(path),
     );
-    const { files, truncated } = boundedFiles(fates.flatMap(({ unmerged }) => unmerged ?? []));
-    const peers = reports.map((report): Peer => {
-      const { fates, drift } = this.onTarget(report.files, report.base, target);
-      return {
-        version: report.version,
-        fates,
-        isOnTarget: drift !== undefined,
-        hasSameTarget: target.name !== 'HEAD' && isSameTarget(report.target, target.name),
-      };
-    });
+    const place = { ...work, target, ignored };
+    if (!base) {
+      const files = changes.map(({ path }): FileChange => ({ path, kind: 'unknown' }));
+      return { ...place, base: target.tip, commits: [], files, caveat: CAVEATS.noBase };
+    }
+    const commits = history.commits(head, base);
     return {
-      files,
-      truncated,
-      collisions: boundedFindings(findingsOf(fatesOf(files, drift), peers)),
-      landed: peers
-        .filter((peer) => peer.hasSameTarget && hasLanded(peer))
-        .map(({ version }) => version),
+      ...place,
+      base,
+      commits,
+      files: changes,
+      caveat: found ? undefined : CAVEATS.noTarget,
     };
-  }
-
-  /** Work that has landed whole has no fates, whatever the target has done to its lines since. */
-  private onTarget(
-    changes: FileChange[],
-    base: string,
-    { tip }: Target,
-  ): { fates: Fate[]; drift?: FileChange[] } {
-    const { history } = this;
-    const drift = history.drift(base, tip, changes);
-    const fates = fatesOf(changes, drift ?? []);
-    const isGone = isOvertaken(fates) && hadLanded(fates, history.withEarlier(drift!, base, tip));
-    return { fates: isGone ? [] : fates, drift };
   }
 }

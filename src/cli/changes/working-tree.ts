@@ -4,13 +4,14 @@ import { join } from 'node:path';
 import type { FileChange } from '../../changes/changes.answers.js';
 import { chunksOf } from '../../common/collections.js';
 import { namesIn } from '../checkout/git.js';
+import { statOf } from '../system/disk.js';
 import { wrongUsage } from '../system/failure.js';
-import { onceEach, readPatch } from './patch.js';
-import type { Repository } from './repository.js';
+import { LfsFiles } from './lfs.js';
+import { onceEach } from './patch.js';
+import { LARGEST_COMPARED, PATHS_PER_COMMAND, type Repository } from './repository.js';
 
 /** New files beyond these are not read, and so cannot be compared with another checkout's. */
 const [MOST_READ, LARGEST_READ] = [1000, 1024 * 1024];
-export const PATHS_PER_COMMAND = 100;
 
 interface NewFile {
   path: string;
@@ -20,14 +21,16 @@ interface NewFile {
   isLink: boolean;
 }
 
-const byPathAlone = (path: string): FileChange => ({ path, kind: 'unknown' });
-
 /** What a checkout's files have that a commit has not, whether committed, staged or neither. */
 export class WorkingTree {
   /** The blobs of new files, by their stamps. */
   private blobs = new Map<string, string>();
 
-  constructor(private readonly repository: Repository) {}
+  private readonly lfs: LfsFiles;
+
+  constructor(private readonly repository: Repository) {
+    this.lfs = new LfsFiles(repository);
+  }
 
   /** New files that are ignored are not even read. */
   changesSince(base: string, isIgnored: (path: string) => boolean): FileChange[] {
@@ -37,15 +40,22 @@ export class WorkingTree {
     const mayHaveMoved = readable.length > 0 && tracked.some(({ kind }) => kind === 'deleted');
     const withMoves = mayHaveMoved ? this.asIfAdded(readable, base) : undefined;
     const untracked = this.added(withMoves ? fresh.filter(({ isRead }) => !isRead) : fresh);
-    return onceEach([...(withMoves ?? tracked), ...untracked]);
+    const changes = this.lfs.asPointers(onceEach([...(withMoves ?? tracked), ...untracked]));
+    return changes.map((change) =>
+      this.isTooLarge(change) ? { ...change, kind: 'unknown' } : change,
+    );
+  }
+
+  /** Git has called it binary without looking, so it may be text that merges. */
+  private isTooLarge({ kind, path, renamed_to = path }: FileChange): boolean {
+    if (kind !== 'binary' || this.lfs.has(renamed_to)) return false;
+    return (statOf(join(this.repository.checkout.root, renamed_to))?.size ?? 0) > LARGEST_COMPARED;
   }
 
   private trackedSince(base: string, repository: Repository): FileChange[] {
-    const patch = repository.patch('diff-index', [base]);
-    if (patch !== undefined) return readPatch(patch, repository.hash);
-    const names = repository.names('diff-index', [base]);
-    if (!names) throw wrongUsage("git cannot list this checkout's changes.", 'Try `git status`.');
-    return names.map(([path]) => byPathAlone(path));
+    const changes = repository.changes([base]);
+    if (!changes) throw wrongUsage("git cannot list this checkout's changes.", 'Try `git status`.');
+    return changes;
   }
 
   private newFiles(isIgnored: (path: string) => boolean): NewFile[] {
@@ -96,7 +106,7 @@ export class WorkingTree {
     try {
       const index = join(folder, 'index');
       cpSync(join(this.repository.checkout.gitDir, 'index'), index, { preserveTimestamps: true });
-      const copy = this.repository.withIndex(index);
+      const copy = this.repository.inScratch(folder);
       const git = copy.gitWith({ input: files.map(({ path }) => path).join('\0') });
       const quietly = ['-c', 'core.splitIndex=false', '-c', `core.hooksPath=${folder}`];
       const done = git(...quietly, 'add', '-N', '--pathspec-from-file=-', '--pathspec-file-nul');

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { unique } from '../../common/collections.js';
 import { onThisDisk, realPath, statOf } from '../system/disk.js';
 import { gitFact } from './git.js';
 
@@ -57,6 +58,12 @@ export function worktreesOf({ commonDir }: Checkout): string[] {
   const links = existsSync(folder) ? readdirSync(folder).sort() : [];
   return links.flatMap((name) => pointedTo(join(folder, name, 'gitdir')) ?? []).map(dirname);
 }
+
+/** All of a clone's checkouts that are on this disk. */
+export const checkoutsOf = (checkout: Checkout): Checkout[] =>
+  unique([checkout.root, checkout.mainRoot, ...worktreesOf(checkout)]).flatMap(
+    (root) => checkoutAt(root) ?? [],
+  );
 
 /** The checkout of which this one is a submodule. */
 export function superprojectOf({ root }: Checkout): Checkout | undefined {

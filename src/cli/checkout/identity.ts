@@ -18,6 +18,12 @@ export const idFilesIn = (gitDir: string): string[] =>
 export const storedId = (gitDir: string): string | undefined =>
   ifPossible(() => /^[0-9a-f]{16}$/m.exec(textIn(idFileIn(gitDir)) ?? '')?.[0]);
 
+/** Those of a clone's worktrees, even of one whose folder is gone or out of sight. */
+export function worktreeIds(commonDir: string): (string | undefined)[] {
+  const folder = join(commonDir, 'worktrees');
+  return entriesOf(folder).map((name) => storedId(join(folder, name)));
+}
+
 /** What a checkout is known by, whatever its machine and its folder are called. Undefined if none can be stored. */
 export function ensureId(gitDir: string): string | undefined {
   const stored = storedId(gitDir);

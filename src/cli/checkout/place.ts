@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import type { Agent } from '../../agents/agents.answers.js';
+import { isSamePlace, type CheckoutPlace } from '../../protocol/place.js';
 import { isFolder } from '../system/disk.js';
 import { branchOf, findCheckout, type Checkout } from './checkout.js';
 import { ensureId, storedId } from './identity.js';
@@ -9,7 +9,6 @@ import type { Project } from './project.js';
 export const PLACE_FIELDS = ['host', 'checkout', 'checkout_id', 'branch'] as const;
 
 export type Place = Partial<Record<(typeof PLACE_FIELDS)[number], string>>;
-type Placed = Pick<Agent, 'host' | 'checkout' | 'checkout_id'>;
 
 /** A project's root may be a folder within a checkout. One that was deleted is in none. */
 const checkoutOf = (root: string | null | undefined): Checkout | undefined =>
@@ -25,19 +24,18 @@ export function placeIn({ root }: Pick<Project, 'root'>): Place {
   };
 }
 
-/** Names and folders change, and clones share them, so they count only where either side has no id. */
-export function worksIn(agent: Placed, { root }: Pick<Project, 'root'>): boolean {
+export function worksIn(agent: CheckoutPlace, { root }: Pick<Project, 'root'>): boolean {
   const checkout = agent.checkout_id ? checkoutOf(root) : undefined;
-  const id = checkout && ensureId(checkout.gitDir);
-  return id ? id === agent.checkout_id : agent.host === hostname() && agent.checkout === root;
+  const checkout_id = checkout && ensureId(checkout.gitDir);
+  return isSamePlace(agent, { host: hostname(), checkout: root, checkout_id });
 }
 
 /** False if that is not known, as of an agent that uses curl. */
-export const worksElsewhere = (agent: Placed, project: Project): boolean =>
+export const worksElsewhere = (agent: CheckoutPlace, project: Project): boolean =>
   Boolean(agent.checkout) && !worksIn(agent, project);
 
 /** Whether the folder that an agent has named is on this machine's disks. */
-export function worksOnThisMachine({ host, checkout, checkout_id }: Placed): boolean {
+export function worksOnThisMachine({ host, checkout, checkout_id }: CheckoutPlace): boolean {
   if (!checkout_id) return host === hostname();
   const here = checkoutOf(checkout);
   return here !== undefined && storedId(here.gitDir) === checkout_id;

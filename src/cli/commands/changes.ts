@@ -1,17 +1,23 @@
-import { hostname } from 'node:os';
 import type { Command } from 'commander';
 import type { Caller } from '../../api/contract.js';
 import type { Change } from '../../changes/changes.answers.js';
-import { oneLine } from '../../common/plain-text.js';
+import { oneLine, quoted } from '../../common/plain-text.js';
 import { isSameName, quote } from '../../common/text.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { placeOf } from '../../wording/place.js';
+import { Reporter } from '../changes/reporter.js';
+import { StandingReports } from '../changes/standing-reports.js';
+import { UnattendedWork } from '../changes/unattended.js';
 import { findCheckout } from '../checkout/checkout.js';
+import { gapIn } from '../checkout/gaps.js';
+import { placeIn, worksIn, type Place } from '../checkout/place.js';
 import type { Project } from '../checkout/project.js';
 import { settingFaults } from '../checkout/setting-faults.js';
 import { readSettings } from '../checkout/settings.js';
 import { operationNamed } from '../service-client/known-operations.js';
 import { patientCalls } from '../service-client/patient-call.js';
+import { isRunning } from '../session/background.js';
+import { liveSessionsOf, rootsOf } from '../session/sessions.js';
 import { realPath } from '../system/disk.js';
 import type { SharedFlags } from '../system/environment.js';
 import { EXIT, Failure, isRefusal, wrongUsage } from '../system/failure.js';
@@ -24,26 +30,27 @@ const operation = operationNamed('list_changes');
 const limit = LIMITS.pageSize;
 
 /** Gives what must be said about the report. */
-async function reportNow(project: Project, call: Caller, name?: string): Promise<string[]> {
+async function reportNow(project: Project, call: Caller, agent_name?: string): Promise<string[]> {
   const checkout = project.root ? findCheckout(project.root) : undefined;
-  if (!checkout) return [];
+  if (!checkout) return [gapIn(project) ?? []].flat();
   const settings = readSettings(project);
   if (!settings.report_changes) return ['This checkout reports nothing, as report_changes is off.'];
-  const reporter = new (await import('../changes/reporter.js')).Reporter(
-    checkout,
-    project.name,
-    call,
-  );
-  const snapshot = reporter.survey.snapshot(settings);
+  const reports = new StandingReports(call);
+  const reporter = new Reporter(checkout, project.name, reports);
+  await reports.read();
+  const snapshot = reporter.snapshot(settings);
   if (!snapshot)
     return [
       'A merge, rebase or other git command is under way, or nothing is committed yet. The last report stands.',
     ];
   try {
-    await reporter.readOthers();
-    await reporter.report(snapshot, name);
+    const attended = rootsOf(liveSessionsOf(checkout).filter((each) => isRunning(each, 'watcher')));
+    await reporter.report(snapshot, settings, { agent_name });
+    await reports.read();
+    await new UnattendedWork(project.name, reports).report(reporter, snapshot, attended);
     // Two that report at once have not seen each other.
-    if (await reporter.readOthers()) await reporter.report(snapshot, name);
+    await reports.read();
+    await reporter.report(snapshot, settings, { agent_name });
   } catch (error) {
     if (!isRefusal(error, 'forbidden')) throw error;
     return [`Nothing was reported. ${error.message}`];
@@ -53,28 +60,30 @@ async function reportNow(project: Project, call: Caller, name?: string): Promise
 
 /** The one that is named, by its agent, branch or folder; else the caller's, or this checkout's. */
 function chooseReport(changes: Change[], { root }: Project, which?: string, name?: string): Change {
+  type Test = (each: Change) => boolean;
   const isIn =
-    (folder?: string) =>
-    (each: Change): boolean =>
-      each.host === hostname() && each.checkout === folder;
+    (folder?: string): Test =>
+    (each) =>
+      !each.set_aside && worksIn(each, { root: folder });
   const isBy =
-    (agent = '') =>
-    (each: Change): boolean =>
+    (agent = ''): Test =>
+    (each) =>
       each.agent_name !== null && isSameName(each.agent_name, agent);
-  const tests: ((each: Change) => boolean)[] =
+  const tests: Test[] =
     which === undefined
       ? [(each) => isIn(root)(each) && isBy(name)(each), isBy(name), isIn(root)]
       : [
           isBy(which),
           (each) => which === each.branch,
-          isIn(realPath(which)),
+          (each) => each.checkout === realPath(which) && isIn(each.checkout)(each),
+          (each) => which === placeOf(each),
           (each) => which === `${each.host}:${each.checkout}`,
         ];
   const found = tests.map((test) => changes.filter(test)).find(({ length }) => length > 0) ?? [];
   if (found.length === 1) return found[0]!;
   if (found.length > 1)
     throw wrongUsage(
-      `That could be any of ${found.map(({ host, checkout }) => `${host}:${checkout}`).join(', ')}.`,
+      `That could be any of ${found.map((each) => quoted(placeOf(each), 300)).join(', ')}.`,
       'Give one of these.',
     );
   const whose = which === undefined ? 'This checkout' : quote(which);
@@ -91,21 +100,24 @@ async function changes(
   if (flags.drop) {
     const { changes: all } = await call('list_changes', { limit });
     const report = chooseReport(all, project, typed, agent_name);
-    const { host, checkout } = report;
-    const answer = await call('drop_changes', { agent_name, host, checkout });
+    const { host, checkout, checkout_id, branch } = report;
+    const answer = await call('drop_changes', { agent_name, host, checkout, checkout_id, branch });
     return flags.json
       ? printJson(answer)
       : print(`Dropped the report of ${oneLine(placeOf(report))}.`);
   }
-  const remarks = [...settingFaults(project), ...(await reportNow(project, call, agent_name))];
+  const caveats = await reportNow(project, call, agent_name);
   const { path } = withProjectPaths(operation, project, '.', { path: typed });
-  const here = project.root ? { host: hostname(), checkout: project.root } : {};
+  const { branch, ...here } = project.root ? placeIn(project) : ({} as Place);
   const everyones = { path: path as string | undefined, limit };
   const answer = await call('list_changes', { ...everyones, ...here, agent_name });
   if (answer.collisions.some(({ kind }) => kind === 'conflict')) process.exitCode = EXIT.refused;
   if (flags.json) printJson(answer);
-  else print(changesView(answer, (await call('list_changes', everyones)).collisions));
-  for (const remark of remarks) warn(remark);
+  else {
+    const all = answer.collisions.length > 0 ? answer : await call('list_changes', everyones);
+    print(changesView(answer, all.collisions, { isSure: caveats.length === 0 && !!project.root }));
+  }
+  for (const remark of [...settingFaults(project), ...caveats]) warn(remark);
 }
 
 export function addChanges(program: Command): void {

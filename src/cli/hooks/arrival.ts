@@ -30,6 +30,7 @@ import { isRefusal } from '../system/failure.js';
 import { clientProcess, isAncestor, isSameProcess } from '../system/processes.js';
 import type { ProjectHook } from './hook.js';
 import { startAs } from './naming.js';
+import { addSections, markShown } from './notices.js';
 import { takeBack } from './taking-back.js';
 
 /** The warnings of a start that mean an agent is not kept apart from others as it would think. */
@@ -122,9 +123,16 @@ export async function arrive(hook: ProjectHook): Promise<Reply> {
   }
   cautions.push(...(await takeBack(hook, answer)));
   const news = [...cautions, ...(await leftBehind(hook, answer))];
-  actor.firstTime('new-mail', [...answer.inbox.attention, ...answer.inbox.messages], mailKey);
+  const [{ agent_name }, mail] = [
+    answer.agent,
+    [...answer.inbox.attention, ...answer.inbox.messages],
+  ];
+  actor.firstTime('new-mail', mail, mailKey);
+  await addSections(hook, agent_name, mail);
+  const context = hookBriefing(answer, news, (other) => worksIn(other, project));
+  await markShown(hook, agent_name, mail, context);
   return {
-    context: hookBriefing(answer, news, (other) => worksIn(other, project)),
+    context,
     notice: cautions.length > 0 ? `agent-mail: ${cautions.join(' ')}` : undefined,
   };
 }

@@ -15,6 +15,7 @@ import { variable } from '../system/environment.js';
 import { arrive } from './arrival.js';
 import { hookIn, type Hook, type ProjectHook } from './hook.js';
 import { finishRenaming, followToolCall, leaveName, startAs } from './naming.js';
+import { addSections, markShown } from './notices.js';
 import { releaseTurn } from './turn-reservations.js';
 
 /** Lets the guard and the command line know the session in the client's shell. */
@@ -88,7 +89,11 @@ async function catchUp(hook: ProjectHook): Promise<Reply> {
   });
   const unread = [...attention, ...messages].filter(({ read_at }) => !read_at);
   const fresh = actor.firstTime('new-mail', unread, mailKey);
-  return fresh.length > 0 ? { context: newMail(name, fresh, counts.unread) } : {};
+  if (fresh.length === 0) return {};
+  await addSections(hook, name, fresh);
+  const context = newMail(name, fresh, counts.unread);
+  await markShown(hook, name, fresh, context);
+  return { context };
 }
 
 async function start(hook: ProjectHook): Promise<Reply> {

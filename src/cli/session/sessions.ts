@@ -2,6 +2,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { entry, unique } from '../../common/collections.js';
+import { checkoutWithRoot, type Checkout } from '../checkout/checkout.js';
 import { entriesOf, ifPossible, statOf, textIn } from '../system/disk.js';
 import { NOTES_FOLDER } from '../system/environment.js';
 import { Journal } from '../system/journal.js';
@@ -83,6 +84,16 @@ export const liveSessionsIn = (root: string, except?: string): ListedSession[] =
   sessionsAt(entriesIn(OPEN, root)).filter(
     (each) => each.id !== except && each.project.root === root && each.isLive,
   );
+
+/** The live sessions in any worktree of a clone, in the order of their ids. */
+export const liveSessionsOf = ({ commonDir }: Checkout): ListedSession[] =>
+  openSessions()
+    .filter((each) => checkoutWithRoot(each.project.root)?.commonDir === commonDir && each.isLive)
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
+
+/** The checkouts that these sessions' watchers report. */
+export const rootsOf = (sessions: Session[]): string[] =>
+  sessions.flatMap(({ project, worktrees }) => [project.root!, ...worktrees]);
 
 /** The other live sessions in a session's checkout. */
 export const neighboursOf = ({ id, project: { root } }: Session): ListedSession[] =>

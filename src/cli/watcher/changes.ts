@@ -1,22 +1,34 @@
 import type { Report } from '../../changes/changes.answers.js';
 import { quoted } from '../../common/plain-text.js';
 import { isAnothersReport, Reporter } from '../changes/reporter.js';
+import { StandingReports } from '../changes/standing-reports.js';
 import type { Snapshot } from '../changes/survey.js';
+import { UnattendedWork } from '../changes/unattended.js';
 import { checkoutWithRoot } from '../checkout/checkout.js';
+import type { Project } from '../checkout/project.js';
 import { settingFaults } from '../checkout/setting-faults.js';
-import { readSettings } from '../checkout/settings.js';
-import { isWorking } from '../session/session.state.js';
-import { keepOthersChanges, neighboursOf, type OthersChanges } from '../session/sessions.js';
+import { readSettings, type Settings } from '../checkout/settings.js';
+import { isRunning } from '../session/background.js';
+import { isWorking, type Session } from '../session/session.state.js';
+import {
+  keepOthersChanges,
+  liveSessionsOf,
+  neighboursOf,
+  rootsOf,
+  type OthersChanges,
+} from '../session/sessions.js';
 import { isWithin } from '../system/clock.js';
 import { Overwrites } from './overwrites.js';
+import { Pace } from './pace.js';
 import { callsIn, remark, type Watched } from './watched.js';
 
 /** Files are read after each hook, and this often without one, for what other programs change. */
 const [WHILE_WORKING_MS, AT_PROMPT_MS] = [5000, 20_000];
 const OTHERS_MS = 3000;
-/** After a look it rests this many times as long, so that a large checkout is not read without pause. */
-const REST = 4;
-const LONGEST_REST_MS = 30_000;
+/** A merge or a rebase that takes longer may have been forgotten. */
+const LONGEST_UNSETTLED_MS = 10 * 60_000;
+const UNSETTLED =
+  'conflicts are not foreseen, as a merge, rebase or cherry-pick has long been under way in this checkout, or nothing is committed yet.';
 
 function changedElsewhere(others: Report[], { files: own }: Snapshot): OthersChanges[] {
   const edited = new Set(own.map(({ path }) => path));
@@ -29,90 +41,98 @@ function changedElsewhere(others: Report[], { files: own }: Snapshot): OthersCha
 interface Followed {
   reporter: Reporter;
   overwrites: Overwrites;
+  snapshot?: Snapshot;
+  readAt: number;
 }
 
 /** Reports the session's checkouts, and compares them again when another's report changes. */
 export class ChangesJob {
   /** By their roots. */
   private followed = new Map<string, Followed>();
+  private readonly reports: StandingReports;
+  private readonly unattended: UnattendedWork;
+  private readonly pace = { own: new Pace(4), unattended: new Pace(10) };
   /** The last hook whose work has been looked at. */
   private seenHookAt = 0;
+  private seenVersions = '';
   private lookedAt?: number;
   private askedAt?: number;
-  /** The last look at the files: when it ended, how long it took, and the rest that follows it. */
-  private lastLook = { at: 0, ms: 0, restMs: 0 };
+
+  constructor(private readonly project: Project) {
+    this.reports = new StandingReports(callsIn(project));
+    this.unattended = new UnattendedWork(project.name, this.reports);
+  }
 
   async run(watched: Watched, { isLast = false } = {}): Promise<void> {
     const { actor, session } = watched;
     const [now, hookAt] = [Date.now(), session.lastHookAt];
     const pause = isWorking(session, now) ? WHILE_WORKING_MS : AT_PROMPT_MS;
-    const isDue = (): boolean =>
-      isLast || hookAt !== this.seenHookAt || !isWithin(pause, this.lookedAt, now);
-    if (!isLast && isWithin(this.lastLook.restMs, this.lastLook.at)) return;
-    if (!isDue() && isWithin(OTHERS_MS, this.askedAt)) return;
+    const isDue = isLast || hookAt !== this.seenHookAt || !isWithin(pause, this.lookedAt, now);
+    if (!isLast && this.pace.own.isResting) return;
+    if (!isDue && isWithin(OTHERS_MS, this.askedAt)) return;
     this.askedAt = now;
 
-    this.follow(watched);
-    for (const { reporter } of this.followed.values())
-      if (await reporter.readOthers()) this.lookedAt = undefined;
-    if (!isDue()) return;
+    const settings = readSettings(session.project);
+    this.follow(watched, settings);
+    if (this.followed.size > 0) await this.reports.read();
+    const versions = this.reports.all.map(({ version }) => version).join();
+    if (!isDue && versions === this.seenVersions) return;
 
     for (const fault of settingFaults(session.project)) remark(actor, fault);
     if (!this.followed.has(session.project.root!)) keepOthersChanges(session.id, []);
-    const settings = readSettings(session.project);
-    const looks = this.restingAfter(() =>
-      [...this.followed].map(([root, each]) => {
-        return [root, each, each.reporter.survey.snapshot(settings)] as const;
-      }),
-    );
-    for (const [root, followed, snapshot] of looks)
-      if (snapshot) await this.tell(watched, root, followed, snapshot);
-    [this.seenHookAt, this.lookedAt] = [hookAt, now];
-  }
-
-  /** It goes by the shorter of the last two looks, as the machine may have slept during one. */
-  private restingAfter<T>(look: () => T): T {
-    const begun = performance.now();
-    const seen = look();
-    const ms = performance.now() - begun;
-    const restMs = Math.min(REST * Math.min(ms, this.lastLook.ms), LONGEST_REST_MS);
-    this.lastLook = { at: Date.now(), ms, restMs };
-    return seen;
+    await this.pace.own.run(() => {
+      for (const each of this.followed.values()) each.snapshot = each.reporter.snapshot(settings);
+    });
+    for (const each of this.followed.values()) await this.tell(watched, each, settings);
+    [this.seenHookAt, this.seenVersions, this.lookedAt] = [hookAt, versions, now];
+    if (!isLast) await this.reportTheRest(session);
   }
 
   /** The agent may move to another worktree, and any may be deleted. */
-  private follow({ session: { project, worktrees } }: Watched): void {
-    const isOn = project.root && readSettings(project).report_changes;
-    const roots = isOn ? [project.root!, ...worktrees] : [];
+  private follow({ session }: Watched, { report_changes }: Settings): void {
+    const roots = session.project.root && report_changes ? rootsOf([session]) : [];
     this.followed = new Map(
       roots.flatMap((root): [string, Followed][] => {
         const checkout = checkoutWithRoot(root);
         if (!checkout) return [];
         const begin = (): Followed => ({
-          reporter: new Reporter(checkout, project.name, callsIn(project)),
+          reporter: new Reporter(checkout, this.project.name, this.reports),
           overwrites: new Overwrites(root),
+          readAt: Date.now(),
         });
         return [[root, this.followed.get(root) ?? begin()]];
       }),
     );
   }
 
-  private async tell(
-    watched: Watched,
-    root: string,
-    { reporter, overwrites }: Followed,
-    snapshot: Snapshot,
-  ): Promise<void> {
-    const { actor, session } = watched;
+  private async tell(watched: Watched, followed: Followed, settings: Settings): Promise<void> {
+    const [{ actor, session }, { reporter, overwrites, snapshot }] = [watched, followed];
+    if (!snapshot && !isWithin(LONGEST_UNSETTLED_MS, followed.readAt)) remark(actor, UNSETTLED);
+    if (!snapshot) return;
+    followed.readAt = Date.now();
     if (snapshot.caveat) remark(actor, snapshot.caveat);
-    await reporter.report(snapshot, session.name).catch((error: unknown) => {
-      if (!isAnothersReport(error)) throw error;
-      // In a shared checkout one session's watcher reports for all.
-      const text = `conflicts are not foreseen. ${error.message} ${error.hint}`;
-      if (neighboursOf(session).length === 0) remark(actor, text);
-    });
-    await overwrites.check(watched, snapshot, reporter.others);
-    if (root === session.project.root)
-      keepOthersChanges(session.id, changedElsewhere(reporter.others, snapshot));
+    await reporter
+      .report(snapshot, settings, { agent_name: session.name })
+      .catch((error: unknown) => {
+        if (!isAnothersReport(error)) throw error;
+        // In a shared checkout one session's watcher reports for all.
+        const text = `conflicts are not foreseen. ${error.message} ${error.hint}`;
+        if (neighboursOf(session).length === 0) remark(actor, text);
+      });
+    const others = reporter.othersThan(snapshot.branch);
+    await overwrites.check(watched, snapshot, others);
+    if (reporter.checkout.root === session.project.root)
+      keepOthersChanges(session.id, changedElsewhere(others, snapshot));
+  }
+
+  /** Of the sessions in a clone, the first does this. */
+  private async reportTheRest({ id, project }: Session): Promise<void> {
+    const { reporter, snapshot } = this.followed.get(project.root!) ?? {};
+    if (!reporter || !snapshot || this.pace.unattended.isResting) return;
+    const sessions = liveSessionsOf(reporter.checkout).filter((each) => isRunning(each, 'watcher'));
+    if (sessions[0]?.id === id)
+      await this.pace.unattended.run(() =>
+        this.unattended.report(reporter, snapshot, rootsOf(sessions)),
+      );
   }
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { entry } from '../../common/collections.js';
 import { oneLine } from '../../common/plain-text.js';
 import type { Actor } from '../session/actor.js';
 import { isRunning, register, staysRegistered, unregister } from '../session/background.js';
@@ -65,10 +66,15 @@ export async function watch(actor: Actor): Promise<void> {
     }
   }
 
-  const [activity, changes] = [new ActivityJob(), new ChangesJob()];
+  const [activity, jobs] = [new ActivityJob(), new Map<string, ChangesJob>()];
+  // A session may be resumed in another project.
+  const changesOf = ({ project }: Session): ChangesJob =>
+    entry(jobs, project.name, () => new ChangesJob(project));
   void repeat('reservations are not renewed', (each) => activity.run(each));
   void repeat('mail cannot wake this session', wakeOnMail);
-  const reporting = repeat('conflicts are not foreseen', (each) => changes.run(each));
+  const reporting = repeat('conflicts are not foreseen', (each) =>
+    changesOf(each.session).run(each),
+  );
   let { session } = actor;
   for (; hasStarted(session) && !isOver(session, Date.now()); { session } = actor) {
     await sleep(TICK_MS);
@@ -80,5 +86,7 @@ export async function watch(actor: Actor): Promise<void> {
   if (!session.end && session.process?.isCertain) await endAfterCrash(session);
   // A headless run may end within a moment of its last edit.
   await reporting;
-  await changes.run({ actor, session }, { isLast: true }).catch(() => {});
+  await changesOf(session)
+    .run({ actor, session }, { isLast: true })
+    .catch(() => {});
 }

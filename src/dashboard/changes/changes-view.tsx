@@ -54,7 +54,8 @@ function CheckoutRow({ change, noun }: { change: Change; noun: string }): VNode 
       </div>
       <p class="detail">
         {truncated && 'over '}
-        {counted(path_count, noun)} · {host}:{checkout}
+        {counted(path_count, noun)} · {change.set_aside && 'set aside in '}
+        {host}:{checkout}
       </p>
     </li>
   );

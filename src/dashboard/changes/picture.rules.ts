@@ -8,7 +8,8 @@ export type Mark = Collision['kind'] | 'changed';
 /** The worst first. */
 export const MARKS: Mark[] = ['conflict', 'stale', 'unknown', 'changed'];
 
-export const keyOf = ({ host, checkout }: Checkout): string => JSON.stringify([host, checkout]);
+export const keyOf = ({ host, checkout, checkout_id, branch }: Checkout): string =>
+  JSON.stringify([host, checkout, checkout_id, branch]);
 const authorKey = ({ agent_name, branch }: Author): string => `${agent_name} ${branch}`;
 
 /** Two lines of work that git will not be able to merge. */

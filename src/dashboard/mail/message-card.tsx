@@ -46,7 +46,13 @@ function Body({ message, isChosen }: { message: TrackedMessage; isChosen: boolea
 function ReceiptBadge({ receipt, isOwed }: { receipt: Receipt; isOwed: boolean }): VNode {
   const { agent_name, read_at, acked_at } = receipt;
   const time = acked_at ?? read_at;
-  const state = acked_at ? 'acknowledged' : read_at ? 'read' : 'unread';
+  const state = receipt.withdrawn
+    ? 'withdrawn'
+    : acked_at
+      ? 'acknowledged'
+      : read_at
+        ? 'read'
+        : 'unread';
   return (
     <li title={time ? fullTime(time) : undefined}>
       <Badge tone={isOwed ? 'warning' : time ? 'good' : 'plain'}>

@@ -23,7 +23,9 @@ export function expire(reservations: Reservation[], now: Instant): Decision {
       to,
       importance: 'low',
       subject: `Reservation expired: ${inBrief(paths)}`,
-      body_md: `You no longer hold:\n\n${pathList(paths)}\n\nIf you are still working there, reserve again.`,
+      body_md: `You no longer hold:\n\n${pathList(paths)}`,
+      advice: ['expired'],
+      premises: paths.map((name) => ({ kind: 'not_held', name })),
     };
   });
   return {

@@ -50,7 +50,9 @@ export function forceRelease(reservations: Reservation[], by: string, reason: st
       to,
       importance: 'high',
       subject: `${by} released your reservation: ${inBrief(paths)}`,
-      body_md: `${by} ended your reservation on:\n\n${pathList(paths)}\n\nTheir reason:\n\n${reason.replace(/^/gm, '> ')}\n\nStop editing there, or reserve again.`,
+      body_md: `${by} ended your reservation on:\n\n${pathList(paths)}\n\nTheir reason:\n\n${reason.replace(/^/gm, '> ')}`,
+      advice: ['forced'],
+      premises: paths.map((name) => ({ kind: 'not_held', name })),
     };
   });
   return { events: release(reservations, by, 'forced', reason), notices };

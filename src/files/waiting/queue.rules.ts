@@ -2,6 +2,7 @@ import { inBrief, pathList, type Notice } from '../../mail/notices.rules.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { invalidField } from '../../protocol/problem.js';
 import type { PathRequest } from '../conflicts/conflicts.rules.js';
+import { Reservation } from '../files.answers.js';
 import { requestOf } from './next-in-line.rules.js';
 import type { Waiter } from './waiters.queries.js';
 
@@ -32,11 +33,13 @@ export function ownPlace(request: PathRequest, line: Waiter[]): number | undefin
   );
 }
 
-export const grantNotice = ({ agent_name, paths }: Waiter): Notice => ({
+export const grantNotice = ({ agent_name, paths }: Waiter, granted: Reservation[]): Notice => ({
   to: agent_name,
   importance: 'high',
   subject: `What you queued for is yours: ${inBrief(paths)}`,
-  body_md: `You now hold:\n\n${pathList(paths)}\n\nRelease it if you no longer need it.`,
+  body_md: `You now hold:\n\n${pathList(paths)}`,
+  advice: ['granted'],
+  premises: granted.map(({ id }) => ({ kind: 'held', id })),
 });
 
 export const leftLineNotice = ({ agent_name, paths }: Waiter, why: string): Notice => ({
@@ -44,4 +47,5 @@ export const leftLineNotice = ({ agent_name, paths }: Waiter, why: string): Noti
   importance: 'high',
   subject: `You are no longer queued for: ${inBrief(paths)}`,
   body_md: `${why}\n\nNothing was reserved of:\n\n${pathList(paths)}`,
+  premises: paths.map((name) => ({ kind: 'not_queued', name })),
 });

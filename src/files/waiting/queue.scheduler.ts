@@ -43,7 +43,7 @@ async function tryFor(tx: Transaction, id: number): Promise<number | undefined> 
   try {
     const outcome = await new ReserveAttempt(tx, request, id).run(true);
     if (!isAnswered(outcome)) return outcome.retryInMs;
-    recordNotice(tx, grantNotice(waiter));
+    recordNotice(tx, grantNotice(waiter, outcome.reservations));
     return undefined;
   } catch (error) {
     if (!(error instanceof Problem) || error.code === 'unavailable') throw error;

@@ -40,7 +40,13 @@ export function waitNotices(waits: Wait[]): Notice[] {
       to: own[0]!.holder,
       importance: 'normal',
       subject: `${own[0]!.waiter} waits for your reservation: ${inBrief(paths)}`,
-      body_md: `Release it or hand it off when you can. While someone waits, it is not renewed for you.${paths.length > 1 ? `\n\n${pathList(paths)}` : ''}`,
+      body_md: paths.length > 1 ? pathList(paths) : '',
+      advice: ['awaited'],
+      premises: own.map(({ reservation_id, waiter }) => ({
+        kind: 'awaited',
+        id: reservation_id,
+        name: waiter,
+      })),
     };
   });
 }

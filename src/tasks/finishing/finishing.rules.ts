@@ -128,6 +128,8 @@ export function strandedNotices(task: Task, later: TaskTitle[]): Notice[] {
     to,
     importance: 'high',
     subject: `Stranded, as task ${task.id} ${standingOf(task)}: ${inBrief(own.map(({ subject }) => subject))}`,
-    body_md: `These cannot start until task ${task.id} is done:\n\n${taskList(own)}\n\nIts creator, ${task.created_by}, can reopen it. Otherwise cancel these.`,
+    body_md: `These cannot start until task ${task.id}, which ${task.created_by} created, is done:\n\n${taskList(own)}`,
+    advice: ['stranded'],
+    premises: own.map(({ id }) => ({ kind: 'task_stranded', id, name: String(task.id) })),
   }));
 }

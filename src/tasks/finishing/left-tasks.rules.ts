@@ -20,10 +20,12 @@ function noticeOf(to: string, agentName: string, left: LeftTask[], how: string):
         left.filter((task) => task.to === null),
       ),
       ...part(
-        `Open, but only for ${agentName}. Unless it comes back, cancel these and create them anew:`,
+        `Open, but only for ${agentName}:`,
         left.filter((task) => task.to !== null),
       ),
     ].join('\n\n'),
+    advice: left.some((task) => task.to !== null) ? ['taskLeft'] : [],
+    premises: left.map(({ id }) => ({ kind: 'task_open', id })),
   };
 }
 

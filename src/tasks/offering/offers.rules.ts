@@ -82,7 +82,9 @@ export function offerNotices(fresh: Offer[], tasks: TaskTitle[]): Notice[] {
       to,
       importance: 'high',
       subject: `A task is ready for you: ${inBrief(offered.map(({ subject }) => subject))}`,
-      body_md: `Claim a task when you are free.\n\n${taskList(offered)}`,
+      body_md: taskList(offered),
+      advice: ['offered'],
+      premises: offered.map(({ id }) => ({ kind: 'task_open', id })),
     };
   });
 }

@@ -28,13 +28,15 @@ const conflictsAmong = (all: Collision[]): string[] =>
 export function changesView(
   { changes, collisions, has_more }: ChangesAnswer,
   all: Collision[],
+  { isSure }: { isSure: boolean },
 ): string {
   return paragraphs(
     table(
       changes,
       {
         agent: ({ agent_name }) => agent_name,
-        branch: ({ branch }) => branch || null,
+        branch: ({ branch, set_aside }) => (set_aside ? `${branch} (set aside)` : branch || null),
+        target: ({ target }) => target,
         checkout: ({ host, checkout }) => `${host}:${checkout}`,
         reported: ({ reported_at }) => fromNow(reported_at),
         files: pathsOf,
@@ -50,7 +52,9 @@ export function changesView(
           branch: ({ branch }) => branch || null,
           where: ({ path, lines }) => `${path} ${linesInBrief(lines)}`,
         },
-        'This checkout collides with nothing.',
+        isSure
+          ? "Git will merge this checkout's changes with each of the others. Whether they work together is not checked."
+          : 'No collision of this checkout is known.',
       ),
     collisions.length === 0 && section('Conflicts between others', conflictsAmong(all)),
     more(has_more, 'a path'),

@@ -13,10 +13,10 @@ import type {
 import type { Summary, ThreadAnswer, ThreadsAnswer } from '../../../threads/threads.answers.js';
 import { paragraphs, section, table } from '../../system/table.js';
 
-type Times = Pick<Receipt, 'read_at' | 'acked_at'>;
+type Times = Pick<Receipt, 'read_at' | 'acked_at' | 'withdrawn'>;
 
-const stateOf = ({ read_at, acked_at }: Times): string =>
-  acked_at ? 'acked' : read_at ? 'read' : 'unread';
+const stateOf = ({ read_at, acked_at, withdrawn }: Times): string =>
+  withdrawn ? 'no longer true' : acked_at ? 'acked' : read_at ? 'read' : 'unread';
 
 const statesOf = (receipts: Receipt[]): string =>
   receipts.map((receipt) => `${receipt.agent_name} (${stateOf(receipt)})`).join(', ');

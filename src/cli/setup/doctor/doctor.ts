@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { counted } from '../../../common/plain-text.js';
-import { findCheckout } from '../../checkout/checkout.js';
+import { LIMITS } from '../../../protocol/limits.js';
+import { Repository } from '../../changes/repository.js';
+import { Survey } from '../../changes/survey.js';
+import { findCheckout, type Checkout } from '../../checkout/checkout.js';
 import { gapIn } from '../../checkout/gaps.js';
 import { requireGit } from '../../checkout/git.js';
 import { findProject, PROJECT_FILE, type Project } from '../../checkout/project.js';
@@ -74,8 +77,28 @@ function judgeSettings(project: Project): Verdict {
   ];
 }
 
+async function judgeTarget(
+  checkout: Checkout,
+  project: Project,
+  endpoint?: Endpoint,
+): Promise<Verdict> {
+  const settings = readSettings(project);
+  if (!settings.report_changes) return ['off', 'report_changes is off'];
+  const listed =
+    endpoint && patientCalls({ endpoint, project })('list_changes', { limit: LIMITS.pageSize });
+  const reports = (await listed?.catch(ignoreUnknownProject))?.changes;
+  const snapshot = new Survey(new Repository(checkout, project.name)).snapshot({
+    ...settings,
+    reports,
+  });
+  if (!snapshot) return ['off', 'a merge or a rebase is under way, or nothing is committed yet'];
+  return snapshot.caveat
+    ? ['off', snapshot.caveat]
+    : ['ok', `changes here are compared with ${snapshot.target.name}`];
+}
+
 /** The wiring of the project's checkout, from this folder if that lies in it. */
-async function wiringFindings(project: Project): Promise<Finding[]> {
+async function wiringFindings(project: Project, endpoint?: Endpoint): Promise<Finding[]> {
   const { root } = project;
   const here = realPath('.');
   const folder = root && below(root, here) === undefined ? root : here;
@@ -90,6 +113,7 @@ async function wiringFindings(project: Project): Promise<Finding[]> {
     git,
     await finding('command', () => judgeCommand(checkout.root)),
     await finding('settings', () => judgeSettings(project)),
+    await finding('target', () => judgeTarget(checkout, project, endpoint)),
     await finding('guard', () => judgeGuard(root ?? checkout.root)),
   ];
   const ofClients: Finding[] = [];
@@ -121,7 +145,7 @@ export async function doctor(flags: SharedFlags): Promise<void> {
       return judgeProject(project, canAsk ? endpoint : undefined);
     }),
   );
-  if (project) findings.push(...(await wiringFindings(project)));
+  if (project) findings.push(...(await wiringFindings(project, canAsk ? endpoint : undefined)));
 
   const ok = findings.every(({ status }) => status !== 'problem');
   if (!ok) process.exitCode = isUp ? EXIT.refused : EXIT.unreachable;
