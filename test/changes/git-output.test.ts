@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Value } from '@sinclair/typebox/value';
 import fc from 'fast-check';
 import { FileChange } from '../../src/changes/changes.answers.js';
+import { compare } from '../../src/cli/changes/comparison.js';
 import { Repository } from '../../src/cli/changes/repository.js';
 import { Survey } from '../../src/cli/changes/survey.js';
 import { newChanges } from '../../src/cli/checkout/new-changes.js';
@@ -65,7 +66,7 @@ it('reads any names and lines as they are, whether or not they are committed', (
     const checkout = findCheckout(root);
     const read = () => {
       const survey = new Survey(new Repository(checkout, 'project'));
-      return survey.compare(survey.snapshot({ ignore_changes: [] }), []).files;
+      return compare(survey.history, survey.snapshot({ ignore_changes: [] }), []).files;
     };
     const expectAllIn = (found) => {
       const visible = cases.filter(({ fate }) => fate !== 'chmod');

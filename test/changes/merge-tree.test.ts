@@ -1,3 +1,5 @@
+import { execSync } from 'node:child_process';
+import { compare } from '../../src/cli/changes/comparison.js';
 import { Repository } from '../../src/cli/changes/repository.js';
 import { Survey } from '../../src/cli/changes/survey.js';
 import { findCheckout } from '../../src/cli/checkout/checkout.js';
@@ -18,8 +20,10 @@ const verdicts = ([staleInA, staleInB], conflicts) =>
     return conflicts.includes(number) ? 'conflict' : 'clean';
   });
 
-function gitsVerdicts(history) {
-  const [a, b] = ['a', 'b'].map((branch) => history.merge('main', branch));
+function gitsVerdicts(history, shape) {
+  // Work that has landed whole is over, whatever main has done to its lines since.
+  const branches = [shape === 'stacked and squashed' ? 'main~' : 'a', 'b'];
+  const [a, b] = branches.map((branch) => history.merge('main', branch));
   return verdicts([a.conflicts, b.conflicts], history.merge(a.commit, b.commit).conflicts);
 }
 
@@ -30,10 +34,16 @@ function checkedOut(history, branch, { uncommitted }) {
   if (uncommitted) bench.git(root, 'reset', 'HEAD~');
   const survey = new Survey(new Repository(findCheckout(root), 'project'));
   const snapshot = survey.snapshot({ ignore_changes: [] });
-  const { files } = survey.compare(snapshot, []);
+  const { files } = compare(survey.history, snapshot, []);
   return {
-    report: { version: branch, target: 'main', base: snapshot.base, files },
-    collisionsWith: ({ report }) => survey.compare(snapshot, [report]).collisions,
+    report: {
+      version: branch,
+      target: 'main',
+      base: snapshot.base,
+      commits: snapshot.commits,
+      files,
+    },
+    collisionsWith: ({ report }) => compare(survey.history, snapshot, [report]).collisions,
   };
 }
 
@@ -52,11 +62,23 @@ function ourVerdicts(history, uncommitted) {
 }
 
 describe.each(SHAPES)('in random histories, %s', (shape) => {
-  it.each(range(2))('each file is foreseen as git merge-tree merges it (%i)', (round) => {
-    const random = seededRandom(3847 + 1000 * SHAPES.indexOf(shape) + round);
-    const history = new RandomHistory(bench, random, shape);
-    const expected = gitsVerdicts(history);
-    expect(new Set(expected).size).toBeGreaterThan(1);
-    expect(ourVerdicts(history, round === 1)).toEqual([expected, expected]);
-  });
+  it.each(range(Number(process.env.ROUNDS ?? 2)))(
+    'each file is foreseen as git merge-tree merges it (%i)',
+    (round) => {
+      const random = seededRandom(3847 + 1000 * SHAPES.indexOf(shape) + round);
+      const history = new RandomHistory(bench, random, shape);
+      const expected = gitsVerdicts(history, shape);
+      expect(new Set(expected).size).toBeGreaterThan(1);
+      if (process.env.KEEP)
+        execSync(
+          `rm -rf '/tmp/keep/${shape}${round}'; mkdir -p /tmp/keep; cp -r '${history.root}' '/tmp/keep/${shape}${round}'`,
+        );
+      for (const ours of ourVerdicts(history, round % 2 === 1)) {
+        const wrong = NUMBERS.filter((number) => ours[number] !== expected[number]);
+        expect(
+          wrong.map((number) => `#${number} is ${expected[number]}, not ${ours[number]}`),
+        ).toEqual([]);
+      }
+    },
+  );
 });

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { compare } from '../../src/cli/changes/comparison.js';
 import { Repository } from '../../src/cli/changes/repository.js';
 import { Survey } from '../../src/cli/changes/survey.js';
 import { findCheckout } from '../../src/cli/checkout/checkout.js';
@@ -48,9 +49,9 @@ it("foresees which pairs of CooperBench's features git cannot merge, and no othe
   function verdictsOn([a, b]) {
     const merge = ['merge-tree', '--name-only', '--no-messages', `feature-${a}`, `feature-${b}`];
     const { stdout } = spawnSync('git', merge, { cwd: root, env: bench.env, encoding: 'utf8' });
-    const { base, files } = snapshots[b];
-    const { collisions } = survey.compare(snapshots[a], [
-      { version: 'b', target: 'main', base, files },
+    const { base, commits, files } = snapshots[b];
+    const { collisions } = compare(survey.history, snapshots[a], [
+      { version: 'b', target: 'main', base, commits, files },
     ]);
     return [stdout.trim().split('\n').slice(1), collisions.map(({ path }) => path)].map(tasksOf);
   }

@@ -9,9 +9,10 @@ import {
   hadLanded,
   hasLanded,
   isStale,
+  type Hashes,
   type Peer,
 } from './findings.rules.js';
-import { Layout, misplaced } from './folders.rules.js';
+import { Layout, misplaced, type FilesIn } from './folders.rules.js';
 import type { History } from './history.js';
 import { NO_TARGET, type Snapshot } from './survey.js';
 import type { Target } from './target.js';
@@ -38,15 +39,24 @@ function fatesAt(
 ): Fate[] | undefined {
   const drift = history.drift(base, tip, files);
   const fates = drift && fatesOf(files, drift);
-  if (!fates?.some(isStale)) return fates;
+  const hasMet = (fate: Fate, at: number): boolean =>
+    isStale(fate) || !fate.unmerged || fate.unmerged.hunks?.length !== files[at]!.hunks?.length;
+  if (!fates?.some(hasMet) || unmergedIn(fates).length === 0) return fates;
   const taken = new Set(commits.length > 0 ? history.commits(tip, base) : []);
   const merged = commits.find((commit) => taken.has(commit));
   const left = merged ? afterMerging(fates, history.hashesAt(merged, base, files)) : fates;
-  const isOvertaken = left.some(isStale) && hasLanded(left);
-  return isOvertaken && hadLanded(left, history.hashesUntil(tip, base, drift!)) ? [] : left;
+  return hadLanded(left, history.hashesUntil(tip, base, [...unmergedIn(left), ...drift!]))
+    ? []
+    : left;
 }
 
-function peerOf(history: History, own: Snapshot, layout: Layout, report: Compared): Peer {
+function peerOf(
+  history: History,
+  own: Snapshot,
+  ownFates: Fate[],
+  layout: Layout,
+  report: Compared,
+): Peer {
   const { refs, target } = own;
   const hasSameTarget = target.name !== NO_TARGET && isSameBranch(report.target, target.name);
   const itsTarget = hasSameTarget ? target : refs.like(report.target);
@@ -56,18 +66,20 @@ function peerOf(history: History, own: Snapshot, layout: Layout, report: Compare
   const across = hasSameTarget ? undefined : history.changes(report.base, target.tip, unmerged);
   const fates = (hasSameTarget && atItsTarget) || fatesOf(unmerged, across ?? []);
   const commits = new Set(own.commits);
-  const shared = report.commits.find((commit) => commits.has(commit));
+  const common = report.commits.find((commit) => commits.has(commit));
+  const shared: Hashes = common
+    ? history.hashesAt(common, target.tip, [...own.files, ...report.files])
+    : new Map<string, string[]>();
+  const layoutOf = (all: Fate[]): Layout =>
+    new Layout(
+      liveIn(all),
+      liveIn(all.filter(({ unmerged }) => !shared.has(unmerged?.path ?? ''))),
+    );
+  const filesIn: FilesIn = (folder) => history.filesIn(target.tip, folder);
   return {
-    version: report.version,
-    fates,
-    atItsTarget,
+    ...{ version: report.version, fates, atItsTarget, shared },
     isOnTarget: (hasSameTarget ? atItsTarget : across) !== undefined,
-    shared: shared
-      ? history.hashesAt(shared, target.tip, report.files)
-      : new Map<string, string[]>(),
-    misplaced: misplaced(layout, new Layout(liveIn(fates)), (folder) =>
-      history.filesIn(target.tip, folder),
-    ),
+    misplaced: misplaced(common ? layoutOf(ownFates) : layout, layoutOf(fates), filesIn),
   };
 }
 
@@ -80,8 +92,10 @@ export function compare(history: History, snapshot: Snapshot, reports: Compared[
   const fates = fatesOf(files, history.drift(base, target.tip, snapshot.files) ?? []);
   const layout = new Layout(liveIn(fates));
   const drift = new Layout((files.length > 0 && history.listing(base, target.tip)) || []);
-  const moved = misplaced(new Layout(files), drift, (folder) => history.filesIn(base, folder));
-  const peers = reports.map((report) => peerOf(history, snapshot, layout, report));
+  const moved = misplaced(new Layout(snapshot.files), drift, (folder) =>
+    history.filesIn(base, folder),
+  );
+  const peers = reports.map((report) => peerOf(history, snapshot, fates, layout, report));
   return {
     files,
     truncated,

@@ -20,18 +20,21 @@ function foldersLeft(from: string, to: string): string[] {
 
 /** What some changes do to the tree of folders. */
 export class Layout {
-  readonly newPaths: Set<string>;
+  readonly newPaths: string[];
   private readonly newFolders: Set<string>;
   private readonly gone: Set<string>;
   private readonly left: Set<string>;
 
-  constructor(changes: FileChange[]) {
-    this.newPaths = new Set(changes.flatMap((change) => newPathOf(change) ?? []));
-    this.newFolders = new Set([...this.newPaths].flatMap(foldersAbove));
+  /** `own` are those of the changes that the other side does not have too. */
+  constructor(changes: FileChange[], own = changes) {
+    const newPathsOf = (some: FileChange[]): string[] =>
+      some.flatMap((each) => newPathOf(each) ?? []);
+    this.newPaths = newPathsOf(own);
+    this.newFolders = new Set(newPathsOf(changes).flatMap(foldersAbove));
     const away = changes.filter(({ kind, renamed_to }) => renamed_to || kind === 'deleted');
     this.gone = new Set(away.map(({ path }) => path));
     this.left = new Set(
-      away.flatMap(({ path, renamed_to }) =>
+      own.flatMap(({ path, renamed_to }) =>
         renamed_to ? foldersLeft(dirname(path), dirname(renamed_to)) : [],
       ),
     );
@@ -48,6 +51,6 @@ export class Layout {
 
 /** The new files of either side that the other refuses. */
 export const misplaced = (a: Layout, b: Layout, filesIn: FilesIn): string[] => [
-  ...[...a.newPaths].filter((path) => b.refuses(path, filesIn)),
-  ...[...b.newPaths].filter((path) => a.refuses(path, filesIn)),
+  ...a.newPaths.filter((path) => b.refuses(path, filesIn)),
+  ...b.newPaths.filter((path) => a.refuses(path, filesIn)),
 ];
