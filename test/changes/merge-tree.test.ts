@@ -1,9 +1,8 @@
-import { execSync } from 'node:child_process';
 import { compare } from '../../src/cli/changes/comparison.js';
 import { Repository } from '../../src/cli/changes/repository.js';
 import { Survey } from '../../src/cli/changes/survey.js';
 import { findCheckout } from '../../src/cli/checkout/checkout.js';
-import { Workbench } from '../cli/workbench.js';
+import { Workbench, write } from '../cli/workbench.js';
 import { range, tempFolder } from '../support/processes.js';
 import { seededRandom } from '../support/random.js';
 import { numberOf, NUMBERS, RandomHistory, SHAPES } from './random-history.js';
@@ -61,24 +60,54 @@ function ourVerdicts(history, uncommitted) {
   return numbersOf('conflict').map((conflicts) => verdicts(numbersOf('stale'), conflicts));
 }
 
+function expectAsGit(history, expected, uncommitted) {
+  expect(new Set(expected).size).toBeGreaterThan(1);
+  for (const ours of ourVerdicts(history, uncommitted)) {
+    const wrong = NUMBERS.filter((number) => ours[number] !== expected[number]);
+    expect(wrong.map((number) => `#${number} is ${expected[number]}, not ${ours[number]}`)).toEqual(
+      [],
+    );
+  }
+}
+
 describe.each(SHAPES)('in random histories, %s', (shape) => {
-  it.each(range(Number(process.env.ROUNDS ?? 2)))(
-    'each file is foreseen as git merge-tree merges it (%i)',
-    (round) => {
-      const random = seededRandom(3847 + 1000 * SHAPES.indexOf(shape) + round);
-      const history = new RandomHistory(bench, random, shape);
-      const expected = gitsVerdicts(history, shape);
-      expect(new Set(expected).size).toBeGreaterThan(1);
-      if (process.env.KEEP)
-        execSync(
-          `rm -rf '/tmp/keep/${shape}${round}'; mkdir -p /tmp/keep; cp -r '${history.root}' '/tmp/keep/${shape}${round}'`,
-        );
-      for (const ours of ourVerdicts(history, round % 2 === 1)) {
-        const wrong = NUMBERS.filter((number) => ours[number] !== expected[number]);
-        expect(
-          wrong.map((number) => `#${number} is ${expected[number]}, not ${ours[number]}`),
-        ).toEqual([]);
-      }
-    },
-  );
+  it.each(range(2))('each file is foreseen as git merge-tree merges it (%i)', (round) => {
+    const random = seededRandom(3847 + 1000 * SHAPES.indexOf(shape) + round);
+    const history = new RandomHistory(bench, random, shape);
+    expectAsGit(history, gitsVerdicts(history, shape), round === 1);
+  });
+});
+
+/** Release notes: the same few lines again and again, so that a change can lie in several places. */
+function notesFrom({ below, pick }) {
+  const section = (name, state) => [`Release ${name}`, '=======', '', state, '', ''];
+  const past = range(100).flatMap((at) => section(at, `Out on day ${at}`));
+  // Git can cut a common end in blocks of 1,024 bytes, and then sees the rest differently.
+  const end = past.join('\n').slice(0, 1024 * (1 + below(2)) - below(3));
+  const top = section('now', 'Pending');
+  const changed = () => [
+    ...pick([[], section('next', 'Pending')]),
+    ...top.toSpliced(
+      3 + below(4),
+      0,
+      ...pick([[], [`* Entry ${below(9)}`], [`* Entry ${below(9)}`, '']]),
+    ),
+  ];
+  return [top, changed(), changed()].map((lines) => `${lines.join('\n')}\n${end}`);
+}
+
+it('long files whose lines repeat are foreseen as git merge-tree merges them', () => {
+  const random = seededRandom(3847);
+  const history = new RandomHistory(bench, random, 'one base');
+  const versions = NUMBERS.map(() => notesFrom(random));
+  ['main', 'a', 'b'].forEach((branch, at) => {
+    history.git('switch', '--force-create', branch, 'main');
+    write(
+      history.root,
+      Object.fromEntries(versions.map((texts, number) => [`notes/#${number}`, texts[at]])),
+    );
+    history.git('add', '--all');
+    history.git('commit', '-m', 'Notes');
+  });
+  expectAsGit(history, gitsVerdicts(history), false);
 });
