@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 const SLOW = new RegExp(
   `^test/(${[
     '(chaos|clients|cluster|dashboard|package)/',
-    'changes/(git-output|merge-tree)',
+    'changes/(branches|git-output|merge-tree)',
     'cli/(administration|background|doctor|hook-events|hook-lines|machines|other-gits|other-hooks|patience)',
     'mcp/clients',
     'routes/(connections|examples|large-reads|limits|model|openapi|other-users|start-up|teamwork-fuzz)',

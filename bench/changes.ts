@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { Reporter } from '../dist/src/cli/changes/reporter.js';
+import { StandingReports } from '../dist/src/cli/changes/standing-reports.js';
 import { plainCalls } from '../dist/src/cli/service-client/quick-call.js';
 import { findCheckout } from '../dist/src/cli/checkout/checkout.js';
 import { Checkout, FILE, TEXT } from '../test/changes/checkouts.js';
@@ -48,23 +49,33 @@ async function largeCheckout(service) {
   return checkout;
 }
 
-async function reportCost(service, checkout) {
-  const project = { name: checkout.scene.project.path };
-  const call = plainCalls({ url: service.url }, project, { timeoutMs: 60_000 });
-  const newReporter = () => new Reporter(findCheckout(checkout.root), project.name, call);
-  let edits = 0;
-  const reportBy = (reporter) => {
-    checkout.setLine(20, `edit ${edits++}`, pathOf(15));
-    return millisecondsOf(async () => {
-      await reporter.readOthers();
-      await reporter.report(reporter.survey.snapshot({ ignore_changes: [] }));
-    });
+/** What a watcher does at each look. It reads its files again only if `hasChanged`. */
+function newWatcher(service, { root, scene }, agent_name) {
+  const project = { name: scene.project.path };
+  const reports = new StandingReports(
+    plainCalls({ url: service.url }, project, { timeoutMs: 60_000 }),
+  );
+  const reporter = new Reporter(findCheckout(root), project.name, reports);
+  const settings = { ignore_changes: [] };
+  let snapshot;
+  return async ({ hasChanged = true } = {}) => {
+    const news = await reports.read();
+    if (hasChanged) snapshot = reporter.snapshot(settings);
+    if (hasChanged || news.length > 0) await reporter.report(snapshot, settings, { agent_name });
   };
-  const watching = newReporter();
+}
+
+async function reportCost(service, checkout) {
+  let edits = 0;
+  const reportBy = (look) => {
+    checkout.setLine(20, `edit ${edits++}`, pathOf(15));
+    return millisecondsOf(look);
+  };
+  const watching = newWatcher(service, checkout);
   const [later, first, status] = await interleave(
     21,
     () => reportBy(watching),
-    () => reportBy(newReporter()),
+    () => reportBy(newWatcher(service, checkout)),
     () => millisecondsOf(() => checkout.git('--no-optional-locks', 'status')),
   );
   reportRatio(
@@ -83,6 +94,47 @@ function processorSecondsOf(pid) {
     ticks.reduce((sum, each) => sum + Number(each), 0) /
     Number(execFileSync('getconf', ['CLK_TCK']))
   );
+}
+
+/** Checkouts that all change one line of a lock file. Gives what makes an unrelated edit, and what counts the notices. */
+async function crowdOf(count) {
+  const service = await startService();
+  const scene = new Scene(service, { [FILE]: TEXT, 'lock.json': TEXT });
+  const checkouts = range(count).map((at) =>
+    new Checkout(scene, `agent${at}`).setLine(5, `${at}`, 'lock.json'),
+  );
+  for (const { branch } of checkouts)
+    await scene.project.post('session/start', { agent_name: branch });
+  const watchers = checkouts.map((each) => newWatcher(service, each, each.branch));
+  const allLook = async () => {
+    for (const look of watchers) await look({ hasChanged: false });
+  };
+  for (const look of watchers) await look();
+  await allLook();
+  let edits = 0;
+  return {
+    notices: async () => (await scene.project.events('message.sent')).length,
+    async edit() {
+      const before = processorSecondsOf(service.program.pid);
+      write(checkouts[edits % count].root, { [`src/own${edits}.ts`]: 'new\n' });
+      await watchers[edits++ % count]();
+      // The second look would find any report that the first has caused.
+      for (let looks = 0; looks < 2; looks++) await allLook();
+      return (processorSecondsOf(service.program.pid) - before) * 1000;
+    },
+  };
+}
+
+async function crowdCost() {
+  const [many, few] = [await crowdOf(100), await crowdOf(10)];
+  await sleep(5000);
+  reportRatio(
+    "The service's processor time for an unrelated edit, when 100 checkouts change one lock file, against 10",
+    '≤ 15×',
+    await interleave(9, many.edit, few.edit),
+    'ms',
+  );
+  report('Notices about that file, for 100 agents', '100', `${await many.notices()}`, '');
 }
 
 async function idleCost(large) {
@@ -109,6 +161,7 @@ async function idleCost(large) {
 }
 
 export async function changes() {
+  await crowdCost();
   const service = await startService();
   const checkout = await largeCheckout(service);
   await reportCost(service, checkout);

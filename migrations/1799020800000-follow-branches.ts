@@ -42,6 +42,7 @@ const COLLISIONS = `
     SELECT kind, path, other, json_object_agg("to", 0) AS told
     FROM json_to_recordset(report.told) told (kind text, path text, other text, "to" text) GROUP BY 1, 2, 3
   ) known ON (known.kind, known.path, coalesce(known.other, '')) = (side.kind, side.path, coalesce(side.other, ''))
+  WHERE NOT has_landed
   ON CONFLICT DO NOTHING`;
 
 const REPORTS = `
@@ -51,6 +52,7 @@ const REPORTS = `
     ADD head text,
     ADD pushed boolean NOT NULL DEFAULT false,
     ADD commits text[] NOT NULL DEFAULT '{}',
+    ADD formerly text[] NOT NULL DEFAULT '{}',
     ADD uncommitted text[] NOT NULL DEFAULT '{}',
     ADD settled text[] NOT NULL DEFAULT '{}',
     ADD ended_by text;
@@ -58,6 +60,7 @@ const REPORTS = `
   ALTER TABLE agent_mail.change_reports
     ALTER pushed DROP DEFAULT,
     ALTER commits DROP DEFAULT,
+    ALTER formerly DROP DEFAULT,
     ALTER uncommitted DROP DEFAULT,
     ALTER settled DROP DEFAULT,
     DROP has_landed,

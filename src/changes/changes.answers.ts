@@ -115,6 +115,7 @@ export const Report = Type.Object({
   base: Type.String(),
   set_aside: Type.Boolean(),
   commits: Strings,
+  formerly: Strings,
   settled: Type.Array(Type.String(), {
     description: 'The reports that it could compare itself with.',
   }),

@@ -24,6 +24,7 @@ export class ReportRecord {
   @Column('text', { nullable: true }) head!: string | null;
   @Column('boolean') pushed!: boolean;
   @Column('text', { array: true }) commits!: string[];
+  @Column('text', { array: true }) formerly!: string[];
   @Column('text', { array: true }) paths!: string[];
   @Column('text', { array: true }) uncommitted!: string[];
   @Column('json') files!: FileChange[];
@@ -38,7 +39,7 @@ export class ReportRecord {
 /** A report without what can be large. */
 export type Standing = Omit<
   ReportRecord,
-  'project_id' | 'commits' | 'paths' | 'uncommitted' | 'files' | 'settled'
+  'project_id' | 'commits' | 'formerly' | 'paths' | 'uncommitted' | 'files' | 'settled'
 >;
 
 /** A collision as one of its sides sees it. Each has a row, so that a report reads and writes only its own. */

@@ -99,6 +99,9 @@ export class ReportInput extends PlaceInput {
   @Optional(listOf(hash, LIMITS.reportCommits, 0), "The branch's own commits, the newest first.")
   commits: Default<string[]> = [];
 
+  @Optional(listOf(hash, LIMITS.reportCommits, 0), 'Its earlier tips that it has rewritten since.')
+  formerly: Default<string[]> = [];
+
   @Optional(hash, 'A commit that has these changes, but for those to the uncommitted files.')
   head?: string;
 
@@ -129,6 +132,6 @@ export class ReportInput extends PlaceInput {
   )
   collisions: Default<Finding[]> = [];
 
-  @Optional(versions, 'The other reports whose work the target has taken in or overtaken.')
+  @Optional(versions, 'The other reports whose work the target has taken in.')
   landed: Default<string[]> = [];
 }

@@ -46,6 +46,9 @@ const STATE = select(
 const freshIn = (projectId: number): Fragment =>
   sql`FROM ${report} WHERE ${project_id} = ${projectId} AND ${IS_FRESH}`;
 
+const standingIn = (projectId: number): Fragment =>
+  sql`${freshIn(projectId)} AND ${report.ended_by} IS NULL`;
+
 const NEWEST_FIRST = sql`ORDER BY ${report.reported_at} DESC, ${key}`;
 
 /** Those that have expired too. Each says whether it could compare itself with this version. */
@@ -66,7 +69,7 @@ export function listWithPaths(
   projectId: number,
 ): Promise<(Standing & { paths: string[] })[]> {
   return db.rows(
-    sql`SELECT ${AUTHOR}, ${STATE}, ${select(report.paths)} ${freshIn(projectId)} ${NEWEST_FIRST}`,
+    sql`SELECT ${AUTHOR}, ${STATE}, ${select(report.paths)} ${standingIn(projectId)} ${NEWEST_FIRST}`,
   );
 }
 
@@ -98,9 +101,7 @@ export async function listVersions(db: Queryable, projectId: number): Promise<st
   const versions = computed<{
     versions: string[] | null;
   }>`array_agg(${version} ORDER BY ${key}) AS versions`;
-  const [row] = await db.rows(
-    sql`SELECT ${versions} ${freshIn(projectId)} AND ${report.ended_by} IS NULL`,
-  );
+  const [row] = await db.rows(sql`SELECT ${versions} ${standingIn(projectId)}`);
   return row!.versions ?? [];
 }
 
@@ -110,7 +111,7 @@ export async function findReports(
   versions: string[],
 ): Promise<Report[]> {
   const rows = await db.rows(sql`
-    SELECT ${AUTHOR}, ${select(report.unattended, report.commits, report.settled, report.files)}
+    SELECT ${AUTHOR}, ${select(report.unattended, report.commits, report.formerly, report.settled, report.files)}
     ${freshIn(projectId)} AND ${version} = ${anyOf(versions)}`);
   return rows.map(({ unattended, ...row }) => ({
     ...row,

@@ -74,15 +74,10 @@ export function listing(
   isWanted: (path: string) => boolean,
   limit: number,
 ): ChangesAnswer {
-  const { reports, sides } = stored;
+  const { reports } = stored;
   const own = viewer ? reportsOf(reports, viewer) : reports;
   const collisions = collisionsOf(own, stored, viewer).filter(({ path }) => isWanted(path));
   const changes = reports
-    .filter(
-      (report) =>
-        !report.ended_by ||
-        (viewer && own.includes(report) && sides.some(({ key }) => key === report.key)),
-    )
     .map((report): Change => {
       const { target, truncated, reported_at } = report;
       const paths = report.paths.filter(isWanted);

@@ -23,7 +23,7 @@ import { DropInput, ReportInput } from './changes.inputs.js';
 import { addReport, deleteReports, endReports, listStandings } from './changes.queries.js';
 import { overwriteNotices } from './notices.rules.js';
 import { deleteSidesOf, listSidesAround, replaceSides } from './sides.queries.js';
-import { settledBy, sidesAfter, type Other } from './sides.rules.js';
+import { settledBy, sidesAfter } from './sides.rules.js';
 import {
   endedBy,
   keyOfWork,
@@ -57,27 +57,19 @@ async function store(
 
   const own = standingOfReport(report, version, before, running, now);
   const { gone, landed } = endedBy(report, rest, running, boundTo);
-  const others = rest
-    .filter((other) => !gone.includes(other))
-    .map((other): Other =>
-      landed.includes(other) ? { ...other, ended_by: 'landing', is_landing: true } : other,
-    );
+  const others = rest.filter((other) => !other.ended_by && ![...gone, ...landed].includes(other));
   const readers = readersOf(own, running).map((agent) => agent.agent_name);
   const sides = sidesAfter({ report, own, before, others, stored }, readers, now);
   const left = keysOf([...expired, ...gone]);
   tx.effect(
     deleteReports(projectId, [key, ...left]),
-    ...deleteSidesOf(
-      projectId,
-      left.filter((each) => each !== key),
-    ),
     ...endReports(projectId, keysOf(landed), 'landing'),
-    ...deleteSidesOf(projectId, keysOf(landed), { all: false }),
+    ...deleteSidesOf(projectId, [...left.filter((each) => each !== key), ...keysOf(landed)]),
     ...replaceSides(projectId, stored, sides),
   );
-  const { files, commits, uncommitted } = report;
+  const { files, commits, formerly, uncommitted } = report;
   const paths = unique(files.flatMap(({ path, renamed_to = path }) => [path, renamed_to]));
-  const large = { paths, files, commits, uncommitted, settled: settledBy(report) };
+  const large = { paths, files, commits, formerly, uncommitted, settled: settledBy(report) };
   if (files.length > 0) tx.effect(...addReport({ ...own, ...large, project_id: projectId }));
   return sides.some(({ due_at }) => due_at);
 }

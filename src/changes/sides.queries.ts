@@ -96,11 +96,10 @@ export function replaceSides(projectId: number, before: Side[], after: Side[]): 
   ];
 }
 
-/** Those of these reports with others. With `all`, those with their targets too. */
-export function deleteSidesOf(projectId: number, keys: string[], { all = true } = {}): Statement[] {
+export function deleteSidesOf(projectId: number, keys: string[]): Statement[] {
   if (keys.length === 0) return [];
   return [
-    sql`DELETE FROM ${side} WHERE ${ofReports(projectId, keys)} AND (${all} OR ${other} <> '')`,
+    sql`DELETE FROM ${side} WHERE ${ofReports(projectId, keys)}`,
     sql`DELETE FROM ${side} WHERE ${naming(projectId, keys)}`,
   ];
 }

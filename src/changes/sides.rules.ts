@@ -13,8 +13,8 @@ const UNKNOWN_SECONDS = 60;
 
 const TARGET = '';
 
-/** Another report. It `has_settled` if it could compare itself with this very version, and `is_landing` if this report has ended it. */
-export type Other = Standing & { has_settled: boolean; is_landing?: boolean };
+/** Another report. It `has_settled` if it could compare itself with this very version. */
+export type Other = Standing & { has_settled: boolean };
 
 export interface Comparing {
   report: ReportInput;
@@ -53,8 +53,6 @@ function withTarget({ report, own, before, stored }: Comparing): Found[] {
 /** Another report's sides with its target, with what this checkout now sees stale in it. */
 function staleIn(other: Other, findings: Finding[], stored: Side[], seen_by: string): Found[] {
   const kept = stored.filter((side) => side.seen_by !== seen_by);
-  // Work that had landed is not stale, whatever the target does to it later.
-  if (other.ended_by && kept.length === stored.length && !other.is_landing) return kept;
   const seen = findings.map(({ other: theirs }) =>
     sideOf(other.key, TARGET, { ...theirs!, kind: 'stale' }, seen_by),
   );
@@ -88,13 +86,12 @@ function withOthers({ report, own, others, stored }: Comparing): Found[] {
       findingsAbout.get(other.version) ?? [],
     ];
     const [stale, pair] = partition(sides, (side) => side.other === TARGET);
-    const isPair = isUnmerged && !other.ended_by;
     // What was said of a report that has changed since is no news. Its next comparison will tell.
-    if (!compared.has(other.version)) return isPair ? sides : stale;
+    if (!compared.has(other.version)) return isUnmerged ? sides : stale;
     const [seenStale, met] = partition(findings, ({ kind }) => kind === 'stale');
     return [
       ...staleIn(other, seenStale, stale, own.key),
-      ...(isPair ? pairWith(other, met, pair, own.key) : []),
+      ...(isUnmerged ? pairWith(other, met, pair, own.key) : []),
     ];
   });
 }
@@ -104,7 +101,7 @@ export function sidesAfter(comparing: Comparing, readers: string[], now: Instant
   const { report, own } = comparing;
   const stored = new Map(comparing.stored.map((side) => [idOfSide(side), side]));
   const found = [
-    ...(report.files.length > 0 && own.ended_by !== 'drop' ? withTarget(comparing) : []),
+    ...(report.files.length > 0 && !own.ended_by ? withTarget(comparing) : []),
     ...withOthers(comparing),
   ];
   const unknownHere = new Set(

@@ -82,7 +82,8 @@ function authorOf(
   if (report.unattended) {
     const isTakenOver =
       report.unattended === 'worktree' && !author && !isUnchanged && before?.base === report.base;
-    return isTakenOver ? null : (before?.agent_name ?? null);
+    const renamedBy = report.unattended === 'branch' ? report.agent_name : undefined;
+    return isTakenOver ? null : ((before ? before.agent_name : renamedBy) ?? null);
   }
   const stays = author && isUnchanged && isAt(before, author);
   return (stays ? undefined : report.agent_name) ?? before?.agent_name ?? null;

@@ -1,12 +1,12 @@
 // Who is told of which collision, and when.
 import { Agent } from '../agents/agents.answers.js';
-import { groupBy, unique } from '../common/collections.js';
+import { groupBy } from '../common/collections.js';
 import type { Instant } from '../common/time.js';
 import type { Side, Standing } from './changes.entities.js';
 import { idOfSide } from './sides.rules.js';
 import { isAt } from './standings.rules.js';
 
-/** A file that this many other branches change is news only once. */
+/** Once this many other branches collide in a file, one notice stands for them all. */
 export const CROWD = 3;
 
 type Reported = Standing & { uncommitted: string[] };
@@ -38,6 +38,15 @@ export function dueAmong(sides: Side[], now: Instant): Side[] {
   );
 }
 
+/** For a crowded file, the sides whose notices have already said all that this one would. */
+function toldAlike(side: Side, to: string, alike: Side[]): Side[] {
+  const known = alike.filter(({ told }) => Object.hasOwn(told, to));
+  if (alike.length < CROWD) return [];
+  return known.length >= CROWD
+    ? known
+    : known.filter(({ lines }) => lines[0]?.[0] === side.lines[0]?.[0]);
+}
+
 /** One warning for each other branch. `sides` has the due ones, and some others of the same files. */
 export function warningsOf(
   due: Side[],
@@ -50,17 +59,13 @@ export function warningsOf(
   return [...groupBy(due, ({ key }) => key)].flatMap(([key, own]) => {
     const report = byKey.get(key);
     return (report ? readersOf(report, running) : []).flatMap(({ agent_name: to }) => {
-      const knows = (side: Side): boolean => Object.hasOwn(side.told, to);
-      const knownFiles = new Set(
-        unique(own.map(fileOf)).filter((file) => alike.get(file)!.some(knows)),
-      );
       const isNews = (side: Side): boolean => {
         const other = byKey.get(side.other);
         // It hears of two branches of its own through the one that it works on.
         const hearsThere =
           report!.unattended === 'branch' && other?.unattended === null && other.agent_name === to;
-        if (knows(side) || hearsThere || (side.other && !other)) return false;
-        return !(isCrowded(side) && knownFiles.has(fileOf(side)));
+        if (Object.hasOwn(side.told, to) || hearsThere || (side.other && !other)) return false;
+        return toldAlike(side, to, alike.get(fileOf(side))!).length === 0;
       };
       const groups = groupBy(
         own.filter(isNews),
@@ -80,9 +85,10 @@ export function warningsOf(
   });
 }
 
-/** The due sides once their agents have these notices. */
+/** The due sides once their agents have these notices. One that got none keeps an earlier one true. */
 export function toldSides(
   due: Side[],
+  sides: Side[],
   sent: [CollisionWarning, number][],
   reports: Standing[],
   running: Agent[],
@@ -91,9 +97,13 @@ export function toldSides(
     sent.flatMap(([{ to, sides }, id]) => sides.map((side) => [`${to} ${idOfSide(side)}`, id])),
   );
   const readers = new Map(reports.map((report) => [report.key, readersOf(report, running)]));
+  const alike = groupBy(sides, fileOf);
+  const idOf = (side: Side, to: string): number =>
+    ids.get(`${to} ${idOfSide(side)}`) ??
+    Math.max(0, ...toldAlike(side, to, alike.get(fileOf(side))!).map(({ told }) => told[to]!));
   return due.map((side) => {
     const now = (readers.get(side.key) ?? []).map(
-      ({ agent_name }) => [agent_name, ids.get(`${agent_name} ${idOfSide(side)}`) ?? 0] as const,
+      ({ agent_name: to }) => [to, idOf(side, to)] as const,
     );
     return { ...side, told: { ...Object.fromEntries(now), ...side.told }, due_at: null };
   });

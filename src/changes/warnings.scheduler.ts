@@ -43,7 +43,7 @@ async function warn(tx: Transaction): Promise<void> {
     const doing = doings.get(warning.authors[0]?.agent_name ?? '') ?? { reservations: [] };
     return [warning, recordNotice(tx, warningNotice(warning, doing))];
   });
-  tx.effect(...replaceSides(tx.projectId, due, toldSides(due, sent, reports, running)));
+  tx.effect(...replaceSides(tx.projectId, due, toldSides(due, sides, sent, reports, running)));
 }
 
 /** Tells of collisions a moment after the report that found them, so that one notice has all that came together. */

@@ -3,7 +3,7 @@ export const ADVICE = {
   conflict:
     'Carry on: whoever lands second resolves it. Write to the other only if the two designs cannot both stand.',
   stale: 'Fetch, and merge or rebase onto the target before you change more there.',
-  unknown: 'Carry on. After a git fetch they can usually be compared.',
+  unknown: 'Carry on. After a commit or a git fetch they can usually be compared.',
   overwrote: 'Its holder is told too. Take back only your own change, or agree on it by mail.',
   overwritten: 'If you share its checkout, read the file again before you edit it.',
   awaited:

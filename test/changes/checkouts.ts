@@ -1,7 +1,9 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { ToolSession } from '../cli/coding-tools.js';
 import { Scene } from '../cli/scene.js';
-import { read, write } from '../cli/workbench.js';
+import { read, Workbench, write } from '../cli/workbench.js';
 import { range, tempFolder } from '../support/processes.js';
 
 export const FILE = 'src/订单.ts';
@@ -11,9 +13,26 @@ export const TEXT = range(30)
 
 /** A worktree on a branch of its own. */
 export class Checkout {
-  constructor(scene, branch) {
-    Object.assign(this, { scene, branch, bench: scene.bench, root: join(tempFolder(), branch) });
-    scene.git('worktree', 'add', '-b', branch, this.root);
+  constructor(
+    scene,
+    branch,
+    make = (root) => scene.git('worktree', 'add', '-b', branch, root),
+    root = join(tempFolder(), branch),
+  ) {
+    Object.assign(this, { scene, branch, bench: scene.bench, root });
+    make(root);
+  }
+
+  /** A clone instead, as on another machine. */
+  static cloneOf(scene, branch, { root, from = 'origin/main', options = [] } = {}) {
+    const clone = new Checkout(
+      scene,
+      branch,
+      (to) => scene.git('clone', ...options, `file://${scene.root}`, to),
+      root,
+    );
+    clone.git('switch', '--create', branch, from);
+    return clone;
   }
 
   git(...args) {
@@ -71,5 +90,19 @@ export async function twoCheckouts(service, { clients, settings, bench } = {}) {
     project: scene.project,
     left: new Checkout(scene, 'left'),
     right: new Checkout(scene, 'right'),
+  };
+}
+
+/** A machine whose calls pass through a relay, and all that it has sent. */
+export async function overheard(service) {
+  const sent = [];
+  const relay = createServer((socket) => {
+    socket.on('data', (bytes) => sent.push(bytes)).on('error', () => {});
+    socket.pipe(connect(service.port, '127.0.0.1').on('error', () => {})).pipe(socket);
+  });
+  await once(relay.listen(0, '127.0.0.1').unref(), 'listening');
+  return {
+    bench: new Workbench(`http://127.0.0.1:${relay.address().port}`),
+    traffic: () => Buffer.concat(sent).toString(),
   };
 }

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import {
   existsSync,
   readFileSync,
@@ -8,13 +7,12 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { LIMITS } from '../../src/protocol/limits.js';
-import { Workbench, write } from '../cli/workbench.js';
+import { write } from '../cli/workbench.js';
 import { eventually, range, tempFolder } from '../support/processes.js';
 import { sharedService } from '../support/service.js';
-import { Checkout, FILE, TEXT, twoCheckouts } from './checkouts.js';
+import { Checkout, FILE, overheard, TEXT, twoCheckouts } from './checkouts.js';
 
 const service = sharedService();
 
@@ -54,7 +52,7 @@ describe('agent-mail changes', () => {
     expect(await scene.cli('changes')).toMatchObject({
       code: 0,
       stdout: expect.stringMatching(
-        /nothing\.\s+Conflicts between others:\n {2}left and right: src\/订单.ts\n$/,
+        /Git will merge[^\n]*\s+Conflicts between others:\n {2}left and right: src\/订单.ts\n$/,
       ),
     });
   });
@@ -115,7 +113,8 @@ describe('agent-mail changes', () => {
     await left.changes();
     scene.bench.git(root, 'fetch');
     expect(await collisions()).toMatchObject(stale);
-    expect((await project.inbox('peer')).messages).toHaveLength(1);
+    await eventually(async () => (await project.subjects('peer')).length > 0);
+    expect(await project.subjects('peer')).toHaveLength(1);
   });
 
   it('takes the same new link for no conflict, and a large new file for unknown', async () => {
@@ -266,13 +265,7 @@ describe('agent-mail changes', () => {
   });
 
   it('sends no line of code to the service, old or new', async () => {
-    const sent = [];
-    const relay = createServer((socket) => {
-      socket.on('data', (bytes) => sent.push(bytes)).on('error', () => {});
-      socket.pipe(connect(service.port, '127.0.0.1').on('error', () => {})).pipe(socket);
-    });
-    await once(relay.listen(0, '127.0.0.1').unref(), 'listening');
-    const bench = new Workbench(`http://127.0.0.1:${relay.address().port}`);
+    const { bench, traffic } = await overheard(service);
     const { left, right } = await twoCheckouts(service, { bench });
     left
       .setLine(5, 'secret one')
@@ -285,8 +278,9 @@ describe('agent-mail changes', () => {
     await left.changes();
     expect((await right.setLine(5, 'secret four').changes()).code).toBe(1);
 
-    const traffic = Buffer.concat(sent).toString();
-    const bodies = traffic.match(/\{"[^\r\n]*"files":[^\r\n]*\}/g).map((body) => JSON.parse(body));
+    const bodies = traffic()
+      .match(/\{"[^\r\n]*"files":[^\r\n]*\}/g)
+      .map((body) => JSON.parse(body));
     const textsIn = (value) =>
       typeof value === 'string' ? [value] : Object.values(value).flatMap(textsIn);
     const readable = textsIn(bodies.map(({ files }) => files)).filter(
@@ -295,7 +289,7 @@ describe('agent-mail changes', () => {
     expect(new Set(readable)).toEqual(
       new Set([FILE, 'lock.json', 'new.ts', 'new.bin', 'edited', 'added', 'deleted']),
     );
-    expect(traffic).not.toMatch(/secret|original/);
+    expect(traffic()).not.toMatch(/secret|original/);
   });
 });
 
@@ -318,6 +312,7 @@ describe('.agent-mail.json', () => {
       stderr: expect.stringContaining('is off'),
     });
     expect(branchesOf(await right.changes([], { AGENT_MAIL_REPORT_CHANGES: 'on' }))).toEqual([
+      'left',
       'right',
     ]);
   });

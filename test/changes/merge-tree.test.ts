@@ -40,6 +40,7 @@ function checkedOut(history, branch, { uncommitted }) {
       target: 'main',
       base: snapshot.base,
       commits: snapshot.commits,
+      formerly: [],
       files,
     },
     collisionsWith: ({ report }) => compare(survey.history, snapshot, [report]).collisions,

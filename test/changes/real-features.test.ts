@@ -51,7 +51,7 @@ it("foresees which pairs of CooperBench's features git cannot merge, and no othe
     const { stdout } = spawnSync('git', merge, { cwd: root, env: bench.env, encoding: 'utf8' });
     const { base, commits, files } = snapshots[b];
     const { collisions } = compare(survey.history, snapshots[a], [
-      { version: 'b', target: 'main', base, commits, files },
+      { version: 'b', target: 'main', base, commits, formerly: [], files },
     ]);
     return [stdout.trim().split('\n').slice(1), collisions.map(({ path }) => path)].map(tasksOf);
   }

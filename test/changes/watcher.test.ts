@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { ADVICE } from '../../src/protocol/advice.js';
 import { read, Workbench, write } from '../cli/workbench.js';
 import { eventually, freePort, sleep } from '../support/processes.js';
 import { sharedService, startService } from '../support/service.js';
-import { FILE, twoCheckouts } from './checkouts.js';
+import { FILE, overheard, twoCheckouts } from './checkouts.js';
 
 const service = sharedService();
 
@@ -39,14 +40,32 @@ describe("a session's watcher", () => {
     right.setLine(5, 'right');
     const [toLeft, toRight] = await Promise.all(sessions.map(nextNews));
     expect(toLeft).toContain(
-      `conflict with those of right (branch right): ${FILE} line 5. Nothing is blocked.`,
+      `conflict with those of right (branch right): ${FILE} line 5" ${ADVICE.conflict}`,
     );
     expect(toRight).toContain('conflict with those of left (branch left)');
+    expect((await project.inbox('left', { status: 'open' })).messages).toEqual([]);
 
     left.setLine(6, 'more').commit();
     expect(await sessions[0].edit(FILE)).toBeUndefined();
     for (const session of sessions) await untilLooked(project, session);
     for (const session of sessions) expect(await session.afterTool()).toBeUndefined();
+  });
+
+  it("names the function from the reader's own copy, and sends neither that nor any code", async () => {
+    const { bench, traffic } = await overheard(service);
+    const { scene, left, right } = await twoCheckouts(service, { clients: 'claude', bench });
+    write(scene.root, {
+      'pay.ts': 'export function secretRefund(sum) {\n  return secretRate * sum;\n}\n',
+    });
+    scene.commitAll();
+    for (const each of [left, right]) {
+      each.git('merge', 'main');
+      each.setLine(2, `  return secret_${each.branch};`, 'pay.ts').commit();
+    }
+    await right.changes();
+    expect(await nextNews(await left.session())).toMatch(/pay.ts line 2.*secretRefund/);
+    expect(traffic()).toContain('pay.ts');
+    expect(traffic()).not.toContain('secret');
   });
 
   it("tells its person when its token may not replace the checkout's report", async () => {
@@ -98,7 +117,7 @@ describe("a session's watcher", () => {
     const session = await left.session();
     await untilReported(project, 1);
     await runScript(session, { [FILE]: 'formatted\n', 'free.ts': 'new\n' });
-    expect(await nextNews(session)).toContain(`You changed what peer has reserved: ${FILE}.`);
+    expect(await nextNews(session)).toContain(`You changed what peer has reserved: ${FILE}"`);
 
     await runScript(session, { [FILE]: 'formatted again\n' });
     await untilLooked(project, session);
@@ -133,7 +152,7 @@ describe("a session's watcher", () => {
     };
     await project.reserve('peer', FILE);
     await edit(FILE, { AGENT_MAIL_URL: `http://127.0.0.1:${await freePort()}` });
-    expect(await nextNews(session)).toContain(`You changed what peer has reserved: ${FILE}.`);
+    expect(await nextNews(session)).toContain(`You changed what peer has reserved: ${FILE}"`);
 
     await edit('lock.json');
     await project.reserve('peer', 'lock.json');
@@ -152,7 +171,7 @@ describe("a session's watcher", () => {
     await project.post('files/release', { agent_name: 'peer' });
     await project.reserve('peer', 'lock.json');
     await session.afterTool(tool);
-    expect(await nextNews(session)).toContain(`You changed what peer has reserved: ${FILE}.`);
+    expect(await nextNews(session)).toContain(`You changed what peer has reserved: ${FILE}"`);
     expect(await project.subjects('peer')).toEqual([
       `left on branch left changed what you have reserved: ${FILE}`,
     ]);

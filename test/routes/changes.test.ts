@@ -4,27 +4,8 @@ import { range } from '../support/processes.js';
 import { startService } from '../support/service.js';
 import { describeOnBothStorages } from '../support/storage.js';
 import { describeOnBothDatabases } from '../support/suites.js';
+import { fileOf, hashOf, meeting, placeOf, report, reportOf } from './reports.js';
 
-const hashOf = (number) => number.toString(16).padStart(12, '0');
-const fileOf = (path, version = 1) => ({ path, kind: 'added', result: hashOf(version) });
-const placeOf = (name) => ({ host: 'laptop', checkout: `/work/${name}` });
-
-const reportOf = (name, more) => ({
-  ...{ agent_name: name, ...placeOf(name), branch: `${name}-branch` },
-  ...{ target: 'main', base: hashOf(0), files: [fileOf('a.ts')], ...more },
-});
-const report = async (project, name, more) =>
-  (await project.post('changes/report', reportOf(name, more))).version;
-
-const meeting = (version, kind = 'conflict') => ({
-  compared: [version],
-  collisions: [
-    { kind, path: 'a.ts', lines: [[3, 4]], other: { version, path: 'a.ts', lines: [[7, 7]] } },
-  ],
-});
-
-const subjectsOf = async (project, name) =>
-  (await project.inbox(name, { status: 'all' })).messages.map(({ subject }) => subject);
 const collisionsOf = async (project, agent_name) =>
   (await project.get('changes', { agent_name })).collisions;
 
@@ -32,7 +13,7 @@ describeOnBothDatabases('reports of changes', (service) => {
   let project;
   beforeEach(async () => (project = await service().newProject('api', 'web')));
 
-  it('shows a conflict to both sides, each with its own lines, and tells each once', async () => {
+  it('shows a conflict to both sides, each with its own lines, and blocks nothing', async () => {
     const theirs = await report(project, 'api');
     for (const version of [2, 3])
       await report(project, 'web', { files: [fileOf('a.ts', version)], ...meeting(theirs) });
@@ -44,32 +25,7 @@ describeOnBothDatabases('reports of changes', (service) => {
     expect(await collisionsOf(project, 'API')).toEqual([
       { ...conflict, agent_name: 'web', branch: 'web-branch', lines: [[7, 7]] },
     ]);
-    expect(await subjectsOf(project, 'web')).toEqual([
-      'Your changes will conflict with those of api (branch api-branch): a.ts lines 3-4',
-    ]);
-    expect(await subjectsOf(project, 'api')).toEqual([
-      'Your changes will conflict with those of web (branch web-branch): a.ts line 7',
-    ]);
     expect(outcomeOf(await project.tryReserve('web', 'a.ts'))).toBe('200');
-  });
-
-  it('names and tells each agent of a shared checkout', async () => {
-    await project.post('session/start', { agent_name: 'docs', ...placeOf('api') });
-    await project.post('session/activity', { agent_name: 'docs', activity: 'working' });
-    await report(project, 'web', meeting(await report(project, 'api')));
-    expect(await subjectsOf(project, 'web')).toEqual([
-      expect.stringMatching(/those of (api or docs|docs or api) /),
-    ]);
-    expect(await subjectsOf(project, 'docs')).toEqual(await subjectsOf(project, 'api'));
-  });
-
-  it('tells again of a conflict that had cleared', async () => {
-    const theirs = await report(project, 'api');
-    await report(project, 'web', meeting(theirs));
-    await report(project, 'web', { compared: [theirs] });
-    expect(await collisionsOf(project, 'api')).toEqual([]);
-    await report(project, 'web', meeting(theirs));
-    expect(await subjectsOf(project, 'api')).toHaveLength(2);
   });
 
   it('takes no finding about a report that has changed since', async () => {
@@ -84,17 +40,17 @@ describeOnBothDatabases('reports of changes', (service) => {
     const own = await report(project, 'web', meeting(theirs));
     await report(project, 'api', meeting(own, 'unknown'));
     expect(await collisionsOf(project, 'api')).toMatchObject([{ kind: 'conflict' }]);
-    expect(await subjectsOf(project, 'api')).toHaveLength(1);
   });
 
-  it('keeps a report after its session, and says that nobody is there to ask', async () => {
-    const theirs = await report(project, 'api');
-    await project.post('session/end', { agent_name: 'api' });
-    await report(project, 'web', meeting(theirs));
-    expect((await project.inbox('web')).messages).toMatchObject([
-      { body_md: expect.stringContaining('Its session is over') },
+  it('keeps a report for each branch of a clone, wherever that is checked out', async () => {
+    const clone = { checkout_id: hashOf(1), clone: hashOf(1) };
+    await report(project, 'api', { ...clone, branch: 'first', unattended: 'branch' });
+    await report(project, 'api', { ...clone, branch: 'second' });
+    await report(project, 'web', { ...clone, branch: 'second', checkout_id: hashOf(2) });
+    expect((await project.get('changes')).changes).toMatchObject([
+      { branch: 'second', checkout: '/work/web' },
+      { branch: 'first', set_aside: true },
     ]);
-    expect((await project.get('agents/api')).agent.status).toBe('ended');
   });
 
   it.each([
@@ -161,7 +117,7 @@ describeOnBothDatabases('reports of changes', (service) => {
     expect((await overwrite('api', ['src/a.ts'])).holders).toEqual([]);
     expect((await overwrite('web', ['lib/a.ts'])).holders).toEqual([]);
     expect((await overwrite('web', ['src/a.ts'])).holders).toEqual(['api']);
-    expect([await subjectsOf(project, 'api'), await subjectsOf(project, 'web')]).toEqual([
+    expect([await project.subjects('api'), await project.subjects('web')]).toEqual([
       ['web changed what you have reserved: src/a.ts'],
       ['You changed what api has reserved: src/a.ts'],
     ]);

@@ -1,5 +1,6 @@
 // Compares one branch's changes with its target and with the others' reports.
 import type { FileChange, Finding, Report } from '../../changes/changes.answers.js';
+import { unique } from '../../common/collections.js';
 import { isSameBranch } from '../../protocol/place.js';
 import { boundedFiles, boundedFindings } from './bounds.rules.js';
 import { fatesOf, type Fate } from './drift.rules.js';
@@ -14,6 +15,7 @@ import {
 } from './findings.rules.js';
 import { Layout, misplaced, type FilesIn } from './folders.rules.js';
 import type { History } from './history.js';
+import { hasSameResult, overlapOf, UNKNOWN, type Overlap } from './overlap.rules.js';
 import { NO_TARGET, type Snapshot } from './survey.js';
 import type { Target } from './target.js';
 
@@ -26,7 +28,10 @@ export interface Comparison {
   landed: string[];
 }
 
-export type Compared = Pick<Report, 'version' | 'target' | 'base' | 'commits' | 'files'>;
+export type Compared = Pick<
+  Report,
+  'version' | 'target' | 'base' | 'commits' | 'formerly' | 'files'
+>;
 
 const liveIn = (fates: Fate[]): FileChange[] => fates.flatMap(({ live }) => live ?? []);
 const unmergedIn = (fates: Fate[]): FileChange[] => fates.flatMap(({ unmerged }) => unmerged ?? []);
@@ -50,6 +55,64 @@ function fatesAt(
     : left;
 }
 
+/** The newest that both have. A copy of what the other has rewritten since is still the other's work. */
+function commonCommit(own: Snapshot, other: Compared): string | undefined {
+  const [[ours], [theirs], commits] = [own.commits, other.commits, new Set(own.commits)];
+  if (theirs && own.formerly.includes(theirs)) return theirs;
+  if (ours && other.formerly.includes(ours)) return ours;
+  return other.commits.find((commit) => commits.has(commit));
+}
+
+/** Git merges from a common commit. That takes the other's commit here; without it, a file that is new to the target has no lines. */
+function overlapsSince(
+  history: History,
+  common: string,
+  own: Snapshot,
+  other: Compared,
+  shared: Hashes,
+): Peer['sinceShared'] {
+  const goneOn = (files: FileChange[]): FileChange[] =>
+    files.filter(
+      ({ path, result, renamed_to }) =>
+        !renamed_to && shared.get(path)?.includes(result!) === false,
+    );
+  const theirs = new Map(goneOn(other.files).map((file) => [file.path, file]));
+  const both = goneOn(own.files).filter(({ path }) => theirs.has(path));
+  if (both.length === 0) return new Map();
+  const [ourChanges, theirChanges] = [
+    own.since(common),
+    history.changes(common, other.commits[0]!, both) ?? [],
+  ];
+  const among = (changes: FileChange[], { path, result }: FileChange): FileChange | undefined =>
+    changes.find((each) => each.path === path && each.result === result);
+  return new Map(
+    both.flatMap((file): [string, Overlap | undefined][] => {
+      const their = theirs.get(file.path)!;
+      const [a, b] = [among(ourChanges, file), among(theirChanges, their)];
+      if (a && b) return [[file.path, overlapOf(a, b)]];
+      return file.kind === 'added' && !hasSameResult(file, their) ? [[file.path, UNKNOWN]] : [];
+    }),
+  );
+}
+
+/** Without the lines of files that `merge=union` lets git merge whatever both sides do. */
+function withoutUnions(history: History, head: string, lists: Finding[][]): Finding[][] {
+  const isOfLines = ({ lines, other }: Finding): boolean =>
+    lines.length > 0 || !!other?.lines.length;
+  const unions = history.unions(
+    unique(
+      lists
+        .flat()
+        .filter(isOfLines)
+        .map(({ path }) => path),
+    ),
+    head,
+  );
+  return lists.map((list) =>
+    list.filter((each) => !isOfLines(each) || !unions.includes(each.path)),
+  );
+}
+
 function peerOf(
   history: History,
   own: Snapshot,
@@ -65,8 +128,7 @@ function peerOf(
   const unmerged = atItsTarget ? unmergedIn(atItsTarget) : report.files;
   const across = hasSameTarget ? undefined : history.changes(report.base, target.tip, unmerged);
   const fates = (hasSameTarget && atItsTarget) || fatesOf(unmerged, across ?? []);
-  const commits = new Set(own.commits);
-  const common = report.commits.find((commit) => commits.has(commit));
+  const common = commonCommit(own, report);
   const shared: Hashes = common
     ? history.hashesAt(common, target.tip, [...own.files, ...report.files])
     : new Map<string, string[]>();
@@ -78,6 +140,9 @@ function peerOf(
   const filesIn: FilesIn = (folder) => history.filesIn(target.tip, folder);
   return {
     ...{ version: report.version, fates, atItsTarget, shared },
+    sinceShared: common
+      ? overlapsSince(history, common, own, report, shared)
+      : new Map<string, undefined>(),
     isOnTarget: (hasSameTarget ? atItsTarget : across) !== undefined,
     misplaced: misplaced(common ? layoutOf(ownFates) : layout, layoutOf(fates), filesIn),
   };
@@ -99,7 +164,9 @@ export function compare(history: History, snapshot: Snapshot, reports: Compared[
   return {
     files,
     truncated,
-    collisions: boundedFindings(findingsOf(fates, moved, peers)),
+    collisions: boundedFindings(
+      withoutUnions(history, snapshot.head, findingsOf(fates, moved, peers)),
+    ),
     landed: peers
       .filter(({ atItsTarget }) => atItsTarget && hasLanded(atItsTarget))
       .map(({ version }) => version),

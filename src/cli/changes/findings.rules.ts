@@ -23,6 +23,8 @@ export interface Peer {
   isOnTarget: boolean;
   /** What the two have from commits that they share, as in a stack of branches or a handoff. */
   shared: Hashes;
+  /** By path, how the files merge that both have changed since those commits. */
+  sinceShared: Map<string, Overlap | undefined>;
   /** The new files that git would refuse for where they are. */
   misplaced: string[];
   /** How its changes stand to its own target, if this clone can tell. */
@@ -44,13 +46,18 @@ function without(change: FileChange, hashes: string[] = []): FileChange | undefi
     : { ...change, hunks };
 }
 
-function overlapWith(own: Fate, theirs: Fate, { isOnTarget, shared }: Peer): Overlap | undefined {
-  const other = theirs.live!;
+function overlapWith(
+  own: Fate,
+  theirs: Fate,
+  { isOnTarget, shared, sinceShared }: Peer,
+): Overlap | undefined {
+  const [other, { path }] = [theirs.live!, own.unmerged!];
+  if (sinceShared.has(path) && path === theirs.unmerged!.path) return sinceShared.get(path);
   // Where the blobs are the same, lines can be compared whatever the commits.
   const comparable = [own.live!, own.unmerged!].find(
     (each) => isOnTarget || each.base === other.base || !changesText(each) || !changesText(other),
   );
-  const a = without(comparable ?? own.live!, shared.get(own.unmerged!.path));
+  const a = without(comparable ?? own.live!, shared.get(path));
   const b = without(other, shared.get(theirs.unmerged!.path));
   if (!a || !b) return undefined;
   if (own.live!.path !== other.path) return hasSameResult(a, b) ? undefined : WHOLE_FILE;
@@ -113,7 +120,7 @@ export function findingsOf(own: Fate[], misplaced: string[], peers: Peer[]): Fin
   return [[...withTarget(own), ...moved], ...peers.map(about)];
 }
 
-export const hasLanded = (fates: Fate[]): boolean => fates.every(({ live }) => !live);
+export const hasLanded = (fates: Fate[]): boolean => fates.every(({ unmerged }) => !unmerged);
 
 /** Whether the target once had all of some work, by the hashes of its earlier commits. */
 export const hadLanded = (fates: Fate[], earlier: Hashes): boolean =>

@@ -11,6 +11,12 @@ const [EARLIER_COMMITS, EARLIER_FILES] = [50, 300];
 /** No branch's own line is longer, to speak of. */
 const MOST_COMMITS = 20_000;
 
+/** An entry of a reflog. */
+export interface Logged {
+  commit: string;
+  note: string;
+}
+
 const linesIn = (text = ''): string[] => text.split('\n').filter(Boolean);
 
 const hashesOf = ({ result, hunks = [] }: FileChange): string[] =>
@@ -61,18 +67,21 @@ export class History {
   }
 
   /** What git has noted of each change to a ref, the newest first. `since` stands for when it may have changed. */
-  reflog(ref: string, since: string): string[] {
+  reflog(ref: string, since: string): Logged[] {
+    const options = ['--walk-reflogs', '--no-show-signature', '--format=%H %gs'];
     return this.remembered(['reflog', ref, since], () =>
-      linesIn(
-        this.repository.git(
-          'log',
-          '--walk-reflogs',
-          '--no-show-signature',
-          '--format=%gs',
-          ref,
-          '--',
-        ),
-      ),
+      linesIn(this.repository.git('log', ...options, ref, '--')).map((line) => {
+        const [commit, ...words] = line.split(' ');
+        return { commit: commit!, note: words.join(' ') };
+      }),
+    );
+  }
+
+  /** Those of the files that git merges by keeping both sides' lines, as at this commit. */
+  unions(paths: string[], head: string): string[] {
+    if (paths.length === 0) return [];
+    return this.remembered(['unions', paths, head], () =>
+      this.repository.withAttribute(paths, 'merge', 'union'),
     );
   }
 

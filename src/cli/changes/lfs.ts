@@ -1,8 +1,7 @@
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FileChange } from '../../changes/changes.answers.js';
-import { chunksOf, entry } from '../../common/collections.js';
-import { namesIn } from '../checkout/git.js';
+import { entry } from '../../common/collections.js';
 import { changesText } from './overlap.rules.js';
 import type { Repository } from './repository.js';
 
@@ -29,7 +28,8 @@ export class LfsFiles {
       ({ kind, result }) => kind !== 'deleted' && (kind !== 'unknown' || !result),
     );
     if (present.length === 0 || !existsSync(join(checkout.commonDir, 'lfs'))) return changes;
-    this.stored = this.storedAmong(present.map(({ path, renamed_to = path }) => renamed_to));
+    const paths = present.map(({ path, renamed_to = path }) => renamed_to);
+    this.stored = new Set(this.repository.withAttribute(paths, 'filter', 'lfs'));
     const known = this.blobs;
     this.blobs = new Map();
     return changes.flatMap((change) => {
@@ -40,12 +40,6 @@ export class LfsFiles {
       if (result === base && !renamed_to) return [];
       return [{ path, kind: kind === 'added' ? kind : 'binary', base, renamed_to, result }];
     });
-  }
-
-  private storedAmong(paths: string[]): Set<string> {
-    const git = this.repository.gitWith({ input: paths.join('\0') });
-    const answers = chunksOf(namesIn(git('check-attr', '-z', '--stdin', 'filter')), 3);
-    return new Set(answers.filter(([, , filter]) => filter === 'lfs').map(([path]) => path!));
   }
 
   /** Undefined for a file that is a pointer itself, as when it was never downloaded. */

@@ -9,6 +9,7 @@ import { ensureId } from '../checkout/identity.js';
 import { isWithin } from '../system/clock.js';
 import { isRefusal, type Refusal } from '../system/failure.js';
 import { compare } from './comparison.js';
+import { wasWorkedOn } from './lineage.rules.js';
 import { isNews, verdictsOn, type Verdict } from './news.rules.js';
 import type { Refs } from './refs.js';
 import { Repository } from './repository.js';
@@ -68,15 +69,16 @@ export class Reporter {
   }
 
   /** The reports of other work than this branch. */
-  othersThan(branch: string, place = this.place, isSetAside = false): Report[] {
+  othersThan({ branch, refs }: Snapshot, place = this.place, isSetAside = false): Report[] {
     const key = keyOfReport({ ...place, branch });
+    const tracksIt = refs.at(`refs/heads/${branch}`)?.upstream === `refs/remotes/origin/${branch}`;
     return this.reports.all.filter((other) => {
-      // A branch that was set aside is an earlier state of one with its name.
-      const isEarlier =
+      // Of two with one name, the one at work tells whether the other is an earlier state of itself.
+      const isSame =
         other.branch === branch &&
-        (isSetAside || other.set_aside) &&
+        (isSetAside || (other.set_aside && tracksIt)) &&
         !isSameBranch(branch, other.target);
-      return keyOfReport(other) !== key && !isEarlier;
+      return keyOfReport(other) !== key && !isSame;
     });
   }
 
@@ -109,22 +111,52 @@ export class Reporter {
         clone: report.clone ?? undefined,
         unattended: 'branch' as const,
       };
-      const found = this.survey.ofBranch(refs, branch, { ...settings, reports: this.reports.all });
-      const sending =
-        found && !this.isCopy(found, report)
-          ? this.send(found, place)
-          : this.reports.call('report_changes', { ...place, branch, target, base, files: [] });
-      hasSent = Boolean(await sending.catch(ignoreAnothersReport)) || hasSent;
+      const survey = (name: string): Snapshot | undefined =>
+        this.survey.ofBranch(refs, name, { ...settings, reports: this.reports.all });
+      const move = async (): Promise<boolean> => {
+        const found = survey(branch);
+        if (found && !this.isCopy(found, report)) return this.send(found, place);
+        await this.reports.call('report_changes', { ...place, branch, target, base, files: [] });
+        const name = !found && this.newNameOf(report, refs, checkedOut);
+        const renamed = name && survey(name);
+        if (!renamed) return true;
+        await this.reports.read();
+        await this.send(renamed, { ...place, agent_name: report.agent_name ?? undefined });
+        return true;
+      };
+      hasSent = (await move().catch(ignoreAnothersReport)) || hasSent;
     }
     if (hasSent) await this.reports.read();
   }
 
+  /** Of the branch that now has the work of one that is gone, or of a detached checkout. */
+  private newNameOf(
+    { commits, clone, branch }: Report,
+    refs: Refs,
+    checkedOut: Set<string>,
+  ): string | undefined {
+    const reported = this.reports.all
+      .filter((each) => each.clone === clone)
+      .map((each) => each.branch);
+    return refs.branches.find(
+      ({ name, tip, isRemote }) =>
+        !isRemote &&
+        tip === commits[0] &&
+        name !== branch &&
+        !checkedOut.has(name) &&
+        !reported.includes(name),
+    )?.name;
+  }
+
   /** Whether it was only checked out here, as for a review, and the clone that made it reports it. */
   private isCopy({ branch, head }: Snapshot, { clone }: Report): boolean {
-    if (!this.reports.all.some((other) => other.branch === branch && other.clone !== clone))
-      return false;
-    const notes = this.survey.history.reflog(`refs/heads/${branch}`, head);
-    return !notes.some((note) => /^(commit|cherry-pick|revert|rebase|am)\b/.test(note));
+    const isOriginal = (other: Report): boolean =>
+      other.clone !== clone &&
+      (other.branch === branch || [...other.commits, ...other.formerly].includes(head));
+    return (
+      this.reports.all.some(isOriginal) &&
+      !wasWorkedOn(this.survey.history.reflog(`refs/heads/${branch}`, head))
+    );
   }
 
   /** Sends the snapshot and what comparing it shows, unless the service knows all that. Gives whether it did. */
@@ -135,7 +167,7 @@ export class Reporter {
     const { branch, target, base } = snapshot;
     const [key, others] = [
       keyOfReport({ ...from, branch }),
-      this.othersThan(branch, from, from.unattended === 'branch'),
+      this.othersThan(snapshot, from, from.unattended === 'branch'),
     ];
     const comparison = compare(this.survey.history, snapshot, others);
     const { files, truncated, collisions } = comparison;
@@ -183,9 +215,9 @@ export class Reporter {
 
   /** Which commits the changes are in, so that another agent can be told how to see them. */
   private commitsOf(
-    { refs, head, base, commits }: Snapshot,
+    { refs, head, base, commits, formerly }: Snapshot,
     files: FileChange[],
-  ): Pick<InputOf<'report_changes'>, 'commits' | 'head' | 'pushed' | 'uncommitted'> {
+  ): Pick<InputOf<'report_changes'>, 'commits' | 'formerly' | 'head' | 'pushed' | 'uncommitted'> {
     if (commits.length === 0 || files.length === 0) return {};
     const committed = new Map(
       this.survey.history.listing(base, head)?.map(({ path, result }) => [path, result]),
@@ -197,6 +229,6 @@ export class Reporter {
       ({ name, tip, isRemote }) => isRemote && tip === head && name.startsWith('origin/'),
     );
     const where = uncommitted.length <= MOST_UNCOMMITTED && { head, pushed, uncommitted };
-    return { commits: commits.slice(0, LIMITS.reportCommits), ...where };
+    return { commits: commits.slice(0, LIMITS.reportCommits), formerly, ...where };
   }
 }

@@ -80,6 +80,13 @@ export class Repository {
     return names.map((_, at) => /^(\w+) commit \d+$/.exec(rows[at] ?? '')?.[1]);
   }
 
+  /** Those of the files whose attribute has this value. */
+  withAttribute(paths: string[], name: string, value: string): string[] {
+    const git = this.gitWith({ input: paths.join('\0') });
+    const answers = chunksOf(namesIn(git('check-attr', '-z', '--stdin', name)), 3);
+    return answers.filter(([, , found]) => found === value).map(([path]) => path!);
+  }
+
   /** For `readPatch`. */
   patch(command: string, operands: string[], input?: string): string | undefined {
     const git = this.gitWith({ input, encoding: 'latin1', maxBuffer: PATCH_BYTES });

@@ -7,6 +7,7 @@ import { branchOf } from '../checkout/checkout.js';
 import type { Settings } from '../checkout/settings.js';
 import { isWithin } from '../system/clock.js';
 import { History } from './history.js';
+import { formerTips } from './lineage.rules.js';
 import { Refs } from './refs.js';
 import type { Repository } from './repository.js';
 import { findTarget, type Target, type Targeting } from './target.js';
@@ -39,7 +40,11 @@ export interface Snapshot {
   base: string;
   /** The branch's own, the newest first. */
   commits: string[];
+  /** Its earlier tips that it has rewritten since. */
+  formerly: string[];
   files: FileChange[];
+  /** Reads its changes again, from another commit. */
+  since: (commit: string) => FileChange[];
   /** Tracked files that have changed and are not to be reported. */
   ignored: FileChange[];
   /** Why they are less than exact, if so. */
@@ -96,9 +101,9 @@ export class Survey {
     return unsettled.some(Boolean) ? undefined : head;
   }
 
-  /** What is committed on a branch, here or else on origin. Undefined if it has been deleted. */
+  /** What is committed on a branch. Undefined if it has been deleted. */
   ofBranch(refs: Refs, branch: string, settings: Surveying): Snapshot | undefined {
-    const head = (refs.at(`refs/heads/${branch}`) ?? refs.at(`refs/remotes/origin/${branch}`))?.tip;
+    const head = this.tipOf(refs, branch);
     return head
       ? this.read(
           { refs, branch, head },
@@ -108,12 +113,23 @@ export class Survey {
       : undefined;
   }
 
+  /** Origin's, unless this clone has commits that origin never had. Deleting it there deletes it too. */
+  private tipOf(refs: Refs, branch: string): string | undefined {
+    const ref = `refs/remotes/origin/${branch}`;
+    const [own, pushed] = [refs.at(`refs/heads/${branch}`), refs.at(ref)];
+    if (!own || !pushed) return own?.upstream === ref ? undefined : (own ?? pushed)?.tip;
+    const wasPushed =
+      this.history.mergeBase(own.tip, pushed.tip) === own.tip ||
+      this.history.reflog(ref, pushed.tip).some(({ commit }) => commit === own.tip);
+    return (wasPushed ? pushed : own).tip;
+  }
+
   private read(
     work: Pick<Snapshot, 'refs' | 'branch' | 'head'>,
     { target_branch, ignore_changes, reports = [] }: Surveying,
     changesSince: (base: string, isIgnored: (path: string) => boolean) => FileChange[],
   ): Snapshot {
-    const [{ history }, { head }] = [this, work];
+    const [{ history }, { branch, head }] = [this, work];
     const found = findTarget({ ...work, history, reports }, target_branch);
     const target = found ?? { name: NO_TARGET, tip: head };
     const base = history.mergeBase(head, target.tip);
@@ -121,16 +137,26 @@ export class Survey {
     const [ignored, changes] = partition(changesSince(base ?? target.tip, isIgnored), ({ path }) =>
       isIgnored(path),
     );
-    const place = { ...work, target, ignored };
+    const since = (commit: string): FileChange[] => changesSince(commit, isIgnored);
+    const place = { ...work, target, ignored, since };
     if (!base) {
       const files = changes.map(({ path }): FileChange => ({ path, kind: 'unknown' }));
-      return { ...place, base: target.tip, commits: [], files, caveat: CAVEATS.noBase };
+      return {
+        ...place,
+        base: target.tip,
+        commits: [],
+        formerly: [],
+        files,
+        caveat: CAVEATS.noBase,
+      };
     }
     const commits = history.commits(head, base);
+    const log = branch && commits.length > 0 ? history.reflog(`refs/heads/${branch}`, head) : [];
     return {
       ...place,
       base,
       commits,
+      formerly: formerTips(log, branch, commits),
       files: changes,
       caveat: found ? undefined : CAVEATS.noTarget,
     };

@@ -5,6 +5,7 @@ import { quote } from '../../common/text.js';
 import { isSameBranch } from '../../protocol/place.js';
 import { wrongUsage } from '../system/failure.js';
 import type { History } from './history.js';
+import { madeFrom } from './lineage.rules.js';
 import type { Branch, Refs } from './refs.js';
 
 export type Target = Pick<Branch, 'name' | 'tip'>;
@@ -26,16 +27,7 @@ export interface Targeting {
 
 /** The branch that it was made from, as git has noted. */
 function cutFrom({ refs, history, branch }: Targeting): Branch | undefined {
-  const born = branch && history.reflog(`refs/heads/${branch}`, '').at(-1);
-  const given = /^branch: Created from (\S+)$/.exec(born ?? '')?.[1];
-  const left = (): string | undefined =>
-    history
-      .reflog('HEAD', branch)
-      .findLast(
-        (note) => note.startsWith('checkout: moving from ') && note.endsWith(` to ${branch}`),
-      )
-      ?.split(' ')[3];
-  const name = given === 'HEAD' ? left() : given;
+  const name = branch && madeFrom(branch, (ref) => history.reflog(ref, branch));
   return name ? refs.named(name) : undefined;
 }
 
@@ -84,7 +76,11 @@ function nearest(targeting: Targeting): Branch | undefined {
     const count = line.filter((commit) => inherited.has(commit)).length;
     if (count > best.count) best = { branch, count };
   }
-  return best.branch;
+  // A fork's branch that only lags is not where work lands.
+  const forked = refs.at(`refs/remotes/upstream/${best.branch.ownName}`);
+  return forked && history.mergeBase(best.branch.tip, forked.tip) === best.branch.tip
+    ? forked
+    : best.branch;
 }
 
 export function findTarget(

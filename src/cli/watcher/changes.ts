@@ -119,7 +119,7 @@ export class ChangesJob {
         const text = `conflicts are not foreseen. ${error.message} ${error.hint}`;
         if (neighboursOf(session).length === 0) remark(actor, text);
       });
-    const others = reporter.othersThan(snapshot.branch);
+    const others = reporter.othersThan(snapshot);
     await overwrites.check(watched, snapshot, others);
     if (reporter.checkout.root === session.project.root)
       keepOthersChanges(session.id, changedElsewhere(others, snapshot));
