@@ -1,6 +1,7 @@
 const KINDS = {
-  conflict: /^Your changes will conflict with those of .*? \(branch (?<branch>\S+)\): /,
-  stale: /^\S+ has changed lines that you are changing: /,
+  conflict:
+    /^Your changes.* will conflict with those of .*?(\(branch (?<branch>\S+)\)|other branches): /,
+  stale: /^\S+ has changed lines that you are changing/,
   unknown: /^Also changed by .*? \(branch (?<branch>\S+)\), /,
   overwrite: /^You changed what \S+ has reserved: /,
 };
@@ -42,7 +43,7 @@ async function wasWarned({ work, path, at, landed }, warnings, day, merges) {
     .filter((each) => each.path === path && each.heardAt < at && each.at > begun)
     .some(({ kind, seat, branch }) =>
       seat === work.seat
-        ? kind === 'stale' || branches.includes(branch)
+        ? !branch || branches.includes(branch)
         : seats.includes(seat) && branch === work.branch,
     );
 }
@@ -57,7 +58,8 @@ async function isTrue({ kind, seat, path, branch, at }, day, merges, tips) {
     const stale = (version) => merges.conflictsWithTip(version, tip.commit);
     return (await filtered(versionsOf(own), stale)).length > 0;
   }
-  const theirs = day.works.filter((work) => work.branch === branch).flatMap(versionsOf);
+  const isNamed = (work) => (branch ? work.branch === branch : work !== own);
+  const theirs = day.works.filter(isNamed).flatMap(versionsOf);
   const pairs = versionsOf(own).flatMap((one) => theirs.map((other) => [one, other]));
   return (await filtered(pairs, (pair) => merges.conflict(...pair))).length > 0;
 }
