@@ -14,14 +14,12 @@ export const report = async (project, name, more) =>
 /** What a report says that has met these others in these files. */
 export const meeting = (versions, kind = 'conflict', paths = ['a.ts']) => ({
   compared: [versions].flat(),
-  collisions: [versions]
-    .flat()
-    .flatMap((version) =>
-      paths.map((path) => ({
-        kind,
-        path,
-        lines: [[3, 4]],
-        other: { version, path, lines: [[7, 7]] },
-      })),
-    ),
+  collisions: [versions].flat().flatMap((version) =>
+    paths.map((path) => ({
+      kind,
+      path,
+      lines: [[3, 4]],
+      other: { version, path, lines: [[7, 7]] },
+    })),
+  ),
 });
