@@ -9,6 +9,7 @@ import { AddRefusalsAndCauses1798761600000 } from './1798761600000-add-refusals-
 import { AddTurnScope1798848000000 } from './1798848000000-add-turn-scope.js';
 import { AddCheckoutIds1798934400000 } from './1798934400000-add-checkout-ids.js';
 import { FollowBranches1799020800000 } from './1799020800000-follow-branches.js';
+import { AddDeadlines1799107200000 } from './1799107200000-add-deadlines.js';
 
 /** Oldest first. A released migration is never edited: add another. */
 export const MIGRATIONS = [
@@ -23,6 +24,7 @@ export const MIGRATIONS = [
   AddTurnScope1798848000000,
   AddCheckoutIds1798934400000,
   FollowBranches1799020800000,
+  AddDeadlines1799107200000,
 ];
 
 /** TypeORM records each migration under the timestamp that ends its class name. */

@@ -41,7 +41,7 @@ async function wasWarned({ work, path, at, landed }, warnings, day, merges) {
   const begun = work.versions.find((version) => version.path === path).at;
   return warnings
     .filter((each) => each.path === path && each.heardAt < at && each.at > begun)
-    .some(({ kind, seat, branch }) =>
+    .some(({ seat, branch }) =>
       seat === work.seat
         ? !branch || branches.includes(branch)
         : seats.includes(seat) && branch === work.branch,

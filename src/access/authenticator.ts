@@ -6,7 +6,6 @@ import { Log } from '../core/log.js';
 import type { Principal } from '../core/operation.js';
 import { Settings } from '../core/settings.js';
 import { Problem } from '../protocol/problem.js';
-import { Chore } from '../store/chore.js';
 import { Database } from '../store/database.js';
 import type { Token } from './tokens.entities.js';
 import { findValidTokens } from './tokens.queries.js';
@@ -15,7 +14,7 @@ import { findValidTokens } from './tokens.queries.js';
 const TRUSTED_FOR_MS = 700;
 const REREAD_EVERY_MS = 250;
 /** A token that was used this recently is read ahead, so that its calls need not wait for that. */
-const READ_AHEAD_FOR_MS = 3_600_000;
+const READ_AHEAD_FOR_MS = 10_000;
 
 const ADMIN: Principal = { admin: true, readOnly: false };
 
@@ -34,16 +33,15 @@ export class Authenticator {
   });
   private readonly inUse = new LRUCache<string, true>({ max: 1000, ttl: READ_AHEAD_FOR_MS });
   private revocations = 0;
-  private readonly chore: Chore;
+  private isReadingAhead = false;
   private readonly longCalls = new Map<AbortController, string | undefined>();
   private readonly adminHash?: Buffer;
 
   constructor(
     private readonly database: Database,
-    log: Log,
+    private readonly log: Log,
     { adminToken }: Settings,
   ) {
-    this.chore = new Chore('Reading tokens', log);
     if (adminToken) this.adminHash = Buffer.from(hashOf(adminToken));
   }
 
@@ -78,7 +76,8 @@ export class Authenticator {
   }
 
   @Interval(REREAD_EVERY_MS)
-  recheckLongCalls(): void {
+  reread(): void {
+    void this.readAhead();
     for (const [call, authorization] of this.longCalls) {
       this.identify(authorization).catch((error: unknown) => {
         if (error instanceof Problem && error.code === 'unauthorized') call.abort(error);
@@ -86,17 +85,18 @@ export class Authenticator {
     }
   }
 
-  @Interval(REREAD_EVERY_MS)
-  async readAhead(): Promise<void> {
+  private async readAhead(): Promise<void> {
     const hashes = [...this.inUse.keys()];
-    if (hashes.length === 0) return;
+    if (hashes.length === 0 || this.isReadingAhead) return;
+    this.isReadingAhead = true;
     const [start, { revocations }] = [performance.now(), this];
-    await this.chore.run('all', async () => {
+    await this.log.background('Reading tokens', async () => {
       const tokens = await findValidTokens(this.database, hashes);
       // An answer is as old as its question, and may predate a revocation on this instance.
       if (revocations !== this.revocations) return;
       for (const token of tokens) this.recent.set(token.hash, Promise.resolve(token), { start });
     });
+    this.isReadingAhead = false;
   }
 
   private find(hash: string): Promise<Token | undefined> {

@@ -1,6 +1,6 @@
 import { nameKey } from '../common/text.js';
 import { LIMITS } from '../protocol/limits.js';
-import { literal, sql, type Fragment, type Queryable } from '../store/sql.js';
+import { computed, literal, sql, type Fragment, type Queryable } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import type { Activity } from './agents.answers.js';
 import { ActivityRecord, AgentRecord } from './agents.entities.js';
@@ -19,17 +19,22 @@ export const activityOf = (
   WHERE ${doing.project_id} = ${projectId} AND ${doing.agent_name} = ${name} COLLATE "C"
     AND ${doing.until} > ${at})`;
 
+/** Gives whether it is news. */
 export async function saveActivity(
   db: Queryable,
   projectId: number,
   name: string,
   activity: Activity,
-): Promise<void> {
-  await db.rows(sql`
-    INSERT INTO ${stored} (${stored.project_id}, ${stored.agent_name}, ${stored.activity}, ${stored.until})
+): Promise<boolean> {
+  const before = computed<{
+    before: Activity | null;
+  }>`${activityOf(sql`saved.project_id`, sql`saved.agent_name`)} AS before`;
+  const [saved] = await db.rows(sql`
+    INSERT INTO ${stored} AS saved (${stored.project_id}, ${stored.agent_name}, ${stored.activity}, ${stored.until})
     SELECT ${agent.project_id}, ${agent.name}, ${activity},
            statement_timestamp() + ${literal(LIMITS.activitySeconds)} * interval '1 second'
     FROM ${agent} WHERE ${agent.project_id} = ${projectId} AND ${agent.key} = ${nameKey(name)}
     ON CONFLICT (${stored.project_id}, ${stored.agent_name}) DO UPDATE
-    SET ${stored.activity} = excluded.${stored.activity}, ${stored.until} = excluded.${stored.until}`);
+    SET ${stored.activity} = excluded.${stored.activity}, ${stored.until} = excluded.${stored.until} RETURNING ${before}`);
+  return saved !== undefined && saved.before !== activity;
 }

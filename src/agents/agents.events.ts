@@ -42,11 +42,14 @@ export const checkoutIdIn = ({ host, checkout, checkout_id }: Details): string |
 
 export const sessionTopic = (agentName: string): string => `session ${nameKey(agentName)}`;
 
+/** Of any agent's end or retirement. */
+export const ENDINGS_TOPIC = 'endings';
+
 const SessionEnded = defineEvent({
   type: 'session.ended',
   version: 1,
   shape: Type.Object({ agent_name, cause: OneOf(['requested', 'idle_timeout', 'retired']) }),
-  topics: ({ data }) => [sessionTopic(data.agent_name)],
+  topics: ({ data }) => [sessionTopic(data.agent_name), ENDINGS_TOPIC],
 });
 
 const AgentExpected = defineEvent({
@@ -61,13 +64,11 @@ const AgentActivated = defineEvent({
   shape: Type.Object({ agent_name }),
 });
 
-export const RETIREMENTS_TOPIC = 'retirements';
-
 export const AgentRetired = defineEvent({
   type: 'agent.retired',
   version: 1,
   shape: Type.Object({ agent_name }),
-  topics: () => [RETIREMENTS_TOPIC],
+  topics: ({ data }) => [sessionTopic(data.agent_name), ENDINGS_TOPIC],
 });
 export type AgentRetired = EventOf<typeof AgentRetired>;
 

@@ -4,6 +4,7 @@ import { SERVICE_NAME } from '../protocol/service-name.js';
 import {
   and,
   andIn,
+  anyOf,
   computed,
   empty,
   literal,
@@ -43,6 +44,18 @@ export function isAgentOf(projectId: number, name: Fragment): Fragment {
 /** The names of the project's agents in this state, as an array. */
 export const namesIn = (projectId: number, state: 'ended' | 'retired'): Fragment =>
   sql`ARRAY(SELECT ${agent.name} FROM ${agent} WHERE ${agent.project_id} = ${projectId} AND ${agent.state} = ${literal(state)})`;
+
+/** Those of the agents that have ended or were retired. */
+export async function findEnded(
+  db: Queryable,
+  projectId: number,
+  names: string[],
+): Promise<string[]> {
+  const rows = await db.rows(sql`
+    SELECT ${select(agent.name)} FROM ${agent} WHERE ${agent.project_id} = ${projectId}
+      AND ${agent.key} = ${anyOf(names.map(nameKey))} AND ${agent.state} IN ('ended', 'retired') ORDER BY ${agent.key}`);
+  return rows.map(({ name }) => name);
+}
 
 export const retiredIn = (projectId: number): Fragment => namesIn(projectId, 'retired');
 
@@ -130,7 +143,7 @@ export async function listAgents(
   }));
 }
 
-export type SilentAgent = Pick<AgentRecord, 'project_id' | 'name' | 'idle_timeout_seconds'> & {
+export type TimedAgent = Pick<AgentRecord, 'name' | 'idle_timeout_seconds'> & {
   last_active_at: Instant;
   silent_ms: number;
 };
@@ -138,15 +151,15 @@ export type SilentAgent = Pick<AgentRecord, 'project_id' | 'name' | 'idle_timeou
 const millisecondsSince = (time: Fragment): Fragment =>
   sql`(extract(epoch FROM statement_timestamp() - ${time}) * 1000)::float8`;
 
-/** Agents that have been silent for their idle time-out, in one project or in all. */
-export function findSilentAgents(db: Queryable, projectId?: number): Promise<SilentAgent[]> {
+/** The running agents that have an idle time-out, those nearest to it first. */
+export function listTimedAgents(db: Queryable, projectId: number): Promise<TimedAgent[]> {
   const silentMs = sql`${millisecondsSince(LAST_ACTIVE)} - ${literal(PRESENCE_GRACE_MS)}`;
   return db.rows(sql`
-    SELECT ${select(agent.project_id, agent.name, agent.idle_timeout_seconds)},
-           ${computed<Pick<SilentAgent, 'last_active_at' | 'silent_ms'>>`${LAST_ACTIVE} AS last_active_at, ${silentMs} AS silent_ms`}
+    SELECT ${select(agent.name, agent.idle_timeout_seconds)},
+           ${computed<Pick<TimedAgent, 'last_active_at' | 'silent_ms'>>`${LAST_ACTIVE} AS last_active_at, ${silentMs} AS silent_ms`}
     FROM ${WITH_PRESENCE}
-    WHERE ${agent.state} = 'started' AND ${agent.idle_timeout_seconds} IS NOT NULL
-      ${and(agent.project_id, '=', projectId)} AND ${silentMs} > ${agent.idle_timeout_seconds} * 1000`);
+    WHERE ${agent.project_id} = ${projectId} AND ${agent.state} = 'started' AND ${agent.idle_timeout_seconds} IS NOT NULL
+    ORDER BY ${agent.idle_timeout_seconds} * 1000 - (${silentMs}), ${agent.key} LIMIT 500`);
 }
 
 /** How many milliseconds ago any instance last heard any agent. */

@@ -1,8 +1,8 @@
 /** A service that was last seen working longer ago than this was not working meanwhile. */
 const LONGEST_TICK_MS = 2500;
 const GAPS_KEPT = 1000;
-/** Sweeps have made up for a gap by this long after it. */
-const RECOVERY_MS = 5000;
+/** Reactions have made up for a gap by this long after it. */
+const RECOVERY_MS = 10_000;
 
 /** When this instance could hear its agents. Times are those of the wall clock, which goes on in a sleep. */
 export interface Heard {

@@ -1,11 +1,12 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
 import { Log } from '../core/log.js';
 import { DatabaseStatus } from '../store/database-status.js';
 import { Database } from '../store/database.js';
 import { readTimeSinceLastCall } from './agents.queries.js';
 import { stillHearing, type Heard } from './hearing.rules.js';
 
-/** Knows when this instance could not hear its agents, so that no sweep holds that time against them. */
+/** Knows when this instance could not hear its agents, so that no reaction holds that time against them. */
 @Injectable()
 export class Hearing implements OnModuleInit {
   private heard: Heard = { lastAt: 0, gaps: [] };
@@ -23,7 +24,8 @@ export class Hearing implements OnModuleInit {
     });
   }
 
-  /** For a sweep that the database has just answered. Gives nothing while that takes no writes. */
+  /** Notes that it hears them now. Gives nothing while the database takes no writes. */
+  @Interval(1000)
   note(): Heard | undefined {
     if (this.status.workingSince === Infinity) return undefined;
     return (this.heard = stillHearing(this.heard, Date.now()));

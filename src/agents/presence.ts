@@ -3,32 +3,37 @@ import { Interval } from '@nestjs/schedule';
 import { nameKey } from '../common/text.js';
 import { Log } from '../core/log.js';
 import { Database } from '../store/database.js';
-import type { Queryable } from '../store/sql.js';
+import { WriteBehind } from '../store/write-behind.js';
 import { savePresence } from './agents.queries.js';
 
 interface Caller {
-  project_id: number;
+  projectId: number;
   agent_key: string;
 }
 
-/**
- * When each agent last called. It is gathered in memory and written a few times a second, so it
- * costs a call nothing; a read of presence flushes first.
- */
+/** When each agent last called. A read of presence flushes first. */
 @Injectable()
 export class Presence implements BeforeApplicationShutdown {
-  private readonly unsaved = new Map<string, Caller & { at: number }>();
+  private readonly sightings: WriteBehind<{ agent_key: string; at: number }>;
   private readonly inCall = new Set<Caller>();
-  private saving?: Promise<void>;
 
-  constructor(
-    private readonly database: Database,
-    private readonly log: Log,
-  ) {}
+  constructor(database: Database, log: Log) {
+    this.sightings = new WriteBehind(database, log, (db, byProject) =>
+      savePresence(db, () =>
+        byProject.flatMap(([project_id, rows]) =>
+          rows.map(({ agent_key, at }) => ({
+            project_id,
+            agent_key,
+            milliseconds_ago: performance.now() - at,
+          })),
+        ),
+      ),
+    );
+  }
 
   /** Counts the agent as present for as long as its call lasts. */
   async during<T>(projectId: number, agentName: string, call: () => Promise<T>): Promise<T> {
-    const caller = { project_id: projectId, agent_key: nameKey(agentName) };
+    const caller = { projectId, agent_key: nameKey(agentName) };
     this.see(caller);
     this.inCall.add(caller);
     try {
@@ -39,23 +44,18 @@ export class Presence implements BeforeApplicationShutdown {
     }
   }
 
-  /**
-   * Saves what it can, of one project or of all. A `Database.rows` that is asked right after it,
-   * without waiting, goes behind it on one connection, and so sees what it saved.
-   */
-  flush(projectId?: number): Promise<void> {
-    return this.save(this.database, projectId);
+  flush(projectId: number): Promise<void> {
+    return this.sightings.flush(projectId);
   }
 
   /** For a transaction, which cannot wait for a flush: how many milliseconds ago each agent called. */
   unsavedIn(projectId: number): Map<string, number> {
-    const seen = [...this.unsaved.values()].filter(({ project_id }) => project_id === projectId);
-    return new Map(seen.map(({ agent_key, at }) => [agent_key, performance.now() - at]));
-  }
-
-  @Interval(250)
-  tick(): void {
-    this.saving ??= this.save(this.database.apart).finally(() => (this.saving = undefined));
+    return new Map(
+      [...this.sightings.unsavedIn(projectId)].map(([key, { at }]) => [
+        key,
+        performance.now() - at,
+      ]),
+    );
   }
 
   @Interval(1000)
@@ -64,32 +64,10 @@ export class Presence implements BeforeApplicationShutdown {
   }
 
   beforeApplicationShutdown(): Promise<void> {
-    return this.flush();
+    return this.sightings.close();
   }
 
-  private see({ project_id, agent_key }: Caller): void {
-    this.unsaved.set(`${project_id} ${agent_key}`, {
-      project_id,
-      agent_key,
-      at: performance.now(),
-    });
-  }
-
-  /** What the database does not take is kept for the next time. */
-  private save(db: Queryable, projectId?: number): Promise<void> {
-    return this.log.background('Saving presence', async () => {
-      const seen = [...this.unsaved].filter(
-        ([, { project_id }]) => project_id === (projectId ?? project_id),
-      );
-      if (seen.length === 0) return;
-      await savePresence(db, () =>
-        seen.map(([, { at, ...caller }]) => ({
-          ...caller,
-          milliseconds_ago: performance.now() - at,
-        })),
-      );
-      for (const [key, sighting] of seen)
-        if (this.unsaved.get(key) === sighting) this.unsaved.delete(key);
-    });
+  private see({ projectId, agent_key }: Caller): void {
+    this.sightings.note(projectId, agent_key, { agent_key, at: performance.now() });
   }
 }

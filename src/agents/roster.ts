@@ -1,12 +1,13 @@
 import { nearNames } from '../common/near-names.js';
 import { quote } from '../common/text.js';
+import type { Warning } from '../core/shapes.js';
 import { fieldProblem, type Problem } from '../protocol/problem.js';
 import type { Queryable } from '../store/sql.js';
 import type { Transaction } from '../store/transaction.js';
 import type { AgentRecord } from './agents.entities.js';
 import type { AgentEvent } from './agents.events.js';
 import { agentNamed, ROSTER } from './agents.lookups.js';
-import { findSpelling, listRoster, type Roster } from './agents.queries.js';
+import { findEnded, findSpelling, listRoster, type Roster } from './agents.queries.js';
 
 export function unknownAgent(field: string, name: string, roster: Roster): Problem {
   const suggestions = nearNames(
@@ -72,4 +73,19 @@ export async function spellingOfFilter(
   field: string,
 ): Promise<string | undefined> {
   return name === undefined ? undefined : spellingOf(db, projectId, name, field);
+}
+
+/** For a wait that only these agents could end. `what` is what they would have to do. */
+export async function endedWarning(
+  db: Queryable,
+  projectId: number,
+  names: string[],
+  what: string,
+): Promise<Warning | undefined> {
+  const [name] = await findEnded(db, projectId, names);
+  if (!name) return undefined;
+  return {
+    code: 'recipient_ended',
+    detail: `${name} has ended its session, so it will not ${what} unless it comes back.`,
+  };
 }

@@ -4,14 +4,15 @@ import { StoreModule } from '../store/store.module.js';
 import { ReportRecord, SideRecord } from './changes.entities.js';
 import { ChangesService } from './changes.service.js';
 import { ReportingService } from './reporting.service.js';
-import { WarningsScheduler } from './warnings.scheduler.js';
+import { WarningsReaction } from './warnings.reaction.js';
 
 const feature = {
   services: [ChangesService, ReportingService],
+  reactions: [WarningsReaction],
   entities: [ReportRecord, SideRecord],
 } satisfies Feature;
 
-@Module({ imports: [StoreModule], providers: [...feature.services, WarningsScheduler] })
+@Module({ imports: [StoreModule], providers: [...feature.services, ...feature.reactions] })
 export class ChangesModule {
   static readonly feature = feature;
 }

@@ -1,12 +1,12 @@
 // The words of the notices about changes.
-import { Agent } from '../agents/agents.answers.js';
+import type { Agent } from '../agents/agents.answers.js';
 import { groupBy, unique } from '../common/collections.js';
 import { excerpt, inlineCode } from '../common/text.js';
 import type { FoundConflict } from '../files/conflicts/conflicts.rules.js';
-import { Reservation } from '../files/files.answers.js';
+import type { Reservation } from '../files/files.answers.js';
 import { inBrief, pathList, type Notice } from '../mail/notices.rules.js';
 import { linesInBrief } from '../protocol/line-ranges.js';
-import { Task } from '../tasks/tasks.answers.js';
+import type { Task } from '../tasks/tasks.answers.js';
 import { taskList } from '../tasks/tasks.rules.js';
 import type { Side } from './changes.entities.js';
 import { CROWD, type CollisionWarning } from './warnings.rules.js';

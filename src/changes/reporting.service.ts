@@ -32,17 +32,16 @@ import {
   versionOf,
 } from './standings.rules.js';
 import { readersOf } from './warnings.rules.js';
-import { WarningsScheduler } from './warnings.scheduler.js';
 
 const keysOf = (reports: Standing[]): string[] => reports.map(({ key }) => key);
 
-/** Stores a report, and what it has found. Gives whether anyone is to be told. */
+/** Stores a report, and what it has found. */
 async function store(
   tx: Transaction,
   input: ReportInput,
   version: string,
   boundTo?: string,
-): Promise<boolean> {
+): Promise<void> {
   const [{ projectId, now }, key] = [tx, keyOfWork(input)];
   const agent_name = input.agent_name && (await requireAgent(tx, input.agent_name)).name;
   const report = { ...input, agent_name };
@@ -71,16 +70,12 @@ async function store(
   const paths = unique(files.flatMap(({ path, renamed_to = path }) => [path, renamed_to]));
   const large = { paths, files, commits, formerly, uncommitted, settled: settledBy(report) };
   if (files.length > 0) tx.effect(...addReport({ ...own, ...large, project_id: projectId }));
-  return sides.some(({ due_at }) => due_at);
 }
 
 /** Checkouts compare themselves, as that takes git. The service keeps what they found, and tells. */
 @Injectable()
 export class ReportingService {
-  constructor(
-    private readonly writer: Writer,
-    private readonly warnings: WarningsScheduler,
-  ) {}
+  constructor(private readonly writer: Writer) {}
 
   @Operation({
     name: 'report_changes',
@@ -93,15 +88,12 @@ export class ReportingService {
     input: ReportInput,
     answer: ReportedAnswer,
   })
-  async reportChanges(input: ReportInput, call: ProjectCall): Promise<ReportedAnswer> {
+  reportChanges(input: ReportInput, call: ProjectCall): Promise<ReportedAnswer> {
     const version = versionOf(input);
-    let hasNews = false;
-    const answer = await this.writer.write(call, async (tx) => {
-      hasNews = await store(tx, input, version, call.principal.agentName);
+    return this.writer.write(call, async (tx) => {
+      await store(tx, input, version, call.principal.agentName);
       return { version };
     });
-    if (hasNews) this.warnings.expect(call.project.id);
-    return answer;
   }
 
   @Operation({

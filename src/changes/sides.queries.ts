@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Instant } from '../common/time.js';
 import {
   anyOf,
   computed,
@@ -52,15 +53,10 @@ export function listPending(db: Queryable, projectId: number, fewest: number): P
     ) sides ORDER BY ${path} COLLATE "C", ${other}`);
 }
 
-/** In how many milliseconds a side is next due, in each project that has one waiting, or in this one. */
-export function findDueTimes(
-  db: Queryable,
-  projectId?: number,
-): Promise<{ project_id: number; in_ms: number }[]> {
-  const found = computed<{ project_id: number; in_ms: number }>`
-    ${project_id} * 1 AS project_id, date_part('epoch', min(${due_at}) - statement_timestamp()) * 1000 AS in_ms`;
-  const which = projectId === undefined ? sql`${due_at} IS NOT NULL` : pendingIn(projectId);
-  return db.rows(sql`SELECT ${found} FROM ${side} WHERE ${which} GROUP BY 1`);
+export async function findFirstDue(db: Queryable, projectId: number): Promise<Instant | null> {
+  const first = computed<Pick<Side, 'due_at'>>`min(${due_at}) AS due_at`;
+  return (await db.rows(sql`SELECT ${first} FROM ${side} WHERE ${pendingIn(projectId)}`))[0]!
+    .due_at;
 }
 
 /** Writes only the difference. */

@@ -8,3 +8,10 @@ export function addSeconds(instant: Instant, seconds: number): Instant {
 export function millisecondsBetween(earlier: Instant, later: Instant): number {
   return Date.parse(later) - Date.parse(earlier);
 }
+
+export function earliest(instants: (Instant | null | undefined)[]): Instant | null {
+  return instants.reduce<Instant | null>(
+    (first, each) => (each && (!first || each < first) ? each : first),
+    null,
+  );
+}

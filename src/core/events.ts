@@ -30,6 +30,8 @@ export interface EventType<Name extends string = string, Shape extends TObject =
   shape: Shape;
   /** One for each earlier version, by its number. */
   upcasts?: Record<number, Upcast>;
+  /** Set if no reaction depends on it, so that it wakes no reactor. */
+  isQuiet?: true;
   /** What a waiting call can subscribe to, to be woken by this event. */
   topics?(event: NewEvent<Name, Static<Shape>>): string[];
 }
@@ -73,6 +75,10 @@ export class EventTypes {
 
   topicsOf(event: NewEvent): string[] {
     return this.named(event.type).topics?.(event as NewEvent<string, never>) ?? [];
+  }
+
+  isQuiet({ type }: NewEvent): boolean {
+    return this.named(type).isQuiet ?? false;
   }
 
   private named(type: string): EventType {

@@ -45,5 +45,8 @@ export function withWarnings<T extends object>(
 }
 
 export const TimedOut = Type.Optional(
-  Type.Boolean({ description: 'Present when `wait` was given.' }),
+  Type.Boolean({
+    description:
+      'Present when `wait` was given. True also if a warning says that waiting would not help.',
+  }),
 );

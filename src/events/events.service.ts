@@ -3,11 +3,12 @@ import type { Logged } from '../core/events.js';
 import { Operation } from '../core/operation.js';
 import { isUnavailable, ProjectDeleted } from '../protocol/problem.js';
 import type { ProjectCall } from '../store/call.js';
-import { ChangeFeed, OUTAGE_RETRY_MS } from '../store/change-feed.js';
+import { ChangeFeed } from '../store/change-feed.js';
 import { Database } from '../store/database.js';
 import { EventLog } from '../store/event-log.js';
 import { readLastSeq } from '../store/project-head.js';
 import { ANY_EVENT, type Interest } from '../store/subscription.js';
+import { OUTAGE_RETRY_MS, Waits } from '../store/waits.js';
 import { EventsAnswer } from './events.answers.js';
 import { EventsInput, StreamInput } from './events.inputs.js';
 
@@ -28,6 +29,7 @@ export class EventsService {
     private readonly database: Database,
     private readonly eventLog: EventLog,
     private readonly feed: ChangeFeed,
+    private readonly waits: Waits,
   ) {}
 
   @Operation({
@@ -39,7 +41,7 @@ export class EventsService {
     answer: EventsAnswer,
   })
   listEvents({ after, type, limit, wait }: EventsInput, call: ProjectCall): Promise<EventsAnswer> {
-    return this.feed.waitFor(call, wait, interestIn(type), async () => {
+    return this.waits.read(call, wait, interestIn(type), async () => {
       const answer = await this.eventLog.read(this.database.large.bulk, call.project.id, {
         after,
         types: type,

@@ -52,6 +52,7 @@ export const ReserveAnswer = Answer({
   unread,
   queued,
   conflicts: Type.Optional(Type.Array(Conflict, { description: 'What it is queued behind.' })),
+  ahead: Type.Optional(Type.Array(Type.String(), { description: 'The agents before it in line.' })),
 });
 export type ReserveAnswer = Static<typeof ReserveAnswer>;
 
@@ -95,6 +96,7 @@ export const WaitersAnswer = Answer({
       reason: NullableText,
       since: Time,
       queued,
+      task_id: Type.Optional(Type.Integer({ description: 'The task, if it is a claim.' })),
       blocked_by: Type.Array(
         Type.Object({ reservation_id: Id, agent_name: Type.String(), path: Type.String() }),
       ),

@@ -55,17 +55,10 @@ export class WaiterRecord {
   @TimeColumn() since!: Instant;
   /** Set if it is queued: no call waits, and the service reserves for it, for this long. */
   @Column('integer', { nullable: true }) ttl_seconds!: number | null;
+  /** Set if it is a claim. */
+  @IdColumn({ nullable: true }) task_id!: number | null;
   @TimeColumn() alive_until!: Instant;
   @Column('json', { nullable: true }) refusal!: WaiterRefusal | null;
-}
-
-/** A holder has been told that this agent waits for its reservation. */
-@Entity('wait_notices')
-export class WaitNoticeRecord {
-  @ProjectKey() project_id!: number;
-  @IdColumn({ primary: true }) reservation_id!: number;
-  @PrimaryColumn('text') holder!: string;
-  @PrimaryColumn('text') waiter!: string;
 }
 
 /** The last time that a reservation kept this agent from a path. */

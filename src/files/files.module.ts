@@ -3,10 +3,9 @@ import { AgentsModule } from '../agents/agents.module.js';
 import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { CheckService } from './conflicts/check.service.js';
-import { ExpiryScheduler } from './expiry/expiry.scheduler.js';
-import { KeepingScheduler } from './expiry/keeping.scheduler.js';
+import { ExpiryReaction } from './expiry/expiry.reaction.js';
 import { FILE_CHECKS } from './files.checks.js';
-import { RefusalRecord, WaiterRecord, WaitNoticeRecord } from './files.entities.js';
+import { RefusalRecord, WaiterRecord } from './files.entities.js';
 import { RESERVATION_EVENTS } from './files.events.js';
 import { HandoffService } from './handoff/handoff.service.js';
 import { Refusals } from './refusals/refusals.js';
@@ -16,10 +15,10 @@ import { reservationsProjection } from './reservations/reservations.projection.j
 import { ReservationsService } from './reservations/reservations.service.js';
 import { ReservingService } from './reserving/reserving.service.js';
 import { LineReviews } from './waiting/line-reviews.js';
-import { QueueScheduler } from './waiting/queue.scheduler.js';
-import { WaitNoticesScheduler } from './waiting/wait-notices.scheduler.js';
-import { WaiterLeases } from './waiting/waiter-leases.js';
+import { QueueReaction } from './waiting/queue.reaction.js';
+import { WaitNoticesReaction } from './waiting/wait-notices.reaction.js';
 import { WaitersService } from './waiting/waiters.service.js';
+import { WaitingWrites } from './waiting/waiting-writes.js';
 
 const feature = {
   services: [
@@ -33,23 +32,15 @@ const feature = {
   ],
   events: RESERVATION_EVENTS,
   projections: [reservationsProjection],
-  entities: [WaiterRecord, WaitNoticeRecord, RefusalRecord],
+  reactions: [ExpiryReaction, QueueReaction, WaitNoticesReaction],
+  entities: [WaiterRecord, RefusalRecord],
   checks: FILE_CHECKS,
 } satisfies Feature;
 
 @Module({
   imports: [StoreModule, AgentsModule],
-  providers: [
-    ...feature.services,
-    LineReviews,
-    Refusals,
-    WaiterLeases,
-    QueueScheduler,
-    ExpiryScheduler,
-    KeepingScheduler,
-    WaitNoticesScheduler,
-  ],
-  exports: [Refusals],
+  providers: [...feature.services, ...feature.reactions, LineReviews, Refusals, WaitingWrites],
+  exports: [LineReviews, Refusals, WaitingWrites],
 })
 export class FilesModule {
   static readonly feature = feature;

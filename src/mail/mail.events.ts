@@ -12,6 +12,7 @@ export const MessageSent = defineEvent({
   type: 'message.sent',
   version: 1,
   shape: Type.Omit(Message, ['created_at']),
+  isQuiet: true,
   topics: ({ data }) => [...data.to, ...data.cc].map(inboxTopic),
 });
 /** `analysis` is not stored: it spares the projections their work while the project is locked. */
@@ -24,6 +25,7 @@ const MessageRead = defineEvent({
   type: 'message.read',
   version: 1,
   shape: Type.Object({ ...receipt, withdrawn: Type.Optional(Type.Literal(true)) }),
+  isQuiet: true,
 });
 
 export const MessageAcked = defineEvent({

@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { RETIREMENTS_TOPIC } from '../agents/agents.events.js';
+import { ENDINGS_TOPIC, sessionTopic } from '../agents/agents.events.js';
 import { spelled } from '../agents/agents.queries.js';
-import { spellingOf, spellingOfFilter } from '../agents/roster.js';
+import { endedWarning, spellingOf, spellingOfFilter } from '../agents/roster.js';
 import { Operation } from '../core/operation.js';
 import type { ProjectCall } from '../store/call.js';
-import { ChangeFeed } from '../store/change-feed.js';
 import { Database } from '../store/database.js';
+import type { Interest } from '../store/subscription.js';
 import { together } from '../store/together.js';
+import { Waits } from '../store/waits.js';
 import { pageOfMessages } from './body-budget.js';
 import { hasMatches, readInbox } from './inbox.queries.js';
 import { InboxAnswer, MessageAnswer, TrackedAnswer } from './mail.answers.js';
@@ -23,7 +24,7 @@ import {
 export class ReadingService {
   constructor(
     private readonly database: Database,
-    private readonly feed: ChangeFeed,
+    private readonly waits: Waits,
   ) {}
 
   @Operation({
@@ -50,16 +51,23 @@ export class ReadingService {
     // A wait may be for a sender that has not started yet, so only a plain read refuses one.
     const knownSender = input.wait === undefined ? input.from : undefined;
     const { database } = this;
-    const interest = { topics: [inboxTopic(input.agent_name)] };
-    return this.feed.waitFor(call, input.wait, interest, async () => {
-      const [, , hasEnough, answer] = await together([
+    const awaited = input.wait && input.from ? [input.from] : [];
+    const interest = { topics: [inboxTopic(input.agent_name), ...awaited.map(sessionTopic)] };
+    return this.waits.read(call, input.wait, interest, async () => {
+      const [hopeless, , , hasEnough, answer] = await together([
+        // It is read first, so that the answer has the sender's last mail.
+        awaited.length > 0 ? endedWarning(database, projectId, awaited, 'write') : undefined,
         spellingOf(database, projectId, input.agent_name),
         spellingOfFilter(database, projectId, knownSender, 'from'),
         // A page may not hold them all. They are counted first, so that the answer is not from before they came.
         input.min_count > 1 && hasMatches(database, projectId, query, input.min_count),
         readInbox(database.forPage(input), projectId, query),
       ]);
-      return { answer, satisfied: input.min_count > 1 ? hasEnough : answer.messages.length > 0 };
+      return {
+        answer,
+        hopeless,
+        satisfied: input.min_count > 1 ? hasEnough : answer.messages.length > 0,
+      };
     });
   }
 
@@ -76,14 +84,23 @@ export class ReadingService {
   })
   async getMessage({ id, wait }: MessageInput, call: ProjectCall): Promise<MessageAnswer> {
     const message = await requireMessage(this.database, call.project.id, id, 'id');
-    const interest = { topics: [ackTopic(id), RETIREMENTS_TOPIC] };
-    return this.feed.waitFor(call, wait, interest, async () => {
+    const interest: Interest = {
+      topics: [ackTopic(id), ENDINGS_TOPIC],
+      concerns: ({ data }) => message.to.includes((data as { agent_name: string }).agent_name),
+    };
+    return this.waits.read(call, wait, interest, async () => {
       const { receipts } = (await withReceipts(this.database, call.project.id, [message]))[0]!;
-      const satisfied = receipts.every(
-        ({ agent_name, acked_at, ack_waived }) =>
-          acked_at || ack_waived || !message.to.includes(agent_name),
-      );
-      return { answer: { message, receipts }, satisfied };
+      const owing = receipts
+        .filter(
+          ({ agent_name, acked_at, ack_waived }) =>
+            !acked_at && !ack_waived && message.to.includes(agent_name),
+        )
+        .map(({ agent_name }) => agent_name);
+      const hopeless =
+        wait && owing.length > 0
+          ? await endedWarning(this.database, call.project.id, owing, 'acknowledge')
+          : undefined;
+      return { answer: { message, receipts }, hopeless, satisfied: owing.length === 0 };
     });
   }
 

@@ -67,7 +67,7 @@ export function recordMessage(tx: Transaction, message: NewMessage): Message {
   return { ...data, created_at: tx.now };
 }
 
-/** A notice with more premises than this is not followed, and so is never withdrawn. */
+/** A notice with more premises than this is not followed, and so is never withdrawn. Those of a wait also say who has been told. */
 const MOST_PREMISES = 100;
 const FOLLOWED_SECONDS = 7 * 86_400;
 
@@ -95,7 +95,8 @@ export function recordNotice(tx: Transaction, notice: Notice): number {
     ...own,
     place,
   }));
-  if (rows.length <= MOST_PREMISES) tx.effect(...insertRows(tableOf(PremiseRecord), rows));
+  if (rows.length <= MOST_PREMISES || premises[0]!.kind === 'awaited')
+    tx.effect(...insertRows(tableOf(PremiseRecord), rows));
   return id;
 }
 

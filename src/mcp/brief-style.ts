@@ -44,7 +44,7 @@ export const BRIEF: Style = {
     const { warnings, timed_out } = answer as { warnings?: Warning[]; timed_out?: boolean };
     const text = lines(
       BRIEF_TOOLS[name]!.text(answer as never, input),
-      timed_out && 'The wait timed out.',
+      timed_out && !warnings && 'The wait timed out.',
       warningLines(warnings),
     );
     // A hook may need the name that a subagent was given, and reads no prose for it.

@@ -1,9 +1,11 @@
 import { Module } from '@nestjs/common';
 import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
-import { WithdrawalScheduler } from './withdrawal.scheduler.js';
+import { WithdrawalReaction } from './withdrawal.reaction.js';
 
-@Module({ imports: [StoreModule], providers: [WithdrawalScheduler] })
+const feature = { reactions: [WithdrawalReaction] } satisfies Feature;
+
+@Module({ imports: [StoreModule], providers: feature.reactions })
 export class NoticesModule {
-  static readonly feature = {} satisfies Feature;
+  static readonly feature = feature;
 }

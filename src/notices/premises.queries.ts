@@ -1,5 +1,5 @@
 import { SideRecord } from '../changes/changes.entities.js';
-import { StretchRecord, WaiterRecord, WaitNoticeRecord } from '../files/files.entities.js';
+import { StretchRecord, WaiterRecord } from '../files/files.entities.js';
 import { Delivery, PremiseRecord } from '../mail/mail.entities.js';
 import type { Premise } from '../mail/notices.rules.js';
 import {
@@ -19,7 +19,6 @@ const premise = tableOf(PremiseRecord, 'premise');
 const delivery = tableOf(Delivery, 'delivery');
 const hold = tableOf(StretchRecord, 'hold');
 const waiter = tableOf(WaiterRecord, 'waiter');
-const told = tableOf(WaitNoticeRecord, 'told');
 const task = tableOf(TaskRecord, 'task');
 const side = tableOf(SideRecord, 'side');
 const { project_id, message_id, agent_name, id, name } = premise;
@@ -67,19 +66,20 @@ const CASES = Object.entries(CONDITIONS).map(
 );
 
 export interface FollowedNotice extends Pick<PremiseRecord, 'message_id' | 'agent_name'> {
-  /** It has been read, or is too old to follow. */
+  /** It is too old to follow, or has been read and need not be remembered. */
   is_over: boolean;
+  is_unread: boolean;
   is_true: boolean;
-  /** A wait can end with no write. */
-  is_of_wait: boolean;
 }
 
 export function listFollowed(db: Queryable, projectId: number): Promise<FollowedNotice[]> {
   const isUnread = hasCopy(message_id, agent_name, sql`${delivery.read_at} IS NULL`);
+  // A holder is told once of a waiter, for as long as it holds that reservation.
+  const isRemembered = sql`${premise.kind} = 'awaited' AND ${IS_HELD}`;
   const state = computed<Omit<FollowedNotice, 'message_id' | 'agent_name'>>`
-    bool_or(${premise.until} < statement_timestamp() OR NOT ${isUnread}) AS is_over,
-    bool_or(CASE ${premise.kind} ${join(CASES, ' ')} END) AS is_true,
-    bool_or(${premise.kind} = 'awaited') AS is_of_wait`;
+    bool_and(${premise.until} < statement_timestamp() OR NOT (${isUnread} OR ${isRemembered})) AS is_over,
+    bool_or(${isUnread}) AS is_unread,
+    bool_or(CASE ${premise.kind} ${join(CASES, ' ')} END) AS is_true`;
   return db.rows(sql`
     SELECT ${select(message_id, agent_name)}, ${state} FROM ${premise}
     WHERE ${project_id} = ${projectId} GROUP BY 1, 2`);
@@ -90,9 +90,3 @@ const ofNotices = (projectId: number, notices: FollowedNotice[]): Fragment =>
 
 export const stopFollowing = (projectId: number, notices: FollowedNotice[]): Statement =>
   sql`DELETE FROM ${premise} WHERE ${ofNotices(projectId, notices)}`;
-
-/** Their holders never heard, so they are told again if the wait begins again. */
-export const forgetToldWaits = (projectId: number, notices: FollowedNotice[]): Statement => sql`
-  DELETE FROM ${told} USING ${premise}
-  WHERE ${ofNotices(projectId, notices)} AND ${premise.kind} = 'awaited'
-    AND (${told.project_id}, ${told.reservation_id}, ${told.holder}, ${told.waiter}) = (${project_id}, ${id}, ${agent_name}, ${name})`;

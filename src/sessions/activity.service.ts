@@ -6,13 +6,17 @@ import { Operation } from '../core/operation.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { ProjectCall } from '../store/call.js';
 import { Database } from '../store/database.js';
+import { Reactor } from '../store/reactor.js';
 import { together } from '../store/together.js';
 import { ActivityAnswer } from './sessions.answers.js';
 import { ActivityInput } from './sessions.inputs.js';
 
 @Injectable()
 export class ActivityService {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly reactor: Reactor,
+  ) {}
 
   @Operation({
     name: 'report_activity',
@@ -31,11 +35,12 @@ export class ActivityService {
     const { database } = this;
     // It writes without the lock, which would have confirmed the project.
     await assumptions.confirm();
-    const [, , [agent]] = await together([
+    const [, isNews, [agent]] = await together([
       spellingOf(database, project.id, agent_name),
       saveActivity(database, project.id, agent_name, activity),
       listAgents(database, project.id, { name: agent_name }),
     ]);
+    if (isNews) this.reactor.wake(project.id);
     return { agent: agent! };
   }
 }

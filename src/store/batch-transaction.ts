@@ -1,5 +1,6 @@
 import type { Instant } from '../common/time.js';
-import type { EventTypes, Logged, NewEvent } from '../core/events.js';
+import type { EventTypes, NewEvent } from '../core/events.js';
+import type { Commit } from './change-feed.js';
 import type { Connection } from './connection.js';
 import type { Lookups, Wanted } from './lookups.js';
 import { PendingWrites } from './pending-writes.js';
@@ -15,6 +16,8 @@ import type { Transaction } from './transaction.js';
 export class BatchTransaction implements Transaction {
   readonly projectId: number;
   readonly now: Instant;
+  /** Whether it has done anything that a reaction may care about. */
+  isStirring = false;
   private readonly pending: PendingWrites;
   private lastSeq: number;
   private counters: Counters;
@@ -23,7 +26,7 @@ export class BatchTransaction implements Transaction {
     private readonly connection: Connection,
     private readonly head: LockedProject,
     projections: Projection[],
-    eventTypes: EventTypes,
+    private readonly eventTypes: EventTypes,
     private readonly lookups: Lookups,
   ) {
     this.projectId = head.id;
@@ -43,11 +46,13 @@ export class BatchTransaction implements Transaction {
     for (const event of events) {
       this.pending.addEvent({ seq: ++this.lastSeq, at: this.now, ...event });
       this.lookups.forgetChangedBy(event);
+      this.isStirring ||= !this.eventTypes.isQuiet(event);
     }
   }
 
   effect(...statements: Statement[]): void {
     this.pending.addEffects(statements);
+    this.isStirring ||= statements.length > 0;
   }
 
   reading(...projections: Projection[]): Queryable {
@@ -73,7 +78,7 @@ export class BatchTransaction implements Transaction {
 
   /** Runs one command, and keeps what it asked for only if it succeeds. */
   async attempt<T>(command: (tx: Transaction) => Promise<T>): Promise<T> {
-    const { counters, lastSeq } = this;
+    const { counters, lastSeq, isStirring } = this;
     try {
       const answer = await command(this);
       this.pending.keepCommand();
@@ -82,24 +87,29 @@ export class BatchTransaction implements Transaction {
       this.pending.undoCommand();
       // They may have seen the events that are now undone.
       if (this.lastSeq > lastSeq) this.lookups.forgetAll();
-      [this.counters, this.lastSeq] = [counters, lastSeq];
+      [this.counters, this.lastSeq, this.isStirring] = [counters, lastSeq, isStirring];
       throw error;
     }
   }
 
   /**
    * Appends, projects and commits in one round trip. If a statement fails, COMMIT rolls back.
-   * Returns the events since the last flush.
    */
-  async commit(more: Statement[]): Promise<Logged[]> {
+  async commit(more: Statement[]): Promise<Commit> {
     const { events } = this.pending;
     const statements = this.pending.takeAll();
     const hasEvents = this.lastSeq > this.head.last_seq;
-    if (hasEvents || this.counters !== this.head.counters)
+    if (hasEvents || this.isStirring || this.counters !== this.head.counters)
       statements.push(
-        advanceHead(this.projectId, this.lastSeq, hasEvents ? this.now : null, this.counters),
+        advanceHead(
+          this.projectId,
+          this.lastSeq,
+          hasEvents ? this.now : null,
+          this.counters,
+          this.isStirring,
+        ),
       );
     await this.connection.pipeline([...statements, ...more, COMMIT]);
-    return events;
+    return { projectId: this.projectId, events, isStirring: this.isStirring };
   }
 }

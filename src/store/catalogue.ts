@@ -1,6 +1,7 @@
 import { EventTypes, type EventType } from '../core/events.js';
 import { operationsOf, type OperationDefinition, type ServiceClass } from '../core/operation.js';
 import type { Projection } from './projection.js';
+import type { ReactionClass } from './reaction.js';
 import type { StateCheck } from './replay/state-checks.js';
 import { columnsOf, type EntityClass } from './tables.js';
 
@@ -10,6 +11,8 @@ export interface Feature {
   services?: ServiceClass[];
   events?: EventType[];
   projections?: Projection[];
+  /** Its providers that act without being called. */
+  reactions?: ReactionClass[];
   /** Its tables that no projection writes. */
   entities?: EntityClass[];
   /** What import and verify ask of the state that a log ends in. */
@@ -21,6 +24,7 @@ export class Catalogue {
   readonly operations: OperationDefinition[];
   readonly events: EventTypes;
   readonly projections: Projection[];
+  readonly reactions: ReactionClass[];
   readonly entities: EntityClass[];
   /** Those of them with rows of a project: first the log and operational state, then read models. */
   readonly projectTables: EntityClass<{ project_id: number }>[];
@@ -33,6 +37,7 @@ export class Catalogue {
     this.operations = features.flatMap(({ services = [] }) => services.flatMap(operationsOf));
     this.events = new EventTypes(features.flatMap(({ events = [] }) => events));
     this.projections = features.flatMap(({ projections = [] }) => projections);
+    this.reactions = features.flatMap(({ reactions = [] }) => reactions);
     this.entities = [
       ...features.flatMap(({ entities = [] }) => entities),
       ...this.projections.flatMap(({ tables }) => tables),

@@ -4,8 +4,6 @@ import { entry } from '../common/collections.js';
 import type { Logged } from '../core/events.js';
 import { Log } from '../core/log.js';
 import { Metrics } from '../core/metrics.js';
-import { isUnavailable } from '../protocol/problem.js';
-import type { ProjectCall } from './call.js';
 import { Catalogue } from './catalogue.js';
 import { Database } from './database.js';
 import { EventLog } from './event-log.js';
@@ -13,7 +11,16 @@ import { Notifications } from './notifications.js';
 import { readHeads, readLastSeq } from './project-head.js';
 import { ANY_EVENT, Subscription, type Interest } from './subscription.js';
 
-export const OUTAGE_RETRY_MS = 500;
+/** With no change for this long, and no call waiting, an instance is at rest. */
+const RESTS_AFTER_MS = 10_000;
+
+export interface Commit {
+  projectId: number;
+  /** Those since the transaction's last flush. */
+  events: Logged[];
+  /** Whether it may concern a reaction. */
+  isStirring: boolean;
+}
 
 /** This instance's view of one project that has waiting calls. */
 class Watch {
@@ -53,8 +60,9 @@ class Watch {
 export class ChangeFeed {
   private readonly watches = new Map<number, Watch>();
   private readonly subscriptions = new Set<Subscription>();
-  /** Each hears of every commit of this instance, with events or without. */
-  readonly onCommit: ((projectId: number) => void)[] = [];
+  private changedAt = performance.now();
+  /** The reactor's alarm. */
+  onDue: (projectId: number, inMs: number) => void = () => {};
   /** Set when the instance is stopping: waiting calls must answer now. */
   closing = false;
 
@@ -66,12 +74,19 @@ export class ChangeFeed {
     private readonly log: Log,
     metrics: Metrics,
   ) {
-    notifications.onChange = (projectId) => void this.catchUp(projectId);
+    notifications.onChange = (projectId) => {
+      this.changedAt = performance.now();
+      void this.catchUp(projectId);
+    };
     metrics.observe(
       'waiters',
-      'Waiting calls, open event streams and projects with a queue.',
+      'Waiting calls and open event streams.',
       () => this.subscriptions.size,
     );
+  }
+
+  get isResting(): boolean {
+    return this.watches.size === 0 && performance.now() > this.changedAt + RESTS_AFTER_MS;
   }
 
   /** Subscribe, then read, then sleep: in that order no commit can be missed. */
@@ -95,39 +110,10 @@ export class ChangeFeed {
     return subscription;
   }
 
-  /** Reads until `read` is satisfied or the time is up. Without `seconds` it reads once. */
-  async waitFor<T extends object>(
-    call: ProjectCall,
-    seconds: number | undefined,
-    interest: Interest,
-    read: () => Promise<{ answer: T; satisfied: boolean }>,
-  ): Promise<T & { timed_out?: boolean }> {
-    if (seconds === undefined) return (await read()).answer;
-    const deadline = performance.now() + seconds * 1000;
-    const over = (): boolean => performance.now() >= deadline || this.closing;
-    const subscription = this.subscribe(call, interest);
-    try {
-      let latest = await read();
-      for (let outage = false; !latest.satisfied && !over();) {
-        await subscription.sleep(outage ? OUTAGE_RETRY_MS : deadline - performance.now());
-        if (call.signal.aborted) break;
-        try {
-          latest = await read();
-          outage = false;
-        } catch (error) {
-          if (!isUnavailable(error) || over()) throw error;
-          outage = true;
-        }
-      }
-      return { ...latest.answer, timed_out: !latest.satisfied };
-    } finally {
-      subscription.close();
-    }
-  }
-
-  /** Called with the events that this instance has just committed. It never throws. */
-  committed(projectId: number, events: Logged[]): void {
-    for (const hear of this.onCommit) hear(projectId);
+  /** Called when this instance has committed. It never throws. */
+  committed({ projectId, events, isStirring }: Commit): void {
+    this.changedAt = performance.now();
+    if (isStirring) this.onDue(projectId, 0);
     if (events.length === 0) return;
     this.notifications.announce(projectId);
     const watch = this.watches.get(projectId);
@@ -142,6 +128,7 @@ export class ChangeFeed {
       if (watch.byTopic.size === 0) this.watches.delete(projectId);
     }
     if (this.watches.size === 0) return;
+    void this.notifications.listen();
     await this.log.background('Polling for changes', async () => {
       const before = new Map([...this.watches].map(([id, { seq }]) => [id, seq]));
       const heads = await readHeads(this.database, [...before.keys()]);

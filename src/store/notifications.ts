@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { Interval } from '@nestjs/schedule';
 import pg from 'pg';
 import { Settings } from '../core/settings.js';
 import { DatabaseStatus } from './database-status.js';
@@ -47,7 +46,6 @@ export class Notifications implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Connects if need be. Repeating LISTEN is harmless, and shows up a link that has gone dead. */
-  @Interval(2000)
   async listen(): Promise<void> {
     // After trouble it may be on a demoted server, or have the last connection that the server allows.
     if (this.listener && this.listeningSince < this.status.workingSince) this.drop(this.listener);

@@ -2,7 +2,15 @@ import type { Instant } from '../common/time.js';
 import { ProjectDeleted, unavailable } from '../protocol/problem.js';
 import type { Catalogue } from './catalogue.js';
 import { DATABASE_IS_NEWER, selectIsNewer } from './revisions.js';
-import { computed, select, sql, type Queryable, type Statement } from './sql.js';
+import {
+  computed,
+  literal,
+  select,
+  sql,
+  type Queryable,
+  type Selection,
+  type Statement,
+} from './sql.js';
 import { ProjectHead, type Counters } from './store.entities.js';
 import { tableOf } from './tables.js';
 
@@ -43,13 +51,46 @@ export function advanceHead(
   lastSeq: number,
   lastEventAt: Instant | null,
   counters: Counters,
+  isDue = true,
 ): Statement {
   return sql`
     UPDATE ${head}
     SET ${head.last_seq} = ${lastSeq}, ${head.counters} = ${JSON.stringify(counters)},
-        ${head.last_event_at} = coalesce(${lastEventAt}, ${head.last_event_at})
+        ${head.last_event_at} = coalesce(${lastEventAt}, ${head.last_event_at}),
+        ${head.due_at} = CASE WHEN ${isDue} THEN date_trunc('milliseconds', clock_timestamp()) ELSE ${head.due_at} END
     WHERE ${head.id} = ${projectId}`;
 }
+
+export type DueTime = Pick<ProjectHead, 'due_at'> & { now: Instant };
+
+export async function readDueTime(db: Queryable, projectId: number): Promise<DueTime> {
+  const now = computed<{ now: Instant }>`statement_timestamp() AS now`;
+  const [found] = await db.rows(
+    sql`SELECT ${select(head.due_at)}, ${now} FROM ${head} WHERE ${head.id} = ${projectId}`,
+  );
+  if (!found) throw new ProjectDeleted();
+  return found;
+}
+
+/** It does nothing if a write has made the project due since `seen`, or is under way. */
+export const setDueTime = (
+  projectId: number,
+  seen: Instant | null,
+  next: Instant | null,
+): Statement => sql`
+  UPDATE ${head} SET ${head.due_at} = ${next} WHERE ${head.id} = (
+    SELECT ${head.id} FROM ${head} WHERE ${head.id} = ${projectId} AND ${head.due_at} IS NOT DISTINCT FROM ${seen}
+    FOR UPDATE SKIP LOCKED)`;
+
+/** The projects that are first due within some seconds, each with the milliseconds until then. */
+export const selectDue = (
+  seconds: number,
+  limit: number,
+): Selection<{ due: [id: number, inMs: number][] | null }> => computed`(
+  SELECT json_agg(json_build_array(${head.id}, extract(epoch FROM ${head.due_at} - statement_timestamp()) * 1000)) FROM (
+    SELECT ${head.id}, ${head.due_at} FROM ${head}
+    WHERE ${head.due_at} < statement_timestamp() + ${literal(seconds)} * interval '1 second'
+    ORDER BY ${head.due_at} LIMIT ${literal(limit)}) soon) AS due`;
 
 export async function createProjectHead(db: Queryable): Promise<number> {
   const [created] = await db.rows(

@@ -13,6 +13,8 @@ export class ProjectHead {
   @IdColumn({ default: () => '0' }) last_seq!: Default<number>;
   @TimeColumn({ nullable: true }) last_event_at!: Instant | null;
   @Column('json', { default: () => `'{}'::json` }) counters!: Default<Counters>;
+  /** When the reactor must next look at the project, if ever. */
+  @TimeColumn({ nullable: true }) due_at!: Instant | null;
 }
 
 @Entity('events')

@@ -12,11 +12,13 @@ import { EventLog } from './event-log.js';
 import { Notifications } from './notifications.js';
 import { openDatabase } from './open-database.js';
 import { Progress } from './progress.js';
+import { Reactor } from './reactor.js';
 import { RebuildScheduler } from './replay/rebuild.scheduler.js';
 import { Rebuilds } from './replay/rebuilds.js';
 import { Replayer } from './replay/replayer.js';
 import { EventRecord, ProjectHead, Rebuild, Revision, StoredAnswer } from './store.entities.js';
 import { StoredAnswersScheduler } from './stored-answers.scheduler.js';
+import { Waits } from './waits.js';
 import { Writer } from './writer.js';
 
 const shared = [
@@ -26,8 +28,10 @@ const shared = [
   EventLog,
   Memory,
   Progress,
+  Reactor,
   Rebuilds,
   Replayer,
+  Waits,
   Writer,
 ];
 

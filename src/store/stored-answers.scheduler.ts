@@ -11,7 +11,7 @@ export class StoredAnswersScheduler {
     private readonly log: Log,
   ) {}
 
-  @Interval(60_000)
+  @Interval(600_000)
   prune(): Promise<void> {
     return this.log.background('Pruning idempotency keys', () =>
       pruneStoredAnswers(this.database.apart),

@@ -4,7 +4,8 @@ import { entry } from '../common/collections.js';
 import type { Given } from '../core/defaults.js';
 import { Column, join, Selection, sql, TABLE_NAME, type Fragment, type Statement } from './sql.js';
 
-export type EntityClass<Row extends object = object> = new () => Row;
+/** `hints` are columns of a read model that commands fill to speed reads up. A replay does not give them. */
+export type EntityClass<Row extends object = object> = (new () => Row) & { hints?: string[] };
 
 const DEFINITION = Symbol('definition');
 

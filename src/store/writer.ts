@@ -1,13 +1,12 @@
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import pLimit from 'p-limit';
-import type { Logged } from '../core/events.js';
 import { Metrics } from '../core/metrics.js';
 import { isUnavailable, ProjectDeleted, unavailable } from '../protocol/problem.js';
 import { BatchTransaction } from './batch-transaction.js';
 import { decideBatch, type CommandResult, type DecidedBatch } from './batch.js';
 import type { ProjectCall } from './call.js';
 import { Catalogue } from './catalogue.js';
-import { ChangeFeed } from './change-feed.js';
+import { ChangeFeed, type Commit } from './change-feed.js';
 import { commandOf, needsOf, type Command, type CommandOptions } from './command.js';
 import type { Connection } from './connection.js';
 import { Database } from './database.js';
@@ -25,11 +24,7 @@ const CONCURRENT_TRANSACTIONS = 6;
 /** Behind stalled transactions, later ones are refused instead of each timing out in turn. */
 const LONGEST_TURN_WAIT_MS = 7000;
 
-interface Committed {
-  projectId: number;
-  results: CommandResult[];
-  events: Logged[];
-}
+type Committed = Commit & { results: CommandResult[] };
 
 /**
  * The one write path. A project's commands queue here and commit in groups: whatever waits when
@@ -86,7 +81,7 @@ export class Writer implements BeforeApplicationShutdown {
       ]);
       // The project must go with the refusal.
       if ('refusal' in results[0]!) throw results[0].refusal;
-      return { projectId, results, events: await tx.commit(saveAnswers) };
+      return { ...(await tx.commit(saveAnswers)), results };
     });
     this.announce(committed);
     return (committed.results[0] as { answer: T }).answer;
@@ -97,7 +92,7 @@ export class Writer implements BeforeApplicationShutdown {
     projectId: number,
     work: (tx: Transaction, db: Queryable) => Promise<T>,
   ): Promise<T> {
-    const { answer, events } = await this.database.inTransaction(async (connection) => {
+    const { answer, commit } = await this.database.inTransaction(async (connection) => {
       connection.giveUpAfter(0);
       const [, , head, projections] = await together([
         connection.begin('long'),
@@ -113,9 +108,9 @@ export class Writer implements BeforeApplicationShutdown {
         this.catalogue.events,
         lookups,
       );
-      return { answer: await work(tx, connection), events: await tx.commit([]) };
+      return { answer: await work(tx, connection), commit: await tx.commit([]) };
     });
-    this.feed.committed(projectId, events);
+    this.feed.committed(commit);
     return answer;
   }
 
@@ -162,7 +157,7 @@ export class Writer implements BeforeApplicationShutdown {
         projectId,
         commands,
       );
-      return { projectId, results, events: await tx.commit(saveAnswers) };
+      return { ...(await tx.commit(saveAnswers)), results };
     });
   }
 
@@ -197,8 +192,8 @@ export class Writer implements BeforeApplicationShutdown {
   }
 
   /** Never part of a batch's try: a fault here must not make committed commands run again. */
-  private announce({ projectId, results, events }: Committed): void {
-    this.metrics.batchSize.observe(results.length);
-    this.feed.committed(projectId, events);
+  private announce(committed: Committed): void {
+    this.metrics.batchSize.observe(committed.results.length);
+    this.feed.committed(committed);
   }
 }

@@ -6,6 +6,8 @@ import type { TaskState } from './tasks.answers.js';
 
 @Entity('tasks')
 export class TaskRecord {
+  static readonly hints = ['obstacle'];
+
   @ProjectKey() project_id!: number;
   @IdColumn({ primary: true }) id!: number;
   @Column('text') subject!: string;
@@ -31,6 +33,8 @@ export class TaskRecord {
   /** Some task that it comes after is not done. */
   @Column('boolean') is_blocked!: boolean;
   @Column('text', { array: true }) covering_keys!: string[];
+  /** What its paths overlap, as do many other tasks'. While that is held, claims pass over them all at once. */
+  @Column('text') obstacle!: string;
   /** The size of its paths, by which pages are bounded. */
   @Column('integer') bytes!: number;
 }

@@ -4,7 +4,7 @@ import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { ClaimingService } from './claiming/claiming.service.js';
 import { FinishingService } from './finishing/finishing.service.js';
-import { OffersScheduler } from './offering/offers.scheduler.js';
+import { OffersReaction } from './offering/offers.reaction.js';
 import { TASK_CHECKS } from './tasks.checks.js';
 import { TaskOffer } from './tasks.entities.js';
 import { TASK_EVENTS } from './tasks.events.js';
@@ -15,11 +15,15 @@ const feature = {
   services: [TasksService, ClaimingService, FinishingService],
   events: TASK_EVENTS,
   projections: [tasksProjection],
+  reactions: [OffersReaction],
   entities: [TaskOffer],
   checks: TASK_CHECKS,
 } satisfies Feature;
 
-@Module({ imports: [StoreModule, FilesModule], providers: [...feature.services, OffersScheduler] })
+@Module({
+  imports: [StoreModule, FilesModule],
+  providers: [...feature.services, ...feature.reactions],
+})
 export class TasksModule {
   static readonly feature = feature;
 }

@@ -7,7 +7,8 @@ import { sql, textsOf, type Statement } from '../store/sql.js';
 import { insertRows, tableOf, updateRows, type Schema } from '../store/tables.js';
 import { TaskLink, TaskRecord } from './tasks.entities.js';
 import { TASK_EVENTS, type TaskCreated, type TaskEvent } from './tasks.events.js';
-import { audienceOf, patternsOf, placeOf } from './tasks.rules.js';
+import { patternsOf } from './tasks.rules.js';
+import { audienceOf, placeOf } from './who-gets-a-task.rules.js';
 
 type Change = Pick<TaskRecord, 'id' | 'state' | 'agent_name' | 'updated_at'>;
 
@@ -24,6 +25,7 @@ function rowOf(project_id: number, { data, at }: Logged<TaskCreated>): TaskRecor
     place: placeOf(data),
     is_blocked: data.after.length > 0,
     covering_keys: coveringKeys(patternsOf(data)),
+    obstacle: '',
     bytes: Buffer.byteLength(data.paths.join()),
   };
 }

@@ -1,4 +1,4 @@
-import { lastEndOf, type Spelling } from '../agents/agents.queries.js';
+import { lastEndOf, namesIn, retiredIn, type Spelling } from '../agents/agents.queries.js';
 import { paginate } from '../common/collections.js';
 import { cut } from '../common/text.js';
 import { FULL_PAGE_BYTES, PAGE_CHARACTERS } from '../mail/body-budget.js';
@@ -28,7 +28,8 @@ import {
 } from './tasks.answers.js';
 import { TaskLink, TaskRecord } from './tasks.entities.js';
 import { tasksProjection } from './tasks.projection.js';
-import { audienceOf, type StoredTask, type TaskTitle } from './tasks.rules.js';
+import type { StoredTask, StuckTask, TaskTitle } from './tasks.rules.js';
+import { audienceOf } from './who-gets-a-task.rules.js';
 
 const task = tableOf(TaskRecord, 'task');
 const link = tableOf(TaskLink, 'link');
@@ -231,4 +232,24 @@ export function findClaimedBy(
   return db.rows(sql`
     SELECT ${select(task.id, task.subject)} FROM ${task}
     WHERE ${inState(projectId, 'claimed')} AND ${task.agent_name} = ${name} ORDER BY ${task.updated_at} DESC LIMIT 1`);
+}
+
+/** A task that one of these waits for, or one of themselves, that will not be done: it failed, was cancelled, or is for an agent that has ended. */
+export async function findStuck(
+  db: Queryable,
+  projectId: number,
+  ids: number[],
+): Promise<StuckTask | undefined> {
+  const [stuck] = await db.rows(sql`
+    WITH RECURSIVE earlier (id, is_given) AS (
+      SELECT given::bigint, true FROM ${textsOf(ids.map(String))} AS given
+      UNION SELECT before::bigint, false
+      FROM earlier, ${taskById(projectId, sql`earlier.id`)}, jsonb_array_elements_text(${task.after}) AS before
+      WHERE ${task.state} = 'open' AND ${task.is_blocked}
+    )
+    SELECT ${select(task.id, task.state, task.agent_name, task.to)} FROM earlier, ${taskById(projectId, sql`earlier.id`)}
+    WHERE CASE ${task.state} WHEN 'open' THEN ${task.to} = ANY(${namesIn(projectId, 'ended')} || ${retiredIn(projectId)})
+          ELSE NOT is_given AND ${task.state} IN ('failed', 'cancelled') END
+    ORDER BY ${task.state} = 'open', ${task.id} LIMIT 1`);
+  return stuck;
 }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { ENDINGS_TOPIC } from '../agents/agents.events.js';
 import { agentNamed, ROSTER } from '../agents/agents.lookups.js';
 import { spelled } from '../agents/agents.queries.js';
 import { actAs, spellingOfFilter } from '../agents/roster.js';
@@ -14,18 +15,19 @@ import { address, spellThread, threadNeeds } from '../mail/sending.js';
 import { didYouMean } from '../protocol/next-step.js';
 import { invalidField } from '../protocol/problem.js';
 import type { ProjectCall } from '../store/call.js';
-import { ChangeFeed } from '../store/change-feed.js';
 import { Database } from '../store/database.js';
 import { together } from '../store/together.js';
 import type { Transaction } from '../store/transaction.js';
+import { Waits } from '../store/waits.js';
 import { Writer } from '../store/writer.js';
 import { TaskAnswer, TasksAnswer, type Task } from './tasks.answers.js';
 import { TaskRecord } from './tasks.entities.js';
 import { TASKS_TOPIC, type TaskCreated } from './tasks.events.js';
 import { CreateTaskInput, TasksInput } from './tasks.inputs.js';
 import { tasksProjection } from './tasks.projection.js';
-import { countTasks, listTasks, requireStates } from './tasks.queries.js';
-import { admits, isFinished, isLost, standingOf } from './tasks.rules.js';
+import { countTasks, findStuck, listTasks, requireStates } from './tasks.queries.js';
+import { isFinished, isLost, stuckWarning } from './tasks.rules.js';
+import { admits } from './who-gets-a-task.rules.js';
 
 async function unfilledRole(tx: Transaction, { to, role }: Task): Promise<Warning[]> {
   if (role === null) return [];
@@ -37,14 +39,6 @@ async function unfilledRole(tx: Transaction, { to, role }: Task): Promise<Warnin
   const near = didYouMean(nearNames(role, others));
   const detail = `No running agent ${to ? `named ${to} ` : ''}has the role ${quote(role)}; the task is kept until one does. ${near}`;
   return [{ code: 'role_not_started', detail: detail.trim() }];
-}
-
-function stranding(earlier: Pick<Task, 'id' | 'state' | 'agent_name'>[]): Warning[] {
-  const lost = earlier.find(isLost);
-  const detail =
-    lost &&
-    `Task ${lost.id} ${standingOf(lost)}, so this one cannot start until that is reopened and done.`;
-  return detail ? [{ code: 'task_stranded', detail }] : [];
 }
 
 async function create(
@@ -94,7 +88,10 @@ async function create(
   return withWarnings({ task }, [
     ...warnings,
     ...(await unfilledRole(tx, task)),
-    ...stranding(earlier),
+    ...earlier
+      .filter(isLost)
+      .slice(0, 1)
+      .map((lost) => stuckWarning({ ...lost, to: null })),
   ]);
 }
 
@@ -103,7 +100,7 @@ export class TasksService {
   constructor(
     private readonly database: Database,
     private readonly writer: Writer,
-    private readonly feed: ChangeFeed,
+    private readonly waits: Waits,
   ) {}
 
   @Operation({
@@ -155,13 +152,13 @@ export class TasksService {
     const agentName = agent_name && spelled(projectId, agent_name);
     const filter = { state, agentName, ids, afterId, beforeId, limit };
     const interest = {
-      topics: [TASKS_TOPIC],
-      concerns: ({ type }: { type: string }) => type === 'task.finished',
+      topics: [TASKS_TOPIC, ENDINGS_TOPIC],
+      concerns: ({ type }: { type: string }) => type !== 'task.created' && type !== 'task.claimed',
     };
-    return this.feed.waitFor(call, wait, interest, async () => {
+    return this.waits.read(call, wait, interest, async () => {
       const asked = requireStates(database, projectId, ids ?? [], 'ids');
       // A wait reads the states first, so that the page shows all that they do.
-      if (wait) await asked;
+      const [, stuck] = wait ? await together([asked, findStuck(database, projectId, ids!)]) : [];
       const [states, , page, counts] = await together([
         asked,
         spellingOfFilter(database, projectId, agent_name, 'agent_name'),
@@ -172,7 +169,11 @@ export class TasksService {
         input.counts ? countTasks(database, projectId) : undefined,
       ]);
       const answer = counts ? { ...page, counts } : page;
-      return { answer, satisfied: states.every((each) => isFinished(each.state)) };
+      return {
+        answer,
+        hopeless: stuck && stuckWarning(stuck),
+        satisfied: states.every((each) => isFinished(each.state)),
+      };
     });
   }
 }

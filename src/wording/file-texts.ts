@@ -46,18 +46,22 @@ const notHeldLines = (not_held: NotHeld[]): string[] =>
 const heldCount = (held: Reservation[]): string =>
   `${counted(held.length, 'path')}, ending ${unique(held.map(endOf)).slice(0, 3).join(' or ')}`;
 
+export function queuedLine(ahead: string[] = []): string {
+  const names =
+    ahead.slice(0, 5).join(', ') + (ahead.length > 5 ? ` and ${ahead.length - 5} more` : '');
+  return `Queued${names && ` behind ${names}`}; nothing is yours yet. Mail will tell you when it is.`;
+}
+
 export function reserveText({
   reservations,
   unread,
   queued,
+  ahead,
   conflicts = [],
 }: ReserveAnswer): string {
   return lines(
     queued
-      ? [
-          'Queued; nothing is yours yet. Mail will tell you when it is.',
-          ...conflictLines(conflicts, CONFLICT_BYTES),
-        ]
+      ? [queuedLine(ahead), ...conflictLines(conflicts, CONFLICT_BYTES)]
       : `Reserved for ${reservations[0]!.agent_name}: ${heldCount(reservations)}.`,
     unreadLine(unread),
   );

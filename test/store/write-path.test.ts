@@ -1,4 +1,3 @@
-import { SchedulerRegistry } from '@nestjs/schedule';
 import fc from 'fast-check';
 import { agentNamed } from '../../src/agents/agents.lookups.js';
 import { Problem } from '../../src/protocol/problem.js';
@@ -10,6 +9,7 @@ import { ProjectsService } from '../../src/projects/projects.service.js';
 import { Memory } from '../../src/store/assumptions.js';
 import { ChangeFeed } from '../../src/store/change-feed.js';
 import { Database } from '../../src/store/database.js';
+import { Reactor } from '../../src/store/reactor.js';
 import { StoredAnswersScheduler } from '../../src/store/stored-answers.scheduler.js';
 import { ANY_EVENT } from '../../src/store/subscription.js';
 import { QUEUE_LIMITS } from '../../src/store/write-queue.js';
@@ -243,8 +243,8 @@ describeInProcess('the write path', (service) => {
     expect((await project.get('agents')).agents.slice(1)).toMatchObject(expected);
   });
 
-  it('ends a reservation on time with the scheduler stopped', async () => {
-    service().app.get(SchedulerRegistry).deleteInterval('expiry');
+  it('ends a reservation on time with the reactor stopped', async () => {
+    service().app.get(Reactor).beforeApplicationShutdown();
     await project.reserve('api', 'a.ts', { ttl_seconds: 1 });
     await sleep(2200);
     expect([await project.reservations(), await project.events('reservation.expired')]).toEqual([

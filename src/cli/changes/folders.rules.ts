@@ -1,9 +1,7 @@
 // The conflicts that no one file shows.
-import { posix } from 'node:path';
+import { basename, dirname } from 'node:path/posix';
 import type { FileChange } from '../../changes/changes.answers.js';
 import { newPathOf } from './overlap.rules.js';
-
-const { basename, dirname } = posix;
 
 /** The files below a folder, before either side's changes. */
 export type FilesIn = (folder: string) => string[];

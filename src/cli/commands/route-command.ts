@@ -131,7 +131,7 @@ async function run(spec: RouteCommand, typed: Input, flags: Flags): Promise<void
   if (flags.json) return printJson(answer);
   print(await spec.view(answer as never, context));
   for (const { detail } of answer.warnings ?? []) warn(detail);
-  if (answer.timed_out) warn('The wait timed out.');
+  if (answer.timed_out && !answer.warnings) warn('The wait timed out.');
 }
 
 export function addRouteCommand(parent: Command, spec: RouteCommand): void {

@@ -1,34 +1,58 @@
-import { activityOf } from '../../agents/activity.queries.js';
+import { ActivityRecord } from '../../agents/agents.entities.js';
 import type { Instant } from '../../common/time.js';
-import { literal, replanned, select, sql, type Fragment, type Queryable } from '../../store/sql.js';
+import { computed, literal, select, sql, type Fragment, type Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
 import { StretchRecord } from '../files.entities.js';
 import { readReservations, RESERVATION } from '../reservations/reservation-rows.js';
-import { LONG_LEAD_SECONDS, SHORT_LEAD_SECONDS, type EndingReservation } from './keeping.rules.js';
+import { inProjectBy } from '../reservations/stretch-indexes.js';
+import {
+  LEAST_LEAD_SECONDS,
+  LONG_LEAD_SECONDS,
+  SHORT_LEAD_SECONDS,
+  type EndingReservation,
+} from './keeping.rules.js';
 
 const stretch = tableOf(StretchRecord, 'stretch');
 const { project_id, id, expires_at, from_at } = stretch;
 
-/** Two sweeps, so that the shortest reservation is seen in time. */
-const LEAST_LEAD_SECONDS = 2;
+const doing = tableOf(ActivityRecord, 'doing');
 
 const seconds = (count: number): Fragment => sql`${literal(count)} * interval '1 second'`;
 
-/** The reservations of working agents that are about to end, or that ran out after `since`. */
-const endingAt = (now: Fragment, since = now): Fragment => sql`
-  FROM ${stretch} WHERE ${stretch.ended_by} IS NULL
-    AND ${expires_at} > ${since} AND ${expires_at} <= ${now} + ${seconds(LONG_LEAD_SECONDS)}
-    AND ${expires_at} - ${now} <= greatest((${expires_at} - ${from_at}) / 10,
-      least(${now} - ${from_at}, ${seconds(SHORT_LEAD_SECONDS)}), ${seconds(LEAST_LEAD_SECONDS)})
-    AND ${activityOf(project_id, stretch.agent_name, since)} = 'working'`;
+const LENGTH = sql`(${expires_at} - ${from_at})`;
+const RENEWAL_AT = sql`date_trunc('milliseconds', ${expires_at} - least(${seconds(LONG_LEAD_SECONDS)},
+  greatest(${LENGTH} / 10, least(${LENGTH} / 2, ${seconds(SHORT_LEAD_SECONDS)}), ${seconds(LEAST_LEAD_SECONDS)})))`;
 
-export async function findProjectsWithEnding(db: Queryable): Promise<number[]> {
-  const rows = await db.rows(
-    replanned(sql`SELECT DISTINCT ${select(project_id)} ${endingAt(sql`statement_timestamp()`)}`),
-  );
-  return rows.map((row) => row.project_id);
+/** The open reservations of the agents that have been working since then. */
+const ofWorking = (projectId: number, since: Instant): Fragment => sql`
+  FROM (
+    SELECT stretch.* FROM ${doing}, LATERAL (
+      SELECT * FROM ${stretch} WHERE ${project_id} = ${projectId} AND ${stretch.ended_by} IS NULL
+        AND ${stretch.agent_name} = ${doing.agent_name} OFFSET 0) stretch
+    WHERE ${doing.project_id} = ${projectId} AND ${doing.activity} = 'working' AND ${doing.until} > ${since}
+  ) stretch`;
+
+interface NextEnds {
+  expires_at: Instant | null;
+  /** The next that is still to come. */
+  renewal_at: Instant | null;
+  /** Whether any is to be renewed now. */
+  is_ending: boolean | null;
 }
 
+export async function findNextEnds(
+  db: Queryable,
+  projectId: number,
+  now: Instant,
+): Promise<NextEnds> {
+  const ends = computed<NextEnds>`
+    (SELECT min(${expires_at}) FROM ${stretch}
+     WHERE ${inProjectBy('holds_by_expiry', projectId)} AND ${stretch.ended_by} IS NULL) AS expires_at,
+    min(${RENEWAL_AT}) FILTER (WHERE ${RENEWAL_AT} > ${now}) AS renewal_at, bool_or(${RENEWAL_AT} <= ${now}) AS is_ending`;
+  return (await db.rows(sql`SELECT ${ends} ${ofWorking(projectId, now)}`))[0]!;
+}
+
+/** The reservations of working agents that are about to end, or that ran out after `since`. */
 export function findEndingReservations(
   db: Queryable,
   projectId: number,
@@ -36,8 +60,8 @@ export function findEndingReservations(
 ): Promise<EndingReservation[]> {
   return readReservations(
     db,
-    replanned(sql`
-      SELECT ${RESERVATION}, ${select(from_at)} ${endingAt(sql`${now}::timestamptz`, sql`${since}::timestamptz`)}
-        AND ${project_id} = ${projectId} AND ${id} > ${afterId} ORDER BY ${id} LIMIT ${limit}`),
+    sql`
+      SELECT ${RESERVATION}, ${select(from_at)} ${ofWorking(projectId, since)}
+      WHERE ${expires_at} > ${since} AND ${RENEWAL_AT} <= ${now} AND ${id} > ${afterId} ORDER BY ${id} LIMIT ${limit}`,
   );
 }

@@ -8,6 +8,8 @@ import { renew } from '../reserving/reserving.rules.js';
  * lose it: within these bounds, and never in its first half.
  */
 export const [SHORT_LEAD_SECONDS, LONG_LEAD_SECONDS] = [10, 300];
+/** The exception, for one of a few seconds, so that a busy service is still in time. */
+export const LEAST_LEAD_SECONDS = 2;
 
 /** The longest step is also the longest that a waiter waits because of it. */
 const [SHORTEST_STEP_SECONDS, LONGEST_STEP_SECONDS] = [5, 600];

@@ -3,6 +3,7 @@ import { withWarnings } from '../../core/shapes.js';
 import type { Letter } from '../../mail/letter.js';
 import { recordMessage, spellThread } from '../../mail/sending.js';
 import { fieldProblem, invalidField } from '../../protocol/problem.js';
+import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
 import { describeConflicts } from '../conflicts/describe-conflicts.js';
 import type { HandoffAnswer, Reservation } from '../files.answers.js';
@@ -18,17 +19,18 @@ import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import {
   logExpiry,
   logSomeExpiries,
+  RESERVATIONS_AT_ONCE,
   reservationsNear,
   selectOwnReservations,
   wholeReservations,
+  type OwnReservations,
 } from '../reservations/reservations.js';
 import { reservationsProjection } from '../reservations/reservations.projection.js';
-import { listLivePaths } from '../reservations/reservations.queries.js';
+import { listLivePaths, listSharedWith } from '../reservations/reservations.queries.js';
 import { reservationsIn } from '../reserving/reserving.rules.js';
 import {
   conflictsAfterHandoff,
   handoffBody,
-  isShared,
   keptOverlap,
   notHolder,
   replacedReservations,
@@ -38,7 +40,7 @@ import {
 interface HandoffTry {
   input: HandoffInput;
   patterns?: Pattern[];
-  letter?: Letter;
+  letter: Letter;
   /** It goes ahead even if `letter` is not the right one. */
   isLastTry: boolean;
 }
@@ -71,6 +73,8 @@ async function requireReceiver(tx: Transaction, to: string, giver: string): Prom
   );
 }
 
+type Page = [given: OwnReservations, shared: Reservation[]];
+
 /** Moves reservations from one agent to another, and lists them as they are afterwards. */
 class Mover {
   listing: Listing = NOTHING_LISTED;
@@ -93,19 +97,23 @@ class Mover {
     await this.move(given, live);
   }
 
+  /** A page of the giver's reservations, and those of the receiver that they may replace. */
+  readPage(giver: string, afterId: number): Promise<Page> {
+    const { tx, receiver } = this;
+    const page = { giver, receiver, afterId, limit: RESERVATIONS_AT_ONCE, now: tx.now };
+    return together([
+      selectOwnReservations(tx, giver, undefined, afterId),
+      listSharedWith(tx.reading(reservationsProjection), tx.projectId, page),
+    ]);
+  }
+
   /** The giver keeps nothing to conflict with, so its paths, however many, need not be compared. */
-  async moveAll(giver: string): Promise<void> {
-    const { tx } = this;
-    while (await logSomeExpiries(tx)) await tx.flush();
-    for (let afterId = 0; ; await tx.flush()) {
-      const { reservations, has_more } = await selectOwnReservations(tx, giver, undefined, afterId);
-      const shared = patternsOf(reservations.filter(isShared));
-      await this.move(
-        reservations,
-        shared.length > 0 ? (await reservationsNear(tx, shared)).live : [],
-      );
+  async moveAll(giver: string, first: Page): Promise<void> {
+    for (let [{ reservations, has_more }, shared] = first; ;) {
+      await this.move(reservations, shared);
       if (!has_more) return;
-      afterId = reservations.at(-1)!.id;
+      await this.tx.flush();
+      [{ reservations, has_more }, shared] = await this.readPage(giver, reservations.at(-1)!.id);
     }
   }
 
@@ -126,23 +134,25 @@ export async function handOff(
   const giver = await actAs(tx, input.agent_name);
   const receiver = await requireReceiver(tx, input.to, giver);
   const thread_id = await spellThread(tx, input.thread_id);
+  const mover = new Mover(tx, receiver, input.ttl_seconds);
   const named = patterns && (await selectOwnReservations(tx, giver, patterns));
-  const given =
+  const [given, firstPage, hasOverdue] = await together([
     named?.reservations ??
-    (await listLivePaths(tx.reading(reservationsProjection), tx.projectId, tx.now, {
-      agentName: giver,
-    }));
+      listLivePaths(tx.reading(reservationsProjection), tx.projectId, tx.now, { agentName: giver }),
+    !named && mover.readPage(giver, 0),
+    !named && logSomeExpiries(tx),
+  ]);
   if (given.length === 0 || named?.not_held.length) throw notHolder(named?.not_held ?? []);
 
   const body_md = handoffBody(
     input,
     given.map(({ path }) => path),
   );
-  const prepared = letter?.body_md === body_md ? letter : undefined;
+  const prepared = letter.body_md === body_md ? letter : undefined;
   if (!prepared && !isLastTry) return { body_md };
 
-  const mover = new Mover(tx, receiver, input.ttl_seconds);
-  await (named ? mover.moveSome(named.reservations) : mover.moveAll(giver));
+  for (let hasMore = hasOverdue; hasMore; hasMore = await logSomeExpiries(tx)) await tx.flush();
+  await (firstPage ? mover.moveAll(giver, firstPage) : mover.moveSome(named!.reservations));
   const message = recordMessage(tx, {
     ...(prepared ?? { subject: input.subject, body_md }),
     thread_id,

@@ -11,8 +11,8 @@ import { heldPattern, storedPattern, type Pattern } from '../patterns/pattern.js
 import type { WorkBudget } from '../patterns/work-budget.js';
 import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { ownByKey } from '../reserving/reserving.rules.js';
-import { requestOf } from '../waiting/next-in-line.rules.js';
 import type { Waiter } from '../waiting/waiters.queries.js';
+import { requestOf } from '../waiting/who-gets-paths.rules.js';
 
 export function release(
   reservations: Reservation[],

@@ -13,6 +13,7 @@ import { tableOf } from '../../store/tables.js';
 import type { Reservation } from '../files.answers.js';
 import { ReservationCount, StretchRecord } from '../files.entities.js';
 import type { Anchors } from '../patterns/anchors.js';
+import { storedPattern } from '../patterns/pattern.js';
 import { stretchesBetween } from './history.queries.js';
 import { readReservations, RESERVATION } from './reservation-rows.js';
 import { inProjectBy } from './stretch-indexes.js';
@@ -27,26 +28,60 @@ const OPEN = sql`${ended_by} IS NULL`;
 export function listLivePaths(
   db: Queryable,
   projectId: number,
-  now: Instant,
-  which: { agentName: string } | 'globs',
+  now: Instant | undefined,
+  which: { agentName: Spelling } | 'globs',
 ): Promise<Pick<Reservation, 'agent_name' | 'path'>[]> {
   const condition =
     which === 'globs' ? sql`${path} ~ '[*?[{]'` : sql`${agent_name} = ${which.agentName}`;
   return db.rows(
     replanned(sql`
       SELECT ${select(agent_name, path)} FROM ${stretch}
-      WHERE ${project_id} = ${projectId} AND ${OPEN} AND ${expires_at} > ${now} AND ${condition} ORDER BY ${id}`),
+      WHERE ${project_id} = ${projectId} AND ${OPEN} AND ${expires_at} > ${now ?? sql`statement_timestamp()`} AND ${condition} ORDER BY ${id}`),
   );
 }
 
-/** Whether a reservation of one of these keys is live, and not this agent's. */
-export function isAnyKeyHeld(projectId: number, keys: Fragment, notBy: Fragment): Fragment {
-  return sql`EXISTS (
-    SELECT FROM unnest(${keys}) AS wanted_key, LATERAL (
-      SELECT FROM ${stretch} WHERE ${inProjectBy('holds_by_key', projectId)} AND ${stretch.path_key} = wanted_key
-        AND ${OPEN} AND ${agent_name} IS DISTINCT FROM ${notBy} AND ${stretch.is_file} IS NULL
+/** Stands for what a reservation covers, whoever holds it and whenever. */
+export const obstacleOf = ({ path, is_file }: Pick<Reservation, 'path' | 'is_file'>): string =>
+  `${is_file ? 'f' : 'p'}${storedPattern(path).key}`;
+
+/** The first of these obstacles that an agent other than this one holds now, or NULL. A pattern covers the file of its name too. */
+export function firstHeld(
+  projectId: number,
+  obstacles: Fragment,
+  notBy: string | undefined,
+): Fragment {
+  return sql`(
+    SELECT wanted FROM (${obstacles}) given (wanted), LATERAL (
+      SELECT FROM ${stretch} WHERE ${inProjectBy('holds_by_key', projectId)} AND ${stretch.path_key} = substr(wanted, 2)
+        AND ${OPEN} AND ${agent_name} IS DISTINCT FROM ${notBy ?? null} AND (${stretch.is_file} IS NULL OR wanted LIKE 'f%')
         AND (${expires_at} > statement_timestamp()) IS TRUE LIMIT 1
-    ) held)`;
+    ) held LIMIT 1)`;
+}
+
+/** The receiver's live shared reservations of the paths in a page of the giver's. */
+export function listSharedWith(
+  db: Queryable,
+  projectId: number,
+  {
+    giver,
+    receiver,
+    afterId,
+    limit,
+    now,
+  }: { giver: string; receiver: string; afterId: number; limit: number; now: Instant },
+): Promise<Reservation[]> {
+  const liveOf = (name: string): Fragment =>
+    sql`${OPEN} AND ${agent_name} = ${name} AND ${expires_at} > ${now}`;
+  return readReservations(
+    db,
+    replanned(sql`
+      SELECT ${RESERVATION} FROM (
+        SELECT ${stretch.path_key} FROM ${stretch} WHERE ${project_id} = ${projectId} AND ${liveOf(giver)} AND ${id} > ${afterId}
+        ORDER BY ${id} LIMIT ${limit}
+      ) given (given_key), LATERAL (
+        SELECT * FROM ${stretch} WHERE ${inProjectBy('holds_by_key', projectId)} AND ${stretch.path_key} = given_key
+          AND ${liveOf(receiver)} AND NOT ${exclusive} OFFSET 0) shared`),
+  );
 }
 
 export type AnchoredReservation = Pick<
@@ -125,18 +160,9 @@ export function findOverdueReservations(
     db,
     replanned(sql`
       SELECT ${RESERVATION} FROM ${stretch}
-      WHERE ${project_id} = ${projectId} AND ${OPEN} AND ${expires_at} <= ${now}
+      WHERE ${inProjectBy('holds_by_expiry', projectId)} AND ${OPEN} AND ${expires_at} <= ${now}
       ORDER BY ${expires_at}, ${id} LIMIT ${limit}`),
   );
-}
-
-export async function findProjectsWithOverdue(db: Queryable): Promise<number[]> {
-  const rows = await db.rows(
-    replanned(sql`
-      SELECT DISTINCT ${select(project_id)} FROM ${stretch}
-      WHERE ${OPEN} AND ${expires_at} <= statement_timestamp()`),
-  );
-  return rows.map((row) => row.project_id);
 }
 
 const count = tableOf(ReservationCount);

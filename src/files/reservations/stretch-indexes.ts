@@ -11,6 +11,7 @@ const FIRST_COLUMNS = {
   holds_by_length: sql`${project_id} * 1`,
   holds_by_block: sql`${project_id} - 0`,
   holds_by_key: sql`${project_id} | 0`,
+  holds_by_expiry: sql`${project_id} # 0`,
 };
 
 /** Narrows stretches to a project, so that stale statistics cannot plan a query onto another index. */

@@ -21,6 +21,8 @@ export interface ReserveRequest extends PathRequest, Term {
   reason?: string;
   queue?: boolean;
   turn_scope?: TurnScope;
+  /** Set for a claim. */
+  task_id?: number;
 }
 
 function endOf(term: Term, held: NearbyReservation | undefined, now: Instant): Instant {
@@ -51,7 +53,7 @@ export function ownByKey(
 
 /** Grants a request that conflicts with nothing. A path already held keeps its id, and its task. */
 export function grant(
-  request: ReserveRequest & { task_id?: number },
+  request: ReserveRequest,
   { nearby, liveCount, now, nextId }: GrantFacts,
 ): ReservationEvent[] {
   const { agent_name, patterns, exclusive, reason, turn_scope } = request;

@@ -3,8 +3,8 @@ import type { Queryable } from '../../store/sql.js';
 import { conflictsOf } from '../conflicts/conflicts.rules.js';
 import { ifAffordable, WorkBudget } from '../patterns/work-budget.js';
 import { findNearbyReservations, type NearbyReservation } from '../reservations/nearby.queries.js';
-import { requestOf } from './next-in-line.rules.js';
 import { listWaiters, type ShownWaiter } from './waiters.queries.js';
+import { requestOf } from './who-gets-paths.rules.js';
 
 export interface BlockedWaiter {
   waiter: ShownWaiter;

@@ -1,6 +1,6 @@
 import { Problem } from '../../protocol/problem.js';
 
-export interface InLine {
+interface InLine {
   id: number;
   agent_name: string;
 }

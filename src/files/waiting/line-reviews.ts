@@ -1,17 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { entry } from '../../common/collections.js';
-import { isUnavailable } from '../../protocol/problem.js';
-import { OUTAGE_RETRY_MS } from '../../store/change-feed.js';
 import { Database } from '../../store/database.js';
 import { readClock } from '../../store/project-head.js';
-import { together } from '../../store/together.js';
 import type { Pattern } from '../patterns/pattern.js';
 import { ifAffordable } from '../patterns/work-budget.js';
-import { findNearbyReservations, type NearbyReservation } from '../reservations/nearby.queries.js';
-import { Line } from './line.js';
-import { GIVE_WAY_MS, untilFirstExpiry } from './next-in-line.rules.js';
-import { readLine, type WaiterKey } from './waiters.queries.js';
+import { readSurroundings } from './surroundings.js';
+import type { WaiterKey } from './waiters.queries.js';
+import { retryDelay } from './who-gets-paths.rules.js';
 
 /** One look at a project's line, for all who asked before it began. */
 interface Review {
@@ -21,7 +17,7 @@ interface Review {
 
 /**
  * Tells this instance's waiters whose turn it is, so that of a long line only they take the
- * project's lock. It reads without the lock: the reserve itself has the last word.
+ * project's lock. It reads without the lock: the try itself has the last word.
  */
 @Injectable()
 export class LineReviews {
@@ -34,13 +30,8 @@ export class LineReviews {
   async delayOf({ project_id, id }: WaiterKey, patterns: Pattern[]): Promise<number> {
     const { askers, delays } = entry(this.gathering, project_id, () => this.gather(project_id));
     askers.set(id, patterns);
-    try {
-      // One that is no longer in line has been refused, which its try will tell it.
-      return (await delays).get(id) ?? 0;
-    } catch (error) {
-      if (isUnavailable(error)) return OUTAGE_RETRY_MS;
-      throw error;
-    }
+    // One that is no longer in line has been refused, which its try will tell it.
+    return (await delays).get(id) ?? 0;
   }
 
   private gather(projectId: number): Review {
@@ -55,23 +46,23 @@ export class LineReviews {
   }
 
   private async review(projectId: number, askers: Review['askers']): Review['delays'] {
-    const readLive = (patterns: Pattern[]): Promise<NearbyReservation[]> =>
-      findNearbyReservations(this.database, projectId, patterns, 'live');
     const patterns = [
       ...new Map([...askers.values()].flat().map((each) => [each.path, each])).values(),
     ];
-    const [waiters, live, now] = await together([
-      readLine(this.database, projectId),
-      readLive(patterns),
+    const { line, now } = await readSurroundings(
+      this.database,
+      projectId,
+      patterns,
       readClock(this.database),
-    ]);
-    const line = new Line(waiters, { patterns, live }, readLive);
+    );
     const delays = new Map<number, number>();
     for (const request of line.requests.filter(({ id }) => askers.has(id))) {
       const delay = await ifAffordable(async () => {
         const conflicts = await line.conflictsOf(request);
-        if (conflicts.length === 0) return (await line.isBehind(request)) ? GIVE_WAY_MS : 0;
-        return (await line.cycleThrough(request, conflicts)) ? 0 : untilFirstExpiry(conflicts, now);
+        const isDecided =
+          (await line.isTurnOf(request, conflicts)) ||
+          (await line.cycleThrough(request, conflicts));
+        return isDecided ? 0 : retryDelay(conflicts, now);
       });
       delays.set(request.id, delay ?? 0);
     }

@@ -2,9 +2,9 @@ import { inBrief, pathList, type Notice } from '../../mail/notices.rules.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { invalidField } from '../../protocol/problem.js';
 import type { PathRequest } from '../conflicts/conflicts.rules.js';
-import { Reservation } from '../files.answers.js';
-import { requestOf } from './next-in-line.rules.js';
+import type { Reservation } from '../files.answers.js';
 import type { Waiter } from './waiters.queries.js';
+import { requestOf } from './who-gets-paths.rules.js';
 
 export const queuedBy = (agentName: string | undefined, line: Waiter[]): Waiter[] =>
   line.filter(({ agent_name, ttl_seconds }) => agent_name === agentName && ttl_seconds !== null);

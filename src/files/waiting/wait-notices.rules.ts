@@ -1,22 +1,32 @@
 import { groupBy } from '../../common/collections.js';
-import { millisecondsBetween, type Instant } from '../../common/time.js';
-import { pathList, inBrief, type Notice } from '../../mail/notices.rules.js';
-import type { WaitNoticeRecord } from '../files.entities.js';
+import { addSeconds, type Instant } from '../../common/time.js';
+import { inBrief, pathList, type Notice } from '../../mail/notices.rules.js';
 import type { BlockedWaiter } from './blockers.js';
+import type { ToldWait } from './waiters.queries.js';
 
 /** A file that changes hands quickly is worth no mail. */
-const WORTH_TELLING_MS = 1000;
+const WORTH_TELLING_SECONDS = 1;
 
-export type ToldWait = Omit<WaitNoticeRecord, 'project_id'>;
 export type Wait = ToldWait & { path: string };
 
 const keyOf = ({ reservation_id, holder, waiter }: ToldWait): string =>
   `${reservation_id} ${holder} ${waiter}`;
 
+const settlesAt = (since: Instant): Instant => addSeconds(since, WORTH_TELLING_SECONDS);
+
+/** When waits will have lasted long enough to be told of. */
+export const settlingTimes = (line: BlockedWaiter[], now: Instant): Instant[] =>
+  line
+    .flatMap(({ waiter, blockers }) => [
+      waiter.since,
+      ...blockers.map(({ created_at }) => created_at),
+    ])
+    .map(settlesAt)
+    .filter((at) => at > now);
+
 /** For each reservation the first in line, unless its holder has heard of that one. */
 export function untoldWaits(line: BlockedWaiter[], told: ToldWait[], now: Instant): Wait[] {
-  const isSettled = (since: Instant): boolean =>
-    millisecondsBetween(since, now) >= WORTH_TELLING_MS;
+  const isSettled = (since: Instant): boolean => settlesAt(since) <= now;
   const waits = line.flatMap(({ waiter, blockers }) =>
     blockers
       .filter(({ created_at }) => isSettled(created_at) && isSettled(waiter.since))

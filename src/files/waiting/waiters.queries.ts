@@ -1,4 +1,5 @@
 import type { Instant } from '../../common/time.js';
+import { PremiseRecord } from '../../mail/mail.entities.js';
 import {
   and,
   andIn,
@@ -18,7 +19,7 @@ export const LEASE_SECONDS = 5;
 
 export type Waiter = Pick<
   WaiterRecord,
-  'id' | 'agent_name' | 'paths' | 'files' | 'exclusive' | 'ttl_seconds'
+  'id' | 'agent_name' | 'paths' | 'files' | 'exclusive' | 'ttl_seconds' | 'task_id'
 >;
 export type ShownWaiter = Waiter & Pick<WaiterRecord, 'reason' | 'since'>;
 export type WaiterKey = Pick<WaiterRecord, 'project_id' | 'id'>;
@@ -35,21 +36,26 @@ const WAITER = select(
   waiter.files,
   waiter.exclusive,
   waiter.ttl_seconds,
+  waiter.task_id,
 );
 const IS_QUEUED = sql`${waiter.ttl_seconds} IS NOT NULL`;
 
-/** Those still in line, oldest first. */
 const inLine = (projectId: number): Fragment => sql`
   FROM ${waiter} WHERE ${waiter.project_id} = ${projectId} AND ${waiter.refusal} IS NULL
-    AND ${waiter.alive_until} > statement_timestamp() ORDER BY ${waiter.id}`;
+    AND ${waiter.alive_until} > statement_timestamp()`;
 
+/** The tasks for which claims other than this one stand in line. */
+export const awaitedTasks = (projectId: number, ownId = 0): Fragment =>
+  sql`SELECT ${waiter.task_id} ${inLine(projectId)} AND ${waiter.task_id} IS NOT NULL AND ${waiter.id} <> ${ownId}`;
+
+/** Those still in line, oldest first. */
 export function readLine(db: Queryable, projectId: number): Promise<Waiter[]> {
-  return db.rows(sql`SELECT ${WAITER} ${inLine(projectId)}`);
+  return db.rows(sql`SELECT ${WAITER} ${inLine(projectId)} ORDER BY ${waiter.id}`);
 }
 
 export function listWaiters(db: Queryable, projectId: number): Promise<ShownWaiter[]> {
   return db.rows(
-    sql`SELECT ${WAITER}, ${select(waiter.reason, waiter.since)} ${inLine(projectId)}`,
+    sql`SELECT ${WAITER}, ${select(waiter.reason, waiter.since)} ${inLine(projectId)} ORDER BY ${waiter.id}`,
   );
 }
 
@@ -57,9 +63,9 @@ export function listWaiters(db: Queryable, projectId: number): Promise<ShownWait
 export async function findPlace(
   db: Queryable,
   key: WaiterKey,
-): Promise<Pick<WaiterRecord, 'refusal' | 'reason'> | undefined> {
+): Promise<Pick<WaiterRecord, 'refusal' | 'reason' | 'task_id'> | undefined> {
   const [row] = await db.rows(
-    sql`SELECT ${select(waiter.refusal, waiter.reason)} FROM ${waiter} WHERE ${withKey(key)}`,
+    sql`SELECT ${select(waiter.refusal, waiter.reason, waiter.task_id)} FROM ${waiter} WHERE ${withKey(key)}`,
   );
   return row;
 }
@@ -69,13 +75,6 @@ export function listQueued(db: Queryable, projectId: number, id?: number): Promi
   return db.rows(sql`
     SELECT ${selectAll(waiter)} FROM ${waiter}
     WHERE ${waiter.project_id} = ${projectId} AND ${IS_QUEUED} ${and(waiter.id, '=', id)} ORDER BY ${waiter.id}`);
-}
-
-export async function findProjectsWithQueue(db: Queryable): Promise<number[]> {
-  const rows = await db.rows(
-    sql`SELECT DISTINCT ${select(waiter.project_id)} FROM ${waiter} WHERE ${IS_QUEUED}`,
-  );
-  return rows.map(({ project_id }) => project_id);
 }
 
 /** One that is in line keeps its place. It changes only by being queued. */
@@ -121,8 +120,22 @@ export function renewLeases(
 }
 
 /** Removes what dead instances left, once no wait could still be running. */
-export async function pruneWaiters(db: Queryable): Promise<void> {
-  await db.rows(
-    sql`DELETE FROM ${waiter} WHERE ${waiter.alive_until} < now() - interval '10 minutes' AND NOT ${IS_QUEUED}`,
+export const pruneWaiters = (projectId: number): Statement => sql`
+  DELETE FROM ${waiter} WHERE ${waiter.project_id} = ${projectId}
+    AND ${waiter.alive_until} < now() - interval '10 minutes' AND NOT ${IS_QUEUED}`;
+
+const premise = tableOf(PremiseRecord);
+
+/** The premises of the notices that holders have had. */
+export function listToldWaits(db: Queryable, projectId: number): Promise<ToldWait[]> {
+  const told = computed<ToldWait>`${premise.id} AS reservation_id, ${premise.agent_name} AS holder, ${premise.name} AS waiter`;
+  return db.rows(
+    sql`SELECT ${told} FROM ${premise} WHERE ${premise.project_id} = ${projectId} AND ${premise.kind} = 'awaited'`,
   );
+}
+
+export interface ToldWait {
+  reservation_id: number;
+  holder: string;
+  waiter: string;
 }

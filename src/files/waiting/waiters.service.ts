@@ -14,7 +14,7 @@ export class WaitersService {
     name: 'list_waiters',
     route: 'GET /api/files/waiters',
     description:
-      'List the reserves that are waiting, oldest first, and the reservations that block each.',
+      'List the reserves and claims that are waiting, oldest first, and the reservations that block each.',
     access: 'read',
     input: ProjectInput,
     answer: WaitersAnswer,
@@ -22,10 +22,11 @@ export class WaitersService {
   async listWaiters(_input: ProjectInput, { project }: ProjectCall): Promise<WaitersAnswer> {
     const line = await readBlockedWaiters(this.database, project.id);
     const waiters = line.map(
-      ({ waiter: { id, files, ttl_seconds, ...shown }, blockers, heldPaths }) => ({
+      ({ waiter: { id, files, ttl_seconds, task_id, ...shown }, blockers, heldPaths }) => ({
         ...shown,
         held_paths: heldPaths,
         ...(ttl_seconds !== null && { queued: true }),
+        ...(task_id !== null && { task_id }),
         blocked_by: blockers.map(({ id: reservation_id, agent_name, path }) => ({
           reservation_id,
           agent_name,

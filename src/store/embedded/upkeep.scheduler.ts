@@ -1,9 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Log } from '../../core/log.js';
+import { ChangeFeed } from '../change-feed.js';
 import { Database } from '../database.js';
 
 const WAL_BYTES_BEFORE_UPKEEP = 4 * 1024 * 1024;
+/** At rest only presence and activity are written. */
+const AT_REST_MS = 300_000;
 
 /**
  * Ours that are small enough that a vacuum costs next to nothing, and any of which a fifth is new or
@@ -29,14 +32,20 @@ const TABLES_NEVER_VACUUMED = `
 /** PGlite has no background processes, so it never vacuums or checkpoints by itself. */
 @Injectable()
 export class UpkeepScheduler {
+  private tidiedAt = 0;
+
   constructor(
     private readonly database: Database,
+    private readonly feed: ChangeFeed,
     private readonly log: Log,
   ) {}
 
   @Interval(10_000)
   async tick(): Promise<void> {
-    if (this.database.kind === 'embedded') await this.log.background('Upkeep', () => this.tidy());
+    if (this.database.kind !== 'embedded') return;
+    if (this.feed.isResting && performance.now() < this.tidiedAt + AT_REST_MS) return;
+    this.tidiedAt = performance.now();
+    await this.log.background('Upkeep', () => this.tidy());
   }
 
   private async tidy(): Promise<void> {

@@ -40,7 +40,7 @@ export class RebuildScheduler implements BeforeApplicationShutdown {
     private readonly log: Log,
   ) {}
 
-  /** By the first tick, older instances have seen the new revisions and stopped reading. */
+  /** By the first tick, older instances that are in use have seen the new revisions and stopped reading. */
   @Interval('rebuild', 2000)
   tick(): void {
     if (this.rebuilds.pending.length > 0)

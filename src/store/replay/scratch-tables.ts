@@ -41,6 +41,7 @@ export class ScratchTable {
   private readonly real: Table<ReadModel>;
   private readonly copy: Table<ReadModel>;
   private readonly key: Fragment;
+  private readonly sameKey: Fragment;
   private readonly inProject: Fragment;
 
   constructor(
@@ -51,6 +52,10 @@ export class ScratchTable {
     this.real = tableOf(entity);
     this.copy = SCRATCH_TABLES.table(entity);
     this.key = join(keyOf(this.real), ', ');
+    this.sameKey = join(
+      keyOf(this.real).map((column) => sql`stored.${column} = replayed.${column}`),
+      ' AND ',
+    );
     this.inProject = sql`${this.real.project_id} = ${projectId}`;
   }
 
@@ -73,6 +78,10 @@ export class ScratchTable {
   /** How the real table differs from this one: one entry, or none. */
   async compare(): Promise<Difference[]> {
     const { real, copy, key, inProject } = this;
+    for (const hint of (this.entity.hints ?? []).map((name) => real[name as 'project_id']))
+      await this.run(sql`
+        UPDATE ${copy} replayed SET ${hint} = stored.${hint} FROM (SELECT * FROM ${real} WHERE ${inProject}) stored
+        WHERE ${this.sameKey} AND replayed.${hint} <> stored.${hint}`);
     const counts = computed<Omit<Difference, 'table'>>`
       count(replayed.${real.project_id}) AS missing, count(stored.${real.project_id}) AS unexpected,
       ${literal(`(${key.text.replaceAll('"', '')})=`)} || min(ROW(${key})::text) AS example`;
@@ -85,11 +94,7 @@ export class ScratchTable {
 
   /** Makes the real table equal to this one. Rows that are right stay, and so do their index entries. */
   async mend(): Promise<void> {
-    const { real, copy, inProject } = this;
-    const sameKey = join(
-      keyOf(real).map((column) => sql`stored.${column} = replayed.${column}`),
-      ' AND ',
-    );
+    const { real, copy, inProject, sameKey } = this;
     await this.run(sql`
       DELETE FROM ${real} stored WHERE ${inProject}
         AND NOT EXISTS (SELECT FROM ${copy} replayed WHERE ${sameKey} AND ${SAME_ROW})`);

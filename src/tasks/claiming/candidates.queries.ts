@@ -1,20 +1,41 @@
+import { groupBy } from '../../common/collections.js';
 import { nameKey } from '../../common/text.js';
 import type { Instant } from '../../common/time.js';
-import { isAnyKeyHeld } from '../../files/reservations/reservations.queries.js';
-import { computed, empty, literal, select, sql, textsOf, type Queryable } from '../../store/sql.js';
-import { tableOf } from '../../store/tables.js';
+import { firstHeld } from '../../files/reservations/reservations.queries.js';
+import { readSurroundings } from '../../files/waiting/surroundings.js';
+import { awaitedTasks } from '../../files/waiting/waiters.queries.js';
+import { paced } from '../../store/paced.js';
+import {
+  computed,
+  empty,
+  literal,
+  select,
+  sql,
+  textsOf,
+  type Fragment,
+  type Queryable,
+  type Statement,
+} from '../../store/sql.js';
+import { tableOf, updateRows } from '../../store/tables.js';
 import { TaskRecord } from '../tasks.entities.js';
 import { inLine } from '../tasks.queries.js';
-import type { Claimer } from '../tasks.rules.js';
+import { patternsOf } from '../tasks.rules.js';
+import {
+  audiencesOf,
+  EVERY_AGENT,
+  readinessOf,
+  type Candidate,
+  type Claimer,
+} from '../who-gets-a-task.rules.js';
 
 /** Nearly every claim takes the first. */
 const [FIRST_PAGE, LATER_PAGES] = [8, 100];
 const PAGE_BYTES = 64 * 1024;
+/** Each obstacle costs every claim a look, so one is noted only for this many tasks. */
+const WORTH_NOTING = 32;
 
 const task = tableOf(TaskRecord, 'task');
-
-/** An open task whose `after` are done. Its paths may not be free. */
-export type Candidate = Pick<TaskRecord, 'id' | 'to' | 'role' | 'paths' | 'files' | 'updated_at'>;
+const CANDIDATE = select(task.id, task.to, task.role, task.paths, task.files, task.updated_at);
 
 export interface CandidatePage {
   candidates: Candidate[];
@@ -24,38 +45,60 @@ export interface CandidatePage {
 
 export interface Search {
   audiences: string[];
-  /** Without it, a task is looked at as the agent that it names would, if any. */
-  claimer?: Claimer;
+  /** Whose own reservations are in no task's way. */
+  name?: string;
+  /** Without them, a task's role is not asked for. */
+  roles?: string[];
+  waiterId?: number;
 }
+
+export const searchFor = (claimer: Claimer, waiterId?: number): Search => ({
+  audiences: [EVERY_AGENT, ...audiencesOf(claimer)],
+  name: claimer.name,
+  roles: claimer.roles ?? [],
+  waiterId,
+});
+
+const hasRole = ({ roles }: Search): Fragment =>
+  roles
+    ? sql`AND (${task.role_key} IS NULL OR ${task.role_key} IN (SELECT ${textsOf(roles.map(nameKey))}))`
+    : empty;
+
+/** Matches the index tasks_by_obstacle. */
+const ofAudience = (projectId: number): Fragment =>
+  sql`${task.project_id} - 0 = ${projectId} AND ${task.audience} = audience_name AND ${task.state} = 'open' AND NOT ${task.is_blocked}`;
+
+/** Joins as `task` what `more` selects of each group of candidates whose obstacle is not held. */
+const inOpenGroups = (projectId: number, search: Search, more: Fragment): Fragment => sql`
+  ${textsOf(search.audiences)} AS audience_name, LATERAL (
+    WITH RECURSIVE obstacles (noted) AS (
+      SELECT ''::text COLLATE "C" UNION ALL
+      SELECT (SELECT min(${task.obstacle}) FROM ${task} WHERE ${ofAudience(projectId)} AND ${task.obstacle} > noted)
+      FROM obstacles WHERE noted IS NOT NULL)
+    SELECT noted FROM obstacles WHERE noted = '' OR (noted > '' AND ${firstHeld(projectId, sql`SELECT noted COLLATE "default"`, search.name)} IS NULL)
+  ) open_groups, LATERAL (
+    SELECT ctid AS row_id, * FROM ${task} WHERE ${ofAudience(projectId)} AND ${task.obstacle} = noted ${hasRole(search)} ${more}
+  ) task`;
+
+/** What is plainly held is found by keys alone, so that thousands of such tasks cost no round trip. */
+const plainObstacle = (projectId: number, { name }: Search): Fragment =>
+  firstHeld(projectId, sql`SELECT 'p' || unnest(${task.covering_keys})`, name);
 
 type Row = Candidate & Pick<TaskRecord, 'place'> & { found: number; now: Instant };
 
 function findCandidates(
   db: Queryable,
   projectId: number,
-  { audiences, claimer }: Search,
+  search: Search,
   { afterPlace, limit }: { afterPlace: number; limit: number },
 ): Promise<Row[]> {
-  const roleKeys = textsOf(claimer?.roles?.map(nameKey) ?? []);
-  const hasRole = sql`AND (${task.role_key} IS NULL OR ${task.role_key} IN (SELECT ${roleKeys}))`;
   const first = sql`ORDER BY ${task.place} LIMIT ${literal(limit)}`;
-  // What is plainly held is passed over here, so that thousands of such tasks cost no round trip.
-  const isHeld = isAnyKeyHeld(
-    projectId,
-    task.covering_keys,
-    claimer ? sql`${claimer.name}` : task.to,
-  );
+  const wanted = sql`AND ${task.place} > ${afterPlace} AND ${plainObstacle(projectId, search)} IS NULL ${first}`;
   return db.rows(sql`
-    SELECT ${select(task.id, task.to, task.role, task.paths, task.files, task.updated_at, task.place)},
-           ${computed<Pick<Row, 'found' | 'now'>>`found, statement_timestamp() AS now`}
+    SELECT ${CANDIDATE}, ${select(task.place)}, ${computed<Pick<Row, 'found' | 'now'>>`found, statement_timestamp() AS now`}
     FROM (
       SELECT *, count(*) OVER () AS found, sum(${task.bytes}) OVER (ORDER BY ${task.place}) - ${task.bytes} AS bytes_before
-      FROM (
-        SELECT task.* FROM ${textsOf(audiences)} AS wanted, LATERAL (
-          SELECT * FROM ${task} WHERE ${inLine(projectId, sql`wanted`)} AND NOT ${task.is_blocked}
-            AND ${task.place} > ${afterPlace} ${claimer ? hasRole : empty} AND NOT ${isHeld} ${first}
-        ) task ${first}
-      ) task
+      FROM (SELECT task.* FROM ${inOpenGroups(projectId, search, wanted)} ${first}) task
     ) task WHERE bytes_before < ${literal(PAGE_BYTES)} ORDER BY ${task.place}`);
 }
 
@@ -73,4 +116,64 @@ export async function* candidatePages(
     if (last.found < limit && last.found === candidates.length) return;
     afterPlace = last.place;
   }
+}
+
+/** The first tasks that are ready, in the order in which they would be claimed, and whether one before them only waits for its turn. */
+export async function findReady(
+  db: Queryable,
+  projectId: number,
+  search: Search,
+  most: number,
+): Promise<{ ready: Candidate[]; isContested: boolean }> {
+  const found = { ready: [] as Candidate[], isContested: false };
+  for await (const { candidates, now } of candidatePages(db, projectId, search)) {
+    const around = await readSurroundings(db, projectId, candidates.flatMap(patternsOf), now);
+    for await (const candidate of paced(db, candidates)) {
+      const { isReady, conflicts } = await readinessOf(candidate, search, around);
+      found.isContested ||= !isReady && conflicts?.length === 0;
+      if (isReady && found.ready.push(candidate) === most) return found;
+    }
+  }
+  return found;
+}
+
+/** The task for which a claim that names none stands in line: the first with paths for which no other does. */
+export async function findUnawaited(
+  db: Queryable,
+  projectId: number,
+  search: Search,
+): Promise<Candidate | undefined> {
+  const first = sql`ORDER BY ${task.place} LIMIT 1`;
+  const [found] = await db.rows(sql`
+    SELECT ${CANDIDATE} FROM ${textsOf(search.audiences)} AS wanted, LATERAL (
+      SELECT * FROM ${task} WHERE ${inLine(projectId, sql`wanted`)} AND NOT ${task.is_blocked} AND ${task.bytes} > 0
+        ${hasRole(search)} AND ${task.id} NOT IN (${awaitedTasks(projectId, search.waiterId)}) ${first}
+    ) task ${first}`);
+  return found;
+}
+
+/** Notes what was in the way of the tasks that a claim has passed over: those before `place` that are plainly held, and these. */
+export function noteObstacles(
+  project_id: number,
+  search: Search,
+  place: number,
+  passed: Pick<TaskRecord, 'id' | 'obstacle'>[],
+): Statement[] {
+  const table = tableOf(TaskRecord);
+  const many = [...groupBy(passed, ({ obstacle }) => obstacle).values()].filter(
+    ({ length }) => length >= WORTH_NOTING,
+  );
+  return [
+    sql`
+      UPDATE ${table} SET ${table.obstacle} = found FROM (
+        SELECT *, count(*) OVER (PARTITION BY found) AS alike FROM (
+          SELECT row_id, ${plainObstacle(project_id, search)} AS found
+          FROM ${inOpenGroups(project_id, search, sql`AND ${task.place} < ${place} OFFSET 0`)} OFFSET 0) passed
+      ) passed WHERE found IS NOT NULL AND alike >= ${literal(WORTH_NOTING)} AND ctid = row_id`,
+    ...updateRows(
+      table,
+      many.flat().map((each) => ({ ...each, project_id })),
+      ['obstacle'],
+    ),
+  ];
 }

@@ -1,70 +1,94 @@
 import { withWarnings } from '../../core/shapes.js';
-import { conflictsOf, type FoundConflict } from '../../files/conflicts/conflicts.rules.js';
-import { StretchRecord } from '../../files/files.entities.js';
-import { ifAffordable } from '../../files/patterns/work-budget.js';
-import { logExpiry, selectOwnReservations } from '../../files/reservations/reservations.js';
+import type { FoundConflict } from '../../files/conflicts/conflicts.rules.js';
+import { selectOwnReservations } from '../../files/reservations/reservations.js';
 import { reservationsProjection } from '../../files/reservations/reservations.projection.js';
-import {
-  countOpenReservations,
-  listLivePaths,
-} from '../../files/reservations/reservations.queries.js';
-import { requireAffordable } from '../../files/reserving/intricacy.rules.js';
-import { grant, reservationsIn } from '../../files/reserving/reserving.rules.js';
+import { obstacleOf } from '../../files/reservations/reservations.queries.js';
+import { InLine, leaveLine, Taking } from '../../files/reserving/taking.js';
+import type { WriteTry } from '../../files/waiting/waiting-writes.js';
+import { GIVE_WAY_MS } from '../../files/waiting/who-gets-paths.rules.js';
 import { paced } from '../../store/paced.js';
 import type { Queryable } from '../../store/sql.js';
 import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
 import type { ClaimAnswer } from '../tasks.answers.js';
+import type { TaskRecord } from '../tasks.entities.js';
 import { tasksProjection } from '../tasks.projection.js';
-import { requireStates, taskNumbered, unknownTask } from '../tasks.queries.js';
-import { audiencesOf, EVERY_AGENT, patternsOf, shown, type Claimer } from '../tasks.rules.js';
-import { candidatePages, type Candidate, type Search } from './candidates.queries.js';
-import { claiming, lostPaths, requireClaimable, reserveFor, whyBlocked } from './claiming.rules.js';
-import { Obstacles } from './obstacles.js';
-
-/** Why no task was claimed, if one was named. */
-export interface NotReady {
-  why?: string;
-  conflicts?: FoundConflict[];
-}
-
-export const isAnswered = (outcome: ClaimAnswer | NotReady): outcome is ClaimAnswer =>
-  'task' in outcome;
-
-export const searchFor = (claimer: Claimer): Search => ({
-  audiences: [EVERY_AGENT, ...audiencesOf(claimer)],
-  claimer,
-});
+import { findStuck, requireStates, taskNumbered, unknownTask } from '../tasks.queries.js';
+import {
+  isLost,
+  patternsOf,
+  shown,
+  standingOf,
+  stuckWarning,
+  type StoredTask,
+} from '../tasks.rules.js';
+import { placeOf, readinessOf, type Candidate, type Claimer } from '../who-gets-a-task.rules.js';
+import {
+  candidatePages,
+  findUnawaited,
+  noteObstacles,
+  searchFor,
+  type Search,
+} from './candidates.queries.js';
+import {
+  claiming,
+  lostPaths,
+  notReady,
+  requireClaimable,
+  reserveFor,
+  taskUnavailable,
+  whyBlocked,
+  whyHeld,
+} from './claiming.rules.js';
 
 /** One try at a claim, with the project locked. A task and its paths are taken together, or neither is. */
 export class ClaimAttempt {
   private readonly db: Queryable;
+  private readonly search: Search;
 
   constructor(
     private readonly tx: Transaction,
     private readonly agent: Claimer,
+    private readonly which: WriteTry,
   ) {
     this.db = tx.reading(tasksProjection, reservationsProjection);
+    this.search = searchFor(agent, which.waiterId);
   }
 
-  async next(): Promise<ClaimAnswer | NotReady> {
-    const { tx, db } = this;
-    for await (const { candidates, isFirst } of candidatePages(
-      db,
-      tx.projectId,
-      searchFor(this.agent),
-    )) {
+  async next(): Promise<ClaimAnswer | InLine> {
+    const { tx, db, search } = this;
+    const passed: Pick<TaskRecord, 'id' | 'obstacle'>[] = [];
+    let isContested = false;
+    for await (const { candidates, isFirst } of candidatePages(db, tx.projectId, search)) {
       // Reading the likely ones whole, alongside, spares a round trip.
       const likely = isFirst ? candidates.map(({ id }) => taskNumbered(id)) : [];
-      const [, outcome] = await together([tx.findAll(likely), this.firstOf(candidates)]);
-      if (isAnswered(outcome)) return outcome;
+      const [, taking] = await together([tx.findAll(likely), this.takingOf(candidates)]);
+      for await (const candidate of paced(db, candidates)) {
+        const { isReady, conflicts } = await readinessOf(candidate, search, taking.around);
+        if (conflicts?.[0])
+          passed.push({ id: candidate.id, obstacle: obstacleOf(conflicts[0].reservation) });
+        isContested ||= conflicts?.length === 0;
+        if (!isReady) continue;
+        const answer = await this.take(candidate.id, taking);
+        tx.effect(...noteObstacles(tx.projectId, search, placeOf(answer.task!), passed));
+        return answer;
+      }
     }
-    return {};
+    tx.effect(...noteObstacles(tx.projectId, search, Number.MAX_SAFE_INTEGER, passed));
+    if (this.which.mayWait) {
+      const { retryInMs, waiterId, taskId } = await this.waitForNext();
+      return new InLine(isContested ? GIVE_WAY_MS : retryInMs, waiterId, taskId);
+    }
+    leaveLine(tx, search.waiterId);
+    return { task: null, reservations: [] };
   }
 
-  /** Its claimer gets it again, as after a compaction. */
-  async named(id: number): Promise<ClaimAnswer | NotReady> {
-    const { tx, agent } = this;
+  /** Its claimer gets it again, as after a compaction. `refused` hears what was in the way, if the claim fails for that. */
+  async named(
+    id: number,
+    refused: (conflicts: FoundConflict[]) => void,
+  ): Promise<ClaimAnswer | InLine> {
+    const { tx, db, agent, which } = this;
     const task = await tx.find(taskNumbered(id));
     if (!task) throw unknownTask('task_id', id);
     if (task.state === 'claimed' && task.agent_name === agent.name) {
@@ -73,49 +97,65 @@ export class ClaimAttempt {
         agent.name,
         patternsOf(task),
       );
+      leaveLine(tx, which.waiterId);
       return withWarnings({ task: shown(task), reservations }, lostPaths(not_held));
     }
     requireClaimable(task, agent);
-    if (!task.is_blocked) return this.firstOf([task], { isNamed: true });
+    if (task.is_blocked) {
+      const [earlier, stuck] = await together([
+        requireStates(db, tx.projectId, task.after, 'task_id'),
+        findStuck(db, tx.projectId, [id]),
+      ]);
+      if (stuck && isLost(stuck))
+        throw taskUnavailable(id, `comes after task ${stuck.id}, which ${standingOf(stuck)}.`);
+      if (stuck) throw taskUnavailable(id, `is not ready. ${stuckWarning(stuck).detail}`);
+      if (!which.mayWait) throw notReady(id, whyBlocked(earlier));
+      return this.waitOutOfLine();
+    }
+    const taking = await this.takingOf([task]);
+    const { isReady, conflicts } = await readinessOf(task, this.search, taking.around);
+    if (isReady) return this.take(id, taking);
+    if (which.mayWait) return this.waitFor(task, taking, conflicts);
+    refused(conflicts ?? []);
+    throw notReady(id, whyHeld(conflicts));
+  }
+
+  private takingOf(candidates: Candidate[]): Promise<Taking> {
+    return Taking.of(this.tx, candidates.flatMap(patternsOf), this.which.waiterId);
+  }
+
+  private async take(id: number, taking: Taking): Promise<ClaimAnswer> {
+    const [{ tx }, agent_name] = [this, this.agent.name];
+    const task = (await tx.find(taskNumbered(id)))!;
+    const request = reserveFor(task, agent_name);
+    taking.requireAffordable(request);
+    tx.record([claiming(id, agent_name)]);
     return {
-      why: whyBlocked(id, await requireStates(this.db, tx.projectId, task.after, 'task_id')),
+      task: { ...shown(task), state: 'claimed', agent_name, updated_at: tx.now },
+      reservations: await taking.take(request),
     };
   }
 
-  private async firstOf(
-    candidates: Candidate[],
-    { isNamed = false } = {},
-  ): Promise<ClaimAnswer | NotReady> {
-    const { tx, db } = this;
-    const agent_name = this.agent.name;
-    const isIntricate = candidates.flatMap(patternsOf).some(({ intricacy }) => intricacy > 0);
-    const [obstacles, open, globs] = await together([
-      Obstacles.of(db, tx.projectId, candidates, tx.now),
-      countOpenReservations(db, tx.projectId),
-      isIntricate ? listLivePaths(db, tx.projectId, tx.now, 'globs') : [],
-    ]);
-    let why: string | undefined;
-    for await (const candidate of paced(db, candidates)) {
-      why = await obstacles.inTheWay(candidate, agent_name);
-      if (why) continue;
-      const task = (await tx.find(taskNumbered(candidate.id)))!;
-      const request = reserveFor(task, agent_name);
-      requireAffordable(agent_name, request.patterns, globs);
-      await logExpiry(tx, obstacles.overdue);
-      const events = grant(request, {
-        nearby: obstacles.live,
-        liveCount: open - obstacles.overdue.length,
-        now: tx.now,
-        nextId: () => tx.nextId(StretchRecord),
-      });
-      tx.record([claiming(task.id, agent_name), ...events]);
-      return {
-        task: { ...shown(task), state: 'claimed', agent_name, updated_at: tx.now },
-        reservations: reservationsIn(events),
-      };
-    }
-    if (!isNamed) return {};
-    const wanted = { agent_name, exclusive: true, patterns: candidates.flatMap(patternsOf) };
-    return { why, conflicts: await ifAffordable(() => conflictsOf(wanted, obstacles.live)) };
+  private async waitForNext(): Promise<InLine> {
+    const { tx, search } = this;
+    const next = await findUnawaited(this.db, tx.projectId, search);
+    if (!next) return this.waitOutOfLine();
+    const [task, taking] = await together([tx.find(taskNumbered(next.id)), this.takingOf([next])]);
+    return this.waitFor(task!, taking, (await readinessOf(next, search, taking.around)).conflicts);
+  }
+
+  private async waitFor(
+    task: StoredTask,
+    taking: Taking,
+    conflicts: FoundConflict[] | undefined,
+  ): Promise<InLine> {
+    if (!conflicts) return this.waitOutOfLine();
+    await taking.requireNotRefused(conflicts);
+    return taking.wait(reserveFor(task, this.agent.name), conflicts);
+  }
+
+  private waitOutOfLine(): InLine {
+    leaveLine(this.tx, this.which.waiterId);
+    return new InLine();
   }
 }

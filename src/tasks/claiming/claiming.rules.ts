@@ -1,18 +1,13 @@
 import { excerpt, quote } from '../../common/text.js';
 import type { Warning } from '../../core/shapes.js';
+import { describeOverlap, type FoundConflict } from '../../files/conflicts/conflicts.rules.js';
 import type { NotHeld } from '../../files/files.answers.js';
 import type { ReserveRequest } from '../../files/reserving/reserving.rules.js';
 import { Problem } from '../../protocol/problem.js';
 import type { Task } from '../tasks.answers.js';
 import type { TaskEvent } from '../tasks.events.js';
-import {
-  hasRole,
-  isLost,
-  patternsOf,
-  standingOf,
-  type Claimer,
-  type StoredTask,
-} from '../tasks.rules.js';
+import { standingOf, type StoredTask } from '../tasks.rules.js';
+import { hasRole, pathsWanted, type Claimer } from '../who-gets-a-task.rules.js';
 
 export function taskUnavailable(
   id: number,
@@ -35,13 +30,21 @@ export function requireClaimable(task: Task, agent: Claimer): void {
     );
 }
 
-/** Throws if no wait would help. */
-export function whyBlocked(
-  id: number,
-  earlier: Pick<Task, 'id' | 'state' | 'agent_name'>[],
-): string {
-  const lost = earlier.find(isLost);
-  if (lost) throw taskUnavailable(id, `comes after task ${lost.id}, which ${standingOf(lost)}.`);
+export const notReady = (id: number, why: string): Problem =>
+  taskUnavailable(
+    id,
+    `is not ready. ${why}`,
+    'Repeat with wait, or leave task_id out for the next task that is ready.',
+  );
+
+export function whyHeld(conflicts: FoundConflict[] | undefined): string {
+  if (!conflicts) return 'Its paths are too intricate to compare with what is held.';
+  return conflicts[0]
+    ? describeOverlap(conflicts[0])
+    : 'An agent that waited for its paths is getting them.';
+}
+
+export function whyBlocked(earlier: Pick<Task, 'id' | 'state' | 'agent_name'>[]): string {
   const undone = earlier.filter(({ state }) => state !== 'done');
   const more = undone.length > 1 ? `, and ${undone.length - 1} more that are not done` : '';
   return `It comes after task ${undone[0]!.id}, which ${standingOf(undone[0]!)}${more}.`;
@@ -60,13 +63,8 @@ export const claiming = (task_id: number, agent_name: string): TaskEvent => ({
   data: { task_id, agent_name },
 });
 
-export const reserveFor = (
-  task: StoredTask,
-  agent_name: string,
-): ReserveRequest & { task_id: number } => ({
-  agent_name,
-  patterns: patternsOf(task),
-  exclusive: true,
+export const reserveFor = (task: StoredTask, agent_name: string): ReserveRequest => ({
+  ...pathsWanted(task, agent_name),
   reason: `Task ${task.id}: ${excerpt(task.subject, 200)}`,
   ttl_seconds: 0,
   task_id: task.id,

@@ -1,47 +1,41 @@
 import { Injectable } from '@nestjs/common';
-import { sessionTopic } from '../../agents/agents.events.js';
+import { ENDINGS_TOPIC, sessionTopic } from '../../agents/agents.events.js';
 import { agentNamed } from '../../agents/agents.lookups.js';
 import { activation, requireAgent } from '../../agents/roster.js';
 import { Operation } from '../../core/operation.js';
+import type { FoundConflict } from '../../files/conflicts/conflicts.rules.js';
 import { RESERVATIONS_TOPIC } from '../../files/files.events.js';
 import { Refusals } from '../../files/refusals/refusals.js';
-import { isUnavailable, Problem, revocationOf, unavailable } from '../../protocol/problem.js';
+import { isAnswered, type InLine } from '../../files/reserving/taking.js';
+import { LineReviews } from '../../files/waiting/line-reviews.js';
+import type { WaiterKey } from '../../files/waiting/waiters.queries.js';
+import { WaitingWrites, type WriteTry } from '../../files/waiting/waiting-writes.js';
+import { GIVE_WAY_MS } from '../../files/waiting/who-gets-paths.rules.js';
+import { Problem } from '../../protocol/problem.js';
 import type { ProjectCall } from '../../store/call.js';
-import { ChangeFeed } from '../../store/change-feed.js';
 import { Database } from '../../store/database.js';
-import type { Subscription } from '../../store/subscription.js';
+import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
-import { Writer } from '../../store/writer.js';
 import { ClaimAnswer } from '../tasks.answers.js';
 import { TASKS_TOPIC } from '../tasks.events.js';
 import { ClaimTaskInput } from '../tasks.inputs.js';
 import { taskNumbered } from '../tasks.queries.js';
-import { ClaimAttempt, isAnswered, searchFor, type NotReady } from './claim-attempt.js';
-import { taskUnavailable } from './claiming.rules.js';
-import { findReady } from './obstacles.js';
+import { patternsOf } from '../tasks.rules.js';
+import { findReady, findUnawaited, searchFor } from './candidates.queries.js';
+import { ClaimAttempt } from './claim-attempt.js';
 
-/** No event tells that a waiter has left the line. */
-const LOOK_MS = 2000;
-
-const cancellation = (signal: AbortSignal): Problem =>
-  revocationOf(signal) ??
+const cancellation = (): Problem =>
   new Problem('task_unavailable', 'The wait was cancelled. Nothing was claimed.');
-
-interface Try {
-  isFirst: boolean;
-  isLast: boolean;
-}
 
 async function claim(
   tx: Transaction,
-  input: ClaimTaskInput,
-  { isFirst, isLast }: Try,
+  { agent_name, task_id, wait }: ClaimTaskInput,
+  which: WriteTry,
   refusals: Refusals,
-): Promise<ClaimAnswer | NotReady> {
-  const { task_id, wait } = input;
-  const claimer = await requireAgent(tx, input.agent_name);
+): Promise<ClaimAnswer | InLine> {
+  const claimer = await requireAgent(tx, agent_name);
   // A call that outlives its session must not bring that back to life.
-  if (!isFirst && claimer.state !== 'started')
+  if (!which.isFirst && claimer.state !== 'started')
     throw new Problem(
       'task_unavailable',
       'Your session ended while you were waiting. Nothing was claimed.',
@@ -50,27 +44,21 @@ async function claim(
       },
     );
   tx.record(activation(claimer));
-  const attempt = new ClaimAttempt(tx, claimer);
-  const outcome = await (task_id === undefined ? attempt.next() : attempt.named(task_id));
-  const timing = wait !== undefined && { timed_out: !isAnswered(outcome) };
-  if (isAnswered(outcome)) return { ...outcome, ...timing };
-  if (!isLast) return outcome;
-  if (task_id === undefined) return { task: null, reservations: [], ...timing };
-  const refused = { agent_name: claimer.name, kind: 'claim', exclusive: true } as const;
-  refusals.note(tx.projectId, refused, outcome.conflicts ?? []);
-  throw taskUnavailable(
-    task_id,
-    `is not ready. ${outcome.why}`,
-    'Repeat with wait, or leave task_id out for the next task that is ready.',
-  );
+  const attempt = new ClaimAttempt(tx, claimer, which);
+  const refused = (conflicts: FoundConflict[]): void =>
+    refusals.note(tx.projectId, { agent_name, kind: 'claim', exclusive: true }, conflicts);
+  const outcome = await (task_id === undefined ? attempt.next() : attempt.named(task_id, refused));
+  return isAnswered(outcome) && wait !== undefined
+    ? { ...outcome, timed_out: !outcome.task }
+    : outcome;
 }
 
 @Injectable()
 export class ClaimingService {
   constructor(
     private readonly database: Database,
-    private readonly writer: Writer,
-    private readonly feed: ChangeFeed,
+    private readonly waiting: WaitingWrites,
+    private readonly reviews: LineReviews,
     private readonly refusals: Refusals,
   ) {}
 
@@ -85,72 +73,49 @@ export class ClaimingService {
     input: ClaimTaskInput,
     answer: ClaimAnswer,
   })
-  async claimTask(input: ClaimTaskInput, call: ProjectCall): Promise<ClaimAnswer> {
-    if (!input.wait)
-      return (await this.attempt(input, call, { isFirst: true, isLast: true })) as ClaimAnswer;
-    const deadline = performance.now() + input.wait * 1000;
-    const subscription = this.feed.subscribe(call, {
-      topics: [TASKS_TOPIC, RESERVATIONS_TOPIC, sessionTopic(input.agent_name)],
-      concerns: ({ type }) => type !== 'reservation.granted' && type !== 'reservation.renewed',
+  claimTask(input: ClaimTaskInput, call: ProjectCall): Promise<ClaimAnswer> {
+    const { agent_name, task_id, wait = 0 } = input;
+    let awaitedId: number | undefined;
+    return this.waiting.write<ClaimAnswer>(call, {
+      seconds: wait,
+      interest: {
+        topics: [
+          TASKS_TOPIC,
+          RESERVATIONS_TOPIC,
+          task_id ? ENDINGS_TOPIC : sessionTopic(agent_name),
+        ],
+        // A grant frees nothing, but it can close a cycle.
+        concerns: ({ type }) =>
+          type !== 'reservation.renewed' && (type !== 'reservation.granted' || !!awaitedId),
+      },
+      needs: task_id === undefined ? [] : [taskNumbered(task_id)],
+      attempt: async (tx, which) => {
+        const outcome = await claim(tx, input, which, this.refusals);
+        awaitedId = isAnswered(outcome) ? undefined : outcome.taskId;
+        return outcome;
+      },
+      delayOf: async (place) =>
+        task_id ? 0 : this.delayOfNext(call.project.id, agent_name, place, awaitedId),
+      cancellation,
     });
-    try {
-      for (let isFirst = true; ; isFirst = false) {
-        const isLast = performance.now() >= deadline;
-        const outcome = await this.attempt(input, call, { isFirst, isLast });
-        if (isAnswered(outcome)) return outcome;
-        await this.untilDue(input, call, subscription, deadline);
-      }
-    } finally {
-      subscription.close();
-    }
   }
 
-  private async untilDue(
-    input: ClaimTaskInput,
-    call: ProjectCall,
-    subscription: Subscription,
-    deadline: number,
-  ): Promise<void> {
-    for (let isDue = false; !isDue;) {
-      if (!this.feed.closing)
-        await subscription.sleep(Math.min(LOOK_MS, deadline - performance.now()));
-      if (call.signal.aborted) throw cancellation(call.signal);
-      if (this.feed.closing) throw unavailable('This instance is stopping. Nothing was claimed.');
-      if (performance.now() >= deadline) return;
-      isDue = await this.mayGetAnswer(input, call.project.id).catch((error: unknown) => {
-        // It sits out an outage.
-        if (isUnavailable(error)) return false;
-        throw error;
-      });
-    }
-  }
-
-  /** It looks without the lock, so that of many waiting workers only those with a chance take that. */
-  private async mayGetAnswer(
-    { agent_name, task_id }: ClaimTaskInput,
+  /** For a claim that names no task. It tries if one is ready, or if it should stand in line for another. */
+  private async delayOfNext(
     projectId: number,
-  ): Promise<boolean> {
-    const { lookup, key } = agentNamed(agent_name);
+    name: string,
+    place: WaiterKey | undefined,
+    awaitedId: number | undefined,
+  ): Promise<number> {
+    const { lookup, key } = agentNamed(name);
     const claimer = (await lookup.load(this.database, [key], projectId))[0]!;
-    if (task_id !== undefined || claimer.state !== 'started') return true;
-    return (await findReady(this.database, projectId, searchFor(claimer), 1)).length > 0;
-  }
-
-  private attempt(
-    input: ClaimTaskInput,
-    call: ProjectCall,
-    which: Try,
-  ): Promise<ClaimAnswer | NotReady> {
-    return this.writer.write(
-      call,
-      (tx) => {
-        if (!which.isFirst && call.signal.aborted) throw cancellation(call.signal);
-        return claim(tx, input, which, this.refusals);
-      },
-      {
-        needs: input.task_id === undefined ? [] : [taskNumbered(input.task_id)],
-        isFinal: isAnswered,
-      },
-    );
+    const search = searchFor(claimer, place?.id);
+    const [{ ready, isContested }, next] = await together([
+      findReady(this.database, projectId, search, 1),
+      findUnawaited(this.database, projectId, search),
+    ]);
+    if (claimer.state !== 'started' || ready.length > 0 || next?.id !== awaitedId) return 0;
+    const inLine = place && next ? await this.reviews.delayOf(place, patternsOf(next)) : Infinity;
+    return Math.min(inLine, isContested ? GIVE_WAY_MS : Infinity);
   }
 }

@@ -24,7 +24,8 @@ import {
   taskNumbered,
   unknownTask,
 } from '../tasks.queries.js';
-import { audienceOf, EVERY_AGENT, shown } from '../tasks.rules.js';
+import { shown } from '../tasks.rules.js';
+import { audienceOf, EVERY_AGENT } from '../who-gets-a-task.rules.js';
 import {
   endClaim,
   finishing,

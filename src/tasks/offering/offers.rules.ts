@@ -1,16 +1,20 @@
 import type { Activity } from '../../agents/agents.answers.js';
 import { groupBy } from '../../common/collections.js';
-import { millisecondsBetween, type Instant } from '../../common/time.js';
+import { addSeconds, millisecondsBetween, type Instant } from '../../common/time.js';
 import { inBrief, type Notice } from '../../mail/notices.rules.js';
-import type { Candidate } from '../claiming/candidates.queries.js';
 import type { TaskOffer } from '../tasks.entities.js';
-import { admits, taskList, type Claimer, type TaskTitle } from '../tasks.rules.js';
+import { taskList, type TaskTitle } from '../tasks.rules.js';
+import { admits, type Candidate, type Claimer } from '../who-gets-a-task.rules.js';
 
 /** After this long, a role's task that nobody has claimed is offered to another agent. */
 const PATIENCE_MS = 60_000;
 
 export type Offer = Omit<TaskOffer, 'project_id'>;
-export type Worker = Claimer & { activity: Activity | null; has_claim: boolean };
+export type Worker = Claimer & {
+  activity: Activity | null;
+  activity_until?: Instant | null;
+  has_claim: boolean;
+};
 
 export interface OfferFacts {
   /** The ready tasks that name an agent or a role. */
@@ -73,6 +77,15 @@ export function makeOffers(facts: OfferFacts): { standing: Offer[]; fresh: Offer
     if (worker) fresh.push({ task_id: task.id, agent_name: worker.name, kind, offered_at: now });
   }
   return { standing, fresh };
+}
+
+/** When time alone may call for an offer: one has had its time, or an agent's watcher has gone quiet. */
+export function offerTimes({ ready, workers, offers, now }: OfferFacts): Instant[] {
+  const times = [
+    ...offers.map(({ offered_at }) => addSeconds(offered_at, PATIENCE_MS / 1000)),
+    ...workers.flatMap(({ activity_until }) => activity_until ?? []),
+  ];
+  return ready.length > 0 ? times.filter((at) => at > now) : [];
 }
 
 export function offerNotices(fresh: Offer[], tasks: TaskTitle[]): Notice[] {

@@ -1,4 +1,8 @@
-import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
+import {
+  Injectable,
+  type BeforeApplicationShutdown,
+  type OnApplicationBootstrap,
+} from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { entry } from '../../common/collections.js';
 import { counted } from '../../common/plain-text.js';
@@ -38,7 +42,7 @@ async function step(db: Connection, projectId: number, left: Tables): Promise<nu
 
 /** Removes deleted projects' rows in small steps. Any instance finishes what a kill has left. */
 @Injectable()
-export class PurgeScheduler implements BeforeApplicationShutdown {
+export class PurgeScheduler implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly running = new Map<number, Promise<void>>();
 
   constructor(
@@ -49,7 +53,11 @@ export class PurgeScheduler implements BeforeApplicationShutdown {
     private readonly log: Log,
   ) {}
 
-  @Interval(5000)
+  onApplicationBootstrap(): void {
+    void this.sweep();
+  }
+
+  @Interval(60_000)
   sweep(): Promise<void> {
     return this.log.background('Removing deleted projects', async () => {
       for (const projectId of await listDeletions(this.database)) await this.purge(projectId);

@@ -10,6 +10,7 @@ import type {
   WaitersAnswer,
 } from '../../../files/files.answers.js';
 import { conflictLines } from '../../../wording/denials.js';
+import { queuedLine } from '../../../wording/file-texts.js';
 import { paragraphs, section, table } from '../../system/table.js';
 import { more, sentView } from './mail-views.js';
 
@@ -46,7 +47,7 @@ export const heldView = (answer: Asides & { reservations: Reservation[] }): stri
 
 export function reserveView(answer: ReserveAnswer): string {
   if (!answer.queued) return heldView(answer);
-  const queued = 'Queued; nothing is yours yet. Mail will tell you when it is.';
+  const queued = queuedLine(answer.ahead);
   return paragraphs([queued, ...conflictLines(answer.conflicts ?? [])].join('\n'), asides(answer));
 }
 
