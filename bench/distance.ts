@@ -2,6 +2,7 @@ import { answerOf } from '../test/support/client.js';
 import {
   lineOf,
   ROUND_TRIPS,
+  statementsAtRest,
   statementsOfRelease,
   statementsOfSend,
 } from '../test/support/distance.js';
@@ -28,7 +29,17 @@ async function passDownTheLine(service, far) {
   );
 }
 
+async function atRest(postgres) {
+  const far = await startFarDatabase(await postgres.createDatabase());
+  const service = await startService({ DATABASE_URL: far.url, ADMIN_TOKEN: 'admin' });
+  const count = await statementsAtRest(service, far, 100, 30);
+  report('Statements of an idle service in 30 seconds, with 100 abandoned projects', '≤ 10', count);
+  await service.program.stop();
+  far.close();
+}
+
 export async function distance(postgres) {
+  await atRest(postgres);
   const far = await startFarDatabase(postgres.url, DELAY_MS);
   const service = await startService({ DATABASE_URL: far.url, ADMIN_TOKEN: 'admin' });
   for (const [name, most, measure] of ROUND_TRIPS) {

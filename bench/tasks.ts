@@ -3,7 +3,7 @@ import { startService } from '../test/support/service.js';
 import { call, interleave, millisecondsOf } from './load.js';
 import { reportRatio } from './report.js';
 
-const ownFolder = (index) => ({ paths: [`src/module-${index}/`] });
+const ownFolder = (index) => ({ paths: [`src/module-${index}/*.ts`] });
 
 export async function tasks(postgres) {
   const service = await startService({ DATABASE_URL: await postgres.createDatabase() });
@@ -18,7 +18,7 @@ export async function tasks(postgres) {
         body_md: 'Do it. '.repeat(100),
         ...details,
       });
-    await create({ paths: ['held/'] });
+    await create({ paths: ['held/', '**/*.sql'] });
     await project.claim('lead');
     const left = range(count - 1);
     while (left.length > 0)
@@ -40,6 +40,7 @@ export async function tasks(postgres) {
       'The same, when all but the last need a folder that is held',
       (index) => ({ paths: [`held/${index}.ts`] }),
     ],
+    ['The same, when a pattern is held', (index) => ({ paths: [`db/${index}.sql`] })],
   ]) {
     const contenders = [await claimAmong(10_000, detailsOf), await claimAmong(10, detailsOf)];
     reportRatio(measure, '≤ 1.5×', await interleave(200, ...contenders), 'ms');

@@ -127,8 +127,8 @@ export class ChangeFeed {
     for (const [projectId, watch] of this.watches) {
       if (watch.byTopic.size === 0) this.watches.delete(projectId);
     }
+    void this.notifications.listen({ isResting: this.isResting });
     if (this.watches.size === 0) return;
-    void this.notifications.listen();
     await this.log.background('Polling for changes', async () => {
       const before = new Map([...this.watches].map(([id, { seq }]) => [id, seq]));
       const heads = await readHeads(this.database, [...before.keys()]);

@@ -46,10 +46,10 @@ export class Notifications implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Connects if need be. Repeating LISTEN is harmless, and shows up a link that has gone dead. */
-  async listen(): Promise<void> {
+  async listen({ isResting = false } = {}): Promise<void> {
     // After trouble it may be on a demoted server, or have the last connection that the server allows.
     if (this.listener && this.listeningSince < this.status.workingSince) this.drop(this.listener);
-    if (!this.url || this.status.workingSince === Infinity) return;
+    if (!this.url || isResting || this.status.workingSince === Infinity) return;
     const isNew = !this.listener;
     if (isNew) this.listeningSince = performance.now();
     const client = (this.listener ??= this.createListener(this.url));

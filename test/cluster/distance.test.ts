@@ -34,7 +34,7 @@ describeOnPostgres('a database far away', () => {
     ['a release with 200 waiters, as with 5', statementsOfRelease, 200, 5],
     ['a send with 100 streams, as with 1', statementsOfSend, 100, 1],
   ])('runs about as many statements for %s', async (_name, statementsOf, many, few) => {
-    // The tasks of the other tests' projects have an upkeep, which would be counted.
+    // The other tests' projects have deadlines, which would be counted.
     const relay = await startFarDatabase(await postgres.createDatabase());
     const alone = await startService({ DATABASE_URL: relay.url });
     const counts = [await statementsOf(alone, relay, few), await statementsOf(alone, relay, many)];

@@ -213,6 +213,119 @@ function waiting(startInstances) {
     await first;
   });
 
+  const waitingClaim = (agent_name, task_id, init) =>
+    there.tryPost('tasks/claim', { agent_name, task_id, wait: 60 }, init);
+
+  it.each([
+    ['that names its task', 1],
+    ['for the next task', undefined],
+  ])('a claim %s stands in line between reserves, and its holder is told', async (_, taskId) => {
+    await here.reserve('lead', 'a.ts');
+    await here.createTask('lead', 'Work', { paths: 'a.ts' });
+    const first = there.tryReserve('api', 'a.ts', { wait: 60 });
+    await untilQueued('api');
+    const claim = waitingClaim('web', taskId);
+    await untilQueued('api', 'web');
+    expect(
+      await here.post('files/reserve', { agent_name: 'db', paths: 'a.ts', queue: true }),
+    ).toMatchObject({ ahead: ['api', 'web'] });
+
+    await here.release('lead');
+    expect(outcomeOf(await first)).toBe('200');
+    await eventually(async () =>
+      (await here.subjects('api')).includes('web waits for your reservation: a.ts'),
+    );
+    await here.release('api');
+    expect((await claim).body).toMatchObject({ task: { id: 1 }, timed_out: false });
+    expect(await here.reservations()).toEqual(['web a.ts']);
+    await untilQueued('db');
+  });
+
+  it('of the claims for the next task, one stands in line for each, and none once it has gone', async () => {
+    await here.reserve('lead', ['a.ts', 'b.ts']);
+    for (const paths of ['a.ts', 'b.ts']) await here.createTask('lead', 'Work', { paths });
+    const hangUp = new AbortController();
+    const claims = [];
+    for (const name of ['api', 'web', 'db']) {
+      claims.push(waitingClaim(name, undefined, { signal: hangUp.signal }).catch(() => {}));
+      await untilWaiting(there, claims.length);
+      await untilQueued(...['api', 'web'].slice(0, claims.length));
+    }
+    expect((await here.get('files/waiters')).waiters.map(({ task_id }) => task_id)).toEqual([1, 2]);
+    await here.finish('lead', 1, { state: 'cancelled' });
+    await untilQueued('web');
+    hangUp.abort();
+    await untilQueued();
+    await here.release('lead');
+    expect(await here.claim('lead')).toMatchObject({ id: 2 });
+  });
+
+  it.each([
+    ['a reserve', true],
+    ['a claim', false],
+  ])('a cycle of a claim and a reserve refuses %s that closes it', async (_, isClaimFirst) => {
+    for (const name of ['api', 'web']) await here.reserve(name, `${name}.ts`);
+    await here.createTask('lead', 'Work', { paths: 'web.ts' });
+    const calls = [
+      ['api', () => waitingClaim('api', 1)],
+      ['web', () => there.tryReserve('web', 'api.ts', { wait: 60 })],
+    ];
+    const [[older, begin], [younger, close]] = isClaimFirst ? calls : calls.toReversed();
+    const waiting = begin();
+    await untilQueued(older);
+    expect((await close()).body).toMatchObject({ code: 'deadlock', agents: [younger, older] });
+    await here.release(younger);
+    expect(outcomeOf(await waiting)).toBe('200');
+  });
+
+  it('what a claim waits for is not renewed', async () => {
+    await here.post('session/activity', { agent_name: 'api', activity: 'working' });
+    await here.createTask('lead', 'Work', { paths: 'a.ts' });
+    await here.reserve('api', ['a.ts', 'b.ts'], { ttl_seconds: 5 });
+    expect((await waitingClaim('web')).body.task).toMatchObject({ id: 1 });
+    expect(await here.reservations()).toEqual(['api b.ts', 'web a.ts']);
+  });
+
+  const endWeb = () => here.post('session/end', { agent_name: 'web' });
+  it.each([
+    ['an ack', 'recipient_ended', () => there.get('mail/messages/1', { wait: 60 }), endWeb],
+    ['mail', 'recipient_ended', () => there.inbox('lead', { from: 'WEB', wait: 60 }), endWeb],
+    [
+      "an agent's own task",
+      'recipient_ended',
+      () => there.get('tasks', { ids: 1, wait: 60 }),
+      endWeb,
+    ],
+    [
+      'a task down a chain',
+      'task_stranded',
+      () => there.get('tasks', { ids: 3, wait: 60 }),
+      () => here.finish('lead', 1, { state: 'cancelled' }),
+    ],
+  ])(
+    'a wait for %s that can no longer come answers with %s',
+    async (_, code, wait, spoil) => {
+      await here.send('lead', ['api', 'web'], { ack_required: true });
+      await here.createTask('lead', 'First', { to: 'web' });
+      for (const after of [1, 2]) await here.createTask('lead', 'Later', { after });
+      const answer = wait();
+      await untilWaiting(there, 1);
+      await spoil();
+      const expected = { timed_out: true, warnings: [{ code }] };
+      expect([await answer, await wait()]).toMatchObject([expected, expected]);
+    },
+    30_000,
+  );
+
+  it('a claim of a task that is stranded down a chain is refused at once', async () => {
+    await here.createTask('lead', 'First');
+    for (const after of [1, 2]) await here.createTask('lead', 'Later', { after });
+    await here.finish('lead', 1, { state: 'cancelled' });
+    expect((await waitingClaim('web', 3)).body.detail).toBe(
+      'Task 3 comes after task 1, which is cancelled.',
+    );
+  });
+
   it('a cycle that a handoff closes refuses its youngest waiter', async () => {
     await here.reserve('lead', 'b.ts');
     await here.reserve('api', 'a.ts');

@@ -1,6 +1,6 @@
 import { answerOf } from './client.js';
 import { openStream } from './event-stream.js';
-import { SAMPLES } from './operations.js';
+import { OPERATIONS, sampleProject, SAMPLES } from './operations.js';
 import { query } from './postgres.js';
 import { eventually, range, sleep } from './processes.js';
 import { untilWaiting } from './service.js';
@@ -61,7 +61,6 @@ async function queueUp(service, far) {
   const project = await busyProject(service);
   const count = await far.roundTrips(() => project.reserve('api', 'held.ts', { queue: true }));
   await project.release('api');
-  await untilWaiting(service, 0);
   return count;
 }
 
@@ -106,7 +105,8 @@ async function endSilentSessions(service, far, databaseUrl) {
   const trips = await far.longestTransaction(async () => {
     await query(
       databaseUrl,
-      'UPDATE agent_mail.agents SET idle_timeout_seconds = 0 WHERE idle_timeout_seconds = 3600',
+      `WITH silent AS (UPDATE agent_mail.agents SET idle_timeout_seconds = 0 WHERE idle_timeout_seconds = 3600 RETURNING project_id)
+       UPDATE agent_mail.projects SET due_at = date_trunc('milliseconds', now()) WHERE id IN (SELECT * FROM silent)`,
     );
     await eventually(async () => (await project.reservations()).length === 0);
   });
@@ -114,8 +114,38 @@ async function endSilentSessions(service, far, databaseUrl) {
   return trips + 1;
 }
 
+/** The most that each write may take with its sample input. One that is not here may take none. */
+const OF_WRITES = {
+  1: 'report_denial',
+  2: 'report_activity',
+  3: `start_session heartbeat end_session send_message reply_message ack_message mark_read unpin_message reserve_files release_files
+      renew_files force_release_files create_task report_changes drop_changes report_overwrite`,
+  4: 'handoff_files claim_task finish_task',
+  5: 'retire_agents',
+};
+
+const everyWrite = OPERATIONS.filter(({ access }) => access === 'write').map(({ name, path }) => [
+  name,
+  Number(Object.keys(OF_WRITES).find((most) => OF_WRITES[most].split(/\s+/).includes(name)) ?? 0),
+  async (service, far) => {
+    const project = await sampleProject(service);
+    return far.roundTrips(() => project.post(path, SAMPLES[name]));
+  },
+]);
+
+const handOff = (input) =>
+  prepared(async (project) => {
+    for (const name of ['api', 'web'])
+      await project.reserve(name, 'shared.ts', { exclusive: false });
+    return () =>
+      project.post('files/handoff', { agent_name: 'web', to: 'api', subject: 'Yours', ...input });
+  });
+
 /** What is measured, the most round trips that it may take, and how to measure them once. */
 export const ROUND_TRIPS = [
+  ...everyWrite,
+  ['Handoff of all, some of it shared', 4, handOff({})],
+  ['Handoff of a named path', 4, handOff({ paths: 'held.ts' })],
   ['Check', 1, plain((p) => check(p, { agent_name: 'API' }))],
   ['Check of an absolute path', 1, plain((p) => check(p, { paths: `${p.folder}/held.ts` }))],
   ['Check with a token', 1, prepared(checkWithToken)],
@@ -124,36 +154,24 @@ export const ROUND_TRIPS = [
   ['One agent, with its reservations', 1, plain((p) => p.get('agents/WEB'))],
   ['Changes', 1, plain((p) => p.get('changes', { agent_name: 'API' }))],
   ['Reports of changes', 1, plain((p) => p.get('changes/reports'))],
-  ['Activity', 2, plain((p) => p.post('session/activity', SAMPLES.report_activity))],
-  ['Report of changes', 3, plain((p) => p.post('changes/report', SAMPLES.report_changes))],
-  ['Send', 2, plain((p) => p.send('api', 'web'))],
+  ['Send to an agent that has started', 2, plain((p) => p.send('api', 'web'))],
   [
     'Send in a thread, with an idempotency key',
     2,
     plain((p) => p.send('API', 'WEB', { thread_id: 'PLAN', idempotency_key: 'once' })),
   ],
-  [
-    'Reply',
-    3,
-    plain((p) => p.post('mail/reply', { sender_name: 'api', message_id: 1, body_md: 'Done.' })),
-  ],
-  ['Acknowledge', 3, plain((p) => p.post('mail/ack', { agent_name: 'api', message_id: 1 }))],
-  ['Reserve', 3, plain((p) => p.reserve('api', 'free.ts'))],
   ['Reserve of a free file, with wait', 3, plain((p) => p.reserve('api', 'free.ts', { wait: 60 }))],
   ['Reserve that is refused', 3, plain((p) => p.tryReserve('api', 'held.ts'))],
   ['Refusals', 1, plain((p) => p.get('files/refusals', { agent_name: 'API' }))],
-  ['Denial', 1, plain((p) => p.post('files/denial', SAMPLES.report_denial))],
   ['Unanswered mail', 2, plain((p) => p.get('mail/unanswered'))],
   ['Release', 3, plain((p) => p.release('web', ['held.ts', 'never-held.ts']))],
   ['Reserve that is queued', 3, queueUp],
   ['Pinned send', 2, plain((p) => p.send('api', '*', { pin: true }))],
-  ['Unpin', 3, plain((p) => p.post('mail/unpin', SAMPLES.unpin_message))],
   ['Tasks', 1, plain((p) => p.get('tasks', { state: 'open' }))],
   ['New task', 2, plain((p) => createTask(p, { paths: 'src/', to: 'API', role: 'reviewer' }))],
   ['Claim', 4, prepared(claimPastOthers)],
   ['Finish', 4, prepared(finishClaimed)],
   ['Start', 3, plain((p) => startIn(p, p.folder, { repo: p.path, session_id: 'new' }))],
-  ['End', 3, plain((p) => p.post('session/end', { agent_name: 'web' }))],
   ['Start in a new worktree', 5, plain((p) => startIn(p, `${p.folder}-2`, { repo: p.path }))],
   ['Start of a new project', 5, plain((p) => startIn(p, `${p.folder}-2`))],
   ['A first broadcast to 100 agents', 4, prepared(firstBroadcast)],
@@ -210,4 +228,19 @@ export async function statementsOfSend(service, far, streamCount) {
   for (const stream of streams) stream.close();
   await untilWaiting(service, 0);
   return count;
+}
+
+/** The statements of a service in which nobody has worked for a while, and whose projects have all kinds of loose ends. */
+export async function statementsAtRest(service, far, projects, seconds) {
+  const abandon = async () => {
+    const project = await service.newProject('api', 'web');
+    const bound = project.withToken((await project.post('tokens')).token);
+    await createTask(bound, { role: 'reviewer' });
+    await project.post('session/start', { agent_name: 'api', idle_timeout_seconds: 86_400 });
+    await project.reserve('api', 'a.ts');
+    await project.reserve('web', 'a.ts', { queue: true });
+  };
+  for (let done = 0; done < projects; done += 10) await Promise.all(range(10).map(abandon));
+  await sleep(14_000);
+  return (await far.record(() => sleep(seconds * 1000))).length;
 }

@@ -84,6 +84,8 @@ export async function startFarDatabase(databaseUrl, delay) {
     url: relay.url,
     close: relay.close,
     whileFar,
+    /** The statements that are sent during `work`. */
+    record,
     /** The time in which the service must ask all that it can, and the database answer it. */
     stepEvery: (milliseconds) => (stepMs = milliseconds),
     /** The round trips that `work` waited for. */

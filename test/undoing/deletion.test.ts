@@ -28,7 +28,7 @@ describeOnBothStorages('deleting a project', (newStorage, isServer) => {
       far.tryReserve('gone', 'b.ts', { wait: 300 }),
       far.tryPost('tasks/claim', { agent_name: 'web', wait: 300 }),
     ];
-    await untilWaiting(two, 6);
+    await untilWaiting(two, 5);
 
     for (const confirm of [other.path, undefined])
       expect(outcomeOf(await project.tryPost('admin/delete', { confirm }))).toBe(

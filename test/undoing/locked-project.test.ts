@@ -3,7 +3,7 @@ import { Writer } from '../../src/store/writer.js';
 import { describeInProcess } from '../support/in-process.js';
 import { eventually } from '../support/processes.js';
 
-/** Gives the schedulers a time-out, an offer and a wait to tell of. */
+/** Gives the reactor a time-out, an offer and a wait to tell of. */
 async function giveChores(project) {
   await project.post('session/start', { agent_name: 'silent', idle_timeout_seconds: 1 });
   await project.post('session/activity', { agent_name: 'api', activity: 'wakeable' });
@@ -25,7 +25,7 @@ describeInProcess('a project that stays locked, as in a long redaction', (servic
         id === 1 && !command.assumptions ? new Promise(() => stuck++) : submit(id, command),
       );
     await giveChores(locked);
-    await eventually(() => stuck >= 3);
+    await eventually(() => stuck > 0);
 
     const other = await service().newProject('api', 'web');
     await giveChores(other);

@@ -63,6 +63,9 @@ describeOnBothStorages('redacting', (newStorage, isServer) => {
     let service = await start();
     const project = await service.newProject('api', 'web', 'gone');
     await leak(project, SECRET);
+    await eventually(async () =>
+      (await project.subjects('api')).some((each) => each.includes('waits for')),
+    );
     const times = (await project.events()).map(({ seq, type, at }) => [seq, type, at]);
     await service.program.stop('SIGTERM');
     const head = SECRET.slice(0, 8);
