@@ -8,7 +8,7 @@ const DEADLINES = `
   CREATE INDEX holds_by_expiry ON agent_mail.holds ((project_id # 0), expires_at) WHERE ended_by IS NULL`;
 
 const CLAIMS = `
-  ALTER TABLE agent_mail.waiters ADD task_id bigint;
+  ALTER TABLE agent_mail.waiters ADD task_id bigint, ADD has_choice boolean;
   ALTER TABLE agent_mail.tasks ADD obstacle text COLLATE "C" NOT NULL DEFAULT '';
   ALTER TABLE agent_mail.tasks ALTER obstacle DROP DEFAULT;
   CREATE INDEX tasks_by_obstacle ON agent_mail.tasks ((project_id - 0), audience, obstacle, place)

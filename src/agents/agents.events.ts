@@ -7,6 +7,8 @@ import { OneOf, Strings } from '../core/shapes.js';
 const agent_name = Type.String();
 const optionalText = Type.Optional(Type.String());
 
+export const sessionTopic = (agentName: string): string => `session ${nameKey(agentName)}`;
+
 const SessionStarted = defineEvent({
   type: 'session.started',
   version: 1,
@@ -24,6 +26,7 @@ const SessionStarted = defineEvent({
     session_id: optionalText,
     idle_timeout_seconds: Type.Optional(Type.Integer({ minimum: 0 })),
   }),
+  topics: ({ data }) => [sessionTopic(data.agent_name)],
 });
 
 /** What a start may say about its agent. What it leaves out stays as it was. */
@@ -39,8 +42,6 @@ export const detailsOf = (given: Details): Details =>
 /** A start that names a place without an id has left the checkout of its last one. */
 export const checkoutIdIn = ({ host, checkout, checkout_id }: Details): string | undefined =>
   checkout_id ?? ((host ?? checkout) === undefined ? undefined : '');
-
-export const sessionTopic = (agentName: string): string => `session ${nameKey(agentName)}`;
 
 /** Of any agent's end or retirement. */
 export const ENDINGS_TOPIC = 'endings';

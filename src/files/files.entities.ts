@@ -57,6 +57,8 @@ export class WaiterRecord {
   @Column('integer', { nullable: true }) ttl_seconds!: number | null;
   /** Set if it is a claim. */
   @IdColumn({ nullable: true }) task_id!: number | null;
+  /** Set if another task could end that claim's wait, so that it is in no deadlock. */
+  @Column('boolean', { nullable: true }) has_choice!: boolean | null;
   @TimeColumn() alive_until!: Instant;
   @Column('json', { nullable: true }) refusal!: WaiterRefusal | null;
 }

@@ -54,13 +54,22 @@ export interface Readiness {
   conflicts?: FoundConflict[];
 }
 
-/** For an agent that it admits. A claim that waits has its place in line for any task. */
+/** A claim's place in line counts only for the task that it stands there for. */
+export interface Claim {
+  name?: string;
+  place?: { id: number; task_id?: number | null };
+}
+
+/** For an agent that it admits. */
 export async function readinessOf(
   task: Candidate,
-  { name, waiterId }: { name?: string; waiterId?: number },
+  { name, place }: Claim,
   { live, line }: Surroundings,
 ): Promise<Readiness> {
-  const request = { ...pathsWanted(task, name ?? ''), id: waiterId ?? NEWCOMER };
+  const request = {
+    ...pathsWanted(task, name ?? ''),
+    id: place?.task_id === task.id ? place.id : NEWCOMER,
+  };
   const conflicts = await ifAffordable(() => conflictsOf(request, live));
   return {
     isReady: conflicts !== undefined && (await line.isTurnOf(request, conflicts)),

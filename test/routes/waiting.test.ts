@@ -278,6 +278,59 @@ function waiting(startInstances) {
     expect(outcomeOf(await waiting)).toBe('200');
   });
 
+  it('a claim for the next task takes over a place that another leaves, and keeps it from a younger one', async () => {
+    await here.reserve('lead', 'a.ts');
+    await here.createTask('lead', 'Work', { paths: 'a.ts' });
+    const hangUp = new AbortController();
+    waitingClaim('api', undefined, { signal: hangUp.signal }).catch(() => {});
+    await untilQueued('api');
+    const second = waitingClaim('web');
+    await untilWaiting(there, 2);
+    hangUp.abort();
+    await untilQueued('web');
+    const younger = waitingClaim('db', 1);
+    await untilQueued('web', 'db');
+    await here.release('lead');
+    expect([(await second).body.task.id, outcomeOf(await younger)]).toEqual([
+      1,
+      '409 task_unavailable',
+    ]);
+  });
+
+  it("a claim's place does not count for a task that came later", async () => {
+    await here.reserve('lead', ['a.ts', 'b.ts']);
+    await here.createTask('lead', 'First', { paths: 'a.ts' });
+    const claim = waitingClaim('web');
+    await untilQueued('web');
+    await here.reserve('api', 'b.ts', { queue: true });
+    await here.createTask('lead', 'Second', { paths: 'b.ts' });
+    await here.release('lead', 'b.ts');
+    await eventually(async () => (await here.reservations()).includes('api b.ts'));
+    await here.release('lead');
+    expect((await claim).body.task.id).toBe(1);
+  });
+
+  it('a claim for the next task is in a deadlock only if no other task can end its wait', async () => {
+    for (const name of ['api', 'web']) await here.reserve(name, `${name}.ts`);
+    await here.reserve('api', 'web.ts', { queue: true });
+    await here.createTask('lead', 'Held', { paths: 'api.ts' });
+    expect(outcomeOf(await waitingClaim('web'))).toBe('409 deadlock');
+    await here.createTask('lead', 'Before', { to: 'db' });
+    await here.createTask('lead', 'After', { after: 2 });
+    const claim = waitingClaim('web');
+    await untilQueued('api', 'web');
+    await here.finish('db', (await here.claim('db')).id);
+    expect((await claim).body.task.id).toBe(3);
+  });
+
+  it('a claim gets a task once its agent has taken the role', async () => {
+    await here.createTask('lead', 'Review', { role: 'reviewer' });
+    const claim = waitingClaim('web');
+    await untilWaiting(there, 1);
+    await here.post('session/start', { agent_name: 'web', roles: 'reviewer' });
+    expect((await claim).body.task.id).toBe(1);
+  }, 30_000);
+
   it('what a claim waits for is not renewed', async () => {
     await here.post('session/activity', { agent_name: 'api', activity: 'working' });
     await here.createTask('lead', 'Work', { paths: 'a.ts' });

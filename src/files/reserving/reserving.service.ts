@@ -1,21 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { sessionTopic } from '../../agents/agents.events.js';
-import type { Logged } from '../../core/events.js';
 import { Operation } from '../../core/operation.js';
 import { invalidField, Problem } from '../../protocol/problem.js';
 import type { ProjectCall } from '../../store/call.js';
-import type { Interest } from '../../store/subscription.js';
 import { ReserveAnswer, type Conflict } from '../files.answers.js';
-import { RESERVATIONS_TOPIC, type ReservationEvent } from '../files.events.js';
+import { RESERVATIONS_TOPIC } from '../files.events.js';
 import { ReserveInput } from '../files.inputs.js';
-import { mayOverlap } from '../patterns/overlap.js';
 import { readPaths } from '../patterns/path-reader.js';
-import { bytesOf, patternOf } from '../patterns/pattern.js';
+import { bytesOf } from '../patterns/pattern.js';
 import { Refusals } from '../refusals/refusals.js';
 import { LineReviews } from '../waiting/line-reviews.js';
 import { WaitingWrites } from '../waiting/waiting-writes.js';
+import { mayMatter } from '../waiting/who-gets-paths.rules.js';
 import { tryReserve } from './reserve-attempt.js';
-import type { ReserveRequest } from './reserving.rules.js';
 
 const cancellation = (): Problem =>
   new Problem(
@@ -23,15 +20,6 @@ const cancellation = (): Problem =>
     'The wait was cancelled before the paths came free. Nothing was reserved.',
     { hint: 'To wait, keep both directions of the connection open until the answer comes.' },
   );
-
-function interestOf({ agent_name, patterns }: ReserveRequest): Interest {
-  const concerns = (event: Logged): boolean => {
-    if (!event.type.startsWith('reservation.')) return true;
-    const held = patternOf((event as ReservationEvent).data.reservation);
-    return patterns.some((pattern) => mayOverlap(pattern, held));
-  };
-  return { topics: [RESERVATIONS_TOPIC, sessionTopic(agent_name)], concerns };
-}
 
 @Injectable()
 export class ReservingService {
@@ -64,7 +52,10 @@ export class ReservingService {
     try {
       return await this.waiting.write<ReserveAnswer>(call, {
         seconds: input.wait ?? 0,
-        interest: interestOf(request),
+        interest: {
+          topics: [RESERVATIONS_TOPIC, sessionTopic(input.agent_name)],
+          concerns: (event) => mayMatter(event, patterns),
+        },
         bytes: bytesOf(patterns),
         attempt: (tx, which) => tryReserve(tx, request, which),
         delayOf: async (place) => (place ? this.reviews.delayOf(place, patterns) : 0),

@@ -27,12 +27,12 @@ import { NEWCOMER, retryDelay } from '../waiting/who-gets-paths.rules.js';
 import { requireAffordable } from './intricacy.rules.js';
 import { grant, reservationsIn, type ReserveRequest } from './reserving.rules.js';
 
-/** A write that has no answer yet. `waiterId` is its place in line, if it has one, and `taskId` what a claim stands there for. */
+/** A write that has no answer yet. `waiterId` is its place in line, if it has one, and `wanted` what it stands there for. */
 export class InLine extends NotYet {
   constructor(
     retryInMs?: number,
     readonly waiterId?: number,
-    readonly taskId?: number,
+    readonly wanted?: ReserveRequest,
   ) {
     super(retryInMs);
   }
@@ -103,12 +103,14 @@ export class Taking {
     return reservationsIn(events);
   }
 
-  /** For a call that stays open. A claim that turns to another task keeps its place. */
+  /** For a call that stays open. A claim that turns to another task goes to the back. */
   async wait(request: ReserveRequest, conflicts: FoundConflict[]): Promise<InLine> {
-    if (this.place && this.place.task_id !== (request.task_id ?? null))
-      leaveLine(this.tx, this.waiterId);
-    const id = await this.takePlace(request, conflicts, this.waiterId, null);
-    return new InLine(retryDelay(conflicts, this.tx.now), id, request.task_id);
+    const { task_id = null, has_choice = null } = request;
+    const { tx, place, waiterId } = this;
+    const hasTurned = place && place.task_id !== task_id;
+    if (hasTurned || (place && place.has_choice !== has_choice)) leaveLine(tx, waiterId);
+    const id = await this.takePlace(request, conflicts, hasTurned ? undefined : waiterId, null);
+    return new InLine(retryDelay(conflicts, tx.now), id, request);
   }
 
   /** For a call that does not. Gives the agents ahead of it. */
@@ -143,7 +145,14 @@ export class Taking {
     ttl_seconds: number | null,
   ): Promise<number> {
     const { tx } = this;
-    const { agent_name, exclusive, reason = null, task_id = null, patterns } = request;
+    const {
+      agent_name,
+      exclusive,
+      reason = null,
+      task_id = null,
+      has_choice = null,
+      patterns,
+    } = request;
     const id = given ?? tx.nextId(WaiterRecord);
     const cycle = await this.around.line.cycleThrough({ ...request, id }, conflicts);
     if (cycle) {
@@ -163,6 +172,7 @@ export class Taking {
       since: tx.now,
       ttl_seconds,
       task_id,
+      has_choice,
     };
     if (given === undefined) tx.effect(pruneWaiters(tx.projectId));
     tx.effect(...addWaiter(tx.projectId, waiter, addSeconds(tx.now, ttl_seconds ?? LEASE_SECONDS)));

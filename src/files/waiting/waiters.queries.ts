@@ -19,7 +19,7 @@ export const LEASE_SECONDS = 5;
 
 export type Waiter = Pick<
   WaiterRecord,
-  'id' | 'agent_name' | 'paths' | 'files' | 'exclusive' | 'ttl_seconds' | 'task_id'
+  'id' | 'agent_name' | 'paths' | 'files' | 'exclusive' | 'ttl_seconds' | 'task_id' | 'has_choice'
 >;
 export type ShownWaiter = Waiter & Pick<WaiterRecord, 'reason' | 'since'>;
 export type WaiterKey = Pick<WaiterRecord, 'project_id' | 'id'>;
@@ -37,6 +37,7 @@ const WAITER = select(
   waiter.exclusive,
   waiter.ttl_seconds,
   waiter.task_id,
+  waiter.has_choice,
 );
 const IS_QUEUED = sql`${waiter.ttl_seconds} IS NOT NULL`;
 
@@ -44,9 +45,9 @@ const inLine = (projectId: number): Fragment => sql`
   FROM ${waiter} WHERE ${waiter.project_id} = ${projectId} AND ${waiter.refusal} IS NULL
     AND ${waiter.alive_until} > statement_timestamp()`;
 
-/** The tasks for which claims other than this one stand in line. */
-export const awaitedTasks = (projectId: number, ownId = 0): Fragment =>
-  sql`SELECT ${waiter.task_id} ${inLine(projectId)} AND ${waiter.task_id} IS NOT NULL AND ${waiter.id} <> ${ownId}`;
+/** The tasks for which claims stand in line. */
+export const awaitedTasks = (projectId: number): Fragment =>
+  sql`SELECT ${waiter.task_id} ${inLine(projectId)} AND ${waiter.task_id} IS NOT NULL`;
 
 /** Those still in line, oldest first. */
 export function readLine(db: Queryable, projectId: number): Promise<Waiter[]> {
@@ -63,9 +64,9 @@ export function listWaiters(db: Queryable, projectId: number): Promise<ShownWait
 export async function findPlace(
   db: Queryable,
   key: WaiterKey,
-): Promise<Pick<WaiterRecord, 'refusal' | 'reason' | 'task_id'> | undefined> {
+): Promise<Pick<WaiterRecord, 'refusal' | 'reason' | 'task_id' | 'has_choice'> | undefined> {
   const [row] = await db.rows(
-    sql`SELECT ${select(waiter.refusal, waiter.reason, waiter.task_id)} FROM ${waiter} WHERE ${withKey(key)}`,
+    sql`SELECT ${select(waiter.refusal, waiter.reason, waiter.task_id, waiter.has_choice)} FROM ${waiter} WHERE ${withKey(key)}`,
   );
   return row;
 }

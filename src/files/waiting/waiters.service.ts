@@ -22,7 +22,11 @@ export class WaitersService {
   async listWaiters(_input: ProjectInput, { project }: ProjectCall): Promise<WaitersAnswer> {
     const line = await readBlockedWaiters(this.database, project.id);
     const waiters = line.map(
-      ({ waiter: { id, files, ttl_seconds, task_id, ...shown }, blockers, heldPaths }) => ({
+      ({
+        waiter: { id, files, ttl_seconds, task_id, has_choice, ...shown },
+        blockers,
+        heldPaths,
+      }) => ({
         ...shown,
         held_paths: heldPaths,
         ...(ttl_seconds !== null && { queued: true }),

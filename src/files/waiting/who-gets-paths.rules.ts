@@ -2,6 +2,7 @@
 // free goes first, ahead of any newcomer. Until all of a waiter's paths are free at once, it holds up nobody.
 import { entry, groupBy, unique } from '../../common/collections.js';
 import { millisecondsBetween, type Instant } from '../../common/time.js';
+import type { NewEvent } from '../../core/events.js';
 import {
   conflictsOf,
   holdersIn,
@@ -9,7 +10,9 @@ import {
   type FoundConflict,
   type PathRequest,
 } from '../conflicts/conflicts.rules.js';
-import { storedPattern, type Pattern } from '../patterns/pattern.js';
+import type { ReservationEvent } from '../files.events.js';
+import { mayOverlap } from '../patterns/overlap.js';
+import { patternOf, storedPattern, type Pattern } from '../patterns/pattern.js';
 import { ifAffordable, WorkBudget } from '../patterns/work-budget.js';
 import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { findCycle } from './deadlock.rules.js';
@@ -22,17 +25,33 @@ export const GIVE_WAY_MS = 100;
 export interface WaitingRequest extends PathRequest {
   id: number;
   agent_name: string;
+  has_choice?: boolean | null;
 }
 
 /** The place of one that is not in line. */
 export const NEWCOMER = Infinity;
 
-export const requestOf = ({ id, agent_name, exclusive, paths, files }: Waiter): WaitingRequest => ({
+export const requestOf = ({
   id,
   agent_name,
   exclusive,
+  has_choice,
+  paths,
+  files,
+}: Waiter): WaitingRequest => ({
+  id,
+  agent_name,
+  exclusive,
+  has_choice,
   patterns: paths.map((path) => storedPattern(path, files?.includes(path))),
 });
+
+/** Whether an event can matter to one that waits for these. Any that is not of a reservation can. */
+export function mayMatter(event: NewEvent, patterns: Pattern[]): boolean {
+  if (!event.type.startsWith('reservation.')) return true;
+  const held = patternOf((event as ReservationEvent).data.reservation);
+  return patterns.some((pattern) => mayOverlap(pattern, held));
+}
 
 /** When to try again. No event need announce an expiry in time, nor that an older waiter has hung up. */
 export function retryDelay(conflicts: FoundConflict[], now: Instant): number {
@@ -85,6 +104,7 @@ export class Line {
     conflicts: FoundConflict[],
   ): Promise<WaitingRequest[] | undefined> {
     const waitsFor = async (waiter: WaitingRequest): Promise<WaitingRequest[]> => {
+      if (waiter.has_choice) return [];
       const holders = holdersIn(waiter === own ? conflicts : await this.conflictsOf(waiter));
       return holders.includes(own.agent_name)
         ? [own]

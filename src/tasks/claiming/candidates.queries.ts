@@ -17,6 +17,7 @@ import {
   type Statement,
 } from '../../store/sql.js';
 import { tableOf, updateRows } from '../../store/tables.js';
+import { together } from '../../store/together.js';
 import { TaskRecord } from '../tasks.entities.js';
 import { inLine } from '../tasks.queries.js';
 import { patternsOf } from '../tasks.rules.js';
@@ -25,6 +26,7 @@ import {
   EVERY_AGENT,
   readinessOf,
   type Candidate,
+  type Claim,
   type Claimer,
 } from '../who-gets-a-task.rules.js';
 
@@ -43,20 +45,17 @@ export interface CandidatePage {
   isFirst: boolean;
 }
 
-export interface Search {
+export interface Search extends Claim {
   audiences: string[];
-  /** Whose own reservations are in no task's way. */
-  name?: string;
   /** Without them, a task's role is not asked for. */
   roles?: string[];
-  waiterId?: number;
 }
 
-export const searchFor = (claimer: Claimer, waiterId?: number): Search => ({
+export const searchFor = (claimer: Claimer, place?: Claim['place']): Search => ({
   audiences: [EVERY_AGENT, ...audiencesOf(claimer)],
   name: claimer.name,
   roles: claimer.roles ?? [],
-  waiterId,
+  place,
 });
 
 const hasRole = ({ roles }: Search): Fragment =>
@@ -137,19 +136,33 @@ export async function findReady(
   return found;
 }
 
-/** The task for which a claim that names none stands in line: the first with paths for which no other does. */
-export async function findUnawaited(
+export interface Awaitable {
+  /** The first task with paths for which no other claim stands in line. */
+  next?: Candidate;
+  /** Whether more than one open task admits the claimer. */
+  has_choice: boolean;
+  has_rival: boolean;
+}
+
+/** What a claim that names no task can stand in line for. */
+export async function findAwaitable(
   db: Queryable,
   projectId: number,
   search: Search,
-): Promise<Candidate | undefined> {
+): Promise<Awaitable> {
+  const admitting = (more: Fragment): Fragment => sql`
+    ${textsOf(search.audiences)} AS wanted, LATERAL (
+      SELECT * FROM ${task} WHERE ${inLine(projectId, sql`wanted`)} ${hasRole(search)} ${more}) task`;
   const first = sql`ORDER BY ${task.place} LIMIT 1`;
-  const [found] = await db.rows(sql`
-    SELECT ${CANDIDATE} FROM ${textsOf(search.audiences)} AS wanted, LATERAL (
-      SELECT * FROM ${task} WHERE ${inLine(projectId, sql`wanted`)} AND NOT ${task.is_blocked} AND ${task.bytes} > 0
-        ${hasRole(search)} AND ${task.id} NOT IN (${awaitedTasks(projectId, search.waiterId)}) ${first}
-    ) task ${first}`);
-  return found;
+  const isUnawaited = sql`(${task.id} = ${search.place?.task_id ?? 0} OR ${task.id} NOT IN (${awaitedTasks(projectId)}))`;
+  const others = computed<Omit<Awaitable, 'next'>>`
+    (SELECT count(*) > 1 FROM ${admitting(sql`LIMIT 2`)}) AS has_choice, EXISTS (${awaitedTasks(projectId)}) AS has_rival`;
+  const [[next], [found]] = await together([
+    db.rows(sql`
+      SELECT ${CANDIDATE} FROM ${admitting(sql`AND NOT ${task.is_blocked} AND ${task.bytes} > 0 AND ${isUnawaited} ${first}`)} ${first}`),
+    db.rows(sql`SELECT ${others}`),
+  ]);
+  return { next, ...found! };
 }
 
 /** Notes what was in the way of the tasks that a claim has passed over: those before `place` that are plainly held, and these. */

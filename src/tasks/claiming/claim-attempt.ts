@@ -3,6 +3,7 @@ import type { FoundConflict } from '../../files/conflicts/conflicts.rules.js';
 import { selectOwnReservations } from '../../files/reservations/reservations.js';
 import { reservationsProjection } from '../../files/reservations/reservations.projection.js';
 import { obstacleOf } from '../../files/reservations/reservations.queries.js';
+import type { ReserveRequest } from '../../files/reserving/reserving.rules.js';
 import { InLine, leaveLine, Taking } from '../../files/reserving/taking.js';
 import type { WriteTry } from '../../files/waiting/waiting-writes.js';
 import { GIVE_WAY_MS } from '../../files/waiting/who-gets-paths.rules.js';
@@ -14,18 +15,11 @@ import type { ClaimAnswer } from '../tasks.answers.js';
 import type { TaskRecord } from '../tasks.entities.js';
 import { tasksProjection } from '../tasks.projection.js';
 import { findStuck, requireStates, taskNumbered, unknownTask } from '../tasks.queries.js';
-import {
-  isLost,
-  patternsOf,
-  shown,
-  standingOf,
-  stuckWarning,
-  type StoredTask,
-} from '../tasks.rules.js';
+import { isLost, patternsOf, shown, standingOf, stuckWarning } from '../tasks.rules.js';
 import { placeOf, readinessOf, type Candidate, type Claimer } from '../who-gets-a-task.rules.js';
 import {
   candidatePages,
-  findUnawaited,
+  findAwaitable,
   noteObstacles,
   searchFor,
   type Search,
@@ -41,6 +35,9 @@ import {
   whyHeld,
 } from './claiming.rules.js';
 
+/** No event tells that another claim has left the line, so that this one can take its place. */
+export const RIVAL_LOOK_MS = 1000;
+
 /** One try at a claim, with the project locked. A task and its paths are taken together, or neither is. */
 export class ClaimAttempt {
   private readonly db: Queryable;
@@ -50,9 +47,13 @@ export class ClaimAttempt {
     private readonly tx: Transaction,
     private readonly agent: Claimer,
     private readonly which: WriteTry,
+    awaitedId: number | undefined,
   ) {
     this.db = tx.reading(tasksProjection, reservationsProjection);
-    this.search = searchFor(agent, which.waiterId);
+    this.search = searchFor(
+      agent,
+      which.waiterId ? { id: which.waiterId, task_id: awaitedId } : undefined,
+    );
   }
 
   async next(): Promise<ClaimAnswer | InLine> {
@@ -76,10 +77,10 @@ export class ClaimAttempt {
     }
     tx.effect(...noteObstacles(tx.projectId, search, Number.MAX_SAFE_INTEGER, passed));
     if (this.which.mayWait) {
-      const { retryInMs, waiterId, taskId } = await this.waitForNext();
-      return new InLine(isContested ? GIVE_WAY_MS : retryInMs, waiterId, taskId);
+      const { retryInMs, waiterId, wanted } = await this.waitForNext();
+      return new InLine(isContested ? GIVE_WAY_MS : retryInMs, waiterId, wanted);
     }
-    leaveLine(tx, search.waiterId);
+    leaveLine(tx, this.which.waiterId);
     return { task: null, reservations: [] };
   }
 
@@ -115,7 +116,7 @@ export class ClaimAttempt {
     const taking = await this.takingOf([task]);
     const { isReady, conflicts } = await readinessOf(task, this.search, taking.around);
     if (isReady) return this.take(id, taking);
-    if (which.mayWait) return this.waitFor(task, taking, conflicts);
+    if (which.mayWait) return this.waitFor(reserveFor(task, agent.name), taking, conflicts);
     refused(conflicts ?? []);
     throw notReady(id, whyHeld(conflicts));
   }
@@ -138,24 +139,25 @@ export class ClaimAttempt {
 
   private async waitForNext(): Promise<InLine> {
     const { tx, search } = this;
-    const next = await findUnawaited(this.db, tx.projectId, search);
-    if (!next) return this.waitOutOfLine();
+    const { next, has_choice, has_rival } = await findAwaitable(this.db, tx.projectId, search);
+    if (!next) return this.waitOutOfLine(has_rival ? RIVAL_LOOK_MS : undefined);
     const [task, taking] = await together([tx.find(taskNumbered(next.id)), this.takingOf([next])]);
-    return this.waitFor(task!, taking, (await readinessOf(next, search, taking.around)).conflicts);
+    const { conflicts } = await readinessOf(next, search, taking.around);
+    return this.waitFor({ ...reserveFor(task!, this.agent.name), has_choice }, taking, conflicts);
   }
 
   private async waitFor(
-    task: StoredTask,
+    request: ReserveRequest,
     taking: Taking,
     conflicts: FoundConflict[] | undefined,
   ): Promise<InLine> {
     if (!conflicts) return this.waitOutOfLine();
-    await taking.requireNotRefused(conflicts);
-    return taking.wait(reserveFor(task, this.agent.name), conflicts);
+    if (taking.place?.task_id === request.task_id) await taking.requireNotRefused(conflicts);
+    return taking.wait(request, conflicts);
   }
 
-  private waitOutOfLine(): InLine {
+  private waitOutOfLine(retryInMs?: number): InLine {
     leaveLine(this.tx, this.which.waiterId);
-    return new InLine();
+    return new InLine(retryInMs);
   }
 }
