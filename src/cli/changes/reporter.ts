@@ -9,7 +9,7 @@ import { ensureId } from '../checkout/identity.js';
 import { isWithin } from '../system/clock.js';
 import { isRefusal, type Refusal } from '../system/failure.js';
 import { compare } from './comparison.js';
-import { wasWorkedOn } from './lineage.rules.js';
+import { workLeftOf } from './left-work.js';
 import { isNews, verdictsOn, type Verdict } from './news.rules.js';
 import type { Refs } from './refs.js';
 import { Repository } from './repository.js';
@@ -103,60 +103,31 @@ export class Reporter {
     const checkedOut = new Set(checkoutsOf(this.checkout).map(branchOf));
     let hasSent = false;
     for (const report of left.filter(({ branch }) => !branch || !checkedOut.has(branch))) {
-      const { host, checkout, checkout_id, branch, target, base } = report;
-      const place = {
-        host,
-        checkout,
-        checkout_id,
-        clone: report.clone ?? undefined,
-        unattended: 'branch' as const,
-      };
-      const survey = (name: string): Snapshot | undefined =>
-        this.survey.ofBranch(refs, name, { ...settings, reports: this.reports.all });
-      const move = async (): Promise<boolean> => {
-        const found = survey(branch);
-        if (found && !this.isCopy(found, report)) return this.send(found, place);
-        await this.reports.call('report_changes', { ...place, branch, target, base, files: [] });
-        const name = !found && this.newNameOf(report, refs, checkedOut);
-        const renamed = name && survey(name);
-        if (!renamed) return true;
-        await this.reports.read();
-        await this.send(renamed, { ...place, agent_name: report.agent_name ?? undefined });
-        return true;
-      };
-      hasSent = (await move().catch(ignoreAnothersReport)) || hasSent;
+      const work = workLeftOf(report, this.survey, refs, checkedOut, {
+        ...settings,
+        reports: this.reports.all,
+      });
+      hasSent = (await this.replace(report, work).catch(ignoreAnothersReport)) || hasSent;
     }
     if (hasSent) await this.reports.read();
   }
 
-  /** Of the branch that now has the work of one that is gone, or of a detached checkout. */
-  private newNameOf(
-    { commits, clone, branch }: Report,
-    refs: Refs,
-    checkedOut: Set<string>,
-  ): string | undefined {
-    const reported = this.reports.all
-      .filter((each) => each.clone === clone)
-      .map((each) => each.branch);
-    return refs.branches.find(
-      ({ name, tip, isRemote }) =>
-        !isRemote &&
-        tip === commits[0] &&
-        name !== branch &&
-        !checkedOut.has(name) &&
-        !reported.includes(name),
-    )?.name;
-  }
-
-  /** Whether it was only checked out here, as for a review, and the clone that made it reports it. */
-  private isCopy({ branch, head }: Snapshot, { clone }: Report): boolean {
-    const isOriginal = (other: Report): boolean =>
-      other.clone !== clone &&
-      (other.branch === branch || [...other.commits, ...other.formerly].includes(head));
-    return (
-      this.reports.all.some(isOriginal) &&
-      !wasWorkedOn(this.survey.history.reflog(`refs/heads/${branch}`, head))
-    );
+  /** Work that has another name now keeps its author. */
+  private async replace(report: Report, work: Snapshot | undefined): Promise<boolean> {
+    const { agent_name, host, checkout, checkout_id, clone, branch, target, base } = report;
+    const place = {
+      host,
+      checkout,
+      checkout_id,
+      clone: clone ?? undefined,
+      unattended: 'branch' as const,
+    };
+    if (work?.branch === branch) return this.send(work, place);
+    await this.reports.call('report_changes', { ...place, branch, target, base, files: [] });
+    if (!work) return true;
+    await this.reports.read();
+    await this.send(work, { ...place, agent_name: agent_name ?? undefined });
+    return true;
   }
 
   /** Sends the snapshot and what comparing it shows, unless the service knows all that. Gives whether it did. */

@@ -23,7 +23,7 @@ export interface ReserveRequest extends PathRequest, Term {
   turn_scope?: TurnScope;
   /** Set for a claim. */
   task_id?: number;
-  has_choice?: boolean;
+  has_choice?: boolean | null;
 }
 
 function endOf(term: Term, held: NearbyReservation | undefined, now: Instant): Instant {
