@@ -70,6 +70,8 @@ export interface FollowedNotice extends Pick<PremiseRecord, 'message_id' | 'agen
   is_over: boolean;
   is_unread: boolean;
   is_true: boolean;
+  /** It tells of a wait for a reservation that is still held. */
+  is_remembered: boolean;
 }
 
 export function listFollowed(db: Queryable, projectId: number): Promise<FollowedNotice[]> {
@@ -78,7 +80,7 @@ export function listFollowed(db: Queryable, projectId: number): Promise<Followed
   const isRemembered = sql`${premise.kind} = 'awaited' AND ${IS_HELD}`;
   const state = computed<Omit<FollowedNotice, 'message_id' | 'agent_name'>>`
     bool_and(${premise.until} < statement_timestamp() OR NOT (${isUnread} OR ${isRemembered})) AS is_over,
-    bool_or(${isUnread}) AS is_unread,
+    bool_or(${isUnread}) AS is_unread, bool_or(${isRemembered}) AS is_remembered,
     bool_or(CASE ${premise.kind} ${join(CASES, ' ')} END) AS is_true`;
   return db.rows(sql`
     SELECT ${select(message_id, agent_name)}, ${state} FROM ${premise}

@@ -8,6 +8,9 @@ import type { Transaction } from '../store/transaction.js';
 import { tasksProjection } from '../tasks/tasks.projection.js';
 import { listFollowed, stopFollowing, type FollowedNotice } from './premises.queries.js';
 
+/** A waiter that calls again at once has not stopped waiting. */
+const REPEATED_WITHIN_MS = 500;
+
 const isFalse = ({ is_over, is_unread, is_true }: FollowedNotice): boolean =>
   !is_over && is_unread && !is_true;
 
@@ -33,6 +36,8 @@ export class WithdrawalReaction implements Reaction {
     const followed = await listFollowed(this.database, projectId);
     const over = followed.filter(({ is_over }) => is_over);
     if (over.length > 0) await this.database.apart.rows(stopFollowing(projectId, over));
-    return followed.some(isFalse) ? { act: withdraw } : {};
+    const untrue = followed.filter(isFalse);
+    const patienceMs = untrue.every(({ is_remembered }) => is_remembered) ? REPEATED_WITHIN_MS : 0;
+    return untrue.length > 0 ? { act: withdraw, patienceMs } : {};
   }
 }
