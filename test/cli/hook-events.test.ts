@@ -94,8 +94,8 @@ it('reads any shell command, and gives only absolute paths', () => {
     ...['; ', '&& ', '| ', '> ', '<<E\n', '\nE\n', '(', ')', '$(', '`', '"', "'", '\\', "$'\\0' "],
   ];
   const project = { name: 'project', root: scene.root };
-  const property = fc.property(madeOf(words, 8), (command) => {
-    for (const { path } of shellEffects(command, scene.root, project))
+  const property = fc.property(madeOf(words, 8), fc.boolean(), (command, isPowerShell) => {
+    for (const { path } of shellEffects({ command, isPowerShell }, scene.root, project))
       expect(path).toMatch(/^\/[^\0]*$/);
   });
   fc.assert(property, { numRuns: FUZZ_RUNS * 100 });

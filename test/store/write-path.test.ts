@@ -239,8 +239,11 @@ describeInProcess('the write path', (service) => {
       { agent_name: 'web', status: 'active' },
       { agent_name: 'api', status: 'idle' },
     ];
-    expect((await project.post('session/start')).agents).toMatchObject(expected);
-    expect((await project.get('agents')).agents.slice(1)).toMatchObject(expected);
+    expect((await project.post('session/start', { agent_name: 'new' })).agents).toMatchObject(
+      expected,
+    );
+    const { agents } = await project.get('agents');
+    expect(agents.filter(({ agent_name }) => agent_name !== 'new')).toMatchObject(expected);
   });
 
   it('ends a reservation on time with the reactor stopped', async () => {

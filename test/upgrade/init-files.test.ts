@@ -36,7 +36,8 @@ describe('the files that 1.1.0 wrote', () => {
   it('keep working', async () => {
     const scene = await asReleased(2);
     await expectProtected(scene, Object.keys(TOOLS));
-    expect((await scene.cli('doctor')).code).toBe(0);
+    // Cursor adds its event to the end of the line, so that release's line never got one there.
+    expect((await scene.cli('doctor')).stdout.match(/^\w+(?= +problem)/gm)).toEqual(['cursor']);
   });
 
   it('wake an idle session', async () => {

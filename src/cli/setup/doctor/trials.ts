@@ -45,7 +45,7 @@ export function tryHook(client: Client, line: string, cwd: string, project: stri
   if (found !== undefined)
     return `Its hooks act in ${JSON.stringify(found)}, and not in this project.`;
   const remedy = /PSSecurityException|execution.polic/i.test(stderr) ? BLOCKED_SCRIPT : REMEDY;
-  return `Its hook \`${oneLine(line, 80)}\` does not answer: ${gist(error?.message ?? stderr)}. ${remedy}`;
+  return `Its hook \`${oneLine(line, 80)}\` does not answer: ${gist(error?.message ?? stderr).replace(/\.$/, '')}. ${remedy}`;
 }
 
 /** In a trial the command wakes at once, which its client must see as exit code 2. */
