@@ -2,6 +2,7 @@ import { Type } from '@sinclair/typebox';
 import { defineEvent, type EventOf } from '../core/events.js';
 import { OneOf } from '../core/shapes.js';
 import { Reservation } from './files.answers.js';
+import type { Pattern } from './patterns/pattern.js';
 
 export const RESERVATIONS_TOPIC = 'reservations';
 
@@ -58,4 +59,5 @@ export const RESERVATION_EVENTS = [
   ReservationTransferred,
 ];
 
-export type ReservationEvent = EventOf<(typeof RESERVATION_EVENTS)[number]>;
+/** `pattern` is not stored: it spares the projection a second parse while the project is locked. */
+export type ReservationEvent = EventOf<(typeof RESERVATION_EVENTS)[number]> & { pattern?: Pattern };

@@ -18,9 +18,9 @@ const ENDED_BY: Record<ReservationEvent['type'], Ending['ended_by']> = {
 
 function stretchFrom(
   project_id: number,
-  { data, seq, at }: Logged<ReservationEvent>,
+  { data, seq, at, pattern }: Logged<ReservationEvent>,
 ): StretchRecord {
-  const { key, prefix, suffix, landmarks } = patternOf(data.reservation);
+  const { key, prefix, suffix, landmarks } = pattern ?? patternOf(data.reservation);
   return {
     ...data.reservation,
     project_id,

@@ -67,7 +67,8 @@ export function grant(
       'Release some, or reserve folders and globs in place of single files.',
     );
   }
-  return patterns.map(({ key, path, is_file }) => {
+  return patterns.map((pattern) => {
+    const { key, path, is_file } = pattern;
     const held = own.get(key);
     const task_id = request.task_id ?? held?.task_id;
     const reservation = {
@@ -85,6 +86,7 @@ export function grant(
       type: held ? 'reservation.renewed' : 'reservation.granted',
       agent_name,
       data: { reservation },
+      pattern,
     };
   });
 }
