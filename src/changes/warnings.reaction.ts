@@ -6,7 +6,7 @@ import type { Instant } from '../common/time.js';
 import { liveReservations } from '../files/reservations/reservations.js';
 import { recordNotice } from '../mail/sending.js';
 import { Database } from '../store/database.js';
-import type { Outlook, Reaction } from '../store/reaction.js';
+import type { NextSteps, Reaction } from '../store/reaction.js';
 import { together } from '../store/together.js';
 import type { Transaction } from '../store/transaction.js';
 import { tasksProjection } from '../tasks/tasks.projection.js';
@@ -48,7 +48,7 @@ async function warn(tx: Transaction): Promise<void> {
 export class WarningsReaction implements Reaction {
   constructor(private readonly database: Database) {}
 
-  async look(projectId: number, now: Instant): Promise<Outlook> {
+  async look(projectId: number, now: Instant): Promise<NextSteps> {
     const due = await findFirstDue(this.database, projectId);
     return due && due <= now ? { act: warn } : { deadlines: [due] };
   }

@@ -3,7 +3,7 @@ import { reservationsProjection } from '../files/reservations/reservations.proje
 import type { ReceiptEvent } from '../mail/mail.events.js';
 import { mailProjection } from '../mail/mail.projection.js';
 import { Database } from '../store/database.js';
-import type { Outlook, Reaction } from '../store/reaction.js';
+import type { NextSteps, Reaction } from '../store/reaction.js';
 import type { Transaction } from '../store/transaction.js';
 import { tasksProjection } from '../tasks/tasks.projection.js';
 import { listFollowed, stopFollowing, type FollowedNotice } from './premises.queries.js';
@@ -32,7 +32,7 @@ async function withdraw(tx: Transaction): Promise<void> {
 export class WithdrawalReaction implements Reaction {
   constructor(private readonly database: Database) {}
 
-  async look(projectId: number): Promise<Outlook> {
+  async look(projectId: number): Promise<NextSteps> {
     const followed = await listFollowed(this.database, projectId);
     const over = followed.filter(({ is_over }) => is_over);
     if (over.length > 0) await this.database.apart.rows(stopFollowing(projectId, over));

@@ -8,7 +8,7 @@ import { nameKey } from '../common/text.js';
 import { addSeconds, type Instant } from '../common/time.js';
 import { DatabaseStatus } from '../store/database-status.js';
 import { Database } from '../store/database.js';
-import type { Outlook, Reaction } from '../store/reaction.js';
+import type { NextSteps, Reaction } from '../store/reaction.js';
 import type { Transaction } from '../store/transaction.js';
 import { endSessions } from './end-sessions.js';
 import { timeOutSubject } from './sessions.rules.js';
@@ -40,7 +40,7 @@ export class SilenceReaction implements Reaction {
     private readonly hearing: Hearing,
   ) {}
 
-  async look(projectId: number, now: Instant): Promise<Outlook> {
+  async look(projectId: number, now: Instant): Promise<NextSteps> {
     const calling = this.presence.unsavedIn(projectId);
     const agents = await listTimedAgents(this.database, projectId);
     const heard = this.hearing.note();

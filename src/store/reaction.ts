@@ -4,10 +4,10 @@ import type { Transaction } from './transaction.js';
 /** Something that the service does in a project without being called. */
 export interface Reaction {
   /** Reads without the project's lock. `now` is the database's clock. */
-  look(projectId: number, now: Instant): Promise<Outlook>;
+  look(projectId: number, now: Instant): Promise<NextSteps>;
 }
 
-export interface Outlook {
+export interface NextSteps {
   /** Runs with the lock, and again while it gives true. It must read anew, as another instance may have been quicker. */
   act?: (tx: Transaction) => Promise<boolean | void>;
   /** It acts only once that has been called for this long. */

@@ -9,7 +9,7 @@ import { Catalogue } from './catalogue.js';
 import { ChangeFeed } from './change-feed.js';
 import { Database } from './database.js';
 import { readDueTime, setDueTime, type DueTime } from './project-head.js';
-import type { Outlook, Reaction } from './reaction.js';
+import type { NextSteps, Reaction } from './reaction.js';
 import { Rebuilds } from './replay/rebuilds.js';
 import { Writer } from './writer.js';
 
@@ -96,11 +96,9 @@ export class Reactor implements OnModuleInit, BeforeApplicationShutdown {
   }
 
   private async pass(projectId: number, alarm: Alarm): Promise<void> {
-    const { due_at, now, lookedAt, outlooks } = await this.inTurn(() =>
-      this.look(projectId, alarm),
-    );
-    const deadlines = outlooks.flatMap((outlook) => outlook.deadlines ?? []);
-    for (const [at, { act, patienceMs = 0 }] of outlooks.entries()) {
+    const { due_at, now, lookedAt, steps } = await this.inTurn(() => this.look(projectId, alarm));
+    const deadlines = steps.flatMap((each) => each.deadlines ?? []);
+    for (const [at, { act, patienceMs = 0 }] of steps.entries()) {
       const reaction = this.reactions[at]!;
       const waitMs = entry(alarm.wantedSince, reaction, () => lookedAt) + patienceMs - lookedAt;
       if (!act || waitMs <= 0) alarm.wantedSince.delete(reaction);
@@ -119,20 +117,20 @@ export class Reactor implements OnModuleInit, BeforeApplicationShutdown {
   private async look(
     projectId: number,
     alarm: Alarm,
-  ): Promise<DueTime & { lookedAt: number; outlooks: Outlook[] }> {
+  ): Promise<DueTime & { lookedAt: number; steps: NextSteps[] }> {
     this.rebuilds.requireEssentials();
     const due = await readDueTime(this.database, projectId);
     const lookedAt = performance.now();
-    const outlookOf = async (reaction: Reaction): Promise<Outlook> => {
-      let outlook: Outlook = { deadlines: [addSeconds(due.now, RETRY_SECONDS)] };
+    const stepsOf = async (reaction: Reaction): Promise<NextSteps> => {
+      let next: NextSteps = { deadlines: [addSeconds(due.now, RETRY_SECONDS)] };
       await this.log.background(reaction.constructor.name, async () => {
-        outlook = await reaction.look(projectId, due.now);
+        next = await reaction.look(projectId, due.now);
       });
-      return outlook;
+      return next;
     };
-    const outlooks = await Promise.all(this.reactions.map(outlookOf));
+    const steps = await Promise.all(this.reactions.map(stepsOf));
     const restMs = Math.min(4 * (performance.now() - lookedAt), LONGEST_REST_MS);
     alarm.restsUntil = performance.now() + Math.max(restMs, SHORTEST_REST_MS);
-    return { ...due, lookedAt, outlooks };
+    return { ...due, lookedAt, steps };
   }
 }

@@ -3,7 +3,7 @@ import { Hearing } from '../../agents/hearing.js';
 import { sinceGapBegan } from '../../agents/hearing.rules.js';
 import { addSeconds, type Instant } from '../../common/time.js';
 import { Database } from '../../store/database.js';
-import type { Outlook, Reaction } from '../../store/reaction.js';
+import type { NextSteps, Reaction } from '../../store/reaction.js';
 import type { Queryable } from '../../store/sql.js';
 import { together } from '../../store/together.js';
 import type { ReservationEvent } from '../files.events.js';
@@ -28,7 +28,7 @@ async function renewalsOf(
 }
 
 /** Renews what it may, a page at a time, and then logs the expiries. */
-function renewThenExpire(pausedMs: number): NonNullable<Outlook['act']> {
+function renewThenExpire(pausedMs: number): NonNullable<NextSteps['act']> {
   let afterId: number | undefined = 0;
   return async (tx) => {
     if (afterId !== undefined) {
@@ -53,7 +53,7 @@ export class ExpiryReaction implements Reaction {
     private readonly hearing: Hearing,
   ) {}
 
-  async look(projectId: number, now: Instant): Promise<Outlook> {
+  async look(projectId: number, now: Instant): Promise<NextSteps> {
     const { expires_at, renewal_at, is_ending } = await findNextEnds(this.database, projectId, now);
     const heard = this.hearing.note();
     if (!heard) return { deadlines: [addSeconds(now, 1)] };

@@ -3,7 +3,7 @@ import { addSeconds, millisecondsBetween, type Instant } from '../../common/time
 import { recordNotice } from '../../mail/sending.js';
 import { Problem } from '../../protocol/problem.js';
 import { Database } from '../../store/database.js';
-import type { Outlook, Reaction } from '../../store/reaction.js';
+import type { NextSteps, Reaction } from '../../store/reaction.js';
 import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
 import type { WaiterRecord } from '../files.entities.js';
@@ -48,7 +48,7 @@ export class QueueReaction implements Reaction {
     private readonly reviews: LineReviews,
   ) {}
 
-  async look(projectId: number, now: Instant): Promise<Outlook> {
+  async look(projectId: number, now: Instant): Promise<NextSteps> {
     const queued = await listQueued(this.database, projectId);
     const delays = await together(
       queued.map((each) => this.reviews.delayOf(each, requestOf(each).patterns)),

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { addSeconds, type Instant } from '../../common/time.js';
 import { recordNotice } from '../../mail/sending.js';
 import { Database } from '../../store/database.js';
-import type { Outlook, Reaction } from '../../store/reaction.js';
+import type { NextSteps, Reaction } from '../../store/reaction.js';
 import type { Queryable } from '../../store/sql.js';
 import type { Transaction } from '../../store/transaction.js';
 import { reservationsProjection } from '../reservations/reservations.projection.js';
@@ -30,7 +30,7 @@ async function tellHolders(tx: Transaction): Promise<void> {
 export class WaitNoticesReaction implements Reaction {
   constructor(private readonly database: Database) {}
 
-  async look(projectId: number, now: Instant): Promise<Outlook> {
+  async look(projectId: number, now: Instant): Promise<NextSteps> {
     const { line, untold } = await readWaits(this.database, projectId, now);
     // A waiter whose instance dies leaves the line with no write.
     const isLeased = line.some(({ waiter }) => waiter.ttl_seconds === null);

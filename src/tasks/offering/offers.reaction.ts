@@ -5,7 +5,7 @@ import type { Instant } from '../../common/time.js';
 import { reservationsProjection } from '../../files/reservations/reservations.projection.js';
 import { recordNotice } from '../../mail/sending.js';
 import { Database } from '../../store/database.js';
-import type { Outlook, Reaction } from '../../store/reaction.js';
+import type { NextSteps, Reaction } from '../../store/reaction.js';
 import type { Queryable } from '../../store/sql.js';
 import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
@@ -64,7 +64,7 @@ async function offer(tx: Transaction): Promise<void> {
 export class OffersReaction implements Reaction {
   constructor(private readonly database: Database) {}
 
-  async look(projectId: number, now: Instant): Promise<Outlook> {
+  async look(projectId: number, now: Instant): Promise<NextSteps> {
     const facts = await readFacts(this.database, projectId, now);
     const { standing, fresh } = makeOffers(facts);
     const isDue = fresh.length > 0 || standing.length < facts.offers.length;
