@@ -46,7 +46,7 @@ function fatesAt(
   const fates = drift && fatesOf(files, drift);
   const hasMet = (fate: Fate, at: number): boolean =>
     isStale(fate) || !fate.unmerged || fate.unmerged.hunks?.length !== files[at]!.hunks?.length;
-  if (!fates?.some(hasMet) || unmergedIn(fates).length === 0) return fates;
+  if (!fates?.some(hasMet) || hasLanded(fates)) return fates;
   const taken = new Set(commits.length > 0 ? history.commits(tip, base) : []);
   const merged = commits.find((commit) => taken.has(commit));
   const left = merged ? afterMerging(fates, history.hashesAt(merged, base, files)) : fates;

@@ -1,6 +1,6 @@
-import { groupBy } from '../../common/collections.js';
+import { groupBy, partition } from '../../common/collections.js';
 import type { Instant } from '../../common/time.js';
-import { pathList, inBrief, type Notice } from '../../mail/notices.rules.js';
+import { inBrief, pathList, type Notice } from '../../mail/notices.rules.js';
 import type { Reservation } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
 
@@ -13,6 +13,14 @@ export interface Decision {
 /** A reservation ends at `expires_at` exactly, whether or not its expiry has been logged. */
 export const isLive = (reservation: Pick<Reservation, 'expires_at'>, now: Instant): boolean =>
   reservation.expires_at > now;
+
+export function splitByExpiry<Open extends Pick<Reservation, 'expires_at'>>(
+  open: Open[],
+  now: Instant,
+): { live: Open[]; overdue: Open[] } {
+  const [live, overdue] = partition(open, (reservation) => isLive(reservation, now));
+  return { live, overdue };
+}
 
 /** Logs the expiry of those that are overdue, and tells each former holder once. */
 export function expire(reservations: Reservation[], now: Instant): Decision {

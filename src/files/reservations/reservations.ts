@@ -3,7 +3,7 @@ import { recordNotice } from '../../mail/sending.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
-import { expire, isLive, type Decision } from '../expiry/expiry.rules.js';
+import { expire, splitByExpiry, type Decision } from '../expiry/expiry.rules.js';
 import type { NotHeld, Reservation } from '../files.answers.js';
 import type { Pattern } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
@@ -45,10 +45,7 @@ export async function reservationsNear(
     tx.projectId,
     patterns,
   );
-  return {
-    live: open.filter((reservation) => isLive(reservation, tx.now)),
-    overdue: open.filter((reservation) => !isLive(reservation, tx.now)),
-  };
+  return splitByExpiry(open, tx.now);
 }
 
 export function wholeReservations(

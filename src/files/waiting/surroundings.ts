@@ -1,8 +1,7 @@
-import { partition } from '../../common/collections.js';
 import type { Instant } from '../../common/time.js';
 import type { Queryable } from '../../store/sql.js';
 import { together } from '../../store/together.js';
-import { isLive } from '../expiry/expiry.rules.js';
+import { splitByExpiry } from '../expiry/expiry.rules.js';
 import type { Pattern } from '../patterns/pattern.js';
 import { findNearbyReservations, type NearbyReservation } from '../reservations/nearby.queries.js';
 import { readLine, type Waiter } from './waiters.queries.js';
@@ -31,8 +30,8 @@ export async function readSurroundings(
     patterns.length > 0 ? readLine(db, projectId) : [],
     clock,
   ]);
-  const [live, overdue] = partition(open, (each) => isLive(each, now));
+  const { live, overdue } = splitByExpiry(open, now);
   const readLive = async (others: Pattern[]): Promise<NearbyReservation[]> =>
-    (await openNear(others)).filter((each) => isLive(each, now));
+    splitByExpiry(await openNear(others), now).live;
   return { live, overdue, waiters, now, line: new Line(waiters, { patterns, live }, readLive) };
 }
