@@ -74,8 +74,9 @@ describe('reserving', () => {
       created_at: NOON,
       expires_at: at('12:10'),
     });
-    expect(grant({ ...request, patterns: patterns('a.ts') }, facts)).toEqual([
-      { type: 'reservation.granted', agent_name: 'api', data: { reservation: granted } },
+    const [pattern] = patterns('a.ts');
+    expect(grant({ ...request, patterns: [pattern] }, facts)).toEqual([
+      { type: 'reservation.granted', agent_name: 'api', data: { reservation: granted }, pattern },
     ]);
   });
 
