@@ -28,6 +28,7 @@ const LAYERS = [
   'cli/shell',
   'cli/changes',
   'cli/session',
+  'cli/tasks',
   'cli/guard',
   'cli/watcher',
   'cli/hooks',

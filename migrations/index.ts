@@ -10,6 +10,7 @@ import { AddTurnScope1798848000000 } from './1798848000000-add-turn-scope.js';
 import { AddCheckoutIds1798934400000 } from './1798934400000-add-checkout-ids.js';
 import { FollowBranches1799020800000 } from './1799020800000-follow-branches.js';
 import { AddDeadlines1799107200000 } from './1799107200000-add-deadlines.js';
+import { AddOutcomes1799193600000 } from './1799193600000-add-outcomes.js';
 
 /** Oldest first. A released migration is never edited: add another. */
 export const MIGRATIONS = [
@@ -25,6 +26,7 @@ export const MIGRATIONS = [
   AddCheckoutIds1798934400000,
   FollowBranches1799020800000,
   AddDeadlines1799107200000,
+  AddOutcomes1799193600000,
 ];
 
 /** TypeORM records each migration under the timestamp that ends its class name. */

@@ -1,5 +1,5 @@
 import { Type, type Static } from '@sinclair/typebox';
-import { Nullable, NullableText, OneOf, Strings, Time } from '../core/shapes.js';
+import { Id, Nullable, NullableText, OneOf, Strings, Time } from '../core/shapes.js';
 
 export const LIVE_STATUSES = ['active', 'idle'] as const;
 export const LISTED_STATUSES = [...LIVE_STATUSES, 'ended', 'expected'] as const;
@@ -18,6 +18,11 @@ export const Agent = Type.Object({
   checkout_id: Type.Optional(Type.String()),
   branch: NullableText,
   roles: Type.Optional(Strings),
+  tasks: Type.Optional(
+    Type.Array(Type.Object({ task_id: Id, subject: Type.String() }), {
+      description: 'Those that it has claimed, the latest first. A listing has them.',
+    }),
+  ),
   status: OneOf(AGENT_STATUSES),
   activity: Type.Optional(OneOf(ACTIVITIES)),
   started_at: Nullable(Time),

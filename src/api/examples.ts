@@ -82,7 +82,26 @@ export const EXAMPLES = {
     create_task: ['Put up a task', { ...first, subject: 'Test the login' }],
     list_tasks: ['List the tasks', project],
     claim_task: ['Claim the next task that is ready', second],
-    finish_task: ['Finish a task', { ...second, task_id: 1 }],
+    finish_task: ['Finish a task', { ...second, task_id: 1, branch: 'login', commit: 'c0ffee1' }],
+    report_landed: [
+      "Say that a task's work is in the target (for the watcher)",
+      {
+        ...project,
+        tasks: [{ task_id: 1, branch: 'login', commit: 'c0ffee1' }],
+        landed_in: '0123456789ab',
+      },
+    ],
+    plan_tasks: [
+      'Put up several tasks at once',
+      {
+        ...first,
+        tasks: [
+          { key: 'form', subject: 'Add the form' },
+          { subject: 'Review the form', reviews: 'form' },
+        ],
+      },
+    ],
+    update_task: ['Change an open task', { ...first, task_id: 2, importance: 'high' }],
   },
   changes: {
     report_changes: [

@@ -1,6 +1,7 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { Answer, NullableText, OneOf, Strings, Time } from '../core/shapes.js';
 import { LIMITS } from '../protocol/limits.js';
+import { Unlanded } from '../tasks/tasks.answers.js';
 
 /** No other member gets in, so a report cannot carry code. */
 const CLOSED = { additionalProperties: false };
@@ -126,6 +127,9 @@ export type Report = Static<typeof Report>;
 export const ReportsAnswer = Answer({
   versions: Type.Array(Type.String(), { description: 'Of every report that stands.' }),
   reports: Type.Array(Report),
+  unlanded: Type.Array(Unlanded, {
+    description: 'The last 200 tasks whose work nobody has seen in the target.',
+  }),
 });
 export type ReportsAnswer = Static<typeof ReportsAnswer>;
 

@@ -96,6 +96,29 @@ export function listWithUncommitted(
   );
 }
 
+export type LastWork = Pick<Standing, 'agent_name'> &
+  Record<'branch' | 'commit' | 'host' | 'checkout', string | null> & {
+    uncommitted: boolean | null;
+  };
+
+/** Where these agents have left their work: as their last report has it, or else as they said at their start. */
+export function findLastWork(
+  db: Queryable,
+  projectId: number,
+  names: string[],
+): Promise<LastWork[]> {
+  const agent = tableOf(AgentRecord, 'worker');
+  const isItsOwn = sql`(${report.agent_name} = ${agent.name} OR ${checkout_id} = ${agent.checkout_id} AND ${report.unattended} IS NULL)`;
+  const work = computed<LastWork>`
+    ${agent.name} AS agent_name, coalesce(${branch}, ${agent.branch}) AS branch, ${report.commits}[1] AS commit,
+    coalesce(${host}, ${agent.host}) AS host, coalesce(${checkout}, ${agent.checkout}) AS checkout,
+    ${key} IS NOT NULL AND (${report.head} IS NULL OR ${report.uncommitted} <> '{}') AS uncommitted`;
+  return db.rows(sql`
+    SELECT ${work} FROM ${agent} LEFT JOIN LATERAL (
+      SELECT * ${standingIn(projectId)} AND ${isItsOwn} AND ${report.unattended} IS DISTINCT FROM 'branch' ${NEWEST_FIRST} LIMIT 1
+    ) report ON true WHERE ${agent.project_id} = ${projectId} AND ${agent.key} = ${anyOf(names.map(nameKey))}`);
+}
+
 export async function listVersions(db: Queryable, projectId: number): Promise<string[]> {
   // Every watcher asks every few seconds, and one row is read sooner than many.
   const versions = computed<{

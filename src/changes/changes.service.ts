@@ -12,6 +12,7 @@ import { invalidField } from '../protocol/problem.js';
 import type { ProjectCall } from '../store/call.js';
 import { Database } from '../store/database.js';
 import { together } from '../store/together.js';
+import { listUnlanded } from '../tasks/outcomes/outcomes.queries.js';
 import { ChangesAnswer, ReportsAnswer } from './changes.answers.js';
 import { ChangesInput, ReportsInput } from './changes.inputs.js';
 import { findReports, keysNear, listVersions, listWithPaths } from './changes.queries.js';
@@ -80,12 +81,13 @@ export class ChangesService {
     answer: ReportsAnswer,
   })
   async listChangeReports(input: ReportsInput, { project }: ProjectCall): Promise<ReportsAnswer> {
-    const [versions, reports] = await together([
+    const [versions, unlanded, reports] = await together([
       listVersions(this.database, project.id),
+      listUnlanded(this.database, project.id),
       input.versions.length > 0
         ? findReports(this.database.large.bulk, project.id, input.versions)
         : [],
     ]);
-    return { versions, reports };
+    return { versions, reports, unlanded };
   }
 }

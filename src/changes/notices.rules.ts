@@ -6,7 +6,7 @@ import type { FoundConflict } from '../files/conflicts/conflicts.rules.js';
 import type { Reservation } from '../files/files.answers.js';
 import { inBrief, pathList, type Notice } from '../mail/notices.rules.js';
 import { linesInBrief } from '../protocol/line-ranges.js';
-import type { Task } from '../tasks/tasks.answers.js';
+import type { Claimed } from '../tasks/tasks.queries.js';
 import { taskList } from '../tasks/tasks.rules.js';
 import type { Side } from './changes.entities.js';
 import { CROWD, type CollisionWarning } from './warnings.rules.js';
@@ -15,7 +15,7 @@ const [FILES_NAMED, AGENTS_NAMED] = [3, 3];
 
 /** What the other side's agent has said of its work, besides its description. */
 export interface Doing {
-  task?: Pick<Task, 'id' | 'subject'>;
+  task?: Claimed;
   /** Those of its own choosing. */
   reservations: Reservation[];
 }
@@ -46,7 +46,7 @@ function whatItDoes(
     return `${other!.agent_name === to ? 'You have' : 'It has'} set that branch aside, unmerged.`;
   const [author] = authors;
   if (!author) return other!.agent_name ? 'Its session is over, and its work is not merged.' : '';
-  if (task) return `It is doing:\n\n${taskList([task])}`;
+  if (task) return `It is doing:\n\n${taskList([{ ...task, id: task.task_id }])}`;
   const isAbout = ({ path }: Reservation): boolean =>
     sides.some((side) => side.path.startsWith(path.replace(/[*?[{].*/, '')));
   const reason = reservations.find((each) => each.reason && isAbout(each))?.reason;

@@ -10,7 +10,7 @@ import type { NextSteps, Reaction } from '../store/reaction.js';
 import { together } from '../store/together.js';
 import type { Transaction } from '../store/transaction.js';
 import { tasksProjection } from '../tasks/tasks.projection.js';
-import { findClaimedBy } from '../tasks/tasks.queries.js';
+import { listClaimed } from '../tasks/tasks.queries.js';
 import { listWithUncommitted } from './changes.queries.js';
 import { warningNotice, type Doing } from './notices.rules.js';
 import { findFirstDue, listPending, replaceSides } from './sides.queries.js';
@@ -20,7 +20,7 @@ const RESERVATIONS_READ = 50;
 
 async function doingOf(tx: Transaction, agentName: string): Promise<[string, Doing]> {
   const [[task], reservations] = await together([
-    findClaimedBy(tx.reading(tasksProjection), tx.projectId, agentName),
+    listClaimed(tx.reading(tasksProjection), tx.projectId, agentName),
     liveReservations(tx, { agentName, limit: RESERVATIONS_READ }),
   ]);
   return [agentName, { task, reservations: reservations.filter(({ turn_scope }) => !turn_scope) }];

@@ -8,6 +8,7 @@ export interface FieldSchema {
   default?: unknown;
   enum?: readonly string[];
   items?: FieldSchema;
+  properties?: Record<string, FieldSchema>;
   [keyword: string]: unknown;
 }
 
@@ -20,6 +21,8 @@ export interface FieldKind {
   fault(value: unknown): string | undefined;
   /** Whether the fault is one of size, which is answered with 413. */
   oversized?(value: unknown): boolean;
+  /** Set if null is a value, and not the same as leaving the field out. */
+  takesNull?: true;
 }
 
 function describe(value: unknown): string {
@@ -168,7 +171,7 @@ export const time = textual(
 /** Models sometimes send a list as its JSON text; read as one path, that would reserve nothing. */
 function asList(raw: unknown): unknown[] {
   if (Array.isArray(raw)) return raw;
-  if (typeof raw !== 'string' || !/^\s*\[\s*["\]\d]/.test(raw)) return [raw];
+  if (typeof raw !== 'string' || !/^\s*\[\s*(["\]\d]|\{\s*")/.test(raw)) return [raw];
   try {
     return JSON.parse(raw) as unknown[];
   } catch {
@@ -193,6 +196,16 @@ export function listOf(item: FieldKind, maxItems: number, minItems = 1): FieldKi
       }
       return undefined;
     },
+  };
+}
+
+/** For a change: null or an empty text takes the value away. */
+export function clearable(kind: FieldKind): FieldKind {
+  return {
+    ...kind,
+    takesNull: true,
+    convert: (raw) => (raw === null || lowered(raw) === '' ? null : kind.convert(raw)),
+    fault: (value) => (value === null ? undefined : kind.fault(value)),
   };
 }
 

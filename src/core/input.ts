@@ -1,4 +1,4 @@
-import { registerDecorator, validateSync } from 'class-validator';
+import { isObject, registerDecorator, validateSync } from 'class-validator';
 import { entry } from '../common/collections.js';
 import { nearNames } from '../common/near-names.js';
 import { excerpt } from '../common/text.js';
@@ -104,7 +104,7 @@ export function parseInput<T extends object>(type: InputClass<T>, raw: Record<st
   const errors: FieldError[] = [];
   for (const name of Object.keys(raw)) {
     const field = fields.get(name);
-    if (field && raw[name] !== null && raw[name] !== undefined)
+    if (field && raw[name] !== undefined && (raw[name] !== null || field.kind.takesNull))
       values[name] = field.kind.convert(raw[name]);
     if (!field && errors.length < MOST_ERRORS_SHOWN)
       errors.push(unknownField(name, [...fields.keys()]));
@@ -125,4 +125,24 @@ export function parseInput<T extends object>(type: InputClass<T>, raw: Record<st
     ...adviceOf(advice),
     errors,
   });
+}
+
+/** An object within an input, with fields of its own. */
+export function nested(type: InputClass): FieldKind {
+  return {
+    schema: { ...schemaOf(type) },
+    convert(raw) {
+      if (!isObject(raw)) return raw;
+      try {
+        return parseInput(type, raw as Record<string, unknown>);
+      } catch (error) {
+        if (error instanceof Problem) return error;
+        throw error;
+      }
+    },
+    fault(value) {
+      if (value instanceof Problem) return `is wrong: ${value.message.replace(/\.$/, '')}`;
+      return value instanceof type ? undefined : 'must be an object';
+    },
+  };
 }

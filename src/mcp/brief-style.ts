@@ -8,9 +8,19 @@ import { BRIEF_TOOLS } from './brief-tools.js';
 import type { Style } from './style.js';
 
 /** Limits are left to the service's errors. */
-const bare = ({ type, items, enum: choices }: FieldSchema, description?: string): object =>
+const bare = (
+  { type, items, properties, enum: choices }: FieldSchema,
+  description?: string,
+): object =>
   definedOf({
     type,
+    properties:
+      properties &&
+      Object.fromEntries(
+        Object.entries(properties)
+          .filter(([field]) => field !== 'files')
+          .map(([field, schema]) => [field, bare(schema)]),
+      ),
     items: items && bare(items),
     enum: choices,
     description: description || undefined,
@@ -20,6 +30,7 @@ const bare = ({ type, items, enum: choices }: FieldSchema, description?: string)
 export const BRIEF: Style = {
   describe({ name, actor, input }) {
     const { description, fields = {} } = BRIEF_TOOLS[name]!;
+    if (!description) return undefined;
     const offered = Object.entries(input.properties).filter(
       ([field]) => field in fields || field === actor || input.required.includes(field),
     );

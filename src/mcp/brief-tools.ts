@@ -2,16 +2,23 @@ import { counted } from '../common/plain-text.js';
 import type { ReceiptsAnswer, SentAnswer, UnpinAnswer } from '../mail/mail.answers.js';
 import type { EndAnswer } from '../sessions/sessions.answers.js';
 import type { TaskAnswer } from '../tasks/tasks.answers.js';
+import { agentsText, startText } from '../wording/briefing.js';
 import * as files from '../wording/file-texts.js';
 import * as mail from '../wording/mail-texts.js';
-import { agentsText, startText } from '../wording/briefing.js';
-import { claimText, finishText, tasksText } from '../wording/task-texts.js';
+import {
+  claimText,
+  finishText,
+  plannedText,
+  tasksText,
+  updatedText,
+} from '../wording/task-texts.js';
 
 type Input = Record<string, unknown>;
 
 /** A tool as a model needs it. */
 export interface BriefTool {
-  description: string;
+  /** Without one it is not listed, as a model has no need of it. It still works when it is called. */
+  description?: string;
   /**
    * The fields to offer beside those that are required or name the caller, each with what its name
    * leaves unsaid. The others are still taken.
@@ -74,8 +81,6 @@ export const BRIEF_TOOLS: Record<string, BriefTool> = {
     text: (answer: ReceiptsAnswer) => `Acknowledged ${marked(answer)}.`,
   },
   mark_read: {
-    description: 'Mark mail read without acknowledging it.',
-    fields: { message_ids: '' },
     text: (answer: ReceiptsAnswer) => `Marked ${marked(answer)} read.`,
   },
   unpin_message: {
@@ -84,7 +89,7 @@ export const BRIEF_TOOLS: Record<string, BriefTool> = {
   },
   get_inbox: {
     description:
-      'Read your open mail. It stays open until replied to, marked or acknowledged. To wait, use wait; never poll.',
+      'Read your open mail. It stays open until replied to or acknowledged. To wait, use wait; never poll.',
     fields: { status: '', thread_id: '', before_id: '', wait },
     // A wait is for new mail, as it is without `brief`.
     defaults: (given) => ((given.wait ?? null) === null ? { status: 'open' } : {}),
@@ -126,8 +131,6 @@ export const BRIEF_TOOLS: Record<string, BriefTool> = {
     text: files.releaseText,
   },
   renew_files: {
-    description: 'Extend reservations.',
-    fields: { paths: ownPaths, ttl_seconds: '' },
     text: files.renewText,
   },
   handoff_files: {
@@ -155,23 +158,40 @@ export const BRIEF_TOOLS: Record<string, BriefTool> = {
     fields: {
       body_md: '',
       paths,
+      exclusive: 'default true',
       to: '',
       role: '',
       after: 'tasks to be done first',
+      reviews: 'the task to review',
       importance: '',
-      thread_id: '',
     },
-    text: ({ task }: TaskAnswer) => `Created task ${task.id}.`,
+    text: ({ task }: TaskAnswer) => plannedText({ tasks: [task] }),
+  },
+  plan_tasks: {
+    description: 'Create several tasks, all or none. after and reviews may give keys.',
+    text: plannedText,
+  },
+  update_task: {
+    description: 'Change an open task, by any field of create_task. "" clears to or role.',
+    fields: { subject: '', body_md: '', paths: '', to: '', role: '', after: '', importance: '' },
+    text: updatedText,
   },
   claim_task: {
-    description: 'Take the next ready task, or task_id. This reserves its files.',
+    description:
+      'Take the next ready task, or task_id. This reserves its files, and says where the code is that it builds on.',
     fields: { task_id: '', wait },
     text: claimText,
   },
   finish_task: {
     description:
-      'Finish your task: releases its files and mails its creator, who may also cancel or reopen it.',
-    fields: { state: 'default done; open gives it back', body_md: '', branch: '', commit: '' },
+      'Commit, then finish your task: releases its files and mails its creator, who may also cancel or reopen it.',
+    fields: {
+      state: 'default done; open gives it back',
+      body_md: '',
+      verdict: 'for a review',
+      branch: '',
+      commit: '',
+    },
     text: finishText,
   },
   list_tasks: {

@@ -9,7 +9,8 @@ type Input = Record<string, unknown>;
 
 /** How the operations look as tools. */
 export interface Style {
-  describe(operation: OperationSummary): { description: string; inputSchema: object };
+  /** Undefined for a tool that is not listed. */
+  describe(operation: OperationSummary): { description: string; inputSchema: object } | undefined;
   complete(name: string, given: Input): Input;
   answer(name: string, answer: object, input: Input): CallToolResult;
   refusal(problem: ProblemBody): CallToolResult;

@@ -23,17 +23,21 @@ export type CallOperation = (
   request: ToolRequest,
 ) => Promise<ToolResult>;
 
-function toolOf(operation: OperationSummary, style: Style): Tool {
+function toolOf(operation: OperationSummary, style: Style): Tool | undefined {
   const { name, method } = operation;
-  return {
-    name,
-    ...(style.describe(operation) as Pick<Tool, 'description' | 'inputSchema'>),
-    annotations: {
-      readOnlyHint: method === 'GET',
-      destructiveHint: name === 'force_release_files',
-      openWorldHint: false,
-    },
-  };
+  const described = style.describe(operation) as
+    Pick<Tool, 'description' | 'inputSchema'> | undefined;
+  return (
+    described && {
+      name,
+      ...described,
+      annotations: {
+        readOnlyHint: method === 'GET',
+        destructiveHint: name === 'force_release_files',
+        openWorldHint: false,
+      },
+    }
+  );
 }
 
 function inputOf(toolArguments: Record<string, unknown>): Record<string, unknown> {
@@ -60,7 +64,7 @@ export function createToolServer(
     { capabilities: { tools: {} }, instructions: tools.length > 0 ? INSTRUCTIONS : undefined },
   );
   server.setRequestHandler('tools/list', () => ({
-    tools: tools.map((tool) => toolOf(tool, style)),
+    tools: tools.flatMap((tool) => toolOf(tool, style) ?? []),
   }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const operation = tools.find(({ name }) => name === params.name);

@@ -11,10 +11,14 @@ export const ADVICE = {
   granted: 'Release it if you no longer need it.',
   expired: 'If you are still working there, reserve again.',
   forced: 'Stop editing there, or reserve again.',
-  offered: 'Claim a task when you are free.',
-  taskLost: 'To go on with a task, claim it again.',
-  taskLeft: 'Unless it comes back, cancel those that are only for it, and create them anew.',
-  stranded: 'Its creator can reopen it. Otherwise cancel these.',
+  offered:
+    'Claim it when you are free: claim_task, or POST /api/tasks/claim with project_path and agent_name.',
+  taskLost:
+    'To go on with a task, claim it again: claim_task, or POST /api/tasks/claim with its task_id.',
+  taskLeft:
+    'Unless it comes back, give those that are only for it another to: update_task, or POST /api/tasks/update with task_id.',
+  stranded:
+    'Its creator can reopen it with state open, or you can cancel these with state cancelled: finish_task, or POST /api/tasks/finish with task_id.',
   ackOwed: 'The mail is kept in case it comes back. Do not wait for that.',
 };
 

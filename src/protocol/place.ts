@@ -24,3 +24,6 @@ const afterRemote = (name: string): string[] => [name, name.replace(/^[^/]*\//, 
 /** One clone's `main` is another's `origin/main`, and a fork's `upstream/main`. */
 export const isSameBranch = (a: string, b: string): boolean =>
   afterRemote(a).some((name) => afterRemote(b).includes(name));
+
+/** Whether a text can only be a commit's id, or the beginning of one. */
+export const isCommitId = (text: string): boolean => /^[0-9a-f]{7,64}$/i.test(text);

@@ -12,6 +12,8 @@ import { NO_MAIL, readAllCounts, readCounts } from '../mail/inbox.queries.js';
 import type { Call, ProjectCall } from '../store/call.js';
 import { Database } from '../store/database.js';
 import { together } from '../store/together.js';
+import { listClaimed } from '../tasks/tasks.queries.js';
+import { withClaims } from '../tasks/tasks.rules.js';
 import { listProjects } from './directory.queries.js';
 import { OWN_RESERVATIONS_READ, ownReservationsInBrief } from './own-reservations.rules.js';
 import { AgentAnswer, AgentsAnswer, ProjectsAnswer } from './sessions.answers.js';
@@ -57,12 +59,13 @@ export class DirectoryService {
       statuses: allowed.filter((each) => each === (status ?? each)),
       page: isPaged ? { afterName: after_name, limit: limit && limit + 1 } : undefined,
     };
-    const [, rows, mailboxes] = await together([
+    const [, rows, claimed, mailboxes] = await together([
       this.presence.flush(project.id),
       listAgents(this.database, project.id, filter),
+      listClaimed(this.database, project.id),
       counts ? readAllCounts(this.database, project.id) : undefined,
     ]);
-    const { page, has_more } = paginate(rows, limit ?? Infinity);
+    const { page, has_more } = paginate(withClaims(rows, claimed), limit ?? Infinity);
     const agents = mailboxes
       ? page.map((agent) => ({ ...agent, counts: mailboxes.get(agent.agent_name) ?? NO_MAIL }))
       : page;
@@ -80,14 +83,15 @@ export class DirectoryService {
   async getAgent({ name }: AgentInput, { project }: ProjectCall): Promise<AgentAnswer> {
     const { database } = this;
     const agentName = spelled(project.id, name);
-    const [, , [agent], counts, own] = await together([
+    const [, , agents, claimed, counts, own] = await together([
       this.presence.flush(project.id),
       spellingOf(database, project.id, name, 'name'),
       listAgents(database, project.id, { name }),
+      listClaimed(database, project.id, agentName),
       readCounts(database, project.id, agentName),
       listLiveReservations(database, project.id, { agentName, limit: OWN_RESERVATIONS_READ }),
     ]);
     const { reservations, warnings } = ownReservationsInBrief(own);
-    return withWarnings({ agent: agent!, counts, reservations }, warnings);
+    return withWarnings({ agent: withClaims(agents, claimed)[0]!, counts, reservations }, warnings);
   }
 }

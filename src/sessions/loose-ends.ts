@@ -1,4 +1,5 @@
 import { agentsProjection } from '../agents/agents.projection.js';
+import { findLastWork, type LastWork } from '../changes/changes.queries.js';
 import { mailProjection } from '../mail/mail.projection.js';
 import { findOwedAcks, owedAckNotices, type OwedAck } from '../mail/owed-acks.js';
 import { recordNotice } from '../mail/sending.js';
@@ -7,6 +8,7 @@ import type { Transaction } from '../store/transaction.js';
 import { claimsAmong, leaveTasks } from '../tasks/finishing/left-tasks.rules.js';
 import { tasksProjection } from '../tasks/tasks.projection.js';
 import { findLeftTasks, type LeftTask } from '../tasks/tasks.queries.js';
+import { workLeft } from '../tasks/tasks.rules.js';
 import { sessionEnd, type EndCause } from './sessions.rules.js';
 
 /** What others are waiting for from agents whose sessions are about to end. */
@@ -15,6 +17,7 @@ export class LooseEnds {
     private readonly tx: Transaction,
     private readonly tasks: LeftTask[],
     private readonly acks: OwedAck[],
+    private readonly work: LastWork[],
   ) {}
 
   static async of(tx: Transaction, names: string[]): Promise<LooseEnds> {
@@ -22,6 +25,7 @@ export class LooseEnds {
     const found = await together([
       findLeftTasks(db, tx.projectId, names),
       findOwedAcks(db, tx.projectId, names),
+      findLastWork(db, tx.projectId, names),
     ]);
     return new LooseEnds(tx, ...found);
   }
@@ -29,7 +33,8 @@ export class LooseEnds {
   /** Ends the session and its claims, and tells those who waited. Gives the tasks that are open again. */
   end(name: string, cause: EndCause): LeftTask[] {
     const left = this.tasks.filter(({ left_by }) => left_by === name);
-    const { events, notices } = leaveTasks(name, left);
+    const work = workLeft(this.work.find(({ agent_name }) => agent_name === name) ?? {});
+    const { events, notices } = leaveTasks(name, left, 'ended', work);
     this.tx.record([...events, sessionEnd(name, cause)]);
     const owed = this.acks.filter(({ agent_name }) => agent_name === name);
     for (const notice of [...notices, ...owedAckNotices(owed)]) recordNotice(this.tx, notice);

@@ -16,6 +16,7 @@ export const StartAnswer = Answer({
   tasks: Type.Array(ListedTask, {
     description: 'Those that it has claimed, then open ones that name it.',
   }),
+  ready_tasks: Type.Integer({ description: 'How many tasks it could claim now, up to 100.' }),
 });
 export type StartAnswer = Static<typeof StartAnswer>;
 

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { LIVE_STATUSES, type Agent } from '../agents/agents.answers.js';
 import { agentNamed, agentOfSession } from '../agents/agents.lookups.js';
 import { agentsProjection } from '../agents/agents.projection.js';
-import { listAgents } from '../agents/agents.queries.js';
+import { listAgents, type Roster } from '../agents/agents.queries.js';
 import { Presence } from '../agents/presence.js';
 import { activation, requireAgent } from '../agents/roster.js';
 import { AgentWriteInput } from '../core/common.inputs.js';
@@ -10,18 +10,24 @@ import { Operation } from '../core/operation.js';
 import { withWarnings } from '../core/shapes.js';
 import { inSteps } from '../files/releasing/steps.js';
 import { endReservationsOf, liveReservations } from '../files/reservations/reservations.js';
+import { reservationsProjection } from '../files/reservations/reservations.projection.js';
 import { readInbox } from '../mail/inbox.queries.js';
 import { InboxInput } from '../mail/mail.inputs.js';
 import { mailProjection } from '../mail/mail.projection.js';
 import { readPinned } from '../mail/pins/pins.js';
 import { unreadCount } from '../mail/sending.js';
 import { Entrance } from '../projects/entrance.js';
+import { LIMITS } from '../protocol/limits.js';
 import type { Call, ProjectCall } from '../store/call.js';
 import { together } from '../store/together.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
+import { findReady, searchFor } from '../tasks/claiming/candidates.queries.js';
 import { tasksProjection } from '../tasks/tasks.projection.js';
-import { listOwnTasks } from '../tasks/tasks.queries.js';
+import { listClaimed, listOwnTasks, type Claimed } from '../tasks/tasks.queries.js';
+import { withClaims } from '../tasks/tasks.rules.js';
+import { withStandings } from '../tasks/waiting/waits-for.js';
+import type { Claimer } from '../tasks/who-gets-a-task.rules.js';
 import { LooseEnds } from './loose-ends.js';
 import { OWN_RESERVATIONS_READ, ownReservationsInBrief } from './own-reservations.rules.js';
 import { readableNames } from './readable-names.js';
@@ -44,6 +50,22 @@ async function freeName(tx: Transaction, candidates: string[], round = 0): Promi
     candidates.find((_name, index) => !taken[index]) ??
     freeName(tx, readableNames(round + 1), round + 1)
   );
+}
+
+async function readWork(
+  tx: Transaction,
+  claimer: Claimer,
+): Promise<Pick<StartAnswer, 'tasks' | 'ready_tasks'> & { claimed: Claimed[] }> {
+  const [db, { projectId }] = [tx.reading(tasksProjection, reservationsProjection), tx];
+  const roster: Roster = [{ ...claimer, state: 'started' }];
+  const [tasks, { ready }, claimed] = await together([
+    listOwnTasks(db, projectId, claimer.name, OWN_TASKS_SHOWN).then((page) =>
+      withStandings(db, projectId, page.tasks, { roster }),
+    ),
+    findReady(db, projectId, searchFor(claimer), LIMITS.readyTasks),
+    listClaimed(db, projectId),
+  ]);
+  return { tasks, ready_tasks: ready.length, claimed };
 }
 
 @Injectable()
@@ -76,7 +98,8 @@ export class SessionsService {
       const name = known?.name ?? input.agent_name ?? (await freeName(tx, candidates));
       if (call.principal.agentName) requireOwnSession(owner?.name, input.agent_name!);
       const sightings = this.presence.unsavedIn(tx.projectId);
-      const [stored, inbox, own, pinned, { tasks }] = await together([
+      const claimer = { name, roles: input.roles ?? known?.roles ?? null };
+      const [stored, inbox, own, pinned, { claimed, ...work }] = await together([
         listAgents(tx.reading(agentsProjection), tx.projectId, { statuses: LIVE_STATUSES }),
         readInbox(tx.reading(mailProjection), tx.projectId, {
           ...new InboxInput(),
@@ -85,9 +108,9 @@ export class SessionsService {
         }),
         liveReservations(tx, { agentName: name, limit: OWN_RESERVATIONS_READ }),
         readPinned(tx),
-        listOwnTasks(tx.reading(tasksProjection), tx.projectId, name, OWN_TASKS_SHOWN),
+        readWork(tx, claimer),
       ]);
-      const running = withSightings(stored, sightings, tx.now);
+      const running = withSightings(withClaims(stored, claimed), sightings, tx.now);
       const { reservations, warnings } = ownReservationsInBrief(own);
       const resumed = known?.has_started ?? false;
       tx.record([sessionStart(name, resumed, input)]);
@@ -105,7 +128,7 @@ export class SessionsService {
         reservations,
         agents,
         pinned,
-        tasks,
+        ...work,
       };
       return withWarnings(answer, [
         ...admission.warnings,

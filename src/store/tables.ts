@@ -134,9 +134,13 @@ export function updateRows<Row extends object>(
   table: Table<Row>,
   rows: Partial<NoInfer<Row>>[],
   columns: (keyof NoInfer<Row> & string)[],
+  merges: { [K in keyof NoInfer<Row>]?: Merge } = {},
 ): Statement[] {
   if (rows.length === 0) return [];
-  const changes = columns.map(quoted).map((column) => sql`${column} = given.${column}`);
+  const changes = columns.map((name) => {
+    const [column, merge = REPLACE] = [quoted(name), merges[name]];
+    return sql`${column} = ${merge(sql`stored.${column}`, sql`given.${column}`)}`;
+  });
   const sameKey = keyOf(table).map((column) => sql`${column} = given.${column}`);
   // Found one by one through the key: a join could scan the project's rows instead.
   const update = sql`

@@ -30,9 +30,9 @@ export const TASK_CHECKS = [
   checkBy(
     TaskLink,
     (projectId) => sql`
-      SELECT 'task ' || ${link.task_id} || ' comes after no earlier task' FROM ${link}
+      SELECT 'task ' || ${link.task_id} || ' comes after no other task' FROM ${link}
       WHERE ${link.project_id} = ${projectId} AND NOT EXISTS (
-        SELECT FROM ${task} WHERE ${task.project_id} = ${projectId} AND ${task.id} = ${link.after_id} AND ${task.id} < ${link.task_id})`,
+        SELECT FROM ${task} WHERE ${task.project_id} = ${projectId} AND ${task.id} = ${link.after_id} AND ${task.id} <> ${link.task_id})`,
   ),
   checkBy(
     StretchRecord,

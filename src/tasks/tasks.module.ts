@@ -5,6 +5,8 @@ import { StoreModule } from '../store/store.module.js';
 import { ClaimingService } from './claiming/claiming.service.js';
 import { FinishingService } from './finishing/finishing.service.js';
 import { OffersReaction } from './offering/offers.reaction.js';
+import { LandedService } from './outcomes/landed.service.js';
+import { PlanningService } from './planning/planning.service.js';
 import { TASK_CHECKS } from './tasks.checks.js';
 import { TaskOffer } from './tasks.entities.js';
 import { TASK_EVENTS } from './tasks.events.js';
@@ -12,7 +14,7 @@ import { tasksProjection } from './tasks.projection.js';
 import { TasksService } from './tasks.service.js';
 
 const feature = {
-  services: [TasksService, ClaimingService, FinishingService],
+  services: [PlanningService, ClaimingService, FinishingService, TasksService, LandedService],
   events: TASK_EVENTS,
   projections: [tasksProjection],
   reactions: [OffersReaction],

@@ -1,105 +1,188 @@
 import { unique } from '../common/collections.js';
 import { nameKey } from '../common/text.js';
+import type { Instant } from '../common/time.js';
 import type { Logged } from '../core/events.js';
 import { coveringKeys } from '../files/patterns/covering-keys.js';
+import { MessageSent } from '../mail/mail.events.js';
 import { pageByPage, type Projection } from '../store/projection.js';
-import { sql, textsOf, type Statement } from '../store/sql.js';
-import { insertRows, tableOf, updateRows, type Schema } from '../store/tables.js';
-import { TaskLink, TaskRecord } from './tasks.entities.js';
-import { TASK_EVENTS, type TaskCreated, type TaskEvent } from './tasks.events.js';
-import { patternsOf } from './tasks.rules.js';
+import { sql, type Statement } from '../store/sql.js';
+import {
+  ADD,
+  insertRows,
+  recordset,
+  tableOf,
+  updateRows,
+  type Schema,
+  type Table,
+} from '../store/tables.js';
+import { amendReports, applyOutcomes } from './outcomes/outcomes.projection.js';
+import { OutcomeRecord, TaskLink, TaskRecord } from './tasks.entities.js';
+import {
+  TASK_EVENTS,
+  type TaskCreated,
+  type TaskEvent,
+  type TaskUpdated,
+  type Turn,
+} from './tasks.events.js';
+import { earlierOf, patternsOf } from './tasks.rules.js';
+import { updateBlocked } from './waiting/blocking.queries.js';
 import { audienceOf, placeOf } from './who-gets-a-task.rules.js';
 
-type Change = Pick<TaskRecord, 'id' | 'state' | 'agent_name' | 'updated_at'>;
+type Event = Logged<TaskEvent | MessageSent>;
+type TermsEvent = Logged<TaskCreated | TaskUpdated>;
+type Change = Pick<TaskRecord, 'id' | 'state' | 'agent_name' | 'state_seq' | 'attempts'>;
 
-function rowOf(project_id: number, { data, at }: Logged<TaskCreated>): TaskRecord {
+const TURN = ['audience', 'role_key', 'place', 'kept_for', 'given_up_by', 'setbacks'] as const;
+const TERMS = [
+  ...(['subject', 'body_md', 'importance', 'to', 'role', 'exclusive', 'after', 'reviews'] as const),
+  ...(['thread_id', 'paths', 'files', 'covering_keys', 'obstacle', 'bytes', 'terms_seq'] as const),
+];
+
+const hasTerms = (event: Event): event is TermsEvent =>
+  event.type === 'task.created' || event.type === 'task.updated';
+
+function lineOf(id: number, turn: Turn): Pick<TaskRecord, 'id' | (typeof TURN)[number]> {
+  const { role, kept_for, given_up_by, setbacks } = turn;
+  const role_key = role && !kept_for ? nameKey(role) : null;
+  const [audience, place] = [audienceOf(turn), placeOf(id, turn)];
+  return { id, audience, role_key, place, kept_for, given_up_by, setbacks };
+}
+
+const firstTurn = ({ data }: TermsEvent): Turn => ({
+  kept_for: null,
+  ...data,
+  given_up_by: null,
+  setbacks: 0,
+});
+
+/** The row of a task that nobody has claimed yet. */
+function rowOf(project_id: number, event: TermsEvent): TaskRecord {
+  const { data, at, seq } = event;
   return {
-    ...data,
-    project_id,
-    state: 'open',
-    agent_name: null,
-    created_at: at,
-    updated_at: at,
-    audience: audienceOf(data),
-    role_key: data.role && nameKey(data.role),
-    place: placeOf(data),
-    is_blocked: data.after.length > 0,
+    ...{ exclusive: true, reviews: null, ...data, ...lineOf(data.id, firstTurn(event)) },
+    ...{ project_id, state: 'open', agent_name: null, attempts: 0, is_blocked: false },
+    ...{ created_at: at, updated_at: at, terms_seq: seq, state_seq: seq },
     covering_keys: coveringKeys(patternsOf(data)),
     obstacle: '',
     bytes: Buffer.byteLength(data.paths.join()),
   };
 }
 
-function changeOf({ type, data, at }: Logged<Exclude<TaskEvent, TaskCreated>>): Change {
-  const change = { id: data.task_id, updated_at: at };
-  if (type === 'task.reopened') return { ...change, state: 'open', agent_name: null };
-  const state = type === 'task.claimed' ? 'claimed' : data.state;
-  return { ...change, state, agent_name: data.agent_name };
+/** What some events do to the tasks that there are: for each task, the last word on each part of its row. */
+class Changes {
+  readonly terms = new Map<number, TermsEvent>();
+  readonly lines = new Map<number, Partial<TaskRecord>>();
+  readonly states = new Map<number, Change>();
+  readonly times = new Map<number, Instant>();
+
+  constructor(events: Event[]) {
+    for (const event of events) this.add(event);
+  }
+
+  private add(event: Event): void {
+    if (event.type === 'message.sent' || event.type === 'task.landed') return;
+    if (hasTerms(event)) this.terms.set(event.data.id, event);
+    if (event.type === 'task.created') return;
+    const { type, data, seq: state_seq, at } = event;
+    const id = type === 'task.updated' ? data.id : data.task_id;
+    this.times.set(id, at);
+    const turn = type === 'task.updated' ? firstTurn(event) : type === 'task.reopened' && data.turn;
+    if (turn) this.lines.set(id, lineOf(id, turn));
+    if (type === 'task.updated') return;
+    const attempts = (this.states.get(id)?.attempts ?? 0) + Number(type === 'task.claimed');
+    const state =
+      type === 'task.finished' ? data.state : type === 'task.claimed' ? 'claimed' : 'open';
+    const agent_name = type === 'task.reopened' ? null : data.agent_name;
+    this.states.set(id, { id, state, agent_name, state_seq, attempts });
+  }
 }
 
-/** Sets `is_blocked` for these tasks, and for those that come after the changed ones. */
-function updateBlocked(
-  schema: Schema,
-  projectId: number,
-  ids: number[],
-  changed: number[],
-): Statement[] {
-  if (ids.length + changed.length === 0) return [];
-  const [task, link] = [schema.table(TaskRecord), schema.table(TaskLink)];
-  const { project_id, id, state, is_blocked } = task;
-  const update = sql`
-    UPDATE ${task} SET ${is_blocked} = NOT ${is_blocked} WHERE ctid = ANY(ARRAY(
-      SELECT later.ctid FROM (
-        SELECT given::bigint FROM ${textsOf(ids.map(String))} AS given
-        UNION SELECT found.* FROM ${textsOf(changed.map(String))} AS changed, LATERAL (
-          SELECT ${link.task_id} FROM ${link}
-          WHERE ${link.project_id} = ${projectId} AND ${link.after_id} = changed::bigint OFFSET 0
-        ) found
-      ) wanted (wanted_id), LATERAL (
-        SELECT ctid, ${is_blocked}, ${task.after} FROM ${task} WHERE ${project_id} = ${projectId} AND ${id} = wanted_id LIMIT 1
-      ) later
-      WHERE later.${is_blocked} <> EXISTS (
-        SELECT FROM jsonb_array_elements_text(later.${task.after}) AS earlier
-        WHERE (SELECT ${state} FROM ${task} WHERE ${project_id} = ${projectId} AND ${id} = earlier::bigint) IS DISTINCT FROM 'done')))`;
-  return [update];
-}
-
-export const tasksProjection: Projection<TaskEvent> = {
-  name: 'tasks',
-  revision: 1,
-  tables: [TaskRecord, TaskLink],
-  numbered: TaskRecord,
-  handles: TASK_EVENTS,
-  apply(schema, project_id, events) {
-    const rows = events
-      .filter((event) => event.type === 'task.created')
-      .map((event) => rowOf(project_id, event));
-    const changes = events.filter((event) => event.type !== 'task.created').map(changeOf);
-    const links = rows.flatMap(({ id, after }) =>
-      after.map((after_id) => ({ project_id, after_id, task_id: id })),
-    );
-    const latest = new Map(changes.map((change) => [change.id, { ...change, project_id }]));
-    return [
-      ...insertRows(schema.table(TaskRecord), rows),
-      ...insertRows(schema.table(TaskLink), links, {}),
-      ...updateRows(
-        schema.table(TaskRecord),
-        [...latest.values()],
-        ['state', 'agent_name', 'updated_at'],
-      ),
-      ...updateBlocked(
-        schema,
-        project_id,
-        unique(links.map(({ task_id }) => task_id)),
-        unique(changes.filter(({ state }) => state !== 'claimed').map(({ id }) => id)),
-      ),
-    ];
-  },
-  amend: pageByPage((project_id, events) =>
-    updateRows(
-      tableOf(TaskRecord),
-      events.flatMap(({ type, data }) => (type === 'task.created' ? { ...data, project_id } : [])),
-      ['subject', 'body_md'],
+function updateTasks(task: Table<TaskRecord>, project_id: number, changes: Changes): Statement[] {
+  const { terms, lines, states, times } = changes;
+  const keyed = (rows: Iterable<Partial<TaskRecord>>): Partial<TaskRecord>[] =>
+    [...rows].map((row) => ({ ...row, project_id, updated_at: times.get(row.id!) }));
+  const updated = [...terms.values()].filter(({ type }) => type === 'task.updated');
+  return [
+    ...updateRows(task, keyed(updated.map((each) => rowOf(project_id, each))), [
+      ...TERMS,
+      'updated_at',
+    ]),
+    ...updateRows(task, keyed(lines.values()), [...TURN]),
+    ...updateRows(
+      task,
+      keyed(states.values()),
+      ['state', 'agent_name', 'state_seq', 'attempts', 'updated_at'],
+      { attempts: ADD },
     ),
-  ),
+  ];
+}
+
+function deleteLinks(
+  link: Table<TaskLink>,
+  projectId: number,
+  gone: Omit<TaskLink, 'project_id'>[],
+): Statement[] {
+  const { project_id, after_id, task_id } = link;
+  const remove = sql`
+    DELETE FROM ${link} WHERE ctid = ANY(ARRAY(
+      SELECT (SELECT ctid FROM ${link} WHERE ${project_id} = ${projectId} AND ${after_id} = gone.${after_id} AND ${task_id} = gone.${task_id})
+      FROM ${recordset(link, gone)} gone))`;
+  return gone.length > 0 ? [remove] : [];
+}
+
+function applyTasks(schema: Schema, project_id: number, events: Event[]): Statement[] {
+  const [task, link] = [schema.table(TaskRecord), schema.table(TaskLink)];
+  const changes = new Changes(events);
+  const created = events.filter((event) => event.type === 'task.created');
+  const gone = events
+    .filter((event) => event.type === 'task.updated')
+    .flatMap(({ data }) =>
+      data.no_longer_after.map((after_id) => ({ after_id, task_id: data.id })),
+    );
+  const links = [...changes.terms.values()].flatMap(({ data }) =>
+    earlierOf(data).map((after_id) => ({ project_id, after_id, task_id: data.id })),
+  );
+  const changed = unique([
+    ...links.map(({ task_id }) => task_id),
+    ...gone.flatMap(({ after_id, task_id }) => [after_id, task_id]),
+    ...events.flatMap(({ type, data }) =>
+      type === 'task.finished' || type === 'task.reopened' ? data.task_id : [],
+    ),
+  ]);
+  return [
+    ...insertRows(
+      task,
+      created.map((event) => rowOf(project_id, event)),
+    ),
+    ...deleteLinks(link, project_id, gone),
+    ...insertRows(link, links, {}),
+    ...applyOutcomes(schema, project_id, events),
+    ...updateTasks(task, project_id, changes),
+    ...updateBlocked(schema, project_id, changed),
+  ];
+}
+
+function amendTerms(projectId: number, events: TermsEvent[]): Statement[] {
+  const task = tableOf(TaskRecord);
+  return events.map(
+    ({ data, seq }) => sql`
+      UPDATE ${task} SET ${task.subject} = ${data.subject}, ${task.body_md} = ${data.body_md}
+      WHERE ${task.project_id} = ${projectId} AND ${task.id} = ${data.id} AND ${task.terms_seq} = ${seq}`,
+  );
+}
+
+export const tasksProjection: Projection<TaskEvent | MessageSent> = {
+  name: 'tasks',
+  revision: 2,
+  tables: [TaskRecord, TaskLink, OutcomeRecord],
+  numbered: TaskRecord,
+  handles: [...TASK_EVENTS, MessageSent],
+  apply: applyTasks,
+  amend: pageByPage((projectId, events) => [
+    ...amendTerms(projectId, events.filter(hasTerms)),
+    ...amendReports(
+      projectId,
+      events.filter((event) => event.type === 'message.sent'),
+    ),
+  ]),
 };

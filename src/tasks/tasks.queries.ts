@@ -1,9 +1,9 @@
-import { lastEndOf, namesIn, retiredIn, type Spelling } from '../agents/agents.queries.js';
+import { lastEndOf, type Spelling } from '../agents/agents.queries.js';
 import { paginate } from '../common/collections.js';
-import { cut } from '../common/text.js';
 import { FULL_PAGE_BYTES, PAGE_CHARACTERS } from '../mail/body-budget.js';
+import { LIMITS } from '../protocol/limits.js';
 import { fieldProblem, type Problem } from '../protocol/problem.js';
-import { defineLookup, inOrderOf } from '../store/lookups.js';
+import { defineLookup, EVERY_KEY, inOrderOf, type Wanted } from '../store/lookups.js';
 import {
   and,
   andIn,
@@ -18,26 +18,47 @@ import {
   type Fragment,
   type Queryable,
 } from '../store/sql.js';
-import { tableOf } from '../store/tables.js';
+import { tableOf, type Table } from '../store/tables.js';
 import {
   TASK_STATES,
+  type ListedTask,
   type Task,
   type TaskCounts,
-  type TasksAnswer,
   type TaskState,
 } from './tasks.answers.js';
-import { TaskLink, TaskRecord } from './tasks.entities.js';
+import { OutcomeRecord, TaskRecord } from './tasks.entities.js';
+import type { Turn } from './tasks.events.js';
 import { tasksProjection } from './tasks.projection.js';
-import type { StoredTask, StuckTask, TaskTitle } from './tasks.rules.js';
+import { withBodyCut, withResultCut, type StoredTask, type TaskTitle } from './tasks.rules.js';
 import { audienceOf } from './who-gets-a-task.rules.js';
 
 const task = tableOf(TaskRecord, 'task');
-const link = tableOf(TaskLink, 'link');
+const reviewed = tableOf(TaskRecord, 'reviewed');
+const last = tableOf(OutcomeRecord, 'last');
 
-const HEAD = select(task.id, task.subject);
-const TITLE = select(task.id, task.subject, task.created_by);
-const TERMS = select(task.state, task.importance, task.created_by, task.to, task.role);
-const TAIL = select(task.after, task.thread_id, task.agent_name, task.created_at, task.updated_at);
+export const TITLE = select(task.id, task.subject, task.created_by);
+
+/** Who did the work that `task` reviews. */
+export const AUTHOR = sql`(
+  SELECT ${reviewed.agent_name} FROM ${reviewed}
+  WHERE ${reviewed.project_id} = ${task.project_id} AND ${reviewed.id} = ${task.reviews} AND ${reviewed.state} = 'done')`;
+
+/** All of a `StoredTask` but for what can be large. It needs `lastFinishOf`. */
+const SMALL = computed<Omit<StoredTask, 'body_md' | 'paths' | 'result'>>`
+  ${TITLE}, ${select(task.state, task.importance, task.to, task.role, task.exclusive, task.after, task.reviews, task.thread_id)},
+  ${select(task.agent_name, task.attempts, last.branch, last.commit, last.landed_at, task.created_at, task.updated_at)},
+  ${select(task.files, task.is_blocked, task.place, task.state_seq, task.kept_for, task.given_up_by, task.setbacks)},
+  ${select(last.message_id, last.outcome)}, ${AUTHOR} AS author`;
+
+export const WHOLE = computed<StoredTask>`${SMALL}, ${select(task.body_md, task.paths, last.body_md.as('result'))}`;
+
+/** Joins the task's last finish as `last`. */
+export const lastFinishOf = ({
+  project_id,
+  id,
+}: Table<TaskRecord>): Fragment => sql`LEFT JOIN LATERAL (
+  SELECT * FROM ${last} WHERE ${last.project_id} = ${project_id} AND ${last.task_id} = ${id} AND ${last.outcome} <> 'session_ended'
+  ORDER BY ${last.seq} DESC LIMIT 1) last ON true`;
 
 /** Each index begins with its own way to write `project_id`, so that no query is planned onto another. */
 export const inLine = (projectId: number, audience: Fragment | string): Fragment =>
@@ -46,10 +67,10 @@ export const inState = (projectId: number, state: TaskState): Fragment =>
   sql`${task.project_id} * 1 = ${projectId} AND ${task.state} = ${state}`;
 
 /** Joins `task` by its key. */
-const taskById = (projectId: number, id: Fragment): Fragment => sql`LATERAL (
+export const taskById = (projectId: number, id: Fragment): Fragment => sql`LATERAL (
   SELECT * FROM ${task} WHERE ${task.project_id} = ${projectId} AND ${task.id} = ${id} LIMIT 1) task`;
 
-const tasksWithIds = (projectId: number, ids: (number | string)[]): Fragment =>
+export const tasksWithIds = (projectId: number, ids: (number | string)[]): Fragment =>
   sql`${textsOf(ids.map(String))} AS wanted, ${taskById(projectId, sql`wanted::bigint`)}`;
 
 export const unknownTask = (field: string, id: number): Problem =>
@@ -60,17 +81,35 @@ export function findTasks(
   projectId: number,
   ids: (number | string)[],
 ): Promise<StoredTask[]> {
-  return db.rows(sql`
-    SELECT ${HEAD}, ${select(task.body_md)}, ${TERMS}, ${select(task.paths, task.files, task.is_blocked)}, ${TAIL}
-    FROM ${tasksWithIds(projectId, ids)}`);
+  return db.rows(sql`SELECT ${WHOLE} FROM ${tasksWithIds(projectId, ids)} ${lastFinishOf(task)}`);
 }
 
-export const taskNumbered = defineLookup<StoredTask | undefined, number>({
-  projection: tasksProjection,
-  async load(db, ids, projectId) {
-    return inOrderOf(ids, await findTasks(db, projectId, ids), ({ id }) => String(id));
-  },
-});
+/** A lookup of tasks by their ids. */
+export const lookupOfTasks = <Row extends { id: number }>(
+  find: (db: Queryable, projectId: number, ids: string[]) => Promise<Row[]>,
+): ((id: number) => Wanted<Row | undefined>) =>
+  defineLookup({
+    projection: tasksProjection,
+    // A report changes a task only right after that task's own event.
+    keyChangedBy: ({ type }) => (type === 'message.sent' ? undefined : EVERY_KEY),
+    load: async (db, ids, projectId) =>
+      inOrderOf(ids, await find(db, projectId, ids), ({ id }) => String(id)),
+  });
+
+export const taskNumbered = lookupOfTasks(findTasks);
+
+export type TaskHead = Pick<Task, 'id' | 'state' | 'agent_name' | 'to' | 'reviews'>;
+
+const findHeads = (
+  db: Queryable,
+  projectId: number,
+  ids: (number | string)[],
+): Promise<TaskHead[]> =>
+  db.rows(
+    sql`SELECT ${select(task.id, task.state, task.agent_name, task.to, task.reviews)} FROM ${tasksWithIds(projectId, ids)}`,
+  );
+
+export const headOfTask = lookupOfTasks(findHeads);
 
 /** In the order of the ids, or 404. */
 export async function requireStates(
@@ -78,44 +117,40 @@ export async function requireStates(
   projectId: number,
   ids: number[],
   field: string,
-): Promise<Pick<Task, 'id' | 'state' | 'agent_name'>[]> {
-  if (ids.length === 0) return [];
-  const rows = await db.rows(
-    sql`SELECT ${select(task.id, task.state, task.agent_name)} FROM ${tasksWithIds(projectId, ids)}`,
-  );
+): Promise<TaskHead[]> {
+  const rows = ids.length > 0 ? await findHeads(db, projectId, ids) : [];
   return inOrderOf(ids.map(String), rows, ({ id }) => String(id)).map((row, index) => {
     if (!row) throw unknownTask(field, ids[index]!);
     return row;
   });
 }
 
-type Page = Pick<TasksAnswer, 'tasks' | 'has_more'>;
+interface Page {
+  tasks: (StoredTask & Pick<ListedTask, 'body_truncated'>)[];
+  has_more: boolean;
+}
 
-/** `ids` selects up to `limit + 1` ids, each with its `turn`. Bodies share what those of a page of mail do. */
+/** `ids` selects up to `limit + 1` ids, each with its `turn`. Bodies share what those of a page of mail do, and so do results. */
 async function readPage(
   db: Queryable,
   projectId: number,
   ids: Fragment,
   limit: number,
 ): Promise<Page> {
-  const abridged = computed<{ body_md: string; paths: string[] | null }>`
-    left(${task.body_md}, ${literal(PAGE_CHARACTERS + 1)}) AS body_md,
+  const abridged = computed<Pick<Task, 'body_md' | 'result'> & { paths: string[] | null }>`
+    left(${task.body_md}, ${literal(PAGE_CHARACTERS + 1)}) AS body_md, left(${last.body_md}, ${literal(PAGE_CHARACTERS + 1)}) AS result,
     CASE WHEN sum(${task.bytes}) OVER (ORDER BY page.turn) <= ${literal(FULL_PAGE_BYTES)} THEN ${task.paths} END AS paths`;
   const rows = await db.rows(
     replanned(sql`
-      SELECT ${HEAD}, ${TERMS}, ${abridged}, ${TAIL}
-      FROM (${ids}) page (id, turn), ${taskById(projectId, sql`page.id`)} ORDER BY page.turn`),
+      SELECT ${SMALL}, ${abridged}
+      FROM (${ids}) page (id, turn), ${taskById(projectId, sql`page.id`)} ${lastFinishOf(task)} ORDER BY page.turn`),
   );
   const page = paginate(rows, limit).page.filter(({ paths }) => paths !== null);
-  const tasks = page.map((row) => {
-    const body_md = cut(row.body_md, Math.floor(PAGE_CHARACTERS / page.length));
-    return {
-      ...row,
-      paths: row.paths!,
-      body_md,
-      ...(body_md !== row.body_md && { body_truncated: true }),
-    };
-  });
+  const share = Math.floor(PAGE_CHARACTERS / page.length);
+  const tasks = page.map((row) => ({
+    ...withBodyCut(withResultCut(row, share), share),
+    paths: row.paths!,
+  }));
   return { tasks, has_more: rows.length > page.length };
 }
 
@@ -174,9 +209,9 @@ export function listClaimedPaths(
   db: Queryable,
   projectId: number,
   name: string,
-): Promise<Pick<TaskRecord, 'id' | 'paths' | 'files'>[]> {
+): Promise<Pick<TaskRecord, 'id' | 'paths' | 'files' | 'exclusive'>[]> {
   return db.rows(sql`
-    SELECT ${select(task.id, task.paths, task.files)} FROM ${task}
+    SELECT ${select(task.id, task.paths, task.files, task.exclusive)} FROM ${task}
     WHERE ${inState(projectId, 'claimed')} AND ${task.agent_name} = ${name} AND ${task.bytes} > 0 ORDER BY ${task.id}`);
 }
 
@@ -184,28 +219,27 @@ export function listClaimedPaths(
 export async function hasOtherUnfinished(
   db: Queryable,
   projectId: number,
-  { id, created_by }: TaskTitle,
+  { id, created_by, reviews }: StoredTask,
 ): Promise<boolean> {
   const anyIn = (state: TaskState): Fragment => sql`EXISTS (
     SELECT FROM ${task} WHERE ${inState(projectId, state)} AND ${task.created_by} = ${created_by} AND ${task.id} <> ${id}
-      AND (NOT ${task.is_blocked} OR ${task.after} @> to_jsonb(${id}::bigint)))`;
+      AND (NOT ${task.is_blocked} OR ${task.reviews} = ${id} OR ${task.after} @> to_jsonb(${id}::bigint) OR ${task.after} @> to_jsonb(${reviews}::bigint)))`;
   const found = computed<{ found: boolean }>`${anyIn('claimed')} OR ${anyIn('open')} AS found`;
   return (await db.rows(sql`SELECT ${found}`))[0]!.found;
 }
 
-/** The open tasks that come after this one, at once or through others. */
-export function findLaterTasks(db: Queryable, projectId: number, id: number): Promise<TaskTitle[]> {
-  return db.rows(sql`
-    WITH RECURSIVE later (id) AS (
-      SELECT ${id}::bigint
-      UNION SELECT ${task.id} FROM later, LATERAL (
-        SELECT ${link.task_id} FROM ${link} WHERE ${link.project_id} = ${projectId} AND ${link.after_id} = later.id OFFSET 0
-      ) link, ${taskById(projectId, link.task_id)} WHERE ${task.state} = 'open'
-    )
-    SELECT ${TITLE} FROM later, ${taskById(projectId, sql`later.id`)} WHERE later.id <> ${id} ORDER BY ${task.id}`);
+export type Reopenable = TaskTitle & Turn & Pick<Task, 'state'>;
+
+const REOPENABLE = computed<Reopenable>`
+  ${TITLE}, ${select(task.state, task.importance, task.to, task.role, task.kept_for, task.given_up_by, task.setbacks)}`;
+
+export function listReviews(db: Queryable, projectId: number, id: number): Promise<Reopenable[]> {
+  return db.rows(
+    sql`SELECT ${REOPENABLE} FROM ${task} WHERE ${task.project_id} = ${projectId} AND ${task.reviews} = ${id} ORDER BY ${task.id}`,
+  );
 }
 
-export type LeftTask = TaskTitle & Pick<Task, 'state' | 'to'> & { left_by: string };
+export type LeftTask = Reopenable & { left_by: string };
 
 /** What these agents have claimed, and what has come to wait for them since they last ended. */
 export function findLeftTasks(
@@ -215,41 +249,25 @@ export function findLeftTasks(
 ): Promise<LeftTask[]> {
   const audiences = names.map((to) => audienceOf({ to }));
   return db.rows(sql`
-    SELECT ${TITLE}, ${select(task.state, task.to)}, ${computed<{ left_by: string }>`left_by`}
+    SELECT ${REOPENABLE}, ${computed<{ left_by: string }>`left_by`}
     FROM unnest(${names}::text[], ${audiences}::text[]) AS ending (left_by, own_audience), LATERAL (
       SELECT * FROM ${task} WHERE ${inState(projectId, 'claimed')} AND ${task.agent_name} = left_by
       UNION ALL SELECT * FROM ${task}
-      WHERE ${inLine(projectId, sql`own_audience`)} AND ${task.updated_at} > ${lastEndOf(projectId, sql`left_by`)}
+      WHERE ${inLine(projectId, sql`own_audience`)} 
+        AND (${task.kept_for} IS NOT NULL OR ${task.updated_at} > ${lastEndOf(projectId, sql`left_by`)})
     ) task ORDER BY ${task.id}`);
 }
 
-/** The task that an agent claimed last, if it has any. */
-export function findClaimedBy(
-  db: Queryable,
-  projectId: number,
-  name: string,
-): Promise<Pick<Task, 'id' | 'subject'>[]> {
-  return db.rows(sql`
-    SELECT ${select(task.id, task.subject)} FROM ${task}
-    WHERE ${inState(projectId, 'claimed')} AND ${task.agent_name} = ${name} ORDER BY ${task.updated_at} DESC LIMIT 1`);
+export interface Claimed {
+  agent_name: string;
+  task_id: number;
+  subject: string;
 }
 
-/** A task that one of these waits for, or one of themselves, that will not be done: it failed, was cancelled, or is for an agent that has ended. */
-export async function findStuck(
-  db: Queryable,
-  projectId: number,
-  ids: number[],
-): Promise<StuckTask | undefined> {
-  const [stuck] = await db.rows(sql`
-    WITH RECURSIVE earlier (id, is_given) AS (
-      SELECT given::bigint, true FROM ${textsOf(ids.map(String))} AS given
-      UNION SELECT before::bigint, false
-      FROM earlier, ${taskById(projectId, sql`earlier.id`)}, jsonb_array_elements_text(${task.after}) AS before
-      WHERE ${task.state} = 'open' AND ${task.is_blocked}
-    )
-    SELECT ${select(task.id, task.state, task.agent_name, task.to)} FROM earlier, ${taskById(projectId, sql`earlier.id`)}
-    WHERE CASE ${task.state} WHEN 'open' THEN ${task.to} = ANY(${namesIn(projectId, 'ended')} || ${retiredIn(projectId)})
-          ELSE NOT is_given AND ${task.state} IN ('failed', 'cancelled') END
-    ORDER BY ${task.state} = 'open', ${task.id} LIMIT 1`);
-  return stuck;
+/** The tasks that are claimed, by one agent or by any, the latest first. */
+export function listClaimed(db: Queryable, projectId: number, name?: Spelling): Promise<Claimed[]> {
+  const claimed = computed<Claimed>`${select(task.agent_name, task.id.as('task_id'), task.subject)}`;
+  return db.rows(sql`
+    SELECT ${claimed} FROM ${task} WHERE ${inState(projectId, 'claimed')} ${and(task.agent_name, '=', name)}
+    ORDER BY ${task.state_seq} DESC LIMIT ${literal(LIMITS.idsPerCall)}`);
 }

@@ -1,5 +1,6 @@
-// Who gets a task. It goes to the first claim, by an agent that it admits, that comes when its `after` are
-// done and it is that claim's turn for its paths. A claim takes the first such task in the order of `placeOf`.
+// Who gets a task. It goes to the first claim, by an agent that it admits, that comes when it waits for no task
+// and it is that claim's turn for its paths. A claim takes the first such task in the order of `placeOf`,
+// but a shared task whose paths others are in gives way to one of its rank that has its paths to itself.
 import type { AgentRecord } from '../agents/agents.entities.js';
 import { isSameName, nameKey } from '../common/text.js';
 import { conflictsOf, type FoundConflict } from '../files/conflicts/conflicts.rules.js';
@@ -9,22 +10,64 @@ import { NEWCOMER, type WaitingRequest } from '../files/waiting/who-gets-paths.r
 import { IMPORTANCES, rankOf } from '../protocol/importance.js';
 import type { Task } from './tasks.answers.js';
 import type { TaskRecord } from './tasks.entities.js';
+import type { Turn } from './tasks.events.js';
 import { patternsOf } from './tasks.rules.js';
+
+/** For this long, a task is not handed to the agent that gave it back, unless that names it. */
+export const GIVEN_UP_MINUTES = 10;
+
+const [PER_RANK, MOST_SETBACKS] = [2 ** 46, 8];
 
 export type Claimer = Pick<AgentRecord, 'name' | 'roles'>;
 
-/** An open task whose `after` are done. Its paths may not be free. */
-export type Candidate = Pick<TaskRecord, 'id' | 'to' | 'role' | 'paths' | 'files' | 'updated_at'>;
+type Audience = Partial<Pick<TaskRecord, 'to' | 'role' | 'kept_for'>>;
 
-/** The most important goes first, then the oldest. */
-export const placeOf = ({ id, importance }: Pick<Task, 'id' | 'importance'>): number =>
-  (IMPORTANCES.length - 1 - rankOf(importance)) * 2 ** 50 + id;
+/** An open task that waits for no other. Its paths may not be free. */
+export type Candidate = Pick<
+  TaskRecord,
+  | 'id'
+  | 'subject'
+  | 'to'
+  | 'role'
+  | 'kept_for'
+  | 'given_up_by'
+  | 'paths'
+  | 'files'
+  | 'exclusive'
+  | 'place'
+  | 'updated_at'
+> & {
+  /** Who did the work that it reviews. */
+  author: string | null;
+};
+
+/** A task that keeps coming back goes last. Otherwise the most important goes first, then one for a name or a role, then the oldest. */
+export function placeOf(id: number, turn: Turn): number {
+  const returns = Math.max(0, Math.min(turn.setbacks, MOST_SETBACKS) - 1);
+  const level = returns * IMPORTANCES.length + IMPORTANCES.length - 1 - rankOf(turn.importance);
+  return (2 * level + Number(audienceOf(turn) === EVERY_AGENT)) * PER_RANK + id;
+}
+
+export const hasSameRank = (a: Candidate, b: Candidate): boolean =>
+  a.place - a.id === b.place - b.id;
+
+/** The turn of a task that is open again. */
+export function nextTurn(task: Turn & Pick<Task, 'state'>, given: Partial<Turn> = {}): Turn {
+  const { importance, to, role, state } = task;
+  const isSetback = state === 'claimed' || state === 'failed';
+  const setbacks =
+    state === 'done' ? 0 : Math.min(task.setbacks + Number(isSetback), MOST_SETBACKS);
+  return { importance, to, role, kept_for: null, given_up_by: null, setbacks, ...given };
+}
 
 export const EVERY_AGENT = '';
 
-export function audienceOf({ to, role }: Partial<Pick<Task, 'to' | 'role'>>): string {
-  if (to) return `to ${nameKey(to)}`;
-  return role ? `role ${nameKey(role)}` : EVERY_AGENT;
+export const addresseeOf = ({ kept_for, to }: Audience): string | null => kept_for ?? to ?? null;
+
+export function audienceOf(task: Audience): string {
+  const name = addresseeOf(task);
+  if (name) return `to ${nameKey(name)}`;
+  return task.role ? `role ${nameKey(task.role)}` : EVERY_AGENT;
 }
 
 /** The audiences that name this agent. */
@@ -36,16 +79,27 @@ export const audiencesOf = ({ name, roles }: Claimer): string[] => [
 export const hasRole = ({ roles }: Pick<Claimer, 'roles'>, role: string): boolean =>
   roles?.some((own) => isSameName(own, role)) ?? false;
 
-export const admits = ({ to, role }: Pick<Task, 'to' | 'role'>, agent: Claimer): boolean =>
-  (to ?? agent.name) === agent.name && (role === null || hasRole(agent, role));
+export function admits(
+  task: Audience & Partial<Pick<Candidate, 'author'>>,
+  agent: Claimer,
+): boolean {
+  const { to, role, kept_for, author } = task;
+  if (kept_for) return kept_for === agent.name;
+  return (
+    (to ?? agent.name) === agent.name && (!role || hasRole(agent, role)) && author !== agent.name
+  );
+}
+
+export const hasGivenUp = ({ given_up_by }: Candidate, { name }: Claimer): boolean =>
+  given_up_by === name;
 
 export const pathsWanted = (
-  task: Pick<Candidate, 'paths' | 'files'>,
+  task: Pick<Candidate, 'paths' | 'files' | 'exclusive'>,
   agent_name: string,
 ): Omit<WaitingRequest, 'id'> => ({
   agent_name,
   patterns: patternsOf(task),
-  exclusive: true,
+  exclusive: task.exclusive,
 });
 
 export interface Readiness {
@@ -75,4 +129,14 @@ export async function readinessOf(
     isReady: conflicts !== undefined && (await line.isTurnOf(request, conflicts)),
     conflicts,
   };
+}
+
+/** Whether other agents have reserved any of its paths, though only as shared. */
+export async function isCrowded(
+  task: Candidate,
+  { name }: Claim,
+  { live }: Surroundings,
+): Promise<boolean> {
+  const request = { ...pathsWanted(task, name ?? ''), exclusive: true };
+  return !task.exclusive && (await ifAffordable(() => conflictsOf(request, live)))?.length !== 0;
 }

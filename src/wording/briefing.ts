@@ -4,9 +4,10 @@ import { bullets, counted, endOf, oneLine, quoted, shownPath } from '../common/p
 import type { Message, MessageHeader } from '../mail/mail.answers.js';
 import { partsOfNotice } from '../protocol/advice.js';
 import { pressingFirst } from '../protocol/importance.js';
+import { LIMITS } from '../protocol/limits.js';
 import { SERVICE_NAME } from '../protocol/service-name.js';
 import type { AgentsAnswer, StartAnswer } from '../sessions/sessions.answers.js';
-import { stateOf } from './agent-state.js';
+import { doingOf, stateOf } from './agent-state.js';
 import { countWithin, lines, PEERS_WORDS, titled } from './lines.js';
 import { countsLine } from './mail-texts.js';
 import { termsOfTask } from './task-words.js';
@@ -64,8 +65,8 @@ function describeMail(mail: Mail): string {
 }
 
 function describeAgent(agent: Agent): string {
-  const { agent_name, roles = [], task_description } = agent;
-  const task = task_description ? ` ${quoted(task_description, 80)}` : '';
+  const { agent_name, roles = [] } = agent;
+  const task = doingOf(agent) ? ` ${quoted(doingOf(agent), 80)}` : '';
   return `${agent_name} (${[stateOf(agent), ...roles.slice(0, 3)].join(', ')})${task}`;
 }
 
@@ -89,6 +90,14 @@ function pinnedLines(pinned: Message[], most: number): string[] {
       `#${id} from ${sender_name} ${quoted([subject, body_md].filter(Boolean).join(': '), room)}`,
   );
   return listOf('Pinned for everyone', described, pinned.length);
+}
+
+export function readyLine({ ready_tasks }: StartAnswer): string | false {
+  const count =
+    ready_tasks === LIMITS.readyTasks
+      ? `${ready_tasks} or more tasks`
+      : counted(ready_tasks, 'task');
+  return ready_tasks > 0 && `${count} ${ready_tasks === 1 ? 'is' : 'are'} ready for you to claim.`;
 }
 
 interface Manner {
@@ -125,7 +134,12 @@ function briefing(answer: StartAnswer, manner: Manner): string {
       ...pinnedLines(pinned, most),
       ...lists.flatMap(([title, items]) => listOf(title, items, most, listBytes)),
     ];
-    return lines(opening, listed, /"/.test(lines(opening, listed)) && PEERS_WORDS);
+    return lines(
+      opening,
+      readyLine(answer),
+      listed,
+      /"/.test(lines(opening, listed)) && PEERS_WORDS,
+    );
   });
 }
 

@@ -40,7 +40,7 @@ const unmergedIn = (fates: Fate[]): FileChange[] => fates.flatMap(({ unmerged })
 function fatesAt(
   history: History,
   { files, base, commits }: Pick<Compared, 'files' | 'base' | 'commits'>,
-  { tip }: Target,
+  { tip }: Pick<Target, 'tip'>,
 ): Fate[] | undefined {
   const drift = history.drift(base, tip, files);
   const fates = drift && fatesOf(files, drift);
@@ -53,6 +53,14 @@ function fatesAt(
   return hadLanded(left, history.hashesUntil(tip, base, [...unmergedIn(left), ...drift!]))
     ? []
     : left;
+}
+
+/** Whether `tip` has what a commit has changed, by a merge, a squash or a rebase. False if this clone lacks either. */
+export function hasWorkOf(history: History, tip: string, commit: string): boolean {
+  const base = history.mergeBase(commit, tip);
+  const files = base && base !== commit && history.changes(base, commit);
+  const fates = files && fatesAt(history, { files, base, commits: [] }, { tip });
+  return base === commit || (!!fates && hasLanded(fates));
 }
 
 /** The newest that both have. A copy of what the other has rewritten since is still the other's work. */

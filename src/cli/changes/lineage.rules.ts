@@ -2,7 +2,7 @@
 import { unique } from '../../common/collections.js';
 import type { Logged } from './history.js';
 
-const MOST_FORMER = 20;
+const [MOST_FORMER, MOST_REWRITES] = [20, 5];
 
 /** Whether anything was committed on the branch in this clone. If not, it is a copy, as for a review. */
 export const wasWorkedOn = (log: Logged[]): boolean =>
@@ -35,4 +35,18 @@ export function madeFrom(branch: string, logOf: (ref: string) => Logged[]): stri
         .slice(at)
         .map(moveIn)
         .find(([, to]) => to)?.[1];
+}
+
+/** What a rebase or an amend has made of a commit that was on the branch, the latest first. A reset may have dropped it. */
+export function rewritesOf(log: Logged[], commit: string): string[] {
+  const since = log.slice(
+    0,
+    Math.max(
+      0,
+      log.findIndex((entry) => entry.commit === commit),
+    ),
+  );
+  const kept = since.slice(since.findLastIndex(({ note }) => /^(reset:|branch:)/.test(note)) + 1);
+  const rewritten = kept.filter(({ note }) => /^(rebase|pull|commit \(amend\))/.test(note));
+  return rewritten.map((entry) => entry.commit).slice(0, MOST_REWRITES);
 }

@@ -9,6 +9,7 @@ import { ensureId } from '../checkout/identity.js';
 import { isWithin } from '../system/clock.js';
 import { isRefusal, type Refusal } from '../system/failure.js';
 import { compare } from './comparison.js';
+import { tasksIn } from './landed-tasks.js';
 import { workLeftOf } from './left-work.js';
 import { isNews, verdictsOn, type Verdict } from './news.rules.js';
 import type { Refs } from './refs.js';
@@ -174,6 +175,8 @@ export class Reporter {
       last.verdicts = verdicts;
       return false;
     }
+    const landed = others.filter(({ version }) => comparison.landed.includes(version));
+    await this.reports.sawLanded(tasksIn(landed, this.reports.unlanded), target.tip);
     const compared = others.map(({ version }) => version);
     const { version } = await this.reports.call('report_changes', {
       ...report,

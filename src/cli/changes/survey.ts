@@ -56,7 +56,7 @@ export interface Surveying extends Pick<Settings, 'target_branch' | 'ignore_chan
   reports?: Targeting['reports'];
 }
 
-function matcherOf(patterns: string[]): (path: string) => boolean {
+export function matcherOf(patterns: string[]): (path: string) => boolean {
   const rules = ignore({ allowRelativePaths: true }).add(
     patterns.map((pattern) => pattern.replaceAll('\\', '/').replace(/^\.\//, '/')),
   );
@@ -68,7 +68,7 @@ export class Survey {
   readonly history: History;
   private readonly tree: WorkingTree;
 
-  constructor(private readonly repository: Repository) {
+  constructor(readonly repository: Repository) {
     this.tree = new WorkingTree(repository);
     this.history = new History(repository);
   }

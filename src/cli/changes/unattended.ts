@@ -9,6 +9,7 @@ import { readSettings } from '../checkout/settings.js';
 import { isWithin } from '../system/clock.js';
 import { statOf } from '../system/disk.js';
 import { Failure, isUnreachable } from '../system/failure.js';
+import { landedAmong } from './landed-tasks.js';
 import { Reporter } from './reporter.js';
 import type { StandingReports } from './standing-reports.js';
 import type { Snapshot } from './survey.js';
@@ -18,7 +19,7 @@ const isInUse = ({ gitDir }: Checkout): boolean =>
     isWithin(LIMITS.reportDays * 86_400_000, statOf(join(gitDir, name))?.mtimeMs),
   );
 
-/** Reports the rest of a clone: the worktrees in which no session works, and the branches of those that were deleted. */
+/** Reports the rest of a clone: the worktrees in which no session works, the branches of those that were deleted, and the tasks that have landed. */
 export class UnattendedWork {
   private reporters = new Map<string, Reporter>();
 
@@ -28,7 +29,12 @@ export class UnattendedWork {
   ) {}
 
   /** `attended` has the roots that sessions report. */
-  async report(own: Reporter, { refs }: Snapshot, attended: string[]): Promise<void> {
+  async report(own: Reporter, snapshot: Snapshot, attended: string[]): Promise<void> {
+    const { refs, target } = snapshot;
+    await this.reports.sawLanded(
+      landedAmong(own.survey, snapshot, this.reports.unlanded),
+      target.tip,
+    );
     const checkouts = checkoutsOf(own.checkout);
     await own.setAside(this.orphans(own, checkouts), refs, readSettings(own.checkout));
     const unattended = checkouts.filter(

@@ -38,10 +38,12 @@ function run(cwd: string, options: Running, args: string[]): string | undefined 
   return status === 0 && !error ? stdout.replace(/\r?\n$/, '') : undefined;
 }
 
+export const environmentForGit = (): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => !OF_THE_CALLER.test(name)));
+
 /** `env` adds to this process's variables. */
 export function gitIn(cwd: string, options: Running = {}): Git {
-  const kept = Object.entries(process.env).filter(([name]) => !OF_THE_CALLER.test(name));
-  const env = { ...Object.fromEntries(kept), ...options.env };
+  const env = { ...environmentForGit(), ...options.env };
   return (...args) => run(cwd, { ...options, env }, args);
 }
 

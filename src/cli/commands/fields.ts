@@ -36,7 +36,7 @@ function parseInteger(text: string): number {
 }
 
 function parseChoice(text: string, choices: readonly string[]): string {
-  const choice = halfWidth(text).toLowerCase();
+  const choice = halfWidth(text).toLowerCase().replace(/[- ]/g, '_');
   if (!choices.includes(choice)) throw new InvalidArgumentError(`Give ${choices.join(', ')}.`);
   return choice;
 }
@@ -49,6 +49,7 @@ function parse(field: FieldOf, schema: FieldSchema, text: string, before?: unkno
     const parsed = items.map((item) => parse(field, schema.items!, item));
     return [...((before as unknown[] | undefined) ?? []), ...parsed];
   }
+  if (field === 'reviews' && text === '') return text;
   if (isDuration(field)) return parseDuration(text);
   if (schema.enum) return parseChoice(text, schema.enum);
   return schema.type === 'integer' ? parseInteger(text) : text;

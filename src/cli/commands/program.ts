@@ -49,7 +49,7 @@ function createProgram(): Command {
     program
       .commandsGroup('Tasks:')
       .command('task')
-      .description('create, claim, finish and list tasks'),
+      .description('create, plan, update, claim, finish and list tasks'),
     TASK_COMMANDS,
   );
   addWatch(program.commandsGroup('The log, and administration:'));

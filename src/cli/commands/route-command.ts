@@ -1,4 +1,4 @@
-import type { Command, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import type { AnswerOf, FieldOf, OperationName } from '../../api/contract.js';
 import { definedOf } from '../../common/collections.js';
 import type { Warning } from '../../core/shapes.js';
@@ -11,12 +11,12 @@ import {
   takes,
   type KnownOperation,
 } from '../service-client/known-operations.js';
-import { callOperation } from '../service-client/patient-call.js';
 import type { Input } from '../service-client/routes.js';
 import { refusalFor } from '../session/identity.rules.js';
 import type { SharedFlags } from '../system/environment.js';
 import { EXIT, Failure, wrongUsage } from '../system/failure.js';
 import { print, printJson, warn } from '../system/terminal.js';
+import { callFromCheckout } from '../tasks/call-from-checkout.js';
 import { readBody } from './body.js';
 import { acting, actorsAround, contextFor, withExamples } from './context.js';
 import { argumentFor, optionFor } from './fields.js';
@@ -32,8 +32,10 @@ interface CommandFor<Name extends OperationName> {
   positional?: FieldOf<Name>[];
   /** Fields that it does not offer. */
   omit?: FieldOf<Name>[];
+  /** A last argument that is no field, with its help. `more` gets it. */
+  argument?: [name: string, help: string];
   /** Fields that come neither as a flag nor as an argument. */
-  more?: (typed: Input) => Promise<Input>;
+  more?: (typed: Input, argument: string) => Promise<Input>;
   examples: string[];
   /** What the progress line says, for work that may be long. */
   progress?: string;
@@ -45,7 +47,10 @@ interface CommandFor<Name extends OperationName> {
 /** A command that is one operation. Its flags and their help come from the operation's input. */
 export type RouteCommand = { [Name in OperationName]: CommandFor<Name> }[OperationName];
 
-type Flags = SharedFlags & { bodyFile?: string; shared?: boolean } & Record<string, unknown>;
+type Flags = SharedFlags & { bodyFile?: string; shared?: boolean; exclusive?: boolean } & Record<
+    string,
+    unknown
+  >;
 
 interface Answer {
   warnings?: Warning[];
@@ -69,6 +74,8 @@ export function addFieldFlags(
   }
   if (takes(operation, 'exclusive'))
     command.option('--shared', 'A shared reservation, which conflicts only with exclusive ones.');
+  if (operation.name === 'update_task')
+    command.addOption(new Option('--exclusive', 'The reverse of --shared.').conflicts('shared'));
   if (takes(operation, 'body_md'))
     command.option('--body-file <file>', 'Take the body from a file; - is stdin.');
   return options;
@@ -86,7 +93,7 @@ async function complete(
 ): Promise<Input> {
   const { actor } = operation;
   const input = context.project ? withProjectPaths(operation, context.project, '.', typed) : typed;
-  if (flags.shared) input.exclusive = false;
+  if (flags.shared ?? flags.exclusive) input.exclusive = !flags.shared;
   if (takes(operation, 'body_md')) {
     input.body_md = await readBody(input.body_md as string | undefined, flags.bodyFile);
     if (input.body_md === undefined && requires(operation, 'body_md'))
@@ -114,16 +121,21 @@ async function complete(
   return definedOf(input);
 }
 
-async function run(spec: RouteCommand, typed: Input, flags: Flags): Promise<void> {
+async function run(
+  spec: RouteCommand,
+  typed: Input,
+  flags: Flags,
+  argument: string,
+): Promise<void> {
   const operation = operationNamed(spec.operation);
   const context = await contextFor(operation, flags);
   const input = await complete(
     operation,
     context,
-    { ...typed, ...(await spec.more?.(typed)) },
+    { ...typed, ...(await spec.more?.(typed, argument)) },
     flags,
   );
-  let work = callOperation<Answer>(context, operation, input);
+  let work = callFromCheckout<Answer>(context, operation, input);
   if (spec.progress) work = withServiceProgress(context.endpoint, spec.progress, work);
   else if (input.wait && process.stderr.isTTY) work = withProgress(() => 'Waiting', work);
   const answer = await work;
@@ -144,6 +156,7 @@ export function addRouteCommand(parent: Command, spec: RouteCommand): void {
       field === 'message_ids' || (requires(operation, field) && field !== 'body_md');
     command.addArgument(argumentFor(field, properties[field]!, isRequired));
   }
+  if (spec.argument) command.argument(...spec.argument);
   // A body that begins with a hyphen, as a list does, needs its flag.
   const flagless = [...positional.filter((field) => field !== 'body_md'), ...omit];
   const options = addFieldFlags(command, operation, flagless);
@@ -157,6 +170,6 @@ export function addRouteCommand(parent: Command, spec: RouteCommand): void {
       if (typed[field] !== undefined) throw wrongUsage('The body was given twice.');
       typed[field] = value;
     });
-    return run(spec, typed, flags);
+    return run(spec, typed, flags, command.processedArgs.at(-1) as string);
   });
 }

@@ -17,7 +17,6 @@ import {
   requires,
   type KnownOperation,
 } from '../service-client/known-operations.js';
-import { callOperation } from '../service-client/patient-call.js';
 import type { Input } from '../service-client/routes.js';
 import type { Actor } from '../session/actor.js';
 import { actorAmong, surroundingSessions } from '../session/callers.js';
@@ -25,6 +24,7 @@ import { hasStarted } from '../session/session.state.js';
 import { ONLY_WIRED, variable, type SharedFlags } from '../system/environment.js';
 import { Failure, isUnreachable, Refusal, wrongUsage } from '../system/failure.js';
 import { stdout } from '../system/terminal.js';
+import { callFromCheckout } from '../tasks/call-from-checkout.js';
 import { acting } from './context.js';
 import { withProjectPaths } from './typed-paths.js';
 
@@ -98,11 +98,11 @@ class Forwarder {
       if (isStart && !name) input.session_id ??= actor?.id;
     }
     const place = isStart && project ? placeIn(project) : {};
-    const answer = await callOperation<{ warnings?: Warning[] }>(
+    const answer = await callFromCheckout<{ warnings?: Warning[] }>(
       context,
       operation,
       { ...place, ...input },
-      request.signal,
+      { signal: request.signal, actor: callers.length === 1 ? callers[0] : undefined },
     );
     if (isStart) this.started.add((answer as StartAnswer).agent.agent_name);
     const lacksHooks = project?.isWired && callers.length > 0 && !hasStarted(callers[0]!.session);

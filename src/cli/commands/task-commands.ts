@@ -1,5 +1,7 @@
-import * as views from './views/task-views.js';
+import { updatedText } from '../../wording/task-texts.js';
+import { readPlan } from '../tasks/plan-file.js';
 import type { RouteCommand } from './route-command.js';
+import * as views from './views/task-views.js';
 
 export const TASK_COMMANDS: RouteCommand[] = [
   {
@@ -9,9 +11,33 @@ export const TASK_COMMANDS: RouteCommand[] = [
     positional: ['body_md'],
     examples: [
       'agent-mail task create --subject "Rotate tokens" --paths src/auth/ --paths README.md "See the plan."',
-      'agent-mail task create --subject "Review it" --role reviewer --after 1',
+      'agent-mail task create --subject "Review it" --role reviewer --reviews 1',
     ],
     view: views.createdView,
+  },
+  {
+    name: 'plan',
+    operation: 'plan_tasks',
+    summary: 'create all the tasks of a file, or none',
+    omit: ['tasks'],
+    argument: [
+      '<file>',
+      'A list of tasks in JSON or YAML, each with the fields of create and a key; - is stdin.',
+    ],
+    more: async (_typed, file) => ({ tasks: await readPlan(file) }),
+    examples: ['agent-mail task plan plan.yaml'],
+    view: views.plannedView,
+  },
+  {
+    name: 'update',
+    operation: 'update_task',
+    summary: 'change an open task; an empty value takes a field away',
+    positional: ['task_id', 'body_md'],
+    examples: [
+      'agent-mail task update 3 --importance high --after 1,2',
+      'agent-mail task update 3 --to ""',
+    ],
+    view: updatedText,
   },
   {
     name: 'claim',
@@ -27,8 +53,10 @@ export const TASK_COMMANDS: RouteCommand[] = [
     operation: 'finish_task',
     summary: 'finish or give back your task, or cancel or reopen one that you created',
     positional: ['task_id', 'body_md'],
+    omit: ['uncommitted'],
     examples: [
-      'agent-mail task finish 3 "Tokens rotate now." --branch tokens',
+      'agent-mail task finish 3 "Tokens rotate now."',
+      'agent-mail task finish 4 --verdict request_changes "It leaks a handle."',
       'agent-mail task finish 3 --state open',
     ],
     view: views.finishView,

@@ -2,7 +2,7 @@ import { basename, isAbsolute, join, resolve } from 'node:path';
 import { needsGuard } from '../../protocol/resource.js';
 import { namesOf } from '../checkout/file-names.js';
 import type { Project } from '../checkout/project.js';
-import { takes, type KnownOperation } from '../service-client/known-operations.js';
+import { operationNamed, takes, type KnownOperation } from '../service-client/known-operations.js';
 import type { Input } from '../service-client/routes.js';
 import { below, isFolder, onThisDisk, realPath, statOf, withRealFolder } from '../system/disk.js';
 
@@ -61,6 +61,13 @@ export function withProjectPaths(
   for (const field of ['path', 'paths'] as const) {
     if (field in input) converted[field] = convert(input[field]);
   }
+  // A plan is written once, for any folder, so its paths are from the root.
+  if (operation.name === 'plan_tasks' && Array.isArray(input.tasks))
+    converted.tasks = input.tasks.map((task: unknown) =>
+      task instanceof Object && 'paths' in task
+        ? withProjectPaths(operationNamed('create_task'), project, project.root ?? cwd, task)
+        : task,
+    );
   // In order, as a retry must have the same input.
   if (files.length > 0 && takes(operation, 'files')) converted.files = files.sort();
   return converted;

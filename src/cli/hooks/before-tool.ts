@@ -3,7 +3,7 @@ import type { Caller } from '../../api/contract.js';
 import { unique } from '../../common/collections.js';
 import { commitDenial, denial } from '../../wording/denials.js';
 import { alsoChanged } from '../../wording/hook-texts.js';
-import { findCheckout } from '../checkout/checkout.js';
+import { branchOf, findCheckout } from '../checkout/checkout.js';
 import { linksIn, namesOf, type Link } from '../checkout/file-names.js';
 import { mayJoin } from '../checkout/joining.js';
 import { isReplaying } from '../checkout/new-changes.js';
@@ -35,8 +35,16 @@ function beforeOwnTool(
   const name = given ?? actor.knownName;
   const refusal = name && refusalFor(actor, name, operation, input);
   if (refusal) return { refusal: `agent-mail: ${refusal}` };
+  // The MCP server cannot know that a subagent works in a worktree of its own.
+  const own = operation === 'finish_task' && actor.isSubagent && findCheckout(event.cwd);
+  const isApart =
+    own && actor.session.worktrees.includes(own.root) && !input.branch && !input.commit;
+  const filled = {
+    ...(field && name && !given && { [field]: name }),
+    ...(isApart && branchOf(own) && { branch: branchOf(own) }),
+  };
   return {
-    input: field && name && !given ? { ...input, [field]: name } : undefined,
+    input: Object.keys(filled).length > 0 ? { ...input, ...filled } : undefined,
     allows: (allowsTools && operation !== ASKS_FIRST) || undefined,
   };
 }

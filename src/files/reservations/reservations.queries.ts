@@ -40,9 +40,18 @@ export function listLivePaths(
   );
 }
 
-/** Stands for what a reservation covers, whoever holds it and whenever. */
-export const obstacleOf = ({ path, is_file }: Pick<Reservation, 'path' | 'is_file'>): string =>
-  `${is_file ? 'f' : 'p'}${storedPattern(path).key}`;
+/** Stands for what a reservation covers, whoever holds it and whenever. A capital says that only an exclusive one is in the way. */
+export function obstacleOf(
+  { path, is_file }: Pick<Reservation, 'path' | 'is_file'>,
+  toExclusive: boolean,
+): string {
+  const kind = is_file ? 'f' : 'p';
+  return (toExclusive ? kind : kind.toUpperCase()) + storedPattern(path).key;
+}
+
+/** Selects an obstacle for each of an array of patterns' keys. */
+export const obstaclesOfKeys = (keys: Fragment, toExclusive: Fragment): Fragment =>
+  sql`SELECT CASE WHEN ${toExclusive} THEN 'p' ELSE 'P' END || unnest(${keys})`;
 
 /** The first of these obstacles that an agent other than this one holds now, or NULL. A pattern covers the file of its name too. */
 export function firstHeld(
@@ -50,10 +59,11 @@ export function firstHeld(
   obstacles: Fragment,
   notBy: string | undefined,
 ): Fragment {
+  const isInWay = sql`(${stretch.is_file} IS NULL OR lower(left(wanted, 1)) = 'f') AND (${stretch.exclusive} OR left(wanted, 1) IN ('f', 'p'))`;
   return sql`(
     SELECT wanted FROM (${obstacles}) given (wanted), LATERAL (
       SELECT FROM ${stretch} WHERE ${inProjectBy('holds_by_key', projectId)} AND ${stretch.path_key} = substr(wanted, 2)
-        AND ${OPEN} AND ${agent_name} IS DISTINCT FROM ${notBy ?? null} AND (${stretch.is_file} IS NULL OR wanted LIKE 'f%')
+        AND ${OPEN} AND ${agent_name} IS DISTINCT FROM ${notBy ?? null} AND ${isInWay}
         AND (${expires_at} > statement_timestamp()) IS TRUE LIMIT 1
     ) held LIMIT 1)`;
 }

@@ -76,7 +76,7 @@ export function grant(
       agent_name,
       path,
       ...(is_file && { is_file }),
-      exclusive: exclusive || task_id !== undefined,
+      exclusive: exclusive || (task_id !== undefined && held?.exclusive === true),
       reason: reason ?? (task_id ? `Task ${task_id}` : null),
       created_at: held?.created_at ?? now,
       expires_at: task_id ? NEVER : endOf(request, held, now),

@@ -93,6 +93,9 @@ export function removeWaiter(key: WaiterKey): Statement {
   return sql`DELETE FROM ${waiter} WHERE ${withKey(key)}`;
 }
 
+export const removeWaitersFor = (projectId: number, taskId: number): Statement =>
+  sql`DELETE FROM ${waiter} WHERE ${waiter.project_id} = ${projectId} AND ${waiter.task_id} = ${taskId}`;
+
 export function refuseWaiters(
   projectId: number,
   { id, agents }: { id?: number; agents?: string[] },

@@ -1,7 +1,7 @@
 import { groupBy } from '../../common/collections.js';
 import { nameKey } from '../../common/text.js';
 import type { Instant } from '../../common/time.js';
-import { firstHeld } from '../../files/reservations/reservations.queries.js';
+import { firstHeld, obstaclesOfKeys } from '../../files/reservations/reservations.queries.js';
 import { readSurroundings } from '../../files/waiting/surroundings.js';
 import { awaitedTasks } from '../../files/waiting/waiters.queries.js';
 import { paced } from '../../store/paced.js';
@@ -19,11 +19,13 @@ import {
 import { tableOf, updateRows } from '../../store/tables.js';
 import { together } from '../../store/together.js';
 import { TaskRecord } from '../tasks.entities.js';
-import { inLine } from '../tasks.queries.js';
+import { AUTHOR, inLine, inState } from '../tasks.queries.js';
 import { patternsOf } from '../tasks.rules.js';
+import type { Waiting } from '../waiting/waits-for.rules.js';
 import {
   audiencesOf,
   EVERY_AGENT,
+  GIVEN_UP_MINUTES,
   readinessOf,
   type Candidate,
   type Claim,
@@ -32,12 +34,17 @@ import {
 
 /** Nearly every claim takes the first. */
 const [FIRST_PAGE, LATER_PAGES] = [8, 100];
+/** How many of the next tasks are looked at for a shared one that overlaps nothing. */
+const LOOK_AHEAD = 200;
+const NEAREST = 3;
 const PAGE_BYTES = 64 * 1024;
 /** Each obstacle costs every claim a look, so one is noted only for this many tasks. */
 const WORTH_NOTING = 32;
 
 const task = tableOf(TaskRecord, 'task');
-const CANDIDATE = select(task.id, task.to, task.role, task.paths, task.files, task.updated_at);
+const CANDIDATE = computed<Candidate>`
+  ${select(task.id, task.subject, task.to, task.role, task.kept_for, task.given_up_by)},
+  ${select(task.paths, task.files, task.exclusive, task.place, task.updated_at)}, ${AUTHOR} AS author`;
 
 export interface CandidatePage {
   candidates: Candidate[];
@@ -47,7 +54,7 @@ export interface CandidatePage {
 
 export interface Search extends Claim {
   audiences: string[];
-  /** Without them, a task's role is not asked for. */
+  /** Without them, it is not asked whether a task admits the agent. */
   roles?: string[];
 }
 
@@ -58,9 +65,13 @@ export const searchFor = (claimer: Claimer, place?: Claim['place']): Search => (
   place,
 });
 
-const hasRole = ({ roles }: Search): Fragment =>
+/** `admits` and `hasGivenUp`, for the tasks of the agent's audiences. */
+const isFor = ({ roles, name }: Search): Fragment =>
   roles
-    ? sql`AND (${task.role_key} IS NULL OR ${task.role_key} IN (SELECT ${textsOf(roles.map(nameKey))}))`
+    ? sql`
+      AND (${task.role_key} IS NULL OR ${task.role_key} IN (SELECT ${textsOf(roles.map(nameKey))}))
+      AND (${task.reviews} IS NULL OR ${AUTHOR} IS DISTINCT FROM ${name})
+      AND (${task.given_up_by} IS DISTINCT FROM ${name} OR ${task.updated_at} < statement_timestamp() - ${literal(GIVEN_UP_MINUTES)} * interval '1 minute')`
     : empty;
 
 /** Matches the index tasks_by_obstacle. */
@@ -76,14 +87,17 @@ const inOpenGroups = (projectId: number, search: Search, more: Fragment): Fragme
       FROM obstacles WHERE noted IS NOT NULL)
     SELECT noted FROM obstacles WHERE noted = '' OR (noted > '' AND ${firstHeld(projectId, sql`SELECT noted COLLATE "default"`, search.name)} IS NULL)
   ) open_groups, LATERAL (
-    SELECT ctid AS row_id, * FROM ${task} WHERE ${ofAudience(projectId)} AND ${task.obstacle} = noted ${hasRole(search)} ${more}
+    SELECT ctid AS row_id, * FROM ${task} WHERE ${ofAudience(projectId)} AND ${task.obstacle} = noted ${isFor(search)} ${more}
   ) task`;
 
 /** What is plainly held is found by keys alone, so that thousands of such tasks cost no round trip. */
-const plainObstacle = (projectId: number, { name }: Search): Fragment =>
-  firstHeld(projectId, sql`SELECT 'p' || unnest(${task.covering_keys})`, name);
+const plainObstacle = (
+  projectId: number,
+  { name }: Search,
+  exclusive: Fragment = task.exclusive,
+): Fragment => firstHeld(projectId, obstaclesOfKeys(task.covering_keys, exclusive), name);
 
-type Row = Candidate & Pick<TaskRecord, 'place'> & { found: number; now: Instant };
+type Row = Candidate & { found: number; now: Instant };
 
 function findCandidates(
   db: Queryable,
@@ -94,7 +108,7 @@ function findCandidates(
   const first = sql`ORDER BY ${task.place} LIMIT ${literal(limit)}`;
   const wanted = sql`AND ${task.place} > ${afterPlace} AND ${plainObstacle(projectId, search)} IS NULL ${first}`;
   return db.rows(sql`
-    SELECT ${CANDIDATE}, ${select(task.place)}, ${computed<Pick<Row, 'found' | 'now'>>`found, statement_timestamp() AS now`}
+    SELECT ${CANDIDATE}, ${computed<Pick<Row, 'found' | 'now'>>`found, statement_timestamp() AS now`}
     FROM (
       SELECT *, count(*) OVER () AS found, sum(${task.bytes}) OVER (ORDER BY ${task.place}) - ${task.bytes} AS bytes_before
       FROM (SELECT task.* FROM ${inOpenGroups(projectId, search, wanted)} ${first}) task
@@ -106,8 +120,9 @@ export async function* candidatePages(
   db: Queryable,
   projectId: number,
   search: Search,
-): AsyncGenerator<CandidatePage> {
-  for (let [afterPlace, limit] = [0, FIRST_PAGE]; ; limit = LATER_PAGES) {
+  firstPage = FIRST_PAGE,
+): AsyncGenerator<CandidatePage, void> {
+  for (let [afterPlace, limit] = [0, firstPage]; ; limit = LATER_PAGES) {
     const candidates = await findCandidates(db, projectId, search, { afterPlace, limit });
     const last = candidates.at(-1);
     if (!last) return;
@@ -125,7 +140,12 @@ export async function findReady(
   most: number,
 ): Promise<{ ready: Candidate[]; isContested: boolean }> {
   const found = { ready: [] as Candidate[], isContested: false };
-  for await (const { candidates, now } of candidatePages(db, projectId, search)) {
+  for await (const { candidates, now } of candidatePages(
+    db,
+    projectId,
+    search,
+    Math.max(most, FIRST_PAGE),
+  )) {
     const around = await readSurroundings(db, projectId, candidates.flatMap(patternsOf), now);
     for await (const candidate of paced(db, candidates)) {
       const { isReady, conflicts } = await readinessOf(candidate, search, around);
@@ -134,6 +154,34 @@ export async function findReady(
     }
   }
   return found;
+}
+
+/** The first shared tasks in whose paths no other agent plainly is. */
+export function findUncrowded(
+  db: Queryable,
+  projectId: number,
+  search: Search,
+): Promise<Candidate[]> {
+  const first = (limit: number): Fragment => sql`ORDER BY ${task.place} LIMIT ${literal(limit)}`;
+  return db.rows(sql`
+    SELECT ${CANDIDATE} FROM (SELECT task.* FROM ${inOpenGroups(projectId, search, first(LOOK_AHEAD))} ORDER BY ${task.place} OFFSET 0) task
+    WHERE CASE WHEN NOT ${task.exclusive} THEN ${plainObstacle(projectId, search, sql`true`)} IS NULL END ${first(FIRST_PAGE)}`);
+}
+
+/** The open tasks that an agent would get soonest: those of its audiences, and else the oldest. */
+export async function findNearest(
+  db: Queryable,
+  projectId: number,
+  { audiences }: Search,
+): Promise<Waiting[]> {
+  const few = sql`LIMIT ${literal(NEAREST)}`;
+  const rows = await db.rows(sql`
+    SELECT ${CANDIDATE}, ${select(task.state, task.is_blocked)} FROM (
+      SELECT 0 AS part, task.* FROM ${textsOf(audiences)} AS wanted, LATERAL (
+        SELECT * FROM ${task} WHERE ${inLine(projectId, sql`wanted`)} ORDER BY ${task.is_blocked}, ${task.place} ${few}) task
+      UNION ALL (SELECT 1, * FROM ${task} WHERE ${inState(projectId, 'open')} ORDER BY ${task.id} ${few})
+    ) task ORDER BY part, ${task.is_blocked}, ${task.place} LIMIT ${literal(2 * NEAREST)}`);
+  return [...new Map(rows.map((row) => [row.id, row])).values()].slice(0, NEAREST);
 }
 
 export interface Awaitable {
@@ -152,7 +200,7 @@ export async function findAwaitable(
 ): Promise<Awaitable> {
   const admitting = (more: Fragment): Fragment => sql`
     ${textsOf(search.audiences)} AS wanted, LATERAL (
-      SELECT * FROM ${task} WHERE ${inLine(projectId, sql`wanted`)} ${hasRole(search)} ${more}) task`;
+      SELECT * FROM ${task} WHERE ${inLine(projectId, sql`wanted`)} ${isFor(search)} ${more}) task`;
   const first = sql`ORDER BY ${task.place} LIMIT 1`;
   const isUnawaited = sql`(${task.id} = ${search.place?.task_id ?? 0} OR ${task.id} NOT IN (${awaitedTasks(projectId)}))`;
   const others = computed<Omit<Awaitable, 'next'>>`

@@ -1,5 +1,6 @@
 import { withWarnings } from '../../core/shapes.js';
 import type { FoundConflict } from '../../files/conflicts/conflicts.rules.js';
+import type { NearbyReservation } from '../../files/reservations/nearby.queries.js';
 import { selectOwnReservations } from '../../files/reservations/reservations.js';
 import { reservationsProjection } from '../../files/reservations/reservations.projection.js';
 import { obstacleOf } from '../../files/reservations/reservations.queries.js';
@@ -11,15 +12,34 @@ import { paced } from '../../store/paced.js';
 import type { Queryable } from '../../store/sql.js';
 import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
+import { taskWithPast } from '../outcomes/outcomes.queries.js';
 import type { ClaimAnswer } from '../tasks.answers.js';
 import type { TaskRecord } from '../tasks.entities.js';
 import { tasksProjection } from '../tasks.projection.js';
-import { findStuck, requireStates, taskNumbered, unknownTask } from '../tasks.queries.js';
-import { isLost, patternsOf, shown, standingOf, stuckWarning } from '../tasks.rules.js';
-import { placeOf, readinessOf, type Candidate, type Claimer } from '../who-gets-a-task.rules.js';
+import { unknownTask } from '../tasks.queries.js';
+import {
+  isLost,
+  patternsOf,
+  shown,
+  standingOf,
+  stuckWarning,
+  taskUnavailable,
+} from '../tasks.rules.js';
+import { findLinks, findStuck } from '../waiting/chains.queries.js';
+import { findStandings } from '../waiting/waits-for.js';
+import type { Waiting } from '../waiting/waits-for.rules.js';
+import {
+  hasSameRank,
+  isCrowded,
+  readinessOf,
+  type Candidate,
+  type Claimer,
+} from '../who-gets-a-task.rules.js';
 import {
   candidatePages,
   findAwaitable,
+  findNearest,
+  findUncrowded,
   noteObstacles,
   searchFor,
   type Search,
@@ -30,7 +50,6 @@ import {
   notReady,
   requireClaimable,
   reserveFor,
-  taskUnavailable,
   whyBlocked,
   whyHeld,
 } from './claiming.rules.js';
@@ -57,41 +76,56 @@ export class ClaimAttempt {
   }
 
   async next(): Promise<ClaimAnswer | InLine> {
-    const { tx, db, search } = this;
+    const { tx, db, search, which } = this;
+    const pages = candidatePages(db, tx.projectId, search);
+    // What may be needed later is read alongside, which spares a round trip.
+    const [first, uncrowded, nearest] = await together([
+      pages.next(),
+      findUncrowded(db, tx.projectId, search),
+      which.mayWait ? [] : findNearest(db, tx.projectId, search),
+    ]);
     const passed: Pick<TaskRecord, 'id' | 'obstacle'>[] = [];
     let isContested = false;
-    for await (const { candidates, isFirst } of candidatePages(db, tx.projectId, search)) {
-      // Reading the likely ones whole, alongside, spares a round trip.
-      const likely = isFirst ? candidates.map(({ id }) => taskNumbered(id)) : [];
-      const [, taking] = await together([tx.findAll(likely), this.takingOf(candidates)]);
+    let live: NearbyReservation[] | undefined;
+    for (let page = first; !page.done; page = await pages.next()) {
+      const { candidates, isFirst } = page.value;
+      const all = [...candidates, ...uncrowded];
+      const [, taking] = await together([
+        tx.findAll(isFirst ? all.map(({ id }) => taskWithPast(id)) : []),
+        this.takingOf([...all, ...nearest]),
+      ]);
+      ({ live } = taking.around);
       for await (const candidate of paced(db, candidates)) {
         const { isReady, conflicts } = await readinessOf(candidate, search, taking.around);
         if (conflicts?.[0])
-          passed.push({ id: candidate.id, obstacle: obstacleOf(conflicts[0].reservation) });
+          passed.push({
+            id: candidate.id,
+            obstacle: obstacleOf(conflicts[0].reservation, candidate.exclusive),
+          });
         isContested ||= conflicts?.length === 0;
         if (!isReady) continue;
-        const answer = await this.take(candidate.id, taking);
-        tx.effect(...noteObstacles(tx.projectId, search, placeOf(answer.task!), passed));
-        return answer;
+        tx.effect(...noteObstacles(tx.projectId, search, candidate.place, passed));
+        return this.take(await this.leastCrowded(candidate, uncrowded, taking), taking);
       }
     }
     tx.effect(...noteObstacles(tx.projectId, search, Number.MAX_SAFE_INTEGER, passed));
-    if (this.which.mayWait) {
+    if (which.mayWait) {
       const { retryInMs, waiterId, wanted } = await this.waitForNext();
       return new InLine(isContested ? GIVE_WAY_MS : retryInMs, waiterId, wanted);
     }
-    leaveLine(tx, this.which.waiterId);
-    return { task: null, reservations: [] };
+    leaveLine(tx, which.waiterId);
+    return { task: null, reservations: [], ...(await this.explain(nearest, live)) };
   }
 
   /** Its claimer gets it again, as after a compaction. `refused` hears what was in the way, if the claim fails for that. */
   async named(
     id: number,
-    refused: (conflicts: FoundConflict[]) => void,
+    refused: (conflicts: FoundConflict[], exclusive: boolean) => void,
   ): Promise<ClaimAnswer | InLine> {
     const { tx, db, agent, which } = this;
-    const task = await tx.find(taskNumbered(id));
-    if (!task) throw unknownTask('task_id', id);
+    const found = await tx.find(taskWithPast(id));
+    if (!found) throw unknownTask('task_id', id);
+    const { task, past } = found;
     if (task.state === 'claimed' && task.agent_name === agent.name) {
       const { reservations, not_held } = await selectOwnReservations(
         tx,
@@ -99,25 +133,26 @@ export class ClaimAttempt {
         patternsOf(task),
       );
       leaveLine(tx, which.waiterId);
-      return withWarnings({ task: shown(task), reservations }, lostPaths(not_held));
+      return withWarnings({ task: shown(task), reservations, ...past }, lostPaths(not_held));
     }
     requireClaimable(task, agent);
     if (task.is_blocked) {
-      const [earlier, stuck] = await together([
-        requireStates(db, tx.projectId, task.after, 'task_id'),
+      const [links, stuck] = await together([
+        findLinks(db, tx.projectId, [id]),
         findStuck(db, tx.projectId, [id]),
       ]);
       if (stuck && isLost(stuck))
         throw taskUnavailable(id, `comes after task ${stuck.id}, which ${standingOf(stuck)}.`);
       if (stuck) throw taskUnavailable(id, `is not ready. ${stuckWarning(stuck).detail}`);
-      if (!which.mayWait) throw notReady(id, whyBlocked(earlier));
+      if (!which.mayWait)
+        throw notReady(id, whyBlocked(links.filter(({ awaited_by }) => awaited_by === id)));
       return this.waitOutOfLine();
     }
     const taking = await this.takingOf([task]);
     const { isReady, conflicts } = await readinessOf(task, this.search, taking.around);
     if (isReady) return this.take(id, taking);
     if (which.mayWait) return this.waitFor(reserveFor(task, agent.name), taking, conflicts);
-    refused(conflicts ?? []);
+    refused(conflicts ?? [], task.exclusive);
     throw notReady(id, whyHeld(conflicts));
   }
 
@@ -125,15 +160,53 @@ export class ClaimAttempt {
     return Taking.of(this.tx, candidates.flatMap(patternsOf), this.which.waiterId);
   }
 
+  /** The id of the task to take in place of the first that is ready. */
+  private async leastCrowded(
+    first: Candidate,
+    others: Candidate[],
+    { around }: Taking,
+  ): Promise<number> {
+    const { search } = this;
+    if (!(await isCrowded(first, search, around))) return first.id;
+    for (const other of others.filter((each) => hasSameRank(each, first))) {
+      const { isReady } = await readinessOf(other, search, around);
+      if (isReady && !(await isCrowded(other, search, around))) return other.id;
+    }
+    return first.id;
+  }
+
+  private async explain(
+    tasks: Waiting[],
+    live?: NearbyReservation[],
+  ): Promise<Pick<ClaimAnswer, 'nearest'>> {
+    const standings = await findStandings(this.db, this.tx.projectId, tasks, {
+      claimer: this.agent,
+      live,
+    });
+    const nearest = tasks.map(({ id, subject }) => ({
+      task_id: id,
+      subject,
+      ...standings.get(id)!,
+    }));
+    return nearest.length > 0 ? { nearest } : {};
+  }
+
   private async take(id: number, taking: Taking): Promise<ClaimAnswer> {
     const [{ tx }, agent_name] = [this, this.agent.name];
-    const task = (await tx.find(taskNumbered(id)))!;
+    const { task, past } = (await tx.find(taskWithPast(id)))!;
     const request = reserveFor(task, agent_name);
     taking.requireAffordable(request);
     tx.record([claiming(id, agent_name)]);
     return {
-      task: { ...shown(task), state: 'claimed', agent_name, updated_at: tx.now },
+      task: shown({
+        ...task,
+        state: 'claimed',
+        agent_name,
+        attempts: task.attempts + 1,
+        updated_at: tx.now,
+      }),
       reservations: await taking.take(request),
+      ...past,
     };
   }
 
@@ -141,9 +214,9 @@ export class ClaimAttempt {
     const { tx, search } = this;
     const { next, has_choice, has_rival } = await findAwaitable(this.db, tx.projectId, search);
     if (!next) return this.waitOutOfLine(has_rival ? RIVAL_LOOK_MS : undefined);
-    const [task, taking] = await together([tx.find(taskNumbered(next.id)), this.takingOf([next])]);
+    const taking = await this.takingOf([next]);
     const { conflicts } = await readinessOf(next, search, taking.around);
-    return this.waitFor({ ...reserveFor(task!, this.agent.name), has_choice }, taking, conflicts);
+    return this.waitFor({ ...reserveFor(next, this.agent.name), has_choice }, taking, conflicts);
   }
 
   private async waitFor(

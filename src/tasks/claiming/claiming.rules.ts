@@ -3,31 +3,27 @@ import type { Warning } from '../../core/shapes.js';
 import { describeOverlap, type FoundConflict } from '../../files/conflicts/conflicts.rules.js';
 import type { NotHeld } from '../../files/files.answers.js';
 import type { ReserveRequest } from '../../files/reserving/reserving.rules.js';
-import { Problem } from '../../protocol/problem.js';
-import type { Task } from '../tasks.answers.js';
+import type { Problem } from '../../protocol/problem.js';
 import type { TaskEvent } from '../tasks.events.js';
-import { standingOf, type StoredTask } from '../tasks.rules.js';
-import { hasRole, pathsWanted, type Claimer } from '../who-gets-a-task.rules.js';
-
-export function taskUnavailable(
-  id: number,
-  why: string,
-  hint = 'Leave task_id out for the next task that is ready.',
-): Problem {
-  return new Problem('task_unavailable', `Task ${id} ${why}`, { hint });
-}
+import { standingOf, taskUnavailable, type StoredTask } from '../tasks.rules.js';
+import type { Link } from '../waiting/chains.queries.js';
+import { admits, pathsWanted, type Candidate, type Claimer } from '../who-gets-a-task.rules.js';
 
 /** Throws unless the agent could claim the task by waiting. */
-export function requireClaimable(task: Task, agent: Claimer): void {
-  const { id, state, to, role } = task;
+export function requireClaimable(task: StoredTask, agent: Claimer): void {
+  const { id, state, to, role, kept_for, author } = task;
   if (state !== 'open') throw taskUnavailable(id, `${standingOf(task)}.`);
+  if (admits(task, agent)) return;
+  if (kept_for)
+    throw taskUnavailable(id, `is kept for ${kept_for}, to whom a review has sent it back.`);
+  if (author === agent.name)
+    throw taskUnavailable(id, `reviews your own work, task ${task.reviews}.`);
   if (to !== null && to !== agent.name) throw taskUnavailable(id, `is for ${to}.`);
-  if (role !== null && !hasRole(agent, role))
-    throw taskUnavailable(
-      id,
-      `is for the role ${quote(role)}, which you have not.`,
-      'If that role is yours, start your session again with it in roles.',
-    );
+  throw taskUnavailable(
+    id,
+    `is for the role ${quote(role!)}, which you have not.`,
+    'If that role is yours, start your session again with it in roles.',
+  );
 }
 
 export const notReady = (id: number, why: string): Problem =>
@@ -44,10 +40,9 @@ export function whyHeld(conflicts: FoundConflict[] | undefined): string {
     : 'An agent that waited for its paths is getting them.';
 }
 
-export function whyBlocked(earlier: Pick<Task, 'id' | 'state' | 'agent_name'>[]): string {
-  const undone = earlier.filter(({ state }) => state !== 'done');
-  const more = undone.length > 1 ? `, and ${undone.length - 1} more that are not done` : '';
-  return `It comes after task ${undone[0]!.id}, which ${standingOf(undone[0]!)}${more}.`;
+export function whyBlocked(awaited: Link[]): string {
+  const more = awaited.length > 1 ? `, and ${awaited.length - 1} more that are not done` : '';
+  return `It comes after task ${awaited[0]!.id}, which ${standingOf(awaited[0]!)}${more}.`;
 }
 
 export function lostPaths(notHeld: NotHeld[]): Warning[] {
@@ -63,7 +58,7 @@ export const claiming = (task_id: number, agent_name: string): TaskEvent => ({
   data: { task_id, agent_name },
 });
 
-export const reserveFor = (task: StoredTask, agent_name: string): ReserveRequest => ({
+export const reserveFor = (task: Candidate, agent_name: string): ReserveRequest => ({
   ...pathsWanted(task, agent_name),
   reason: `Task ${task.id}: ${excerpt(task.subject, 200)}`,
   ttl_seconds: 0,

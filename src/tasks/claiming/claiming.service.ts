@@ -18,10 +18,10 @@ import type { ProjectCall } from '../../store/call.js';
 import { Database } from '../../store/database.js';
 import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
+import { taskWithPast } from '../outcomes/outcomes.queries.js';
 import { ClaimAnswer } from '../tasks.answers.js';
 import { TASKS_TOPIC } from '../tasks.events.js';
 import { ClaimTaskInput } from '../tasks.inputs.js';
-import { taskNumbered } from '../tasks.queries.js';
 import { findAwaitable, findReady, searchFor } from './candidates.queries.js';
 import { ClaimAttempt, RIVAL_LOOK_MS } from './claim-attempt.js';
 
@@ -47,8 +47,8 @@ async function claim(
     );
   tx.record(activation(claimer));
   const attempt = new ClaimAttempt(tx, claimer, which, awaitedId);
-  const refused = (conflicts: FoundConflict[]): void =>
-    refusals.note(tx.projectId, { agent_name, kind: 'claim', exclusive: true }, conflicts);
+  const refused = (conflicts: FoundConflict[], exclusive: boolean): void =>
+    refusals.note(tx.projectId, { agent_name, kind: 'claim', exclusive }, conflicts);
   const outcome = await (task_id === undefined ? attempt.next() : attempt.named(task_id, refused));
   return isAnswered(outcome) && wait !== undefined
     ? { ...outcome, timed_out: !outcome.task }
@@ -92,7 +92,7 @@ export class ClaimingService {
         ],
         concerns,
       },
-      needs: task_id === undefined ? [] : [taskNumbered(task_id)],
+      needs: task_id === undefined ? [] : [taskWithPast(task_id)],
       attempt: async (tx, which) => {
         const outcome = await claim(tx, input, which, wanted?.task_id, this.refusals);
         wanted = isAnswered(outcome) ? undefined : outcome.wanted;

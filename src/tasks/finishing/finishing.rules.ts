@@ -1,41 +1,39 @@
 import { groupBy, unique } from '../../common/collections.js';
-import { excerpt } from '../../common/text.js';
 import type { Warning } from '../../core/shapes.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { ReservationEvent } from '../../files/files.events.js';
 import { patternOf } from '../../files/patterns/pattern.js';
 import { release } from '../../files/releasing/releasing.rules.js';
-import { inBrief, requireRoomFor, whereItIs, type Notice } from '../../mail/notices.rules.js';
+import { inBrief, type Notice } from '../../mail/notices.rules.js';
 import type { Importance } from '../../protocol/importance.js';
-import { LIMITS } from '../../protocol/limits.js';
 import { Problem } from '../../protocol/problem.js';
-import { taskUnavailable } from '../claiming/claiming.rules.js';
-import type { Task } from '../tasks.answers.js';
 import type { TaskRecord } from '../tasks.entities.js';
-import type { TaskEvent } from '../tasks.events.js';
+import type { Left, TaskEvent } from '../tasks.events.js';
 import type { FinishTaskInput } from '../tasks.inputs.js';
-import { patternsOf, standingOf, taskList, type TaskTitle } from '../tasks.rules.js';
-
-type Outcome = FinishTaskInput['state'];
+import {
+  patternsOf,
+  requireAsSeen,
+  standingOf,
+  taskList,
+  taskUnavailable,
+  type StoredTask,
+  type TaskTitle,
+} from '../tasks.rules.js';
+import { nextTurn } from '../who-gets-a-task.rules.js';
 
 /**
  * The claimer finishes; the creator may also cancel or reopen, and so may anyone by force. Gives
  * false for a repeat, which does nothing.
  */
 export function isChange(
-  task: Task,
+  task: StoredTask,
   by: string,
-  { state, force, updated_at = task.updated_at }: FinishTaskInput,
+  { state, force, updated_at }: FinishTaskInput,
 ): boolean {
   const { id, created_by, agent_name } = task;
   const mayUndo = force === true || by === created_by;
   if (task.state === state && (mayUndo || by === agent_name)) return false;
-  if (updated_at !== task.updated_at)
-    throw taskUnavailable(
-      id,
-      `has changed meanwhile, and ${standingOf(task)}.`,
-      'Look at it again.',
-    );
+  requireAsSeen(task, updated_at);
   if (task.state === 'claimed' && agent_name === by) return true;
   if (!mayUndo || state === 'done' || state === 'failed')
     throw new Problem(
@@ -54,40 +52,62 @@ export function isChange(
   return true;
 }
 
-export function unsent(task: Task, body: string): Warning[] {
+export function unsent(task: StoredTask, body: string): Warning[] {
   const detail = `Task ${task.id} ${standingOf(task)} already, so nothing was mailed. To add something, write in the thread ${task.thread_id}.`;
   return body === '' ? [] : [{ code: 'not_sent', detail }];
 }
 
 export function finishing(
-  { id: task_id, agent_name }: Task,
+  task: StoredTask,
   by: string,
-  state: Outcome,
+  { state, verdict }: FinishTaskInput,
+  work: Left,
 ): TaskEvent {
-  return state === 'open'
-    ? { type: 'task.reopened', agent_name: by, data: { task_id, cause: 'requested' } }
-    : { type: 'task.finished', agent_name: by, data: { task_id, state, agent_name } };
+  const { id: task_id, agent_name } = task;
+  if (state !== 'open') {
+    const judged = verdict && { verdict, reviews: task.reviews! };
+    return {
+      type: 'task.finished',
+      agent_name: by,
+      data: { task_id, state, agent_name, work, ...judged },
+    };
+  }
+  const turn = nextTurn(task, {
+    given_up_by: task.state === 'claimed' && by === agent_name ? by : null,
+  });
+  return {
+    type: 'task.reopened',
+    agent_name: by,
+    data: { task_id, cause: 'requested', work, turn },
+  };
 }
 
 /** Releases a claim's reservations. One that another of the claimer's tasks needs passes to that task. `reason` is for another's claim. */
 export function endClaim(
   held: Reservation[],
-  otherClaims: Pick<TaskRecord, 'id' | 'paths' | 'files'>[],
+  otherClaims: Pick<TaskRecord, 'id' | 'paths' | 'files' | 'exclusive'>[],
   by: string,
   reason: string,
 ): { events: ReservationEvent[]; released: Reservation[] } {
   const neededBy = new Map(
-    otherClaims.flatMap((task) => patternsOf(task).map(({ key }) => [key, task.id] as const)),
+    otherClaims
+      .toSorted((a, b) => Number(a.exclusive) - Number(b.exclusive))
+      .flatMap((task) => patternsOf(task).map(({ key }) => [key, task] as const)),
   );
-  const heirOf = (reservation: Reservation): number | undefined =>
+  const heirOf = (reservation: Reservation): (typeof otherClaims)[number] | undefined =>
     neededBy.get(patternOf(reservation).key);
   const released = held.filter((reservation) => !heirOf(reservation));
   const passed = held.filter(heirOf).map((reservation): ReservationEvent => {
-    const task_id = heirOf(reservation);
+    const heir = heirOf(reservation)!;
+    const terms = {
+      task_id: heir.id,
+      reason: `Task ${heir.id}`,
+      exclusive: reservation.exclusive && heir.exclusive,
+    };
     return {
       type: 'reservation.renewed',
       agent_name: by,
-      data: { reservation: { ...reservation, task_id, reason: `Task ${task_id}` } },
+      data: { reservation: { ...reservation, ...terms } },
     };
   });
   const isOwn = released.every(({ agent_name }) => agent_name === by);
@@ -97,33 +117,34 @@ export function endClaim(
   return { events: [...ended, ...passed], released };
 }
 
-export const reportSubject = (
-  { id, subject }: Pick<Task, 'id' | 'subject'>,
-  state: Outcome,
-): string =>
-  excerpt(
-    `Task ${id} ${standingOf({ state, agent_name: null })}${state === 'open' ? ' again' : ''}: ${subject}`,
-    LIMITS.lineCharacters,
-  );
-
-export function reportBody(input: FinishTaskInput): string {
-  const body = [input.body_md, ...whereItIs(input)].filter(Boolean).join('\n\n');
-  return requireRoomFor('the branch and commit', body);
-}
-
-/** The other parties. If there are none, words that were given are kept as mail to oneself. */
-export function reportRecipients(task: Task, by: string, body: string): string[] {
-  const parties = [task.created_by, ...(task.state === 'claimed' ? [task.agent_name!] : [])];
+/** The other parties, of whom the author of reviewed work is one. If there are none, words that were given are kept as mail to oneself. */
+export function reportRecipients(
+  task: StoredTask,
+  by: string,
+  { body_md }: FinishTaskInput,
+  author?: string | null,
+): string[] {
+  const parties = [
+    task.created_by,
+    task.state === 'claimed' ? task.agent_name! : [],
+    author ?? [],
+  ].flat();
   const others = unique(parties).filter((name) => name !== by);
-  return others.length === 0 && body !== '' ? [by] : others;
+  return others.length === 0 && body_md ? [by] : others;
 }
 
 /** Waking spends tokens, so of the tasks that go well only a creator's last one wakes it. */
-export function reportImportance(state: Outcome, isToSelf: boolean, isLast: boolean): Importance {
-  return !isToSelf && (state !== 'done' || isLast) ? 'high' : 'normal';
+export function reportImportance(
+  { state, verdict }: FinishTaskInput,
+  isToSelf: boolean,
+  isLast: boolean,
+): Importance {
+  return !isToSelf && (state !== 'done' || verdict === 'request_changes' || isLast)
+    ? 'high'
+    : 'normal';
 }
 
-export function strandedNotices(task: Task, later: TaskTitle[]): Notice[] {
+export function strandedNotices(task: StoredTask, later: TaskTitle[]): Notice[] {
   return [...groupBy(later, ({ created_by }) => created_by)].map(([to, own]) => ({
     to,
     importance: 'high',

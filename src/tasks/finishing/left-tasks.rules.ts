@@ -1,8 +1,10 @@
 import { groupBy } from '../../common/collections.js';
 import { inBrief, type Notice } from '../../mail/notices.rules.js';
-import type { TaskEvent } from '../tasks.events.js';
+import type { Left, TaskEvent } from '../tasks.events.js';
 import type { LeftTask } from '../tasks.queries.js';
 import { taskList } from '../tasks.rules.js';
+import { nextTurn } from '../who-gets-a-task.rules.js';
+import { noLongerKept } from './review.rules.js';
 
 export const claimsAmong = (left: LeftTask[]): LeftTask[] =>
   left.filter(({ state }) => state === 'claimed');
@@ -34,14 +36,18 @@ export function leaveTasks(
   agentName: string,
   left: LeftTask[],
   how = 'ended',
+  work: Left = {},
 ): { events: TaskEvent[]; notices: Notice[] } {
   const others = left.filter(({ created_by }) => created_by !== agentName);
   return {
-    events: claimsAmong(left).map(({ id }) => ({
-      type: 'task.reopened',
-      agent_name: null,
-      data: { task_id: id, cause: 'session_ended' },
-    })),
+    events: [
+      ...claimsAmong(left).map((task): TaskEvent => ({
+        type: 'task.reopened',
+        agent_name: null,
+        data: { task_id: task.id, cause: 'session_ended', work, turn: nextTurn(task) },
+      })),
+      ...left.filter(({ state, kept_for }) => state === 'open' && kept_for).map(noLongerKept),
+    ],
     notices: [...groupBy(others, ({ created_by }) => created_by)].map(([to, own]) =>
       noticeOf(to, agentName, own, how),
     ),

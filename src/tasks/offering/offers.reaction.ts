@@ -11,7 +11,6 @@ import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
 import { findReady } from '../claiming/candidates.queries.js';
 import { tasksProjection } from '../tasks.projection.js';
-import { findTasks } from '../tasks.queries.js';
 import { audienceOf, audiencesOf } from '../who-gets-a-task.rules.js';
 import {
   forgetOffers,
@@ -49,13 +48,9 @@ async function readFacts(db: Queryable, projectId: number, now: Instant): Promis
 
 async function offer(tx: Transaction): Promise<void> {
   const db = tx.reading(agentsProjection, tasksProjection, reservationsProjection);
-  const { standing, fresh } = makeOffers(await readFacts(db, tx.projectId, tx.now));
-  const tasks = await findTasks(
-    db,
-    tx.projectId,
-    fresh.map(({ task_id }) => task_id),
-  );
-  for (const notice of offerNotices(fresh, tasks)) recordNotice(tx, notice);
+  const facts = await readFacts(db, tx.projectId, tx.now);
+  const { standing, fresh } = makeOffers(facts);
+  for (const notice of offerNotices(fresh, facts.ready)) recordNotice(tx, notice);
   tx.effect(forgetOffers(tx.projectId), ...saveOffers(tx.projectId, [...standing, ...fresh]));
 }
 

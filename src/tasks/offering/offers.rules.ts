@@ -2,9 +2,16 @@ import type { Activity } from '../../agents/agents.answers.js';
 import { groupBy } from '../../common/collections.js';
 import { addSeconds, millisecondsBetween, type Instant } from '../../common/time.js';
 import { inBrief, type Notice } from '../../mail/notices.rules.js';
+import type { Task } from '../tasks.answers.js';
 import type { TaskOffer } from '../tasks.entities.js';
-import { taskList, type TaskTitle } from '../tasks.rules.js';
-import { admits, type Candidate, type Claimer } from '../who-gets-a-task.rules.js';
+import { taskList } from '../tasks.rules.js';
+import {
+  addresseeOf,
+  admits,
+  hasGivenUp,
+  type Candidate,
+  type Claimer,
+} from '../who-gets-a-task.rules.js';
 
 /** After this long, a role's task that nobody has claimed is offered to another agent. */
 const PATIENCE_MS = 60_000;
@@ -39,7 +46,7 @@ function stands(
 }
 
 const pendingOf = ({ name }: Worker, offers: Offer[]): Offer[] =>
-  offers.filter(({ agent_name, kind }) => agent_name === name && kind !== 'given_back');
+  offers.filter(({ agent_name }) => agent_name === name);
 
 /** An agent that has yet to take one task up hears only of those that came since. */
 const isNews = (task: Candidate, worker: Worker, offers: Offer[]): boolean =>
@@ -56,22 +63,23 @@ export function makeOffers(facts: OfferFacts): { standing: Offer[]; fresh: Offer
   const { ready, now } = facts;
   const standing = facts.offers.filter((offer) => stands(offer, facts));
   const fresh: Offer[] = [];
-  const isRecent = ({ kind, offered_at }: Offer): boolean =>
-    kind !== 'given_back' && millisecondsBetween(offered_at, now) < PATIENCE_MS;
+  const isRecent = ({ offered_at }: Offer): boolean =>
+    millisecondsBetween(offered_at, now) < PATIENCE_MS;
   const recent = standing.filter(isRecent);
   const workers = facts.workers.toSorted(
     (a, b) => Number(b.activity === 'wakeable') - Number(a.activity === 'wakeable'),
   );
   // Tasks by name go first, as a role's can go to another agent.
-  for (const task of ready.toSorted((a, b) => Number(a.to === null) - Number(b.to === null))) {
+  for (const task of ready.toSorted((a, b) => Number(!addresseeOf(a)) - Number(!addresseeOf(b)))) {
     const own = standing.filter(({ task_id }) => task_id === task.id);
     if (own.some(isRecent)) continue;
     const worker = workers.find(
       (each) =>
         admits(task, each) &&
+        !hasGivenUp(task, each) &&
         !own.some(({ agent_name }) => agent_name === each.name) &&
         isNews(task, each, standing) &&
-        (task.to ? mayHearByName(each) : isFree(each, [...recent, ...fresh])),
+        (addresseeOf(task) ? mayHearByName(each) : isFree(each, [...recent, ...fresh])),
     );
     const kind = worker?.activity === 'working' ? 'working' : 'idle';
     if (worker) fresh.push({ task_id: task.id, agent_name: worker.name, kind, offered_at: now });
@@ -88,7 +96,7 @@ export function offerTimes({ ready, workers, offers, now }: OfferFacts): Instant
   return ready.length > 0 ? times.filter((at) => at > now) : [];
 }
 
-export function offerNotices(fresh: Offer[], tasks: TaskTitle[]): Notice[] {
+export function offerNotices(fresh: Offer[], tasks: Pick<Task, 'id' | 'subject'>[]): Notice[] {
   return [...groupBy(fresh, ({ agent_name }) => agent_name)].map(([to, own]) => {
     const offered = own.map(({ task_id }) => tasks.find(({ id }) => id === task_id)!);
     return {

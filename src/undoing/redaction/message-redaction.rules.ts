@@ -6,8 +6,7 @@ import type { Message } from '../../mail/mail.answers.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { namesOf } from '../../protocol/redacted-words.js';
 import { SERVICE_NAME } from '../../protocol/service-name.js';
-import { reportSubject } from '../../tasks/finishing/finishing.rules.js';
-import { FINISHED_STATES } from '../../tasks/tasks.answers.js';
+import { ENDINGS, reportSubject } from '../../tasks/outcomes/report.rules.js';
 import type { AlsoRedacted } from '../undoing.answers.js';
 import { AS_A_TITLE, Copies } from './copies.rules.js';
 import { isCut, notAllRedacted, Redaction, type Found } from './redaction.rules.js';
@@ -41,8 +40,8 @@ export function sourcesOf(message: Message, tasks: Titled[], messages: Titled[])
   const isListed = ({ subject }: Titled): boolean =>
     new SoughtText(subject, AS_A_TITLE).isIn(message.body_md);
   const isReported = (task: Titled): boolean =>
-    [...FINISHED_STATES, 'open' as const].some(
-      (state) => reportSubject(task, state) === message.subject,
+    (Object.keys(ENDINGS) as (keyof typeof ENDINGS)[]).some(
+      (ending) => reportSubject(task, ending) === message.subject,
     );
   return {
     tasks: tasks.filter(isNotice(message) ? isListed : isReported),
@@ -139,6 +138,11 @@ export class MessageRedaction extends Redaction {
   private ofOther(found: Found): string {
     const { text, name, owner } = found;
     if ('sender_name' in owner) return this.ofMail(found);
+    // A stored answer has the words of a task's report, and the task's subject, in these.
+    const isReport = name === 'result' || (name === 'body_md' && 'outcome' in owner);
+    if (isReport && owner.message_id === this.message.id) return REDACTED;
+    if (isReport) return this.copies.telling.removeFrom(text, { isCut: isCut(found) });
+    if (name === 'subject' && this.taskIds.has(owner.task_id as number)) return REDACTED;
     if ('created_by' in owner) return this.ofTask(found);
     if (name !== 'reason') return text;
     if (tasksIn(text).some((id) => this.taskIds.has(id))) return this.titles.removeFrom(text);

@@ -7,6 +7,7 @@ import { SHORTEST_TEXT, SoughtText } from './sought-text.js';
 export const FREE_TEXT = [
   'subject',
   'body_md',
+  'result',
   'reason',
   'task_description',
   'model',
@@ -48,7 +49,8 @@ function mapTexts<T>(value: T, change: (found: Found) => string, listName?: stri
 
 /** Whether it is the beginning of a body that an answer had no room for. */
 export const isCut = ({ name, owner }: Found): boolean =>
-  name === 'body_md' && owner.body_truncated === true;
+  (name === 'body_md' && owner.body_truncated === true) ||
+  (name === 'result' && owner.result_truncated === true);
 
 /** What to take out of a project. It is shown the whole log in order, and then all else that is stored. */
 export abstract class Redaction {

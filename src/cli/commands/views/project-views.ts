@@ -10,7 +10,8 @@ import type {
   ProjectsAnswer,
   StartAnswer,
 } from '../../../sessions/sessions.answers.js';
-import { stateOf } from '../../../wording/agent-state.js';
+import { doingOf, stateOf } from '../../../wording/agent-state.js';
+import { readyLine } from '../../../wording/briefing.js';
 import { placeOf } from '../../../wording/place.js';
 import { paragraphs, table } from '../../system/table.js';
 import { reservationsTable } from './file-views.js';
@@ -31,7 +32,7 @@ export const agentsView = ({ agents }: { agents: (Agent & { counts?: Counts })[]
         unread: ({ counts }) => counts?.unread,
         'to ack': ({ counts }) => counts?.needs_ack,
       }),
-      task: ({ task_description }) => task_description,
+      task: doingOf,
     },
     'No agents.',
   );
@@ -51,6 +52,7 @@ export function startView(answer: StartAnswer): string {
     `${resumed ? 'Resumed' : 'Started'} as ${agent.agent_name} in ${oneLine(project.name)}.`,
     ...pinned.map((message) => `Pinned: ${showMessage(message)}`),
     tasks.length > 0 && tasksTable(tasks),
+    readyLine(answer),
     inbox.messages.length > 0 && inboxView(inbox),
     reservations.length > 0 && reservationsTable(reservations),
     agents.length > 0 && agentsView({ agents }),

@@ -3,9 +3,12 @@ import type {
   ClaimAnswer,
   FinishAnswer,
   ListedTask,
+  PlanAnswer,
   TaskAnswer,
   TasksAnswer,
 } from '../../../tasks/tasks.answers.js';
+import { lines } from '../../../wording/lines.js';
+import { finishedLine, noneReady, pastLines } from '../../../wording/task-texts.js';
 import { termsOfTask } from '../../../wording/task-words.js';
 import { paragraphs, table } from '../../system/table.js';
 import { releasedView, reservationsTable } from './file-views.js';
@@ -18,6 +21,7 @@ export const tasksTable = (tasks: ListedTask[]): string =>
       task: ({ id }) => id,
       state: termsOfTask,
       since: ({ updated_at }) => fromNow(updated_at),
+      ...(tasks.some(({ branch }) => branch) && { branch: ({ branch }) => branch }),
       subject: ({ subject }) => subject,
     },
     'No tasks.',
@@ -29,17 +33,21 @@ export const tasksView = ({ tasks, has_more }: TasksAnswer): string =>
 export const createdView = ({ task }: TaskAnswer): string =>
   `Created task ${task.id} in thread ${task.thread_id}.`;
 
-export function claimView({ task, reservations }: ClaimAnswer): string {
-  if (!task) return 'No task is ready for you.';
+export const plannedView = ({ tasks }: PlanAnswer): string => tasksTable(tasks);
+
+export function claimView(answer: ClaimAnswer): string {
+  const { task, reservations } = answer;
+  if (!task) return noneReady(answer);
   return paragraphs(
     `Task ${task.id} from ${task.created_by}, in thread ${task.thread_id}: ${oneLine(task.subject)}`,
     indented(task.body_md),
+    lines(
+      pastLines(answer),
+      task.reviews !== null && 'Finish it with --verdict approve or request_changes.',
+    ),
     reservations.length > 0 && reservationsTable(reservations),
   );
 }
 
 export const finishView = (answer: FinishAnswer): string =>
-  paragraphs(
-    `Task ${answer.task.id} is ${answer.task.state}.`,
-    answer.released.length > 0 && releasedView(answer),
-  );
+  paragraphs(finishedLine(answer), answer.released.length > 0 && releasedView(answer));

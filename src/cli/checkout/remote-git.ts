@@ -1,0 +1,39 @@
+import { spawn } from 'node:child_process';
+import { endGroup } from '../system/process-group.js';
+import { environmentForGit } from './git.js';
+
+/** How a git command has ended. */
+export interface Ended {
+  isOk: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+/** For git commands that may be slow, or whose error matters. It has no terminal, so it cannot ask for a password. */
+export function runGit(cwd: string, args: string[], timeoutMs: number): Promise<Ended> {
+  const env = { ...environmentForGit(), GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
+  const detached = process.platform !== 'win32';
+  const child = spawn('git', args, {
+    cwd,
+    env,
+    detached,
+    windowsHide: true,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  const texts = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const)
+    child[name].setEncoding('utf8').on('data', (text: string) => (texts[name] += text));
+  return new Promise((resolve) => {
+    const end = (isOk: boolean, why = ''): void => {
+      clearTimeout(timer);
+      resolve({ isOk, stdout: texts.stdout.trimEnd(), stderr: (texts.stderr + why).trim() });
+    };
+    const timer = setTimeout(() => {
+      endGroup(child);
+      end(false, `\ngit ${args[0]} did not end within ${timeoutMs / 1000} seconds.`);
+    }, timeoutMs);
+    child
+      .once('error', (error) => end(false, error.message))
+      .once('close', (code) => end(code === 0));
+  });
+}

@@ -1,0 +1,90 @@
+import { History } from '../changes/history.js';
+import { Refs } from '../changes/refs.js';
+import { Repository } from '../changes/repository.js';
+import { matcherOf } from '../changes/survey.js';
+import { findTarget, type Target } from '../changes/target.js';
+import { branchOf, checkoutsOf, findCheckout, type Checkout } from '../checkout/checkout.js';
+import { namesIn } from '../checkout/git.js';
+import type { Project } from '../checkout/project.js';
+import { runGit } from '../checkout/remote-git.js';
+import { readSettings } from '../checkout/settings.js';
+
+const ASKING_MS = 5000;
+
+/** What a claim or a finish needs to know of a checkout and its remote. */
+export class Clone {
+  readonly repository: Repository;
+  readonly history: History;
+  readonly refs: Refs;
+  /** `origin`, or else the first that there is. */
+  readonly remote: string | undefined;
+  private asked?: Promise<Map<string, string> | undefined>;
+
+  constructor(
+    readonly checkout: Checkout,
+    private readonly projectName: string,
+  ) {
+    this.repository = new Repository(checkout, projectName);
+    this.history = new History(this.repository);
+    this.refs = new Refs(this.repository.git);
+    const remotes = this.repository.git('remote')?.split('\n') ?? [];
+    this.remote = remotes.includes('origin') ? 'origin' : remotes[0] || undefined;
+  }
+
+  static of({ root, name }: Project): Clone | undefined {
+    const checkout = root === undefined ? undefined : findCheckout(root);
+    return checkout && new Clone(checkout, name);
+  }
+
+  /** Undefined if git does not know it. */
+  commitAt(name: string): string | undefined {
+    return /[\r\n]/.test(name) ? undefined : this.repository.commitsAt([`${name}^{commit}`])[0];
+  }
+
+  /** Where work on this branch goes. */
+  targetOf(branch: string, head: string): Target | undefined {
+    const { target_branch } = readSettings(this.checkout);
+    const { refs, history } = this;
+    return target_branch
+      ? refs.named(target_branch)
+      : findTarget({ refs, history, branch, head, reports: [] }, undefined);
+  }
+
+  /** The worktree that is on this branch. */
+  on(branch: string): Clone | undefined {
+    const checkout = checkoutsOf(this.checkout).find((each) => branchOf(each) === branch);
+    return checkout && new Clone(checkout, this.projectName);
+  }
+
+  /** The files that differ from the last commit, new ones included. */
+  uncommitted(): string[] {
+    const status = this.repository.git(
+      'status',
+      '--porcelain',
+      '-z',
+      '--no-renames',
+      '--untracked-files=all',
+      '--ignore-submodules=dirty',
+    );
+    const isIgnored = matcherOf(readSettings(this.checkout).ignore_changes);
+    return namesIn(status)
+      .map((entry) => entry.slice(3))
+      .filter((path) => !isIgnored(path) && !path.endsWith('/'));
+  }
+
+  /** The tips of the remote's branches as they are now. Undefined if it does not answer. */
+  remoteTips(): Promise<Map<string, string> | undefined> {
+    const ask = async (remote: string): Promise<Map<string, string> | undefined> => {
+      const { isOk, stdout } = await runGit(
+        this.checkout.root,
+        ['ls-remote', '--heads', '--', remote],
+        ASKING_MS,
+      );
+      const heads = [...stdout.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)];
+      return isOk ? new Map(heads.map(([, tip, name]) => [name!, tip!])) : undefined;
+    };
+    return (this.asked ??= this.remote
+      ? ask(this.remote)
+      : Promise.resolve(new Map<string, string>()));
+  }
+}

@@ -1,0 +1,70 @@
+// What a verdict does. An approval counts only for the work as it was when its review was claimed.
+import type { Warning } from '../../core/shapes.js';
+import { invalidField } from '../../protocol/problem.js';
+import type { Verdict } from '../tasks.answers.js';
+import type { TaskReopened, Turn } from '../tasks.events.js';
+import type { FinishTaskInput } from '../tasks.inputs.js';
+import type { Reopenable } from '../tasks.queries.js';
+import type { StoredTask } from '../tasks.rules.js';
+import { nextTurn } from '../who-gets-a-task.rules.js';
+
+export function requireVerdict(
+  { id, reviews }: StoredTask,
+  { state, verdict }: FinishTaskInput,
+): void {
+  const isDue = reviews !== null && state === 'done';
+  if (isDue && !verdict)
+    throw invalidField(
+      'verdict',
+      `Task ${id} reviews task ${reviews}, so it is finished with a verdict.`,
+      'Give approve, or request_changes with your notes in body_md.',
+    );
+  if (!isDue && verdict)
+    throw invalidField(
+      'verdict',
+      reviews === null
+        ? `Task ${id} is no review, so it takes no verdict.`
+        : 'A verdict goes only with the state done.',
+      'Leave verdict out.',
+    );
+}
+
+/** Whether the work has been reopened since this review of it was claimed. */
+export const isOutdated = (review: StoredTask, work: StoredTask): boolean =>
+  work.state_seq > review.state_seq;
+
+const reopening = (task: Reopenable, by: string | null, turn?: Partial<Turn>): TaskReopened => ({
+  type: 'task.reopened',
+  agent_name: by,
+  data: { task_id: task.id, cause: 'review', turn: nextTurn(task, turn) },
+});
+
+/** The reviews of work that is open again must see its next commit. */
+export const reopenReviews = (reviews: Reopenable[], by: string): TaskReopened[] =>
+  reviews.filter(({ state }) => state === 'done').map((review) => reopening(review, by));
+
+/** Work that was kept for an author whose session has ended is open to others. */
+export const noLongerKept = (task: Reopenable): TaskReopened => reopening(task, null);
+
+export interface Judged {
+  review: StoredTask;
+  work: StoredTask;
+  /** All the reviews of that work. */
+  reviews: Reopenable[];
+  isAuthorRunning: boolean;
+}
+
+/** What follows the review's own finish. */
+export function afterVerdict(judged: Judged, verdict: Verdict, by: string): TaskReopened[] {
+  const { review, work, reviews, isAuthorRunning } = judged;
+  if (verdict === 'approve' && !isOutdated(review, work)) return [];
+  const again = reopening({ ...review, state: 'done' }, by);
+  if (verdict === 'approve' || work.state !== 'done') return [again];
+  const kept_for = isAuthorRunning ? work.agent_name : null;
+  return [again, reopening(work, by, { kept_for }), ...reopenReviews(reviews, by)];
+}
+
+export function outdatedWarning({ review, work }: Judged): Warning[] {
+  const detail = `Task ${work.id} was reopened after you claimed this review, so the review is open again for its next commit.`;
+  return isOutdated(review, work) ? [{ code: 'work_changed', detail }] : [];
+}
