@@ -1,19 +1,38 @@
 #!/usr/bin/env bash
-# Review request: the author waits for both reviewers, then reads what is still open.
+# Review: the reviewer sends the work back once. The release waits for its approval, and nobody relays anything.
 source "$(dirname "$0")/common.sh"
 
+claim() {
+  post tasks/claim "{\"agent_name\": \"$1\", \"wait\": 60}"
+}
+
+# finish AGENT CLAIM MEMBERS
+finish() {
+  post tasks/finish "{\"agent_name\": \"$1\", \"task_id\": $(jq -e .task.id <<<"$2"), $3}" >/dev/null
+}
+
 author() {
-  id=$(post mail/send '{"sender_name": "author", "to": ["security", "style"], "subject": "Review src/auth/login.ts", "ack_required": true}' | jq .message.id)
-  get "mail/messages/$id" wait=60 | jq -e '.timed_out | not' >/dev/null
-  get "mail/thread/$id/summary" | jq -r '.action_items[] | "to do: \(.text)"'
+  work=$(claim author)
+  finish author "$work" '"branch": "login", "commit": "1111111"'
+  work=$(claim author)
+  jq -r '.earlier[-1] | "\(.agent_name) asked: \(.body_md)"' <<<"$work"
+  finish author "$work" '"branch": "login", "commit": "2222222"'
+  claim author | jq -r '"\(.task.subject) builds on \(.builds_on[0].commit)"'
 }
 
-# Reading code needs no reservation. The ack comes last, and so means "reviewed".
 reviewer() {
-  id=$(get mail/inbox "agent_name=$1&wait=60" | jq -e '.messages[0].id')
-  post mail/reply "{\"sender_name\": \"$1\", \"message_id\": $id, \"body_md\": \"- [ ] Mend the $1 findings\"}" >/dev/null
-  post mail/ack "{\"agent_name\": \"$1\", \"message_id\": $id}" >/dev/null
+  for verdict in request_changes approve; do
+    review=$(claim reviewer)
+    jq -r --arg verdict $verdict '"\(.builds_on[0].commit): \($verdict)"' <<<"$review"
+    notes=$([ $verdict = approve ] && echo 'Good.' || echo 'Close the handle.')
+    finish reviewer "$review" "\"verdict\": \"$verdict\", \"body_md\": \"$notes\""
+  done
 }
 
-start author security style
-together author 'reviewer security' 'reviewer style'
+start lead author reviewer
+post tasks/plan '{"agent_name": "lead", "tasks": [
+  {"key": "login", "subject": "Login", "to": "author"},
+  {"subject": "Review the login", "reviews": "login"},
+  {"subject": "Release", "after": ["login"], "to": "author"}
+]}' >/dev/null
+together author reviewer

@@ -89,25 +89,49 @@ export class RetryingAgent {
 
   /** Now and then it ends its session with a task unfinished, as one that has crashed. */
   async workOnTasks(label) {
-    const { name: agent_name, random, task_id } = this;
-    this.task_id = undefined;
+    const { name: agent_name, random } = this;
+    const { id: task_id, reviews } = this.task ?? {};
+    this.task = undefined;
     if (task_id && random.below(4) === 0) return this.write('session/end', { agent_name });
-    if (task_id)
-      return this.write('tasks/finish', {
+    if (task_id) {
+      const state = random.pick(['done', 'done', 'done', 'failed', 'open']);
+      const verdict =
+        reviews && state === 'done' ? random.pick(['approve', 'request_changes']) : undefined;
+      const finished = await this.write('tasks/finish', {
         agent_name,
         task_id,
-        state: random.pick(['done', 'done', 'failed', 'open']),
+        state,
+        verdict,
+        body_md: label,
+        branch: agent_name,
       });
+      if (reviews || finished?.task?.state !== 'done') return;
+      return this.write('tasks/create', {
+        agent_name,
+        subject: `${label} review`,
+        reviews: task_id,
+        importance: 'high',
+      });
+    }
     const paths = [
       random.pick([...PATHS, `own/${label}.ts`, 'resource:db']),
       `part-${random.below(30)}/`,
     ].slice(random.below(2));
-    if (random.below(2) === 0)
-      await this.write('tasks/create', { agent_name, subject: label, paths });
+    const exclusive = random.below(2) === 0;
+    const made =
+      random.below(2) === 0 &&
+      (await this.write('tasks/create', { agent_name, subject: label, paths, exclusive }));
+    if (made?.task && random.below(2) === 0)
+      await this.write('tasks/update', {
+        agent_name,
+        task_id: made.task.id,
+        subject: `${label} changed`,
+        paths: paths.slice(-1),
+      });
     const claim = await this.write('tasks/claim', {
       agent_name,
       wait: Number(random.below(5) === 0),
     });
-    this.task_id = claim?.task?.id;
+    this.task = claim?.task;
   }
 }

@@ -8,11 +8,11 @@ const ackKey = ({ message_id, agent_name }) => `ack of ${message_id} by ${agent_
 
 const taskKey = (id, state, agent_name) => `task ${id} ${state} ${agent_name ?? ''}`;
 
+const TERMS_BY = { 'tasks/create': 'created', 'tasks/update': 'updated' };
+
 function writesInAnswer({ route, message, task, reservations = [], released = [], receipts = [] }) {
   return [
-    ...(task
-      ? [taskKey(task.id, route === 'tasks/create' ? 'created' : task.state, task.agent_name)]
-      : []),
+    ...(task ? [taskKey(task.id, TERMS_BY[route] ?? task.state, task.agent_name)] : []),
     ...(message ? [messageKey(message)] : []),
     ...reservations.map(reservationKey),
     ...released.map((reservation) => `end of ${reservationKey(reservation)}`),
@@ -24,8 +24,7 @@ function writeInEvent({ type, data }) {
   if (type === 'message.sent') return data.sender_name === 'agent-mail' ? [] : messageKey(data);
   if (type === 'message.acked') return ackKey(data);
   if (type.startsWith('task.')) {
-    const state =
-      data.state ?? { 'task.created': 'created', 'task.claimed': 'claimed' }[type] ?? 'open';
+    const state = data.state ?? (type === 'task.reopened' ? 'open' : type.split('.')[1]);
     return taskKey(data.id ?? data.task_id, state, data.agent_name);
   }
   if (type === 'reservation.released') return `end of ${reservationKey(data.reservation)}`;
@@ -38,7 +37,7 @@ function writeInEvent({ type, data }) {
  */
 function markOfCall({ type, data }) {
   if (type === 'message.sent') return data.ack_required ? data.subject : [];
-  if (type === 'task.created') return data.subject;
+  if (type === 'task.created' || type === 'task.updated') return data.subject;
   if (type === 'message.acked') return ackKey(data);
   if (type === 'reservation.released') return `end of reservation ${data.reservation.id}`;
   const isReserve = type === 'reservation.granted' || type === 'reservation.renewed';
@@ -81,6 +80,8 @@ export function findUntried(answers, events) {
       data.subject?.startsWith('What you queued for'),
     ),
     'a finished task': events.some(({ type }) => type === 'task.finished'),
+    'a verdict': events.some(({ data }) => data.verdict),
+    'an update': events.some(({ type }) => type === 'task.updated'),
     'a worker that ended': events.some(
       ({ type, data }) => type === 'task.reopened' && data.cause === 'session_ended',
     ),

@@ -53,7 +53,7 @@ it('the list of tools is within 14 KB, and 11 KB over stdio, where paths and nam
     }),
   );
   const lists = [await http.listTools(), await stdio.listTools()];
-  expect(lists.map(({ tools }) => tools.length)).toEqual([TOOLS.length, TOOLS.length]);
+  expect(lists.map(({ tools }) => tools.length)).toEqual([TOOLS.length - 2, TOOLS.length - 2]);
   expect(bytesOf(lists[0])).toBeLessThanOrEqual(14_000);
   expect(bytesOf(lists[1])).toBeLessThanOrEqual(11_000);
   const withBranch = lists[1].tools.filter(({ inputSchema }) => inputSchema.properties.branch);

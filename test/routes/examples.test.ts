@@ -39,10 +39,12 @@ describeWith(['jq'], 'the examples', () => {
     ]);
   });
 
-  it('gather every review', async () => {
+  it('go round once with changes requested', async () => {
     expect(await linesOf('review-request')).toEqual([
-      'to do: Mend the security findings',
-      'to do: Mend the style findings',
+      '1111111: request_changes',
+      '2222222: approve',
+      'Release builds on 2222222',
+      'reviewer asked: Close the handle.',
     ]);
   });
 });

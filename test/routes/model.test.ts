@@ -18,6 +18,13 @@ const paths = fc.uniqueArray(fc.constantFrom(...Object.keys(COVERS)), {
 });
 const taskId = fc.integer({ min: 1, max: 12 });
 const subject = fc.constant('Yours');
+const terms = {
+  to: sometimes(agent),
+  after: sometimes(taskId),
+  reviews: sometimes(taskId),
+  exclusive: sometimes(fc.boolean()),
+  importance: sometimes(fc.constant('high')),
+};
 const step = (route, fields, weight = 1) => ({
   weight,
   arbitrary: fc.record({ agent_name: agent, ...fields }).map((input) => [route, input]),
@@ -33,19 +40,26 @@ const stepsWith = (ttl_seconds, wait) =>
     step('files/release', {}, 3),
     step('files/renew', { ttl_seconds }),
     step('files/handoff', { to: agent, subject, paths: fc.option(paths), ttl_seconds }, 2),
-    step('tasks/create', {
-      subject,
-      paths,
-      to: sometimes(agent),
-      role: sometimes(fc.constant('reviewer')),
-      after: sometimes(taskId),
-      importance: sometimes(fc.constant('high')),
-    }),
+    step('tasks/create', { ...terms, subject, paths, role: sometimes(fc.constant('reviewer')) }, 2),
+    step(
+      'tasks/update',
+      {
+        ...terms,
+        task_id: taskId,
+        force: fc.constantFrom(true, true, false),
+        paths: sometimes(paths),
+      },
+      2,
+    ),
     step('tasks/claim', { task_id: sometimes(taskId), wait }, 4),
     step(
       'tasks/finish',
-      { task_id: taskId, state: fc.constantFrom('done', 'done', 'failed', 'cancelled', 'open') },
-      4,
+      {
+        task_id: taskId,
+        state: fc.constantFrom('done', 'done', 'done', 'done', 'failed', 'cancelled', 'open'),
+        verdict: fc.constantFrom('approve', 'request_changes'),
+      },
+      5,
     ),
     step('session/end', {}),
   );
@@ -59,15 +73,33 @@ async function stateOf(project) {
   return {
     reservations,
     queue: waiters.map(({ agent_name }) => agent_name),
-    tasks: tasks.map(({ state, agent_name }) => `${state} ${agent_name}`),
+    tasks: tasks.map(
+      ({ state, agent_name, waits_for = [] }) =>
+        `${state} ${agent_name} ${waits_for.flatMap(({ task_id }) => task_id ?? [])}`,
+    ),
   };
 }
 
-/** A finish is mostly its claimer's, or few would get through. */
+/** A finish is mostly its claimer's, a verdict mostly a review's, and a review mostly of work that is done, or few would get through. */
 function aimed([route, input], tasks, index) {
-  const claimed = tasks.filter(({ state }) => state === 'claimed');
-  const task = route === 'tasks/finish' && index % 2 && claimed[input.task_id % claimed.length];
-  return [route, task ? { ...input, task_id: task.id, agent_name: task.agent_name } : input];
+  const pick = (state, drawn) => {
+    const some = tasks.filter((task) => task.state === state);
+    return index % 4 ? some[drawn % some.length] : undefined;
+  };
+  if (route !== 'tasks/finish')
+    return [
+      route,
+      input.reviews
+        ? { ...input, reviews: pick('done', input.reviews)?.id ?? input.reviews }
+        : input,
+    ];
+  const task = pick('claimed', input.task_id);
+  const verdict =
+    (task?.reviews && input.state === 'done') || index % 15 === 0 ? input.verdict : undefined;
+  return [
+    route,
+    { ...input, verdict, ...(task && { task_id: task.id, agent_name: task.agent_name }) },
+  ];
 }
 
 function model(startInstances) {
@@ -90,7 +122,7 @@ function model(startInstances) {
     const seen = new Set();
     let now = new Model();
     for (const [index, drawn] of fc
-      .sample(stepsWith(fc.constant(3600), fc.constant(0)), 500)
+      .sample(stepsWith(fc.constant(3600), fc.constant(0)), 800)
       .entries()) {
       const next = aimed(drawn, now.tasks, index);
       const [outcome, after] = now.after(...next);
@@ -105,10 +137,17 @@ function model(startInstances) {
         async () => JSON.stringify(await stateOf(project)) === JSON.stringify(now.state),
       ).catch(() => {});
       expect([next, told, await stateOf(project)]).toEqual([next, outcome, now.state]);
-      seen.add(told.replace(/ \d+$/, ''));
+      seen.add(told.replace(/ \d+$/, '')).add(`${told} ${next[1].verdict ?? next[0]}`);
     }
     expect([...seen]).toEqual(
-      expect.arrayContaining(['200 queued', '200 task', '409 task_unavailable']),
+      expect.arrayContaining([
+        '200 queued',
+        '200 task',
+        '409 task_unavailable',
+        '200 tasks/update',
+        '200 approve',
+        '200 request_changes',
+      ]),
     );
     expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
   }, 240_000);
@@ -116,10 +155,13 @@ function model(startInstances) {
   it('all at once, with waits and expiries, no file or task is ever with two agents', async () => {
     const project = await newProject();
     const steps = fc.sample(stepsWith(fc.constantFrom(1, 1, 2), fc.constantFrom(0, 0, 1)), 1000);
-    const outcomes = new Set();
+    const [outcomes, known] = [new Set(), new Map()];
     const worker = async (index) => {
-      for (let next; (next = steps.pop()); await sleep(150))
-        outcomes.add(outcomeOf(await call(project, index, next)));
+      for (let next; (next = steps.pop()); await sleep(150)) {
+        const answer = await call(project, index, aimed(next, [...known.values()], steps.length));
+        if (answer.body.task) known.set(answer.body.task.id, answer.body.task);
+        outcomes.add(outcomeOf(answer));
+      }
     };
     await Promise.all(range(24).map(worker));
     for (const agent_name of AGENTS) await project.post('session/end', { agent_name });
@@ -140,7 +182,7 @@ function model(startInstances) {
       expect.arrayContaining(
         ['granted', 'renewed', 'released', 'expired', 'transferred']
           .map((name) => `reservation.${name}`)
-          .concat('task.claimed', 'task.finished', 'task.reopened'),
+          .concat('task.claimed', 'task.finished', 'task.reopened', 'task.updated'),
       ),
     );
     expect([...outcomes].filter((outcome) => outcome >= '500')).toEqual([]);

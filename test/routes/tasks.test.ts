@@ -20,7 +20,7 @@ describeOnBothDatabases('tasks', (service) => {
   const newest = async (name) => (await project.inbox(name)).messages[0];
 
   describe('a claim', () => {
-    it('takes the most important task, then the oldest, whoever it is addressed to', async () => {
+    it('takes the most important task, then one that is addressed to it, then the oldest', async () => {
       await project.post('session/start', { agent_name: 'a', roles: 'Reviewer, tester' });
       await create('low', { importance: 'low', to: 'A' });
       await create('plain');
@@ -30,7 +30,7 @@ describeOnBothDatabases('tasks', (service) => {
         await create('not for a', more);
       const taken = [];
       for (let task; (task = await project.claim('a'));) taken.push(task.subject);
-      expect(taken).toEqual(['both', 'plain', 'role', 'low']);
+      expect(taken).toEqual(['both', 'role', 'plain', 'low']);
     });
 
     it('gives each of five tasks that collide to one of twenty racing workers, one at a time', async () => {
@@ -118,6 +118,7 @@ describeOnBothDatabases('tasks', (service) => {
       expect(await project.post('tasks/claim', { agent_name: 'b', wait: 1 })).toEqual({
         task: null,
         reservations: [],
+        nearest: [expect.objectContaining({ task_id: 2 })],
         timed_out: true,
       });
       const [claim, list] = [

@@ -70,6 +70,25 @@ async function finishClaimed(project) {
   return () => project.post('tasks/finish', { agent_name: 'api', task_id: 1 });
 }
 
+/** Work that a review has sent back, which comes after a task with a result. */
+async function claimWithPast(project) {
+  for (const more of [{}, { after: 1, paths: 'src/', exclusive: false }, { reviews: 2 }])
+    await createTask(project, more);
+  for (const [name, more] of [
+    ['api', {}],
+    ['api', {}],
+    ['web', { verdict: 'request_changes' }],
+  ])
+    await project.finish(name, (await project.claim(name)).id, { body_md: 'Words', ...more });
+  return () => project.claim('api');
+}
+
+const claimOfNothing = (paths) =>
+  prepared(async (project) => {
+    await createTask(project, { paths });
+    return () => project.claim('api');
+  });
+
 async function firstBroadcast(project) {
   await startAll(project, namesOf(100));
   return () => project.send('api', '*');
@@ -119,8 +138,8 @@ const OF_WRITES = {
   1: 'report_denial',
   2: 'report_activity',
   3: `start_session heartbeat end_session send_message reply_message ack_message mark_read unpin_message reserve_files release_files
-      renew_files force_release_files create_task report_changes drop_changes report_overwrite`,
-  4: 'handoff_files claim_task finish_task',
+      renew_files force_release_files create_task plan_tasks report_landed report_changes drop_changes report_overwrite`,
+  4: 'handoff_files claim_task finish_task update_task',
   5: 'retire_agents',
 };
 
@@ -170,6 +189,9 @@ export const ROUND_TRIPS = [
   ['Tasks', 1, plain((p) => p.get('tasks', { state: 'open' }))],
   ['New task', 2, plain((p) => createTask(p, { paths: 'src/', to: 'API', role: 'reviewer' }))],
   ['Claim', 4, prepared(claimPastOthers)],
+  ['Claim with earlier work', 4, prepared(claimWithPast)],
+  ['Claim that finds its file held', 4, claimOfNothing('held.ts')],
+  ['Claim that finds its glob held', 4, claimOfNothing('*.ts')],
   ['Finish', 4, prepared(finishClaimed)],
   ['Start', 3, plain((p) => startIn(p, p.folder, { repo: p.path, session_id: 'new' }))],
   ['Start in a new worktree', 5, plain((p) => startIn(p, `${p.folder}-2`, { repo: p.path }))],

@@ -27,25 +27,32 @@ export function findDoubleReservations(events, overlap = patternsOverlap) {
   return { faults, held: [...held.values()] };
 }
 
-/** Plays the log, and describes each task that had two claimers, was claimed too early, or outlived its claimer. */
+/** Plays the log, and describes each task that had two claimers, was claimed too early or by the author of what it reviews, or outlived its claimer. */
 export function findTaskFaults(events) {
   const tasks = new Map();
   const faults = [];
   for (const { seq, type, data } of events) {
     const task = tasks.get(data.task_id);
     if (type === 'task.created') tasks.set(data.id, { ...data, state: 'open' });
+    if (type === 'task.updated') Object.assign(tasks.get(data.id), data);
     if (type === 'task.claimed') {
       if (task.state !== 'open')
         faults.push(`At event ${seq}, task ${task.id} was claimed while ${task.state}.`);
-      if (task.after.some((id) => tasks.get(id).state !== 'done'))
+      if (tasks.get(task.reviews)?.claimer === data.agent_name)
+        faults.push(`At event ${seq}, task ${task.id} went to the author of what it reviews.`);
+      if ([task.after, task.reviews ?? []].flat().some((id) => tasks.get(id).state !== 'done'))
         faults.push(`At event ${seq}, task ${task.id} was claimed too early.`);
       Object.assign(task, { state: 'claimed', claimer: data.agent_name });
     }
     if (type === 'task.finished' || type === 'task.reopened') task.state = data.state ?? 'open';
+    if (type === 'task.finished' && data.verdict === 'request_changes') task.isOwed = true;
+    if (type === 'task.reopened') task.isOwed = false;
     if (type !== 'session.ended') continue;
     for (const { id, state, claimer } of tasks.values())
       if (state === 'claimed' && claimer === data.agent_name)
         faults.push(`At event ${seq}, task ${id} was lost with ${claimer}.`);
   }
+  for (const { id, isOwed } of tasks.values())
+    if (isOwed) faults.push(`Task ${id} asked for changes, and counts as done.`);
   return faults;
 }

@@ -18,6 +18,12 @@ const conflict = (a, b) =>
 const wanted = ({ agent_name, paths, exclusive = true }) =>
   paths.map((path) => ({ agent_name, path, exclusive }));
 
+const earlierOf = ({ after, reviews }) => [after, reviews].filter(Boolean);
+const rankOf = ({ setbacks, importance, to, role, kept_for }) =>
+  4 * Math.max(0, Math.min(setbacks, 8) - 1) +
+  2 * Number(importance !== 'high') +
+  Number(!(to ?? role ?? kept_for));
+
 /** What the manual says of reservations, the queue and tasks, one call at a time. */
 export class Model {
   reservations = [];
@@ -43,7 +49,10 @@ export class Model {
     return {
       reservations: this.reservations.map(({ agent_name, path }) => `${agent_name} ${path}`).sort(),
       queue: this.queue.map(({ agent_name }) => agent_name),
-      tasks: this.tasks.map(({ state, agent_name }) => `${state} ${agent_name}`),
+      tasks: this.tasks.map(
+        (task) =>
+          `${task.state} ${task.agent_name} ${task.state === 'open' ? this.awaitedBy(task) : ''}`,
+      ),
     };
   }
 
@@ -72,7 +81,7 @@ export class Model {
       this.reservations.push({
         ...fresh,
         task_id: ofTask,
-        exclusive: fresh.exclusive || Boolean(ofTask),
+        exclusive: fresh.exclusive || Boolean(ofTask && held?.exclusive),
       });
     }
   }
@@ -136,56 +145,144 @@ export class Model {
     }
   }
 
-  create({ agent_name: created_by, after, ...given }) {
-    if (after > this.tasks.length) return '404 unknown_task';
-    this.tasks.push({
+  /** The ids of the tasks that it waits for. */
+  awaitedBy(task) {
+    const undone = (each) => earlierOf(each).filter((id) => this.tasks[id - 1].state !== 'done');
+    const reviews = this.tasks.filter(
+      (each) =>
+        each.reviews &&
+        each.reviews === task.after &&
+        !task.reviews &&
+        ['open', 'claimed', 'failed'].includes(each.state) &&
+        undone(each).length === 0,
+    );
+    return [...new Set([...undone(task), ...reviews.map(({ id }) => id)])].sort((a, b) => a - b);
+  }
+
+  comesAfter(task, id) {
+    return earlierOf(task).some((each) => each === id || this.comesAfter(this.tasks[each - 1], id));
+  }
+
+  faultOfTerms(task) {
+    const known = earlierOf(task).filter((id) => id <= this.tasks.length);
+    if (known.some((id) => id === task.id || this.comesAfter(this.tasks[id - 1], task.id)))
+      return '400 invalid_request';
+    if (known.length < earlierOf(task).length) return '404 unknown_task';
+    const work = this.tasks[task.reviews - 1];
+    if (work?.reviews || (work && task.to && task.to === (work.agent_name ?? work.to)))
+      return '400 invalid_request';
+  }
+
+  create({ agent_name: created_by, ...given }) {
+    const task = {
       ...given,
       id: this.tasks.length + 1,
       created_by,
-      after,
       state: 'open',
       agent_name: null,
-    });
+      setbacks: 0,
+    };
+    return this.faultOfTerms(task) ?? void this.tasks.push(task);
+  }
+
+  update({ agent_name, task_id, force, ...given }) {
+    const task = this.tasks[task_id - 1];
+    if (!task) return '404 unknown_task';
+    if (task.created_by !== agent_name && !force) return '409 not_holder';
+    if (task.state !== 'open') return '409 task_unavailable';
+    const changes = JSON.parse(JSON.stringify(given));
+    const fault = this.faultOfTerms({ ...task, ...changes });
+    Object.assign(
+      task,
+      changes,
+      { setbacks: 0, given_up_by: null },
+      'to' in changes && { kept_for: null },
+    );
+    return fault;
   }
 
   claim({ agent_name, task_id }) {
     const named = this.tasks[task_id - 1];
     if (task_id && !named) return '404 unknown_task';
     if (named?.state === 'claimed' && named.agent_name === agent_name) return `200 task ${task_id}`;
-    const isReady = ({ state, after, to, role, paths }) =>
-      state === 'open' &&
-      (!after || this.tasks[after - 1].state === 'done') &&
-      (to ?? agent_name) === agent_name &&
-      (!role || ROLES[agent_name]?.includes(role)) &&
-      this.holdersInWayOf({ agent_name, paths }).length === 0;
-    const ready = (named ? [named] : this.tasks).filter(isReady);
-    const task = ready.find(({ importance }) => importance === 'high') ?? ready[0];
-    if (!task) return named && '409 task_unavailable';
-    Object.assign(task, { state: 'claimed', agent_name });
+    const admits = ({ to, role, kept_for, reviews }) =>
+      kept_for
+        ? kept_for === agent_name
+        : (to ?? agent_name) === agent_name &&
+          (!role || ROLES[agent_name]?.includes(role)) &&
+          this.tasks[reviews - 1]?.agent_name !== agent_name;
+    const isFree = ({ paths }, exclusive) =>
+      this.holdersInWayOf({ agent_name, paths, exclusive }).length === 0;
+    const ready = (
+      named ? [named] : this.tasks.filter(({ given_up_by }) => given_up_by !== agent_name)
+    )
+      .filter(
+        (each) =>
+          each.state === 'open' &&
+          this.awaitedBy(each).length === 0 &&
+          admits(each) &&
+          isFree(each, each.exclusive),
+      )
+      .sort((a, b) => rankOf(a) - rankOf(b));
+    if (ready.length === 0) return named && '409 task_unavailable';
+    const alike = ready.filter(
+      (each) => each.exclusive === false && rankOf(each) === rankOf(ready[0]),
+    );
+    const task =
+      (isFree(ready[0], true) ? undefined : alike.find((each) => isFree(each, true))) ?? ready[0];
+    Object.assign(task, { state: 'claimed', agent_name, isOutdated: false });
     this.take(task, task.id);
     return `200 task ${task.id}`;
   }
 
-  finish({ agent_name, task_id, state }) {
+  reopen(task, more) {
+    const isSetback = ['claimed', 'failed'].includes(task.state);
+    const setbacks = task.state === 'done' ? 0 : task.setbacks + Number(isSetback);
+    Object.assign(
+      task,
+      { state: 'open', agent_name: null, setbacks, kept_for: null, given_up_by: null },
+      more,
+    );
+    for (const review of this.tasks.filter(({ reviews }) => reviews === task.id)) {
+      review.isOutdated = true;
+      if (review.state === 'done') this.reopen(review);
+    }
+  }
+
+  finish({ agent_name, task_id, state, verdict }) {
     const task = this.tasks[task_id - 1];
     if (!task) return '404 unknown_task';
     const [isCreator, isClaimer] = [task.created_by, task.agent_name].map(
       (name) => name === agent_name,
     );
     if (task.state === state && (isCreator || isClaimer)) return;
-    if (!(isClaimer && task.state === 'claimed')) {
+    const isOwn = isClaimer && task.state === 'claimed';
+    if (!isOwn) {
       if (!isCreator || state === 'done' || state === 'failed') return '409 not_holder';
       if (task.state === 'done' && state === 'cancelled') return '409 task_unavailable';
     }
-    Object.assign(task, { state }, state === 'open' && { agent_name: null });
+    if (Boolean(verdict) !== Boolean(task.reviews && state === 'done'))
+      return '400 invalid_request';
+    if (state === 'open') this.reopen(task, isOwn && { given_up_by: agent_name });
+    else task.state = state;
+    const work = this.tasks[task.reviews - 1];
+    if (verdict === 'request_changes' && work.state === 'done')
+      this.reopen(work, !this.ended.includes(work.agent_name) && { kept_for: work.agent_name });
+    else if (verdict && task.isOutdated) this.reopen(task);
     for (const held of this.reservations.filter((each) => each.task_id === task_id)) {
-      held.task_id = this.tasks.findLast(
+      const heirs = this.tasks.filter(
         (other) =>
           other.state === 'claimed' &&
           other.agent_name === held.agent_name &&
           other.paths.includes(held.path),
-      )?.id;
-      if (!held.task_id) this.drop([held]);
+      );
+      const heir = heirs.findLast(({ exclusive }) => exclusive !== false) ?? heirs.at(-1);
+      if (heir)
+        Object.assign(held, {
+          task_id: heir.id,
+          exclusive: held.exclusive && heir.exclusive !== false,
+        });
+      else this.drop([held]);
     }
   }
 
@@ -193,8 +290,12 @@ export class Model {
     this.drop(this.own({ agent_name }));
     this.release({ agent_name });
     for (const task of this.tasks)
-      if (task.state === 'claimed' && task.agent_name === agent_name)
-        Object.assign(task, { state: 'open', agent_name: null });
+      if (
+        task.state === 'claimed'
+          ? task.agent_name === agent_name
+          : task.state === 'open' && task.kept_for === agent_name
+      )
+        this.reopen(task);
     this.ended.push(agent_name);
   }
 }

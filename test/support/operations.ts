@@ -59,6 +59,15 @@ export const SAMPLES = {
   get_reservation_history: { path: '*.ts' },
   unpin_message: { ...api, message_id: 1 },
   create_task: { ...api, subject: 'Review', role: 'reviewer', after: [1], paths: ['d.ts'] },
+  plan_tasks: {
+    ...api,
+    tasks: [
+      { key: 'form', subject: 'Form', paths: ['e.ts'] },
+      { subject: 'Review', reviews: 'form' },
+    ],
+  },
+  update_task: { ...api, task_id: 1, importance: 'high' },
+  report_landed: { tasks: [{ task_id: 1, branch: 'api', commit: hash }], landed_in: hash },
   claim_task: api,
   finish_task: { ...api, task_id: 1, state: 'cancelled' },
   list_tasks: {},

@@ -33,6 +33,31 @@ describeOnBothStorages('what the second release stored', (newStorage) => {
     expect(await shop.post('admin/verify')).toEqual({ ok: true, differences: [] });
   });
 
+  it('gives its tasks what their log has', async () => {
+    expect((await shop.get('tasks', { ids: '1,2,6' })).tasks).toMatchObject([
+      {
+        attempts: 1,
+        branch: 'api-branch',
+        commit: 'c0ffee1',
+        result: 'Two tables.',
+        landed_at: null,
+      },
+      { attempts: 1, branch: 'web-branch', commit: null, result: 'The form is in.' },
+      { attempts: 0, branch: null, result: null, exclusive: true, reviews: null },
+    ]);
+    const claim = (task_id) => shop.post('tasks/claim', { agent_name: 'api', task_id });
+    expect((await claim(3)).builds_on).toMatchObject([
+      { task_id: 1, commit: 'c0ffee1', result: 'Two tables.' },
+    ]);
+    expect((await claim(4)).earlier).toMatchObject([
+      { agent_name: 'crashed', outcome: 'session_ended' },
+      { agent_name: 'web', outcome: 'failed', body_md: 'It needs a key.' },
+      { agent_name: 'lead', outcome: 'reopened', body_md: 'The key is set now.' },
+    ]);
+    await shop.post('admin/redact', { text: 'api-branch', reason: 'Private' });
+    expect(await shop.post('admin/verify')).toEqual({ ok: true, differences: [] });
+  });
+
   it("lets a checkout's first new report take the place of its old one", async () => {
     const { versions } = await shop.get('changes/reports');
     const { reports } = await shop.get('changes/reports', { versions: JSON.stringify(versions) });

@@ -71,7 +71,7 @@ export function replacedReservations(
   );
 }
 
-/** The reservations keep their ids. A task's claim does not go with them, nor does the giver's turn. */
+/** The reservations keep their ids. A task's claim does not go with them, nor does the giver's turn, but the receiver's claim stays. */
 export function transfer(
   given: Reservation[],
   receiver: string,
@@ -80,6 +80,11 @@ export function transfer(
   now: Instant,
 ): { merged: ReservationEvent[]; moved: ReservationEvent[] } {
   const from = given[0]!.agent_name;
+  const ofClaims = new Map(
+    replaced
+      .filter(({ task_id }) => task_id)
+      .map(({ path, task_id, expires_at }) => [storedPattern(path).key, { task_id, expires_at }]),
+  );
   const moved = given.map(({ task_id, turn_scope, ...reservation }): ReservationEvent => ({
     type: 'reservation.transferred',
     agent_name: from,
@@ -88,6 +93,7 @@ export function transfer(
         ...reservation,
         agent_name: receiver,
         expires_at: addSeconds(now, ttlSeconds),
+        ...(ofClaims.size > 0 && ofClaims.get(storedPattern(reservation.path).key)),
       },
       from,
     },
