@@ -27,7 +27,7 @@ export async function tasks(postgres) {
     return async () => {
       let task;
       const milliseconds = await millisecondsOf(async () => (task = await project.claim('worker')));
-      await project.finish('worker', task.id, { state: 'open' });
+      await project.finish('lead', task.id, { state: 'open' });
       return milliseconds;
     };
   }

@@ -17,6 +17,8 @@ export const ADVICE = {
     'To go on with a task, claim it again: claim_task, or POST /api/tasks/claim with its task_id.',
   taskLeft:
     'Unless it comes back, give those that are only for it another to: update_task, or POST /api/tasks/update with task_id.',
+  unreviewable:
+    'Start another reviewer, or change its to or role: update_task, or POST /api/tasks/update with task_id.',
   stranded:
     'Its creator can reopen it with state open, or you can cancel these with state cancelled: finish_task, or POST /api/tasks/finish with task_id.',
   ackOwed: 'The mail is kept in case it comes back. Do not wait for that.',

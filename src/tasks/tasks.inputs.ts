@@ -183,6 +183,9 @@ export class FinishTaskInput extends AgentWriteInput {
 }
 
 export class LandedInput extends WriteInput {
+  @Optional(agentName, 'Your agent name.')
+  agent_name?: string;
+
   @Needed(
     listOf(shaped(Unlanded), LIMITS.pageSize),
     'The tasks, as unlanded gave them. One that has other work by now is passed over.',

@@ -43,7 +43,7 @@ function whereFrom({ in_checkout, uncommitted, checkout, host }: Work): string[]
   const what = uncommitted ? 'What is not committed is only' : 'That is not pushed, and is only';
   return [
     command && `To get that: ${command}`,
-    only_on && `${what} on ${quoted(only_on, 60)}${folder}.`,
+    only_on && `${what} on ${host ? quoted(host, 60) : "its author's machine"}${folder}.`,
   ].filter((line) => typeof line === 'string');
 }
 

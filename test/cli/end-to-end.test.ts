@@ -31,7 +31,7 @@ test('two agents and a person share a repository after one init', async () => {
   const claude = new ToolSession(bench, 'claude', first);
   const codex = new ToolSession(bench, 'codex', second);
   await claude.start();
-  expect(await codex.start()).toContain(`- ${claude.name} (active)`);
+  expect(await codex.start()).toContain(`- ${claude.name} (active`);
 
   async function expectRoles(holder, other) {
     const naming = expect.stringContaining(`"${FILE}" is held by ${holder.name}`);

@@ -53,10 +53,9 @@ describe('a finish', () => {
   });
 
   it('on the target with nothing committed does not land, and is only on that machine', async () => {
-    ann.bench.env.GIT_COMMITTER_DATE = '2020-01-01T00:00:00Z';
-    ann.commit({ 'old.txt': 'Old' });
-    ann.git('push');
-    bob.git('pull');
+    bob.commit({ 'other.txt': 'Of bob' });
+    bob.git('push');
+    ann.git('pull');
     write(ann.root, { 'a.txt': 'Changed' });
     await ann.ok('task finish 1');
     await bob.ok('changes');
@@ -64,6 +63,20 @@ describe('a finish', () => {
     expect(builds_on).toMatchObject([
       { landed_at: null, in_checkout: { is_here: false, only_on: 'ann-machine' } },
     ]);
+  });
+
+  it('from a checkout with nothing of its own goes by the one that has the work, or is refused', async () => {
+    const commit = ann.commit({ 'api.txt': 'api\n' }, 'api');
+    ann.git('switch', 'main');
+    expect((await ann.cli('task finish 1')).stderr).toContain(
+      `has left commit ${commit.slice(0, 12)}`,
+    );
+    ann.git('switch', 'api');
+    await ann.ok('start');
+    expect((await bob.json('task finish 1 --as ann')).task).toMatchObject({
+      branch: 'api',
+      commit,
+    });
   });
 
   it("by the creator does not take the creator's own branch", async () => {
@@ -94,6 +107,37 @@ describe('a claim', () => {
       ]);
     },
   );
+
+  it('tells a branch that was pushed before its last commit from one that has gone on since', async () => {
+    ann.commit({ 'api.txt': 'first\n' }, 'api');
+    ann.git('push', 'origin', 'api');
+    const commit = ann.commit({ 'api.txt': 'api\n' });
+    await ann.ok('task finish 1');
+    expect(await whereabouts()).toEqual({ is_here: false, only_on: 'ann-machine' });
+    ann.commit({ 'more.txt': 'more\n' });
+    ann.git('push', 'origin', 'api');
+    expect(await whereabouts()).toEqual({
+      is_here: false,
+      command: `git merge ${commit.slice(0, 12)}`,
+    });
+  });
+
+  it('of a review in its second round brings only the new commit', async () => {
+    await project.createTask('ann', 'Review', { reviews: 1 });
+    const round = async (files, branch) => {
+      const commit = ann.commit(files, branch);
+      ann.git('push', 'origin', 'api');
+      await project.claim('ann', { task_id: 1 });
+      await project.finish('ann', 1, { branch: 'api', commit });
+      return [commit, await bob.ok('task claim 3')];
+    };
+    await round({ 'api.txt': 'first\n' }, 'api');
+    await bob.ok('task finish 3 --verdict request-changes');
+    const [commit, said] = await round({ 'api.txt': 'api\n' });
+    expect(said.match(/To get that.*/g)).toEqual([
+      `To get that: git fetch origin api; git switch --detach ${commit.slice(0, 12)}`,
+    ]);
+  });
 
   it('brings work that was squashed from the target', async () => {
     ann.commit({ 'api.txt': 'api\n' }, 'api');
@@ -169,11 +213,11 @@ describe('a plan', () => {
 tasks:
   - key: api
     subject: 1.10
-    paths: [src/, a.txt]
+    paths: src/, a.txt # Both
     exclusive: false
     to:
     body_md: |
-      一
+      #1 一
       Two
   - { subject: Review, reviews: api, after: 1 }
 `;
@@ -185,7 +229,7 @@ tasks:
         paths: ['src/', 'a.txt'],
         exclusive: false,
         to: null,
-        body_md: '一\nTwo\n',
+        body_md: '#1 一\nTwo\n',
       },
       { subject: 'Review', reviews: 'api', after: [1] },
     ],
@@ -204,7 +248,7 @@ tasks:
           paths: ['src/', 'a.txt'],
           exclusive: false,
           to: null,
-          body_md: '一\nTwo\n',
+          body_md: '#1 一\nTwo\n',
         },
         { reviews: tasks[0].id, after: [1] },
       ]);
@@ -215,6 +259,10 @@ tasks:
     ['- subject: Fix: it', 'line 1'],
     ['- subject: Work\n  paths: *.ts', 'begins with *'],
     ['subject: Work', 'has no tasks'],
+    ['#1 is first\n- subject: Fix issue #12', 'line 2'],
+    ['- subject: Work\n  after: #1', 'line 2'],
+    ['role: dba\ntasks: [{ subject: Work }]', 'role beside its tasks'],
+    ['- subject: One\n---\n- subject: Two', 'several YAML documents'],
     ['- Work', 'entry 1 must be an object'],
   ])('that is written as %j says what is wrong', async (input, why) => {
     const { code, stderr } = await bob.cli('task plan -', { input });

@@ -27,8 +27,8 @@ test('a task is created, claimed, listed and finished, with paths from this fold
     'until task 1 is finished',
   );
   expect((await inSrc('task list --state claimed')).stdout).toMatch(/1 +claimed, me .*Tidy/);
-  expect((await inSrc('task finish 1 Merged --branch tidy --as me')).stdout).toMatch(
-    /^Task 1 is done\.[^]*src\/free.ts/,
+  expect((await inSrc('task finish 1 Merged --as me')).stdout).toMatch(
+    /^Task 1 is done\b[^]*src\/free.ts/,
   );
   expect((await inSrc('task list --ids 1 --wait')).stdout).toContain('done, me');
 });

@@ -10,19 +10,19 @@ describeOnBothDatabases('many tasks behind one reservation', (service) => {
   ])(
     'are passed over while %s is held, and by nobody else or for longer',
     async (_, held, pathsOf) => {
-      const project = await service().newProject('holder', 'web');
+      const project = await service().newProject('lead', 'holder', 'web');
       const hold = () => project.post('files/reserve', { agent_name: 'holder', ...held });
       const next = async (name) => {
         const task = await project.claim(name);
-        if (task) await project.finish(name, task.id, { state: 'open' });
+        if (task) await project.finish('lead', task.id, { state: 'open' });
         return task?.id;
       };
       await hold();
       await Promise.all(
-        range(40).map((at) => project.createTask('web', 'Held', { paths: pathsOf(at) })),
+        range(40).map((at) => project.createTask('lead', 'Held', { paths: pathsOf(at) })),
       );
       expect([await next('web'), await next('web')]).toEqual([undefined, undefined]);
-      await project.createTask('web', 'Free', { paths: 'free.ts' });
+      await project.createTask('lead', 'Free', { paths: 'free.ts' });
       expect([await next('web'), await next('holder')]).toEqual([41, 1]);
       expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
       await project.release('holder');

@@ -106,6 +106,18 @@ describeOnBothDatabases('tasks that carry their code', (service) => {
     expect(await taskOf(1)).toMatchObject({ result: null, branch: 'api' });
   });
 
+  it('are kept from their named reviewer, and a review that only their author could do is told of', async () => {
+    await project.post('session/start', { agent_name: 'a', roles: 'reviewer' });
+    await create('Work');
+    await create('By name', { reviews: 1, to: 'b' });
+    await create('By role', { reviews: 1, role: 'reviewer' });
+    expect(await project.claim('b')).toBeNull();
+    await work('a', 1);
+    expect((await project.inbox('lead', { from: 'agent-mail' })).messages).toMatchObject([
+      { importance: 'high', subject: 'Only a could do this review, and it is the author: By role' },
+    ]);
+  });
+
   describe('a review', () => {
     beforeEach(async () => {
       await create('Work');
@@ -125,7 +137,7 @@ describeOnBothDatabases('tasks that carry their code', (service) => {
         verdict: 'request_changes',
         waits_for: [{ task_id: 1 }],
       });
-      expect(await held()).toEqual([[1], [2]]);
+      expect(await held()).toEqual([[1, 2], [2]]);
       await work('a', 1, { branch: 'w', commit: TWO });
       expect(await held()).toEqual([[2], [2]]);
       const { builds_on, earlier } = await work('b', 2, { verdict: 'approve' });
@@ -212,6 +224,46 @@ describeOnBothDatabases('tasks that carry their code', (service) => {
       );
       await project.finish('lead', 2, { state: 'cancelled' });
       expect([(await project.claim('c')).id, (await taskOf(4)).stranded]).toEqual([3, true]);
+    });
+
+    it('is not waived by its claimer', async () => {
+      await claim('b', { task_id: 2 });
+      const refused = await project.tryPost('tasks/finish', {
+        agent_name: 'b',
+        task_id: 2,
+        state: 'cancelled',
+      });
+      expect([outcomeOf(refused), await awaitedBy(3)]).toEqual(['409 not_holder', [2]]);
+    });
+
+    it('that waits for other tasks too still holds back, and may close no cycle by that', async () => {
+      await create('Tests');
+      await create('Deploy', { after: 3 });
+      const tryUpdate = (after) =>
+        project.tryPost('tasks/update', { agent_name: 'lead', task_id: 2, after });
+      await tryUpdate(5);
+      expect(await awaitedBy(3)).toEqual([2]);
+      const second = project.tryPost('tasks/create', {
+        agent_name: 'lead',
+        subject: 'No',
+        reviews: 1,
+        after: 6,
+      });
+      expect([(await tryUpdate(6)).body.detail, outcomeOf(await second)]).toEqual([
+        expect.stringContaining('task 2 after task 6 after task 3 after task 2'),
+        '400 invalid_request',
+      ]);
+      await project.finish('lead', 5, { state: 'cancelled' });
+      expect(await project.subjects('lead')).toContain(
+        'Stranded, as task 5 is cancelled: Review and 3 more',
+      );
+    });
+
+    it('warns an author who sends the same commit again', async () => {
+      await sendBack();
+      expect((await work('a', 1, { commit: ONE })).warnings).toMatchObject([
+        { code: 'same_commit' },
+      ]);
     });
 
     it('may come after a task that follows the work, or turn to other work', async () => {

@@ -45,7 +45,7 @@ describe("a role's task", () => {
     const workers = [worker('a'), worker('b')];
     expect(told([task(1)], workers, [offer(1, 'a')], 69)).toEqual([]);
     expect(told([task(1)], workers, [offer(1, 'a')], 70)).toEqual(['1 b']);
-    expect(told([task(1)], workers, [offer(1, 'a', 'given_back')])).toEqual(['1 b']);
+    expect(told([task(1, { given_up_by: 'a' })], workers)).toEqual(['1 b']);
     expect(told([task(1)], workers, [offer(1, 'a'), offer(1, 'b')], 9000)).toEqual([]);
   });
 

@@ -19,6 +19,13 @@ const wanted = ({ agent_name, paths, exclusive = true }) =>
   paths.map((path) => ({ agent_name, path, exclusive }));
 
 const earlierOf = ({ after, reviews }) => [after, reviews].filter(Boolean);
+const holding = (task, all) =>
+  all
+    .filter(
+      (each) =>
+        each.reviews && each.reviews === task.after && !task.reviews && each.after !== task.id,
+    )
+    .map(({ id }) => id);
 const rankOf = ({ setbacks, importance, to, role, kept_for }) =>
   4 * Math.max(0, Math.min(setbacks, 8) - 1) +
   2 * Number(importance !== 'high') +
@@ -147,25 +154,25 @@ export class Model {
 
   /** The ids of the tasks that it waits for. */
   awaitedBy(task) {
-    const undone = (each) => earlierOf(each).filter((id) => this.tasks[id - 1].state !== 'done');
-    const reviews = this.tasks.filter(
-      (each) =>
-        each.reviews &&
-        each.reviews === task.after &&
-        !task.reviews &&
-        ['open', 'claimed', 'failed'].includes(each.state) &&
-        undone(each).length === 0,
-    );
-    return [...new Set([...undone(task), ...reviews.map(({ id }) => id)])].sort((a, b) => a - b);
+    const stateOf = (id) => this.tasks[id - 1].state;
+    const awaited = [
+      ...earlierOf(task).filter((id) => stateOf(id) !== 'done'),
+      ...holding(task, this.tasks).filter((id) => !['done', 'cancelled'].includes(stateOf(id))),
+    ];
+    return [...new Set(awaited)].sort((a, b) => a - b);
   }
 
-  comesAfter(task, id) {
-    return earlierOf(task).some((each) => each === id || this.comesAfter(this.tasks[each - 1], id));
-  }
-
-  faultOfTerms(task) {
+  faultOfTerms(task, isLinkedAnew = true) {
+    const all = Object.assign([...this.tasks], { [task.id - 1]: task });
+    const isNew = task.id > this.tasks.length;
     const known = earlierOf(task).filter((id) => id <= this.tasks.length);
-    if (known.some((id) => id === task.id || this.comesAfter(this.tasks[id - 1], task.id)))
+    const before = (each) =>
+      [...earlierOf(each), ...holding(each, all)].flatMap((id) => all[id - 1] ?? []);
+    const reached = new Set(before(task));
+    for (const each of reached) for (const next of before(each)) reached.add(next);
+    if (isNew && known.length < earlierOf(task).length) return '404 unknown_task';
+    if (reached.has(task)) return '400 invalid_request';
+    if (isLinkedAnew && task.reviews && all.some(({ reviews }) => reviews === task.id))
       return '400 invalid_request';
     if (known.length < earlierOf(task).length) return '404 unknown_task';
     const work = this.tasks[task.reviews - 1];
@@ -191,7 +198,7 @@ export class Model {
     if (task.created_by !== agent_name && !force) return '409 not_holder';
     if (task.state !== 'open') return '409 task_unavailable';
     const changes = JSON.parse(JSON.stringify(given));
-    const fault = this.faultOfTerms({ ...task, ...changes });
+    const fault = this.faultOfTerms({ ...task, ...changes }, 'reviews' in changes);
     Object.assign(
       task,
       changes,
@@ -211,10 +218,20 @@ export class Model {
         : (to ?? agent_name) === agent_name &&
           (!role || ROLES[agent_name]?.includes(role)) &&
           this.tasks[reviews - 1]?.agent_name !== agent_name;
+    const isItsReviewer = ({ id, to, kept_for }) =>
+      !to &&
+      !kept_for &&
+      this.tasks.some(
+        (each) => each.reviews === id && each.to === agent_name && each.state === 'open',
+      );
     const isFree = ({ paths }, exclusive) =>
       this.holdersInWayOf({ agent_name, paths, exclusive }).length === 0;
     const ready = (
-      named ? [named] : this.tasks.filter(({ given_up_by }) => given_up_by !== agent_name)
+      named
+        ? [named]
+        : this.tasks
+            .filter(({ given_up_by }) => given_up_by !== agent_name)
+            .filter((each) => !isItsReviewer(each))
     )
       .filter(
         (each) =>
@@ -256,6 +273,7 @@ export class Model {
       (name) => name === agent_name,
     );
     if (task.state === state && (isCreator || isClaimer)) return;
+    if (state === 'cancelled' && task.reviews && !isCreator) return '409 not_holder';
     const isOwn = isClaimer && task.state === 'claimed';
     if (!isOwn) {
       if (!isCreator || state === 'done' || state === 'failed') return '409 not_holder';

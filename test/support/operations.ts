@@ -67,7 +67,7 @@ export const SAMPLES = {
     ],
   },
   update_task: { ...api, task_id: 1, importance: 'high' },
-  report_landed: { tasks: [{ task_id: 1, branch: 'api', commit: hash }], landed_in: hash },
+  report_landed: { ...api, tasks: [{ task_id: 1, branch: 'api', commit: hash }], landed_in: hash },
   claim_task: api,
   finish_task: { ...api, task_id: 1, state: 'cancelled' },
   list_tasks: {},

@@ -70,7 +70,7 @@ describeOnBothStorages('redacting', (newStorage, isServer) => {
     await service.program.stop('SIGTERM');
     const head = SECRET.slice(0, 8);
     expect((await tablesWithText(sql, head)).join(' ')).toBe(
-      'action_items agents events holds messages search_pieces stored_answers tasks threads tokens waiters',
+      'action_items agents events holds messages search_pieces stored_answers task_outcomes tasks threads tokens waiters',
     );
 
     service = await start();

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { endGroup } from '../system/process-group.js';
-import { environmentForGit } from './git.js';
+import { environmentForGit, requireGit } from './git.js';
 
 /** How a git command has ended. */
 export interface Ended {
@@ -37,3 +37,9 @@ export function runGit(cwd: string, args: string[], timeoutMs: number): Promise<
       .once('close', (code) => end(code === 0));
   });
 }
+
+/** An agent may be pulling meanwhile, and would merge what FETCH_HEAD has. The oldest git that works cannot leave that alone. */
+export const fetchQuietly = (): string[] =>
+  ['fetch', '--quiet', '--no-tags', '--no-auto-gc', '--no-recurse-submodules'].concat(
+    requireGit().startsWith('2.28.') ? [] : '--no-write-fetch-head',
+  );

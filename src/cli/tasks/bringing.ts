@@ -1,10 +1,11 @@
 // What a checkout adds to a claim: how to get the code that the task builds on.
 
 import { hostname } from 'node:os';
+import { withWarnings } from '../../core/shapes.js';
 import { isCommitId } from '../../protocol/place.js';
 import type { ClaimAnswer, InCheckout, Work } from '../../tasks/tasks.answers.js';
 import { commitsOf, isWorkIn } from '../changes/landed-tasks.js';
-import { checkoutWithRoot } from '../checkout/checkout.js';
+import { branchOf } from '../checkout/checkout.js';
 import type { Clone } from './clone.js';
 
 /** Each costs several git commands. */
@@ -23,22 +24,27 @@ interface Sought {
   take: string;
 }
 
-/** The command that fetches work which this clone lacks. Undefined if it is nowhere within reach. */
+/** The command that fetches work which this clone lacks: empty if it has had to fetch in order to tell. Undefined if it is nowhere within reach. */
 async function fetchOf(clone: Clone, work: Work): Promise<string | undefined> {
-  const [{ remote }, { branch, commit, checkout, host }] = [clone, work];
-  const wanted = isPlain(branch) ? branch : commit && isCommitId(commit) && commit;
+  const [{ remote }, { branch, checkout, host }] = [clone, work];
+  const commit = work.commit && isCommitId(work.commit) ? work.commit : undefined;
+  const wanted = isPlain(branch) ? branch : commit;
   if (!wanted) return undefined;
   const tips = await clone.remoteTips();
   const tip = tips?.get(branch ?? '');
-  // A tip that this clone has cannot have a commit that it lacks.
-  const isPushed =
-    !tips ||
-    (tip && !clone.commitAt(tip)) ||
-    [...tips.values()].some((each) => each.startsWith(commit ?? '-'));
-  if (isPushed && isPlain(remote)) return `git fetch ${remote}${tips && !tip ? '' : ` ${wanted}`}`;
-  const isOnThisDisk =
-    host === hostname() && /^\/[\w./-]+$/.test(checkout ?? '') && checkoutWithRoot(checkout);
-  return isOnThisDisk ? `git fetch ${checkout} ${wanted}` : undefined;
+  const fromRemote = isPlain(remote) ? `git fetch ${remote} ${wanted}` : undefined;
+  if (!tips || (tip && (!commit || tip.startsWith(commit)))) return fromRemote;
+  // A branch that has moved since this clone fetched it may have the commit, or may not.
+  if (
+    commit &&
+    [...(branch ? [tip] : tips.values())].some((each) => each && !clone.commitAt(each))
+  ) {
+    if (!(await clone.fetch(...(branch ? [`refs/heads/${branch}`] : [])))) return fromRemote;
+    if (clone.commitAt(commit)) return '';
+  }
+  const other =
+    host === hostname() && /^\/[\w./-]+$/.test(checkout ?? '') ? clone.at(checkout!) : undefined;
+  return other?.commitAt(commit ?? wanted) ? `git fetch ${checkout} ${wanted}` : undefined;
 }
 
 async function findIn(
@@ -49,7 +55,7 @@ async function findIn(
   const { history, refs, remote, checkout } = clone;
   const isElsewhere =
     work.uncommitted && !(work.host === hostname() && work.checkout === checkout.root);
-  const only_on = work.host ?? 'the machine of its author';
+  const only_on = work.host ?? 'unknown';
   const rest = isElsewhere && { only_on };
   const isCommitHere = [known, landedIn].some(
     (commit) => commit && isWorkIn(history, refs, head, commit, work.branch),
@@ -63,18 +69,18 @@ async function findIn(
   if (known) return { is_here: false, command: `${take} ${known.slice(0, 12)}`, ...rest };
   const fetch = await fetchOf(clone, work);
   const commit = work.commit && isCommitId(work.commit) ? work.commit.slice(0, 12) : 'FETCH_HEAD';
-  return fetch
-    ? { is_here: false, command: `${fetch}; ${take} ${commit}`, ...rest }
-    : { is_here: false, only_on };
+  if (fetch === undefined) return { is_here: false, only_on };
+  return { is_here: false, command: `${fetch && `${fetch}; `}${take} ${commit}`, ...rest };
 }
 
 /** Says of each piece of code in a claim whether it is here, or else how to get it. */
 export async function withWhereabouts(clone: Clone, answer: ClaimAnswer): Promise<ClaimAnswer> {
   const { task, builds_on = [], earlier = [] } = answer;
-  const all: Work[] = [...builds_on, ...earlier].filter(
+  // What a review has seen before is of no use to it now.
+  const all: Work[] = [...builds_on, ...(task!.reviews ? [] : earlier)].filter(
     ({ branch, commit, uncommitted }) => branch ?? commit ?? uncommitted,
   );
-  const head = all.length > 0 && clone.commitAt('HEAD');
+  const head = clone.commitAt('HEAD');
   if (!head) return answer;
   const commitsAt = (codes: Pick<Work, 'branch' | 'commit'>[]): (string | undefined)[] =>
     commitsOf(clone.repository, clone.refs, codes);
@@ -83,13 +89,19 @@ export async function withWhereabouts(clone: Clone, answer: ClaimAnswer): Promis
     commitsAt(some),
     commitsAt(some.map(({ landed_in = null }) => ({ branch: null, commit: landed_in }))),
   ];
-  const take = task!.reviews ? 'git switch --detach' : 'git merge';
-  for (const [at, work] of some.entries())
+  for (const [at, work] of some.entries()) {
+    const take = task!.reviews && work === builds_on[0] ? 'git switch --detach' : 'git merge';
     work.in_checkout = await findIn(clone, head, {
       work,
       known: known[at],
       landedIn: landed[at],
       take,
     });
-  return answer;
+  }
+  const detail =
+    'This checkout is on no branch, as after a review. Begin one for this task, from the target.';
+  return withWarnings(
+    answer,
+    task!.reviews || branchOf(clone.checkout) ? [] : [{ code: 'no_branch', detail }],
+  );
 }

@@ -6,7 +6,7 @@ import { findTarget, type Target } from '../changes/target.js';
 import { branchOf, checkoutsOf, findCheckout, type Checkout } from '../checkout/checkout.js';
 import { namesIn } from '../checkout/git.js';
 import type { Project } from '../checkout/project.js';
-import { runGit } from '../checkout/remote-git.js';
+import { fetchQuietly, runGit } from '../checkout/remote-git.js';
 import { readSettings } from '../checkout/settings.js';
 
 const ASKING_MS = 5000;
@@ -50,6 +50,11 @@ export class Clone {
       : findTarget({ refs, history, branch, head, reports: [] }, undefined);
   }
 
+  /** Another checkout of the project on this machine. */
+  at(root: string): Clone | undefined {
+    return Clone.of({ root, name: this.projectName });
+  }
+
   /** The worktree that is on this branch. */
   on(branch: string): Clone | undefined {
     const checkout = checkoutsOf(this.checkout).find((each) => branchOf(each) === branch);
@@ -70,6 +75,32 @@ export class Clone {
     return namesIn(status)
       .map((entry) => entry.slice(3))
       .filter((path) => !isIgnored(path) && !path.endsWith('/'));
+  }
+
+  /** What has been committed in this checkout since then, on whichever branch, the latest first. */
+  committedSince(time: string): string[] {
+    const log =
+      this.repository.git(
+        'log',
+        '--walk-reflogs',
+        '--no-show-signature',
+        '--date=unix',
+        '--format=%H %gd %gs',
+        'HEAD',
+        '--',
+      ) ?? '';
+    const made = [...log.matchAll(/^(\w+) HEAD@\{(\d+)\} (?:commit|cherry-pick|revert|am)\b/gm)];
+    // Git notes whole seconds.
+    return made
+      .filter(([, , seconds]) => Number(seconds) + 1 > Date.parse(time) / 1000)
+      .map(([, commit]) => commit!);
+  }
+
+  /** Brings the remote's commits, and gives whether that was done in time. */
+  async fetch(...refs: string[]): Promise<boolean> {
+    return (
+      await runGit(this.checkout.root, [...fetchQuietly(), '--', this.remote!, ...refs], ASKING_MS)
+    ).isOk;
   }
 
   /** The tips of the remote's branches as they are now. Undefined if it does not answer. */

@@ -1,13 +1,15 @@
 // What a checkout adds to a finish. It never commits or pushes.
+import type { Agent } from '../../agents/agents.answers.js';
 import type { Caller, InputOf } from '../../api/contract.js';
 import { definedOf } from '../../common/collections.js';
 import { shownPath } from '../../common/plain-text.js';
 import { isSameName, quote } from '../../common/text.js';
 import type { Warning } from '../../core/shapes.js';
 import { isSameBranch } from '../../protocol/place.js';
+import { hasWorkOf } from '../changes/comparison.js';
 import type { Branch } from '../changes/refs.js';
 import { branchOf } from '../checkout/checkout.js';
-import { worksIn } from '../checkout/place.js';
+import { worksIn, worksOnThisMachine } from '../checkout/place.js';
 import { liveSessionsIn } from '../session/sessions.js';
 import { EXIT, Failure } from '../system/failure.js';
 import type { Clone } from './clone.js';
@@ -15,8 +17,6 @@ import type { Clone } from './clone.js';
 type Finish = InputOf<'finish_task'>;
 
 const FILES_NAMED = 5;
-/** Git notes whole seconds. */
-const SLACK_MS = 1000;
 
 const refusal = (detail: string, hint: string): Failure =>
   new Failure(EXIT.refused, `${detail} The task was not finished.`, hint);
@@ -46,13 +46,29 @@ function resolved(clone: Clone, given: Finish): { branch?: Branch; commit?: stri
   return { branch, commit };
 }
 
-async function isAlone(call: Caller, { checkout }: Clone, name: string): Promise<boolean> {
-  const { agents } = await call('list_agents', { live: true });
+function isAlone(agents: Agent[], { checkout }: Clone, name: string): boolean {
   const names = [
     ...agents.filter((agent) => worksIn(agent, checkout)).map(({ agent_name }) => agent_name),
     ...liveSessionsIn(checkout.root).flatMap((session) => session.name ?? []),
   ];
   return names.every((each) => isSameName(each, name));
+}
+
+const isInTarget = (clone: Clone, branch: string, head: string): boolean => {
+  const target = clone.targetOf(branch, head);
+  return target !== undefined && clone.history.mergeBase(head, target.tip) === head;
+};
+
+/** This checkout, unless nothing has been done in it and the agent has started in another on this machine. */
+function cloneWithWork(here: Clone, agent: Agent | undefined, claimedAt: string): Clone {
+  const isElsewhere =
+    agent?.checkout && worksOnThisMachine(agent) && !worksIn(agent, here.checkout);
+  const head = isElsewhere && here.commitAt('HEAD');
+  const isIdle =
+    head &&
+    isInTarget(here, branchOf(here.checkout), head) &&
+    here.committedSince(claimedAt).length === 0;
+  return (isIdle && here.uncommitted().length === 0 && here.at(agent.checkout!)) || here;
 }
 
 async function notPushed(clone: Clone, commit: string, branch = ''): Promise<Warning[]> {
@@ -66,49 +82,45 @@ async function notPushed(clone: Clone, commit: string, branch = ''): Promise<War
   return [{ code: 'not_pushed', detail }];
 }
 
-/** Gives the finish with the branch and commit of its work, or refuses work that nobody could get. */
-export async function withWork(
-  here: Clone,
-  call: Caller,
-  input: Finish,
-): Promise<{ input: Finish; warnings: Warning[] }> {
-  const given = resolved(here, input);
-  const asGiven = {
-    ...input,
-    ...definedOf({ branch: given.branch?.ownName, commit: given.commit }),
-  };
-  const [task] = (await call('list_tasks', { ids: [input.task_id] })).tasks;
-  const isOwn =
-    task?.state === 'claimed' && isSameName(task.agent_name!, input.agent_name) && !task.reviews;
-  const head = given.commit ?? here.commitAt('HEAD');
-  if (!isOwn || !head) return { input: asGiven, warnings: [] };
+interface Finishing {
+  input: Finish;
+  warnings: Warning[];
+}
 
+/** For the claimer's own finish. */
+async function withOwnWork(
+  here: Clone,
+  input: Finish,
+  claimedAt: string,
+  agents: Agent[],
+): Promise<Finishing> {
+  const given = resolved(here, input);
+  const head = given.commit ?? here.commitAt('HEAD');
+  if (!head) return { input, warnings: [] };
   const clone = given.branch ? here.on(given.branch.name) : here;
   const isOnThisBranch = !given.commit || here.history.mergeBase(head, 'HEAD') === head;
   const branch = given.branch?.ownName ?? (isOnThisBranch ? branchOf(here.checkout) : '');
   const target = here.targetOf(branch, head);
-  const uncommitted = input.commit ? [] : (clone?.uncommitted() ?? []);
+  const [uncommitted, [made]] =
+    clone && !input.commit ? [clone.uncommitted(), clone.committedSince(claimedAt)] : [[], []];
   const isDone = (input.state?.trim().toLowerCase() ?? 'done') === 'done';
-  const isOnTarget = !target || isSameBranch(branch, target.name);
-  if (
-    isDone &&
-    uncommitted.length > 0 &&
-    !isOnTarget &&
-    (await isAlone(call, clone!, input.agent_name))
-  )
+  const hasNothing = !given.commit && isInTarget(here, branch, head);
+
+  const isOnBranch = target && !isSameBranch(branch, target.name);
+  if (isDone && uncommitted.length > 0 && isOnBranch && isAlone(agents, clone!, input.agent_name))
     throw refusal(
       `Work is not committed, so the next task could not build on it: ${filesInBrief(uncommitted)}.`,
       'Commit it. If it is no part of the task, give HEAD as the commit.',
     );
+  if (isDone && hasNothing && made && !hasWorkOf(here.history, target!.tip, made))
+    throw refusal(
+      `This checkout has left commit ${made.slice(0, 12)}, which was made since the claim, and has no work of its own now.`,
+      "Give that work's branch. If it is no part of the task, give HEAD as the commit.",
+    );
 
-  const madeAt =
-    1000 * Number(here.repository.git('show', '-s', '--no-show-signature', '--format=%ct', head));
   // In a shared checkout the files may be another's, which is likely only if something was committed since the claim.
-  const isLeftHere =
-    uncommitted.length > 0 && (!isDone || madeAt + SLACK_MS < Date.parse(task.updated_at));
-  const hasNothing =
-    !given.commit && !isLeftHere && target && here.history.mergeBase(head, target.tip) === head;
-  if (!isDone && hasNothing) return { input, warnings: [] };
+  const isLeftHere = uncommitted.length > 0 && !(isDone && made);
+  if (!isDone && hasNothing && !isLeftHere) return { input, warnings: [] };
   const detail = `Commit ${head.slice(0, 12)} lacks the changes to ${filesInBrief(uncommitted)}, so only this checkout has those.`;
   return {
     input: {
@@ -124,4 +136,29 @@ export async function withWork(
       ...(await notPushed(here, head, branch)),
     ],
   };
+}
+
+/** Gives the finish with the branch and commit of its work, or refuses work that nobody could get. */
+export async function withWork(here: Clone, call: Caller, input: Finish): Promise<Finishing> {
+  const { branch, commit } = resolved(here, input);
+  const [
+    {
+      tasks: [task],
+    },
+    { agents },
+  ] = await Promise.all([
+    call('list_tasks', { ids: [input.task_id] }),
+    call('list_agents', { live: true }),
+  ]);
+  const isOwn = (name: string | null): boolean =>
+    name !== null && isSameName(name, input.agent_name);
+  if (task?.state !== 'claimed' || !isOwn(task.agent_name) || task.reviews)
+    return { input: { ...input, ...definedOf({ branch: branch?.ownName, commit }) }, warnings: [] };
+  const agent = agents.find(({ agent_name }) => isOwn(agent_name));
+  return withOwnWork(
+    commit ? here : cloneWithWork(here, agent, task.updated_at),
+    input,
+    task.updated_at,
+    agents,
+  );
 }

@@ -42,6 +42,7 @@ const PAGE_BYTES = 64 * 1024;
 const WORTH_NOTING = 32;
 
 const task = tableOf(TaskRecord, 'task');
+const review = tableOf(TaskRecord, 'review');
 const CANDIDATE = computed<Candidate>`
   ${select(task.id, task.subject, task.to, task.role, task.kept_for, task.given_up_by)},
   ${select(task.paths, task.files, task.exclusive, task.place, task.updated_at)}, ${AUTHOR} AS author`;
@@ -65,12 +66,14 @@ export const searchFor = (claimer: Claimer, place?: Claim['place']): Search => (
   place,
 });
 
-/** `admits` and `hasGivenUp`, for the tasks of the agent's audiences. */
+/** `admits` and `hasGivenUp`, for the tasks of the agent's audiences. Nor is it handed work whose review names it. */
 const isFor = ({ roles, name }: Search): Fragment =>
   roles
     ? sql`
       AND (${task.role_key} IS NULL OR ${task.role_key} IN (SELECT ${textsOf(roles.map(nameKey))}))
       AND (${task.reviews} IS NULL OR ${AUTHOR} IS DISTINCT FROM ${name})
+      AND (${task.audience} LIKE 'to %' OR NOT EXISTS (
+        SELECT FROM ${review} WHERE ${review.project_id} = ${task.project_id} AND ${review.reviews} = ${task.id} AND ${review.to} = ${name} AND ${review.state} = 'open' OFFSET 0))
       AND (${task.given_up_by} IS DISTINCT FROM ${name} OR ${task.updated_at} < statement_timestamp() - ${literal(GIVEN_UP_MINUTES)} * interval '1 minute')`
     : empty;
 

@@ -34,6 +34,14 @@ export function isChange(
   const mayUndo = force === true || by === created_by;
   if (task.state === state && (mayUndo || by === agent_name)) return false;
   requireAsSeen(task, updated_at);
+  if (state === 'cancelled' && task.reviews && !mayUndo)
+    throw new Problem(
+      'not_holder',
+      `Task ${id} is a review, and cancelling it would let the work go on unreviewed.`,
+      {
+        hint: `Give a verdict, or give it back. Its creator, ${created_by}, may cancel it.`,
+      },
+    );
   if (task.state === 'claimed' && agent_name === by) return true;
   if (!mayUndo || state === 'done' || state === 'failed')
     throw new Problem(

@@ -48,6 +48,8 @@ import {
   outdatedWarning,
   reopenReviews,
   requireVerdict,
+  sameCommitWarning,
+  unreviewableNotices,
   type Judged,
 } from './review.rules.js';
 
@@ -57,7 +59,7 @@ interface Facts {
   claims: Awaited<ReturnType<typeof listClaimedPaths>>;
   later: TaskTitle[];
   hasMore: boolean;
-  /** Of the work that it may open again. */
+  /** Its own, or those of the work that its verdict is about. */
   reviews: Reopenable[];
   /** The code that a verdict is about, or else that of the task's last finish. */
   known: Left;
@@ -74,11 +76,9 @@ async function readFacts(
   const [held, claims, later, hasMore, reviews, known, thread] = await together([
     claimer ? liveReservations(tx, { agentName: claimer, taskId: id }) : [],
     claimer ? listClaimedPaths(db, projectId, claimer) : [],
-    isLost({ state })
-      ? findLaterTasks(db, projectId, id, state === 'failed' ? task.reviews : null)
-      : [],
+    isLost({ state }) ? findLaterTasks(db, projectId, id, state) : [],
     state === 'done' && hasOtherUnfinished(db, projectId, task),
-    verdict || state === 'open' ? listReviews(db, projectId, verdict ? task.reviews! : id) : [],
+    isLost({ state }) ? [] : listReviews(db, projectId, verdict ? task.reviews! : id),
     verdict ? findWork(db, projectId, task.reviews!, task.state_seq) : findWork(db, projectId, id),
     tx.find(threadNamed(task.thread_id)),
   ]);
@@ -143,7 +143,9 @@ async function finish(
     to.length > 0
       ? recordMessage(tx, { ...letter, sender_name: by, to, importance, thread_id })
       : undefined;
-  const reopened = judged ? afterVerdict(judged, verdict, by) : reopenReviews(facts.reviews, by);
+  const reopened = judged
+    ? afterVerdict(judged, verdict, by)
+    : reopenReviews(state === 'open' ? facts.reviews : [], by);
   tx.record(reopened);
 
   const read = report && readReport(report);
@@ -154,9 +156,15 @@ async function finish(
     ...{ result: read?.body_md ?? null, message_id: report?.id ?? null },
   };
   for (const notice of strandedNotices(finished, facts.later)) recordNotice(tx, notice);
+  const due = state === 'done' && !judged ? facts.reviews : [];
+  for (const notice of due.length > 0 ? unreviewableNotices(task, due, await tx.find(ROSTER)) : [])
+    recordNotice(tx, notice);
   const isOpen = state === 'open' || reopened.length > 0;
   const answer = { task: isOpen ? await shownNow(tx, task_id) : shown(finished), released };
-  return withWarnings(answer, judged ? outdatedWarning(judged) : []);
+  return withWarnings(
+    answer,
+    judged ? outdatedWarning(judged) : sameCommitWarning(task, due, input),
+  );
 }
 
 @Injectable()
@@ -189,7 +197,7 @@ export class FinishingService {
       task.author ? agentNamed(task.author) : [],
     ];
     return this.writer.write(call, (tx) => finish(tx, input, letter), {
-      needs: [taskNumbered(task.id), ...reviewed.flat()],
+      needs: [taskNumbered(task.id), ROSTER, ...reviewed.flat()],
       bytes: analysisBytes(letter),
     });
   }

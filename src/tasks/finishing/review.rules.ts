@@ -1,12 +1,14 @@
 // What a verdict does. An approval counts only for the work as it was when its review was claimed.
+import type { Roster } from '../../agents/agents.queries.js';
 import type { Warning } from '../../core/shapes.js';
+import { inBrief, type Notice } from '../../mail/notices.rules.js';
 import { invalidField } from '../../protocol/problem.js';
 import type { Verdict } from '../tasks.answers.js';
 import type { TaskReopened, Turn } from '../tasks.events.js';
 import type { FinishTaskInput } from '../tasks.inputs.js';
 import type { Reopenable } from '../tasks.queries.js';
-import type { StoredTask } from '../tasks.rules.js';
-import { nextTurn } from '../who-gets-a-task.rules.js';
+import { taskList, type StoredTask } from '../tasks.rules.js';
+import { admits, audienceOf, EVERY_AGENT, nextTurn } from '../who-gets-a-task.rules.js';
 
 export function requireVerdict(
   { id, reviews }: StoredTask,
@@ -67,4 +69,49 @@ export function afterVerdict(judged: Judged, verdict: Verdict, by: string): Task
 export function outdatedWarning({ review, work }: Judged): Warning[] {
   const detail = `Task ${work.id} was reopened after you claimed this review, so the review is open again for its next commit.`;
   return isOutdated(review, work) ? [{ code: 'work_changed', detail }] : [];
+}
+
+/** Tells the creators of reviews that only the work's own author could have done. */
+export function unreviewableNotices(
+  work: StoredTask,
+  reviews: Reopenable[],
+  roster: Roster,
+): Notice[] {
+  const running = roster.filter(({ state }) => state === 'started');
+  return reviews
+    .filter((review) => review.state === 'open' && audienceOf(review) !== EVERY_AGENT)
+    .filter(
+      (review) =>
+        running
+          .filter((agent) => admits(review, agent))
+          .map(({ name }) => name)
+          .join() === work.agent_name,
+    )
+    .map((review) => ({
+      to: review.created_by,
+      importance: 'high',
+      subject: `Only ${work.agent_name} could do this review, and it is the author: ${inBrief([review.subject])}`,
+      body_md: taskList([review]),
+      advice: ['unreviewable'],
+      premises: [{ kind: 'task_open', id: review.id }],
+    }));
+}
+
+export function sameCommitWarning(
+  work: StoredTask,
+  reviews: Reopenable[],
+  { commit }: FinishTaskInput,
+): Warning[] {
+  const isAgain =
+    work.outcome === 'done' &&
+    work.commit === commit &&
+    reviews.some(({ state }) => state === 'open');
+  return isAgain
+    ? [
+        {
+          code: 'same_commit',
+          detail: 'Its review has seen this commit before, and now gets it again.',
+        },
+      ]
+    : [];
 }

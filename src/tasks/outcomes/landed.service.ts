@@ -29,6 +29,8 @@ export class LandedService {
     description:
       'Say that a checkout has seen the work of these tasks in the target. It sets their landed_at.',
     access: 'write',
+    actor: 'agent_name',
+    isUnattended: true,
     input: LandedInput,
     answer: LandedAnswer,
   })

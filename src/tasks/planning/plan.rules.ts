@@ -1,4 +1,4 @@
-import { groupBy } from '../../common/collections.js';
+import { groupBy, unique } from '../../common/collections.js';
 import { nearNames } from '../../common/near-names.js';
 import { nameKey, normalise, quote } from '../../common/text.js';
 import { LIMITS } from '../../protocol/limits.js';
@@ -56,14 +56,22 @@ export function referencesIn(tasks: PlannedTask[]): { after: Reference[]; review
   });
 }
 
-/** Each after those of them that it comes after. Refuses a cycle, and names it. */
+/** Each after those of them that it would wait for, as `blocking.queries.ts` has it. Refuses a cycle, and names it. */
 export function inOrder<T extends Links>(
   tasks: T[],
   field: string,
   nameOf: (task: T) => string,
 ): T[] {
   const left = new Map(tasks.map((task) => [task.id, task]));
-  const awaited = (task: T): number[] => earlierOf(task).filter((id) => left.has(id));
+  const reviewsOf = groupBy(tasks, ({ reviews }) => reviews);
+  const holding = (task: T): T[] =>
+    task.reviews
+      ? []
+      : task.after
+          .flatMap((id) => reviewsOf.get(id) ?? [])
+          .filter(({ after }) => !after.includes(task.id));
+  const awaited = (task: T): number[] =>
+    unique([...earlierOf(task), ...holding(task).map(({ id }) => id)]).filter((id) => left.has(id));
   const counts = new Map(tasks.map((task) => [task, awaited(task).length]));
   const later = groupBy(
     tasks.flatMap((task) => awaited(task).map((id) => ({ id, task }))),
@@ -89,7 +97,7 @@ export function inOrder<T extends Links>(
   throw invalidField(
     field,
     `These tasks would wait for each other in a cycle: ${names.join(' after ')}.`,
-    'Take one of these links out. Nothing was changed.',
+    `${hasHold ? "What comes after reviewed work waits for its review, unless it is in that review's after. Put it there, or take" : 'Take'} one of these links out. Nothing was changed.`,
   );
 }
 

@@ -9,6 +9,7 @@ import type { NearbyReservation } from '../../files/reservations/nearby.queries.
 import { removeWaitersFor } from '../../files/waiting/waiters.queries.js';
 import type { ProjectCall } from '../../store/call.js';
 import type { Wanted } from '../../store/lookups.js';
+import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
 import { Writer } from '../../store/writer.js';
 import { PlanAnswer, TaskAnswer } from '../tasks.answers.js';
@@ -16,28 +17,22 @@ import { TaskRecord } from '../tasks.entities.js';
 import type { TaskCreated } from '../tasks.events.js';
 import { CreateTaskInput, PlanInput, UpdateTaskInput, type PlannedTask } from '../tasks.inputs.js';
 import { tasksProjection } from '../tasks.projection.js';
-import { headOfTask, taskNumbered, unknownTask } from '../tasks.queries.js';
+import { headOfTask, listReviews, taskNumbered, unknownTask } from '../tasks.queries.js';
 import { earlierOf } from '../tasks.rules.js';
-import { findAncestry } from '../waiting/chains.queries.js';
-import {
-  inOrder,
-  labelOf,
-  referencesIn,
-  requireFewPaths,
-  type Links,
-  type Reference,
-} from './plan.rules.js';
+import { labelOf, referencesIn, requireFewPaths, type Reference } from './plan.rules.js';
 import {
   answerFor,
   liveNear,
   needsOfFields,
   patternsFor,
   requireEarlier,
+  requireNoCycle,
   spellFields,
 } from './planning.js';
 import {
   newTask,
   pathsOf,
+  requireUnreviewed,
   requireUpdatable,
   termsOf,
   updating,
@@ -97,7 +92,7 @@ async function create(
     );
     warnings.push(...spelled.warnings);
   }
-  const ordered = inOrder(all, 'tasks', ({ id }) => nameOf(id));
+  const ordered = await requireNoCycle(tx, all, 'tasks', nameOf, true);
   const earlier = await requireEarlier(tx, all, nameOf);
   tx.record(
     ordered.map((data): TaskCreated => ({ type: 'task.created', agent_name: created_by, data })),
@@ -119,14 +114,12 @@ async function update(
   const { given, warnings } = await spellFields(tx, by, input);
   const links = definedOf({ after: after && unique(after), reviews });
   const terms = termsOf({ ...task, ...given, ...(paths && pathsOf(patterns)), ...links });
-  const added = earlierOf(terms).filter((id) => !earlierOf(task).includes(id));
-  const ancestry =
-    added.length > 0 ? await findAncestry(tx.reading(tasksProjection), tx.projectId, added) : [];
-  inOrder<Links>(
-    [terms, ...ancestry.filter(({ id }) => id !== task_id)],
-    'after',
-    ({ id }) => `task ${id}`,
-  );
+  const [ownReviews] = await together([
+    reviews ? listReviews(tx.reading(tasksProjection), tx.projectId, task_id) : [],
+    (after ?? reviews) !== undefined &&
+      requireNoCycle(tx, [terms], 'after', (id) => `task ${id}`, false),
+  ]);
+  requireUnreviewed(task, ownReviews);
   const earlier = await requireEarlier(tx, [terms], String);
   tx.record([updating(task, terms, by, input.to !== undefined || input.role !== undefined)]);
   // Claims that stand in line for its old paths take a place anew.

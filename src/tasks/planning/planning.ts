@@ -20,8 +20,10 @@ import type { UpdateTaskInput } from '../tasks.inputs.js';
 import { tasksProjection } from '../tasks.projection.js';
 import { headOfTask, unknownTask, type TaskHead } from '../tasks.queries.js';
 import { earlierOf, isLost, stuckWarning, type StoredTask } from '../tasks.rules.js';
+import { findAncestry } from '../waiting/chains.queries.js';
 import { withStandings } from '../waiting/waits-for.js';
 import { audienceOf, EVERY_AGENT } from '../who-gets-a-task.rules.js';
+import { inOrder, type Links } from './plan.rules.js';
 import { requireReviewable, unfilledRole, type FullTerms } from './terms.rules.js';
 
 /** The fields of one task, as a caller gives them. */
@@ -83,6 +85,34 @@ export async function spellFields(
     to: fields.to && to[0],
   };
   return { given: definedOf(given), warnings };
+}
+
+/** Refuses terms that close a cycle, also through stored tasks. Gives them in an order in which they can be done. */
+export async function requireNoCycle(
+  tx: Transaction,
+  all: FullTerms[],
+  field: string,
+  nameOf: (id: number) => string,
+  isNew: boolean,
+): Promise<FullTerms[]> {
+  const ids = new Set(all.map(({ id }) => id));
+  // No stored task waits for a new one, unless that is a review.
+  const mayClose = !isNew || all.some(({ reviews, after }) => reviews && after.length > 0);
+  const earlier = mayClose ? unique(all.flatMap(earlierOf)).filter((id) => !ids.has(id)) : [];
+  const db = tx.reading(tasksProjection);
+  const ancestry =
+    earlier.length > 0
+      ? await findAncestry(
+          db,
+          tx.projectId,
+          earlier,
+          all.flatMap(({ after }) => after),
+        )
+      : [];
+  const stored = ancestry.filter(({ id }) => !ids.has(id));
+  return inOrder<Links>([...all, ...stored], field, ({ id }) => nameOf(id)).filter(
+    (task): task is FullTerms => ids.has(task.id),
+  );
 }
 
 /** The tasks that these come after, which must be among them or exist. */

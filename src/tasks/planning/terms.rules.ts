@@ -16,6 +16,7 @@ import {
   standingOf,
   taskUnavailable,
   type StoredTask,
+  type TaskTitle,
 } from '../tasks.rules.js';
 import { admits } from '../who-gets-a-task.rules.js';
 
@@ -66,6 +67,15 @@ export function requireReviewable(
       'to',
       `${name} is the work of ${to}, and a review is never given to its author.`,
       'Name another agent, or none.',
+    );
+}
+
+export function requireUnreviewed({ id }: StoredTask, [review]: TaskTitle[]): void {
+  if (review)
+    throw invalidField(
+      'reviews',
+      `Task ${review.id} reviews task ${id}, so that cannot be a review itself.`,
+      'Create another task.',
     );
 }
 

@@ -2,16 +2,13 @@
 import { namesIn, retiredIn } from '../../agents/agents.queries.js';
 import { computed, select, sql, textsOf, type Fragment, type Queryable } from '../../store/sql.js';
 import { REAL_TABLES, tableOf } from '../../store/tables.js';
-import type { Task } from '../tasks.answers.js';
+import type { Task, TaskState } from '../tasks.answers.js';
 import { TaskRecord } from '../tasks.entities.js';
 import { taskById, TITLE } from '../tasks.queries.js';
 import type { StuckTask, TaskTitle } from '../tasks.rules.js';
-import { awaitedBy, idsAfter, idsBefore } from './blocking.queries.js';
+import { awaitedBy, idsAfter, tasksBefore } from './blocking.queries.js';
 
 const task = tableOf(TaskRecord, 'task');
-
-const laterThan = (projectId: number, id: Fragment): Fragment =>
-  sql`LATERAL (${idsAfter(REAL_TABLES, projectId, id)}) next (id)`;
 
 export interface Link extends Pick<Task, 'id' | 'state' | 'agent_name'> {
   /** The open task that waits for it. */
@@ -49,33 +46,38 @@ export async function findStuck(
   return stuck;
 }
 
-/** The open tasks that cannot start without this one. `heldBack` is the task whose later ones it holds back as a review. */
+/** The open tasks that cannot start once this one is lost. A review that is cancelled holds back only what names it. */
 export function findLaterTasks(
   db: Queryable,
   projectId: number,
   id: number,
-  heldBack: number | null,
+  state: TaskState,
 ): Promise<TaskTitle[]> {
+  const lost = tableOf(TaskRecord, 'lost');
+  const isNamed = sql`(${task.after} @> to_jsonb(${lost.id}) OR ${task.reviews} = ${lost.id})`;
+  const isHeld = sql`${lost.id} IN (${awaitedBy(REAL_TABLES, projectId, task)}) AND (${lost.id} <> ${id} OR ${state} = 'failed')`;
   return db.rows(sql`
     WITH RECURSIVE later (id) AS (
       SELECT ${id}::bigint
-      UNION SELECT ${task.id} FROM ${laterThan(projectId, sql`${heldBack}::bigint`)}, ${taskById(projectId, sql`next.id`)}
-        WHERE ${task.state} = 'open' AND ${task.reviews} IS NULL
-      UNION SELECT ${task.id} FROM later, ${laterThan(projectId, sql`later.id`)}, ${taskById(projectId, sql`next.id`)}
-        WHERE ${task.state} = 'open'
+      UNION SELECT ${task.id} FROM later,
+        LATERAL (SELECT * FROM ${lost} WHERE ${lost.project_id} = ${projectId} AND ${lost.id} = later.id LIMIT 1) lost,
+        LATERAL (${idsAfter(REAL_TABLES, projectId, lost)}) next (id), ${taskById(projectId, sql`next.id`)}
+      WHERE ${task.state} = 'open' AND (${isNamed} OR ${isHeld})
     )
     SELECT ${TITLE} FROM later, ${taskById(projectId, sql`later.id`)} WHERE later.id <> ${id} ORDER BY ${task.id}`);
 }
 
-/** These tasks and all that they come after, in whatever state. */
+/** These tasks, the reviews of those that are `reviewed`, and all that they come after, in whatever state. */
 export function findAncestry(
   db: Queryable,
   projectId: number,
   ids: number[],
+  reviewed: number[],
 ): Promise<Pick<Task, 'id' | 'after' | 'reviews'>[]> {
   return db.rows(sql`
     WITH RECURSIVE ancestry (id) AS (
       SELECT ${textsOf(ids.map(String))}::bigint
-      UNION SELECT before.* FROM ancestry, ${taskById(projectId, sql`ancestry.id`)}, LATERAL (${idsBefore(task)}) before)
+      UNION SELECT ${task.id} FROM ${task} WHERE ${task.project_id} = ${projectId} AND ${task.reviews} = ANY(${reviewed}::bigint[])
+      UNION SELECT before.id FROM ancestry, ${taskById(projectId, sql`ancestry.id`)}, LATERAL (${tasksBefore(REAL_TABLES, projectId, task)}) before)
     SELECT ${select(task.id, task.after, task.reviews)} FROM ancestry, ${taskById(projectId, sql`ancestry.id`)}`);
 }
