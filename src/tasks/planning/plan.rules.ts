@@ -88,7 +88,9 @@ export function inOrder<T extends Links>(
   const path = new Set<T>();
   let next = [...left.values()][0]!;
   for (; !path.has(next); next = left.get(awaited(next)[0]!)!) path.add(next);
-  const cycle = [...path].slice([...path].indexOf(next)).map(nameOf);
+  const around = [...path].slice([...path].indexOf(next));
+  const hasHold = around.some((task) => !earlierOf(task).includes(awaited(task)[0]!));
+  const cycle = around.map(nameOf);
   const names = [
     ...cycle.slice(0, NAMED_IN_CYCLE),
     ...(cycle.length > NAMED_IN_CYCLE ? ['…'] : []),
