@@ -11,6 +11,7 @@ import { AddCheckoutIds1798934400000 } from './1798934400000-add-checkout-ids.js
 import { FollowBranches1799020800000 } from './1799020800000-follow-branches.js';
 import { AddDeadlines1799107200000 } from './1799107200000-add-deadlines.js';
 import { AddOutcomes1799193600000 } from './1799193600000-add-outcomes.js';
+import { AddLandings1799280000000 } from './1799280000000-add-landings.js';
 
 /** Oldest first. A released migration is never edited: add another. */
 export const MIGRATIONS = [
@@ -27,6 +28,7 @@ export const MIGRATIONS = [
   FollowBranches1799020800000,
   AddDeadlines1799107200000,
   AddOutcomes1799193600000,
+  AddLandings1799280000000,
 ];
 
 /** TypeORM records each migration under the timestamp that ends its class name. */

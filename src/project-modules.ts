@@ -1,6 +1,7 @@
 import { AgentsModule } from './agents/agents.module.js';
 import { ChangesModule } from './changes/changes.module.js';
 import { FilesModule } from './files/files.module.js';
+import { LandingsModule } from './landings/landings.module.js';
 import { MailModule } from './mail/mail.module.js';
 import { ProjectsModule } from './projects/projects.module.js';
 import { SessionsModule } from './sessions/sessions.module.js';
@@ -17,4 +18,5 @@ export const PROJECT_MODULES = [
   FilesModule,
   TasksModule,
   ChangesModule,
+  LandingsModule,
 ] as const;

@@ -123,6 +123,30 @@ export const EXAMPLES = {
     ],
     drop_changes: ["Forget a checkout's report", { ...project, ...place }],
   },
+  landings: {
+    list_landings: ['List the line of landings, and the last that have ended', project],
+    list_landing_work: ["List the tasks' work that has not landed (for a lander)", first],
+    join_landing: [
+      'Join the line (for a lander)',
+      {
+        ...first,
+        target: 'main',
+        branch: 'login',
+        commit: '0123456789ab',
+        host: 'laptop',
+        clone: 'a1b2',
+      },
+    ],
+    watch_landing: ['Keep a place in line (for a lander)', { ...first, landing_id: 1 }],
+    step_landing: [
+      'Say how far it has come (for a lander)',
+      { ...first, landing_id: 1, state: 'aside', base: '0123456789ab' },
+    ],
+    end_landing: [
+      'Leave the line (for a lander)',
+      { ...first, landing_id: 1, state: 'conflict', files: ['src/auth/login.ts'] },
+    ],
+  },
   sessions: {
     heartbeat: ['Show that an agent is still there', first],
     report_activity: [

@@ -1,8 +1,10 @@
-import { Module } from '@nestjs/common';
+import { Global, Module } from '@nestjs/common';
+import { UnmergedWork } from '../files/reserving/unmerged-work.js';
 import type { Feature } from '../store/catalogue.js';
 import { StoreModule } from '../store/store.module.js';
 import { ReportRecord, SideRecord } from './changes.entities.js';
 import { ChangesService } from './changes.service.js';
+import { ReportedWork } from './reported-work.js';
 import { ReportingService } from './reporting.service.js';
 import { WarningsReaction } from './warnings.reaction.js';
 
@@ -12,7 +14,16 @@ const feature = {
   entities: [ReportRecord, SideRecord],
 } satisfies Feature;
 
-@Module({ imports: [StoreModule], providers: [...feature.services, ...feature.reactions] })
+@Global()
+@Module({
+  imports: [StoreModule],
+  providers: [
+    ...feature.services,
+    ...feature.reactions,
+    { provide: UnmergedWork, useClass: ReportedWork },
+  ],
+  exports: [UnmergedWork],
+})
 export class ChangesModule {
   static readonly feature = feature;
 }

@@ -1,13 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { listAgents } from '../agents/agents.queries.js';
 import { spellingOfFilter } from '../agents/roster.js';
-import { entry } from '../common/collections.js';
 import { Operation } from '../core/operation.js';
-import { commonPath } from '../files/patterns/overlap.js';
+import { coveredBy } from '../files/patterns/covering.js';
 import { readPaths } from '../files/patterns/path-reader.js';
-import { parsePattern, type Pattern } from '../files/patterns/pattern.js';
-import { PathError } from '../files/patterns/spelling.js';
-import { WorkBudget } from '../files/patterns/work-budget.js';
 import { invalidField } from '../protocol/problem.js';
 import type { ProjectCall } from '../store/call.js';
 import { Database } from '../store/database.js';
@@ -18,20 +14,6 @@ import { ChangesInput, ReportsInput } from './changes.inputs.js';
 import { findReports, keysNear, listVersions, listWithPaths } from './changes.queries.js';
 import { listing, type Viewer } from './listing.rules.js';
 import { listSides } from './sides.queries.js';
-
-function coveredBy(pattern: Pattern): (path: string) => boolean {
-  const [budget, known] = [new WorkBudget(), new Map<string, boolean>()];
-  const covers = (path: string): boolean => {
-    try {
-      const file = parsePattern(`./${path}`, { literal: true, budget });
-      return commonPath(pattern, file, budget) !== undefined;
-    } catch (error) {
-      if (error instanceof PathError) return false;
-      throw error;
-    }
-  };
-  return (path) => entry(known, path, () => covers(path));
-}
 
 @Injectable()
 export class ChangesService {
@@ -68,7 +50,7 @@ export class ChangesService {
       checkout === undefined
         ? agent && { ...agent, isAgent: true }
         : { ...place, agent_name: agent?.agent_name };
-    return listing({ reports, sides }, viewer, pattern ? coveredBy(pattern) : () => true, limit);
+    return listing({ reports, sides }, viewer, pattern ? coveredBy([pattern]) : () => true, limit);
   }
 
   @Operation({

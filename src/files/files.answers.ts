@@ -1,4 +1,4 @@
-import { Type, type Static } from '@sinclair/typebox';
+import { type Static, Type } from '@sinclair/typebox';
 import { Answer, Id, Nullable, NullableText, OneOf, Strings, Time } from '../core/shapes.js';
 import { Message } from '../mail/mail.answers.js';
 
@@ -47,8 +47,21 @@ const has_more = Type.Boolean();
 
 const queued = Type.Optional(Type.Boolean({ description: 'It is in line with no call open.' }));
 
+const Sharer = Type.Object({
+  agent_name: NullableText,
+  paths: Strings,
+  reason: NullableText,
+  branch: Type.Optional(Type.String({ description: 'Set if it has unmerged changes there.' })),
+});
+export type Sharer = Static<typeof Sharer>;
+
+export const Others = Type.Optional(
+  Type.Array(Sharer, { description: 'For shared paths: who else is in those files, and why.' }),
+);
+
 export const ReserveAnswer = Answer({
   reservations: Reservations,
+  others: Others,
   unread,
   queued,
   conflicts: Type.Optional(Type.Array(Conflict, { description: 'What it is queued behind.' })),

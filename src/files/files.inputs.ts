@@ -44,7 +44,10 @@ export const Files = (): PropertyDecorator =>
 const HeldPaths = (): PropertyDecorator =>
   Optional(paths, 'Reservations of yours, by the paths that you reserved; leave out for all.');
 const Exclusive = (): PropertyDecorator =>
-  Optional(flag, 'false is a shared reservation, which conflicts only with exclusive ones.');
+  Optional(
+    flag,
+    'false is a shared reservation, for work that git can merge. It conflicts only with exclusive ones.',
+  );
 export const Branch = (): PropertyDecorator =>
   Optional(identifier, 'The branch that has the work.');
 export const Commit = (): PropertyDecorator =>
@@ -67,7 +70,7 @@ export class ReserveInput extends AgentWriteInput {
   @Exclusive()
   exclusive: Default<boolean> = true;
 
-  @Optional(lineOrBlank, 'What you are doing; a refused agent sees it.')
+  @Optional(lineOrBlank, 'What you are doing; others in these files see it.')
   reason?: string;
 
   @Ttl()
@@ -106,12 +109,17 @@ export class ReservationsInput extends ProjectInput {
   limit: Default<number> = 200;
 }
 
-export class ReleaseInput extends AgentWriteInput {
+class OwnPathsInput extends AgentWriteInput {
   @HeldPaths()
   paths?: string[];
 }
 
-export class RenewInput extends ReleaseInput {
+export class ReleaseInput extends OwnPathsInput {
+  @Optional(flag, 'For hooks: only those that have a turn_scope.')
+  turn_only?: boolean;
+}
+
+export class RenewInput extends OwnPathsInput {
   @Ttl()
   ttl_seconds: Default<number> = DEFAULT_TTL_SECONDS;
 }

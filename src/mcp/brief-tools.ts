@@ -31,6 +31,7 @@ export interface BriefTool {
 
 const wait = 'seconds, up to 50';
 const paths = 'files, folders, globs or resource:<name>';
+const exclusive = 'give false for what git can merge';
 const ownPaths = 'default: all of yours';
 const marked = ({ receipts }: ReceiptsAnswer): string => counted(receipts.length, 'message');
 
@@ -114,12 +115,12 @@ export const BRIEF_TOOLS: Record<string, BriefTool> = {
   get_thread: { description: 'Read a thread.', fields: { after_id: '' }, text: mail.threadText },
   reserve_files: {
     description:
-      'Reserve before you edit: all paths or none. If refused, do not edit: mail the holder, or queue.',
+      'Reserve before you edit, and see who else is there. If refused, do not edit: mail the holder, or queue.',
     fields: {
       paths,
       reason: '',
       ttl_seconds: 'default 3600',
-      exclusive: 'default true',
+      exclusive: `${exclusive}, in a checkout of your own`,
       wait,
       queue: 'if held, stay in line; mail tells you when they are yours',
     },
@@ -153,12 +154,11 @@ export const BRIEF_TOOLS: Record<string, BriefTool> = {
     text: files.changesText,
   },
   create_task: {
-    description:
-      'Put up work for an agent, a role or anyone. Give its paths, so that no two workers collide.',
+    description: 'Put up work for an agent, a role or anyone.',
     fields: {
       body_md: '',
       paths,
-      exclusive: 'default true',
+      exclusive,
       to: '',
       role: '',
       after: 'tasks to be done first',
@@ -168,7 +168,8 @@ export const BRIEF_TOOLS: Record<string, BriefTool> = {
     text: ({ task }: TaskAnswer) => plannedText({ tasks: [task] }),
   },
   plan_tasks: {
-    description: 'Create several tasks, all or none. after and reviews may give keys.',
+    description:
+      'Create several tasks as with create_task, all or none. after and reviews may give keys.',
     text: plannedText,
   },
   update_task: {

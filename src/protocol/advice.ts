@@ -21,6 +21,8 @@ export const ADVICE = {
     'Start another reviewer, or change its to or role: update_task, or POST /api/tasks/update with task_id.',
   stranded:
     'Its creator can reopen it with state open, or you can cancel these with state cancelled: finish_task, or POST /api/tasks/finish with task_id.',
+  turnedBack:
+    'Merge the target into your branch, mend the fault, commit, and run agent-mail land again.',
   ackOwed: 'The mail is kept in case it comes back. Do not wait for that.',
 };
 

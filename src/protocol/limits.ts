@@ -33,6 +33,8 @@ export const LIMITS = {
   pins: 10,
   roles: 20,
   activitySeconds: 90,
+  landingsInLine: 200,
+  landerSeconds: 7,
   reportDays: 14,
   reportsPerProject: 200,
   reportCommits: 200,

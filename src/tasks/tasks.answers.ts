@@ -9,7 +9,7 @@ import {
   Time,
   TimedOut,
 } from '../core/shapes.js';
-import { Reservations } from '../files/files.answers.js';
+import { Others, Reservations } from '../files/files.answers.js';
 import { IMPORTANCES } from '../protocol/importance.js';
 
 export const FINISHED_STATES = ['done', 'failed', 'cancelled'] as const;
@@ -167,6 +167,7 @@ export type Nearest = Static<typeof Nearest>;
 export const ClaimAnswer = Answer({
   task: Type.Union([Task, Type.Null()], { description: 'null if none is ready.' }),
   reservations: Reservations,
+  others: Others,
   builds_on: Type.Optional(Type.Array(BuildsOn, { description: 'The tasks that it comes after.' })),
   earlier: Type.Optional(
     Type.Array(Earlier, {

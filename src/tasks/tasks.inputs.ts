@@ -15,6 +15,7 @@ import {
   clearable,
   commaSeparated,
   cursor,
+  type FieldKind,
   flag,
   hash,
   id,
@@ -24,7 +25,6 @@ import {
   markdown,
   pathText,
   time,
-  type FieldKind,
 } from '../core/field-kinds.js';
 import { Needed, nested, Optional } from '../core/input.js';
 import { shaped } from '../core/shaped.field.js';
@@ -35,10 +35,10 @@ import { LIMITS } from '../protocol/limits.js';
 import {
   FINISHED_STATES,
   TASK_STATES,
-  Unlanded,
-  VERDICTS,
   type TaskState,
+  Unlanded,
   type Verdict,
+  VERDICTS,
 } from './tasks.answers.js';
 
 const ids = commaSeparated(listOf(id, LIMITS.idsPerCall, 0));
@@ -57,7 +57,7 @@ const Paths = (): PropertyDecorator =>
 const Exclusive = (): PropertyDecorator =>
   Optional(
     flag,
-    'false reserves its paths as shared, so that it keeps no other such task waiting.',
+    'false reserves its paths as shared, so that it keeps no other such task waiting. A new task is otherwise exclusive.',
   );
 const After = (kind = ids): PropertyDecorator => Optional(kind, 'Tasks that must be done first.');
 const Reviews = (kind = id): PropertyDecorator =>
@@ -79,7 +79,7 @@ export class CreateTaskInput extends AgentWriteInput {
   @Role() role?: string;
   @Paths() paths?: string[];
   @Files() files?: string[];
-  @Exclusive() exclusive: Default<boolean> = true;
+  @Exclusive() exclusive?: boolean;
   @After() after?: number[];
   @Reviews() reviews?: number;
   @Rank() importance: Default<Importance> = 'normal';

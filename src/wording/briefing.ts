@@ -8,6 +8,7 @@ import { LIMITS } from '../protocol/limits.js';
 import { SERVICE_NAME } from '../protocol/service-name.js';
 import type { AgentsAnswer, StartAnswer } from '../sessions/sessions.answers.js';
 import { doingOf, stateOf } from './agent-state.js';
+import { conventionsOf, type Team } from './conventions.js';
 import { countWithin, lines, PEERS_WORDS, titled } from './lines.js';
 import { countsLine } from './mail-texts.js';
 import { termsOfTask } from './task-words.js';
@@ -145,22 +146,27 @@ function briefing(answer: StartAnswer, manner: Manner): string {
 
 export const hookBriefing = (
   answer: StartAnswer,
+  team: Team,
   news: string[],
   isInThisCheckout: Manner['isInThisCheckout'],
 ): string =>
   briefing(answer, {
     opening: [
       `agent-mail: this session has started as the agent ${answer.agent.agent_name}. Other agents may work in this repository at the same time.`,
-      'The agent-mail tools and command know that name; give it only where one asks for it.',
-      'Files are reserved before they are edited (reserve_files) and released afterwards; the agent-mail skill has the workflow.',
+      'The agent-mail tools and command know that name; give it only where one asks for it. The agent-mail skill has the workflow.',
+      ...conventionsOf(team),
       ...news,
     ],
     isInThisCheckout,
   });
 
-export const startText = (answer: StartAnswer): string =>
+/** Only a server that runs in the checkout knows its `conventions`. */
+export const startText = (answer: StartAnswer & { conventions?: string[] }): string =>
   briefing(answer, {
-    opening: [`You are ${answer.agent.agent_name}, in ${shownPath(answer.project.name, 200)}.`],
+    opening: [
+      `You are ${answer.agent.agent_name}, in ${shownPath(answer.project.name, 200)}.`,
+      ...(answer.conventions ?? []),
+    ],
     listBytes: BRIEF_LIST_BYTES,
   });
 

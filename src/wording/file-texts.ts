@@ -10,11 +10,12 @@ import type {
   Reservation,
   ReservationsAnswer,
   ReserveAnswer,
+  Sharer,
 } from '../files/files.answers.js';
 import { linesInBrief } from '../protocol/line-ranges.js';
 import type { ProblemBody } from '../protocol/problem.js';
 import { conflictLines } from './denials.js';
-import { lines, somePaths, titled, within } from './lines.js';
+import { lines, PEERS_WORDS, somePaths, titled, within } from './lines.js';
 import { sentText } from './mail-texts.js';
 
 /** The room for conflicts in a tool's answer. */
@@ -52,8 +53,21 @@ export function queuedLine(ahead: string[] = []): string {
   return `Queued${names && ` behind ${names}`}; nothing is yours yet. Mail will tell you when it is.`;
 }
 
+/** Who else is in the files of a shared reservation. */
+export function othersLines(others: Sharer[] = []): string[] {
+  const described = others.map(
+    ({ agent_name, paths, reason, branch }) =>
+      `- ${agent_name ?? 'no agent'}${reason ? ` for ${quoted(reason, 80)}` : ''}${branch === undefined ? '' : `, unmerged${branch && ` on ${quoted(branch, 60)}`}`}: ${somePaths(paths, 120)}`,
+  );
+  return titled(
+    'Also in these files (carry on; whoever lands second resolves a conflict)',
+    within(CONFLICT_BYTES, described),
+  );
+}
+
 export function reserveText({
   reservations,
+  others,
   unread,
   queued,
   ahead,
@@ -63,6 +77,8 @@ export function reserveText({
     queued
       ? [queuedLine(ahead), ...conflictLines(conflicts, CONFLICT_BYTES)]
       : `Reserved for ${reservations[0]!.agent_name}: ${heldCount(reservations)}.`,
+    othersLines(others),
+    others && PEERS_WORDS,
     unreadLine(unread),
   );
 }

@@ -9,7 +9,7 @@ import type {
   TasksAnswer,
   Work,
 } from '../tasks/tasks.answers.js';
-import { releasedLine } from './file-texts.js';
+import { othersLines, releasedLine } from './file-texts.js';
 import { lines, PEERS_WORDS, somePaths } from './lines.js';
 import { codeInBrief, termsOfTask, waitsInBrief } from './task-words.js';
 
@@ -96,6 +96,7 @@ export function claimText(answer: ClaimAnswer): string {
   const held = reservations.map(({ path }) => path);
   return lines(
     whole(task, 'Reserved until you call finish_task', held),
+    othersLines(answer.others),
     pastLines(answer),
     task.reviews !== null && 'Finish it with a verdict.',
     PEERS_WORDS,

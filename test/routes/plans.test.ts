@@ -34,7 +34,12 @@ describeOnBothDatabases('planning', (service) => {
       ]);
       expect(body).toMatchObject({
         tasks: [
-          { id: 2, after: [3, 1], exclusive: false, waits_for: [{ task_id: 1 }, { task_id: 3 }] },
+          {
+            id: 2,
+            after: [3, 1],
+            exclusive: false,
+            waits_for: [{ task_id: 1 }, { task_id: 3 }, { task_id: 4 }],
+          },
           { id: 3, to: 'a', after: [5] },
           { id: 4, reviews: 3, waits_for: [{ kind: 'task' }, { kind: 'role', role: 'reviewer' }] },
           { id: 5, waits_for: [], stranded: false },

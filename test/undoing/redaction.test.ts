@@ -48,7 +48,7 @@ async function leak(project, text) {
   await project.reserve('web', 'b.ts', { reason: text, queue: true, idempotency_key: 'leak' });
   const task = await project.createTask('api', text, { body_md: text, paths: 'c.ts' });
   await project.claim('web');
-  await project.finish('web', task.id, { body_md: text, commit: text });
+  await project.finish('web', task.id, { body_md: text });
   const report = { ...place, target: 'main', base: '0123456789ab' };
   const files = [{ path: 'a.ts', kind: 'added', result: '0123456789ab' }];
   await project.post('changes/report', { agent_name: 'api', ...report, files });

@@ -35,17 +35,26 @@ export function isWorkIn(
   return [commit, ...rewrites].some((each) => hasWorkOf(history, tip, each));
 }
 
-/** Those that git shows to have landed. */
-export function landedAmong(
+/** Those whose work git shows to be in this commit. */
+export function tasksWithWorkIn<Task extends Code>(
+  { repository, history, refs }: { repository: Repository; history: History; refs: Refs },
+  tip: string,
+  tasks: Task[],
+): Task[] {
+  const commits = commitsOf(repository, refs, tasks);
+  return tasks.filter(
+    ({ branch }, at) => commits[at] && isWorkIn(history, refs, tip, commits[at], branch),
+  );
+}
+
+export const landedAmong = (
   { repository, history }: Survey,
   { refs, target }: Snapshot,
   tasks: Unlanded[],
-): Unlanded[] {
-  const commits = target.name === NO_TARGET ? [] : commitsOf(repository, refs, tasks);
-  return tasks.filter(
-    ({ branch }, at) => commits[at] && isWorkIn(history, refs, target.tip, commits[at], branch),
-  );
-}
+): Unlanded[] =>
+  target.name === NO_TARGET
+    ? []
+    : tasksWithWorkIn({ repository, history, refs }, target.tip, tasks);
 
 /** Those whose work is in these reports. That tells of a landing whose commits this clone has never had. */
 export const tasksIn = (reports: Report[], tasks: Unlanded[]): Unlanded[] =>

@@ -13,7 +13,7 @@ export type Target = Pick<Branch, 'name' | 'tip'>;
 const LONG_LIVED =
   /^(main|master|trunk|dev|devel|develop|development|next|staging|stable|integration|canary|production|(releases?|stable|maint|maintenance|support)[/-]v?\d.*|v?\d+(\.\d+)*\.(\d+|x)(-\w+)?)$/;
 
-const isLongLived = ({ ownName }: Branch): boolean => LONG_LIVED.test(ownName);
+export const isLongLived = ({ ownName }: Branch): boolean => LONG_LIVED.test(ownName);
 
 export interface Targeting {
   refs: Refs;

@@ -52,10 +52,17 @@ export const findCheckout = (path: string): Checkout | undefined => checkoutsAro
 export const checkoutWithRoot = (root: string | undefined): Checkout | undefined =>
   root === undefined ? undefined : checkoutAt(root);
 
+/** The name of the worktrees in which landings are checked. Nobody works there. */
+export const WORKSHOP = 'agent-mail-landing';
+
 /** The roots of the repository's worktrees, but for the first. */
 export function worktreesOf({ commonDir }: Checkout): string[] {
   const folder = join(commonDir, 'worktrees');
-  const links = existsSync(folder) ? readdirSync(folder).sort() : [];
+  const links = existsSync(folder)
+    ? readdirSync(folder)
+        .filter((name) => !name.startsWith(WORKSHOP))
+        .sort()
+    : [];
   return links.flatMap((name) => pointedTo(join(folder, name, 'gitdir')) ?? []).map(dirname);
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from './checkout.js';
-import { gitIn, namesIn, type Git } from './git.js';
+import { type Git, gitIn, namesIn } from './git.js';
 
 /** Git keeps one of these files while a merge, a squash, a cherry-pick, a revert or a rebase waits for its commit. */
 const WAITING = ['MERGE_HEAD', 'SQUASH_MSG', 'MERGE_MSG', 'rebase-merge', 'rebase-apply'];
@@ -10,9 +10,21 @@ const WAITING = ['MERGE_HEAD', 'SQUASH_MSG', 'MERGE_MSG', 'rebase-merge', 'rebas
 const hasRef = (git: Git, name: string): boolean =>
   git('rev-parse', '--verify', '--quiet', name) !== undefined;
 
-export function isReplaying({ root, gitDir }: Checkout, git = gitIn(root)): boolean {
-  const isWaiting = WAITING.some((name) => existsSync(join(gitDir, name)));
-  return isWaiting ? !hasRef(git, 'REVERT_HEAD') : hasRef(git, 'CHERRY_PICK_HEAD');
+const isWaiting = (gitDir: string): boolean =>
+  WAITING.some((name) => existsSync(join(gitDir, name)));
+
+export const isReplaying = ({ root, gitDir }: Checkout, git = gitIn(root)): boolean =>
+  isWaiting(gitDir) ? !hasRef(git, 'REVERT_HEAD') : hasRef(git, 'CHERRY_PICK_HEAD');
+
+/** The files on whose conflicts git has stopped, until their resolution is committed. */
+export function conflictedIn({ root, gitDir }: Checkout): Set<string> {
+  const entries = gitIn(root)(
+    'ls-files',
+    '-z',
+    '--unmerged',
+    ...(isWaiting(gitDir) ? ['--resolve-undo'] : []),
+  );
+  return new Set(namesIn(entries).map((each) => join(root, each.slice(each.indexOf('\t') + 1))));
 }
 
 /** The commits and trees whose work is being taken over. Some may not exist. */

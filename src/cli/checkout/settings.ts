@@ -4,7 +4,7 @@ import { quote } from '../../common/text.js';
 import { variable } from '../system/environment.js';
 import { readSettingsFile } from '../system/read-text.js';
 import { findCheckout } from './checkout.js';
-import { PROJECT_FILE, projectFileOf, type Project } from './project.js';
+import { type Project, PROJECT_FILE, projectFileOf } from './project.js';
 
 export interface Settings {
   report_changes: boolean;
@@ -39,7 +39,9 @@ function readList(given: unknown): string[] | undefined {
     : undefined;
 }
 
-export const SETTINGS: { [Name in keyof Required<Settings>]: Setting<Settings[Name]> } = {
+type Table<Values> = { [Name in keyof Required<Values>]: Setting<Values[Name]> };
+
+export const SETTINGS: Table<Settings> = {
   report_changes: SWITCH,
   target_branch: {
     byDefault: undefined,
@@ -59,10 +61,40 @@ export const SETTINGS: { [Name in keyof Required<Settings>]: Setting<Settings[Na
   wake: { ...SWITCH, ifFaulty: false },
 };
 
+const LAND_BY = ['merge', 'rebase', 'squash'] as const;
+
+export interface LandingSettings {
+  check?: string;
+  land_by: (typeof LAND_BY)[number];
+  check_timeout_seconds: number;
+}
+
+const LONGEST_CHECK_SECONDS = 86_400;
+
+/** These are the team's, so no variable overrides them. */
+export const LANDING_SETTINGS: Table<LandingSettings> = {
+  check: {
+    byDefault: undefined,
+    read: (given) => (typeof given === 'string' && given.trim()) || undefined,
+    expected: 'a command',
+  },
+  land_by: {
+    byDefault: 'merge',
+    read: (given) => LAND_BY.find((each) => each === wordOf(given)),
+    expected: 'merge, rebase or squash',
+  },
+  check_timeout_seconds: {
+    byDefault: 1800,
+    read: (given) =>
+      [Number(wordOf(given))].find((seconds) => seconds > 0 && seconds <= LONGEST_CHECK_SECONDS),
+    expected: `a number of seconds up to ${LONGEST_CHECK_SECONDS}`,
+  },
+};
+
+type Members = Record<string, unknown>;
+
 /** The members of the project's file. Undefined if it is no JSON. */
-export function membersOfProjectFile({
-  root,
-}: Pick<Project, 'root'>): Record<string, unknown> | undefined {
+export function membersOfProjectFile({ root }: Pick<Project, 'root'>): Members | undefined {
   const checkout = root === undefined ? undefined : findCheckout(root);
   const file = checkout ? projectFileOf(checkout) : root && join(root, PROJECT_FILE);
   try {
@@ -72,21 +104,31 @@ export function membersOfProjectFile({
   }
 }
 
-/** Each from its variable, which is one person's, or else from `.agent-mail.json`. */
-export function readSettings(project: Pick<Project, 'root'>): Settings & { faults: string[] } {
-  const members = membersOfProjectFile(project);
+function read<Values>(
+  table: Table<Values>,
+  members: Members | undefined,
+  overriding: typeof variable,
+): Values & { faults: string[] } {
   const faults = members ? [] : ['.agent-mail.json is not JSON, so its settings are not in force.'];
-  const values = Object.entries(SETTINGS).map(([name, setting]: [string, Setting<unknown>]) => {
+  const values = Object.entries<Setting<unknown>>(table).map(([name, setting]) => {
     const variableName = `AGENT_MAIL_${name.toUpperCase()}`;
-    const given = variable(variableName) ?? members?.[name] ?? undefined;
+    const given = overriding(variableName) ?? members?.[name] ?? undefined;
     const ifFaulty = setting.ifFaulty ?? setting.byDefault;
     if (given === undefined) return [name, members ? setting.byDefault : ifFaulty];
     const value = setting.read(given);
     if (value !== undefined) return [name, value];
-    const where = variable(variableName) ? variableName : `${name} in .agent-mail.json`;
+    const where = overriding(variableName) ? variableName : `${name} in .agent-mail.json`;
     const shown = quote(typeof given === 'string' ? given : JSON.stringify(given));
     faults.push(`${where} must be ${setting.expected}, not ${shown}.`);
     return [name, ifFaulty];
   });
-  return { ...(Object.fromEntries(values) as Settings), faults };
+  return { ...(Object.fromEntries(values) as Values), faults };
 }
+
+/** Each from its variable, which is one person's, or else from `.agent-mail.json`. */
+export const readSettings = (project: Pick<Project, 'root'>): Settings & { faults: string[] } =>
+  read(SETTINGS, membersOfProjectFile(project), variable);
+
+export const landingSettingsIn = (
+  members: Members | undefined,
+): LandingSettings & { faults: string[] } => read(LANDING_SETTINGS, members, () => undefined);

@@ -15,6 +15,7 @@ import { addChanges } from './changes.js';
 import { addSharedFlags, withExamples } from './context.js';
 import { completeWait } from './fields.js';
 import { FILE_COMMANDS } from './file-commands.js';
+import { addLanding } from './land.js';
 import { addLoginCommands } from './login.js';
 import { MAIL_COMMANDS } from './mail-commands.js';
 import { addRouteCommand, type RouteCommand } from './route-command.js';
@@ -52,6 +53,7 @@ function createProgram(): Command {
       .description('create, plan, update, claim, finish and list tasks'),
     TASK_COMMANDS,
   );
+  addLanding(program.commandsGroup('Landing:'));
   addWatch(program.commandsGroup('The log, and administration:'));
   addAll(program, LOG_COMMANDS);
   addBackupCommands(program);

@@ -2,8 +2,8 @@ import { Argument, type Command } from 'commander';
 import {
   flagOf,
   SETTING_HELP,
-  variableOf,
   type SettingName,
+  variableOf,
 } from '../../protocol/setting-names.js';
 import { CLIENT_NAMES, type ClientName } from '../clients/clients.js';
 import { withExamples } from './context.js';
@@ -48,6 +48,7 @@ export function addSetupCommands(program: Command): void {
   withExamples(
     program.command('init'),
     'agent-mail init claude codex',
+    'agent-mail init --check "npm ci && npm test"',
     'agent-mail init --user',
     'agent-mail init --dry-run',
     'agent-mail init cursor --remove',
@@ -58,6 +59,7 @@ export function addSetupCommands(program: Command): void {
         CLIENT_NAMES,
       ),
     )
+    .option('--check <command>', 'what must pass before work lands on the target')
     .option('--user', 'install for you instead, to act in any checkout that is wired up')
     .option('--no-allow-tools', "leave each of agent-mail's tools to ask permission")
     .option('--dry-run', 'say what would change, and change nothing')

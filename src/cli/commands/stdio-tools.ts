@@ -1,9 +1,10 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { OperationSummary } from '../../core/operation-summary.js';
 import type { Warning } from '../../core/shapes.js';
-import { createToolServer, type CallOperation, type ToolRequest } from '../../mcp/tool-server.js';
+import { type CallOperation, createToolServer, type ToolRequest } from '../../mcp/tool-server.js';
 import { Problem, type ProblemBody } from '../../protocol/problem.js';
 import type { StartAnswer } from '../../sessions/sessions.answers.js';
+import { conventionsOf } from '../../wording/conventions.js';
 import { NO_HOOKS } from '../../wording/hook-texts.js';
 import { mayJoin } from '../checkout/joining.js';
 import { PLACE_FIELDS, placeIn } from '../checkout/place.js';
@@ -12,16 +13,17 @@ import { textsAt } from '../clients/tool-input.js';
 import { findEndpoint } from '../service-client/endpoint.js';
 import {
   fieldsOf,
+  type KnownOperation,
   operationNamed,
   OPERATIONS,
   requires,
-  type KnownOperation,
 } from '../service-client/known-operations.js';
 import type { Input } from '../service-client/routes.js';
 import type { Actor } from '../session/actor.js';
 import { actorAmong, surroundingSessions } from '../session/callers.js';
 import { hasStarted } from '../session/session.state.js';
-import { ONLY_WIRED, variable, type SharedFlags } from '../system/environment.js';
+import { teamOf } from '../session/team.js';
+import { ONLY_WIRED, type SharedFlags, variable } from '../system/environment.js';
 import { Failure, isUnreachable, Refusal, wrongUsage } from '../system/failure.js';
 import { stdout } from '../system/terminal.js';
 import { callFromCheckout } from '../tasks/call-from-checkout.js';
@@ -98,13 +100,17 @@ class Forwarder {
       if (isStart && !name) input.session_id ??= actor?.id;
     }
     const place = isStart && project ? placeIn(project) : {};
-    const answer = await callFromCheckout<{ warnings?: Warning[] }>(
+    let answer: { warnings?: Warning[]; conventions?: string[] } = await callFromCheckout<{
+      warnings?: Warning[];
+    }>(
       context,
       operation,
       { ...place, ...input },
       { signal: request.signal, actor: callers.length === 1 ? callers[0] : undefined },
     );
     if (isStart) this.started.add((answer as StartAnswer).agent.agent_name);
+    if (isStart && project?.root)
+      answer = { ...answer, conventions: conventionsOf(teamOf(project, answer as StartAnswer)) };
     const lacksHooks = project?.isWired && callers.length > 0 && !hasStarted(callers[0]!.session);
     if (!lacksHooks || this.hasWarned) return answer;
     this.hasWarned = true;

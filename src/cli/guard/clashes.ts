@@ -9,16 +9,17 @@ import type { DenialInput } from '../../files/files.inputs.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { AgentAnswer } from '../../sessions/sessions.answers.js';
 import { findCheckout } from '../checkout/checkout.js';
-import { namesOf, throughLinks, type Link, type ProjectFile } from '../checkout/file-names.js';
+import { type Link, namesOf, type ProjectFile, throughLinks } from '../checkout/file-names.js';
 import { gitIn } from '../checkout/git.js';
-import { worksElsewhere, worksOnThisMachine } from '../checkout/place.js';
+import { conflictedIn } from '../checkout/new-changes.js';
+import { worksElsewhere, worksIn, worksOnThisMachine } from '../checkout/place.js';
 import type { Project } from '../checkout/project.js';
 import type { Endpoint } from '../service-client/endpoint.js';
 import { plainCalls, quickCalls } from '../service-client/quick-call.js';
 import type { Effect } from '../shell/effects.js';
 import { isFolder, realPath, withRealFolder } from '../system/disk.js';
 import { ignoreUnknownProject, ignoreUnreachable } from '../system/failure.js';
-import { dependsOnHolder, isDenied, type Clash } from './denial.rules.js';
+import { type Clash, dependsOnHolder, isDenied, isOthers } from './denial.rules.js';
 
 /** A denial is not given before its report is over. */
 const REPORT_TIMEOUT_MS = 500;
@@ -86,13 +87,23 @@ function madeCommit(holder: Agent, { path, commit }: Effect): boolean {
 export async function deniedAmong(call: Caller, clashes: Clash[]): Promise<Clash[]> {
   const agents = new Map<string, Promise<AgentAnswer | undefined>>();
   const denied: Clash[] = [];
-  for (const clash of clashes) {
+  const conflicted = new Map<string, Set<string>>();
+  const isConflicted = ({ path }: Effect): boolean => {
+    const checkout = findCheckout(dirname(path));
+    return (
+      !!checkout &&
+      entry(conflicted, checkout.root, () => conflictedIn(checkout)).has(withRealFolder(path))
+    );
+  };
+  for (const given of clashes.filter(isOthers)) {
+    const clash = { ...given, isConflicted: isConflicted(given.effect) };
     const name = clash.reservation.agent_name;
     const ask = (): Promise<AgentAnswer | undefined> =>
       call('get_agent', { name }).catch(ignoreUnreachable);
     const agent = dependsOnHolder(clash) ? (await entry(agents, name, ask))?.agent : undefined;
     const holder = agent && {
       worksElsewhere: worksElsewhere(agent, clash.project),
+      worksHere: worksIn(agent, clash.project),
       madeCommit: madeCommit(agent, clash.effect),
     };
     if (isDenied(clash, holder)) denied.push(clash);

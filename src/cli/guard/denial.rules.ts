@@ -12,17 +12,20 @@ export interface Clash extends Conflict {
   ownNames: string[];
   /** Set if the changer would reserve the file for its turn, which no other reservation allows. */
   reserves?: boolean;
+  /** Git has stopped on a conflict in this file. */
+  isConflicted?: boolean;
 }
 
 /** What the service and git say of a reservation's holder. */
 export interface Holder {
   /** False if that is not known, as of an agent that uses curl. */
   worksElsewhere: boolean;
+  worksHere: boolean;
   /** Whether the commit that is replayed is the holder's work. */
   madeCommit: boolean;
 }
 
-function isOthers({ reservation, effect, ownNames }: Clash): boolean {
+export function isOthers({ reservation, effect, ownNames }: Clash): boolean {
   const mayChange = [ownNames, effect.agent ?? []].flat();
   return (
     reservation.exclusive && !mayChange.some((name) => isSameName(name, reservation.agent_name))
@@ -35,12 +38,14 @@ const bindsOnlyHere = ({ reservation, effect, reserves }: Clash): boolean =>
 
 /** Whether `isDenied` could answer otherwise if it knew the holder. */
 export const dependsOnHolder = (clash: Clash): boolean =>
-  isOthers(clash) && (bindsOnlyHere(clash) || clash.effect.kind === 'replay');
+  isOthers(clash) && (bindsOnlyHere(clash) || clash.isConflicted || clash.effect.kind === 'replay');
 
 /** If the holder could not be asked about, the change is denied. */
 export function isDenied(clash: Clash, holder?: Holder): boolean {
   if (!isOthers(clash)) return false;
   if (bindsOnlyHere(clash) && holder?.worksElsewhere) return false;
+  // A checkout must not stay half merged.
+  if (clash.isConflicted && holder && !holder.worksHere) return false;
   // Taking over the holder's own commit is a merge.
   return !(clash.effect.kind === 'replay' && holder?.madeCommit);
 }

@@ -11,10 +11,10 @@ import { Actor } from '../session/actor.js';
 import { idsInEnvironment } from '../session/callers.js';
 import { endUnwatched } from '../session/ending.js';
 import {
+  type Identified,
   identify,
   nameForMistakenSuccessor,
   namesakes,
-  type Identified,
 } from '../session/identity.rules.js';
 import { hasStarted, latestFirst } from '../session/session.state.js';
 import {
@@ -24,6 +24,7 @@ import {
   recentSessions,
   tidyLists,
 } from '../session/sessions.js';
+import { teamOf } from '../session/team.js';
 import { mailKey } from '../session/telling.rules.js';
 import { NOTES_FOLDER, variable } from '../system/environment.js';
 import { isRefusal } from '../system/failure.js';
@@ -129,7 +130,9 @@ export async function arrive(hook: ProjectHook): Promise<Reply> {
   ];
   actor.firstTime('new-mail', mail, mailKey);
   await addSections(hook, agent_name, mail);
-  const context = hookBriefing(answer, news, (other) => worksIn(other, project));
+  const context = hookBriefing(answer, teamOf(project, answer), news, (other) =>
+    worksIn(other, project),
+  );
   await markShown(hook, agent_name, mail, context);
   return {
     context,

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import type { Conflict, ReservationsAnswer, TurnScope } from '../../files/files.answers.js';
+import type { Conflict, TurnScope } from '../../files/files.answers.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { TURN_REASONS } from '../../wording/hook-texts.js';
 import { readSettings } from '../checkout/settings.js';
-import { tidied } from '../guard/clashes.js';
-import { isDenied, type Clash } from '../guard/denial.rules.js';
+import { deniedAmong, tidied } from '../guard/clashes.js';
+import type { Clash } from '../guard/denial.rules.js';
 import { hasStarted } from '../session/session.state.js';
 import { neighboursOf } from '../session/sessions.js';
 import { isRefusal, wasRefused } from '../system/failure.js';
@@ -36,22 +36,26 @@ export async function reserveForTurn(hook: ProjectHook, files: string[]): Promis
     .filter((path) => Buffer.byteLength(escaped(path)) <= LIMITS.pathBytes)
     .slice(0, LIMITS.pathsPerCall);
   const ownNames = [...actor.knownNames, agent_name];
-  const deniedBy = (conflicts: Conflict[]): Clash[] =>
-    conflicts
-      .map((each) => ({
+  const deniedBy = (conflicts: Conflict[]): Promise<Clash[]> =>
+    deniedAmong(
+      call,
+      conflicts.map((each) => ({
         ...each,
         effect: { path: resolve(project.root!, each.path), kind: 'write' as const },
         project,
         ownNames,
         reserves: true,
-      }))
-      .filter((clash) => isDenied(clash));
+      })),
+    );
   try {
-    // What it holds already must stay as it is, and another's shared reservation allows the edit.
     const { conflicts } = await call('check_files', { paths: all, literal: true });
-    const covered = new Set(conflicts.map(({ path }) => tidied(path)));
+    // What it holds already must stay as it is. A shared reservation allows the edit, and keeps out no neighbour.
+    const inTheWay = conflicts.filter(
+      ({ reservation }) => reservation.exclusive || turn_scope === 'project',
+    );
+    const covered = new Set(inTheWay.map(({ path }) => tidied(path)));
     const paths = all.filter((path) => !covered.has(tidied(path))).map(escaped);
-    const denied = deniedBy(conflicts);
+    const denied = await deniedBy(conflicts);
     if (denied.length > 0 || paths.length === 0) return denied;
     actor.append({ type: 'turn-reserved' });
     const terms = { turn_scope, reason: TURN_REASONS[turn_scope], ttl_seconds: TTL_SECONDS };
@@ -69,13 +73,7 @@ export async function reserveForTurn(hook: ProjectHook, files: string[]): Promis
 /** What the agent reserved itself has no `turn_scope`, and stays. */
 export async function releaseTurn({ actor, call }: ProjectHook): Promise<void> {
   if (actor.isSubagent || !actor.session.hasTurnReservations) return;
-  for (const agent_name of actor.knownNames) {
-    for (let after_id: number | undefined = 0; after_id !== undefined;) {
-      const page: ReservationsAnswer = await call('list_reservations', { agent_name, after_id });
-      const paths = page.reservations.filter((each) => each.turn_scope).map(({ path }) => path);
-      if (paths.length > 0) await call('release_files', { agent_name, paths });
-      after_id = page.has_more ? page.reservations.at(-1)!.id : undefined;
-    }
-  }
+  for (const agent_name of actor.knownNames)
+    await call('release_files', { agent_name, turn_only: true });
   actor.append({ type: 'turn-released' });
 }

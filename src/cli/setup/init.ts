@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, isAbsolute, join, relative } from 'node:path';
-import { unique } from '../../common/collections.js';
+import { definedOf, unique } from '../../common/collections.js';
 import { quoted } from '../../common/plain-text.js';
 import { canonicalName } from '../../protocol/project-name.js';
-import { findCheckout, type Checkout } from '../checkout/checkout.js';
+import { type Checkout, findCheckout } from '../checkout/checkout.js';
 import { requireGit } from '../checkout/git.js';
 import { idFilesIn } from '../checkout/identity.js';
 import { belongsTo, noteInit } from '../checkout/joining.js';
@@ -17,19 +17,20 @@ import type { SharedFlags } from '../system/environment.js';
 import { wrongUsage } from '../system/failure.js';
 import { print, printJson, warn } from '../system/terminal.js';
 import { advise, checkService } from './advice.js';
-import { changeOf, type Change } from './change.js';
+import { type Change, changeOf } from './change.js';
 import { guardPlaces } from './guard/guard-places.js';
 import { editing } from './json-document.js';
 import { findLauncher } from './launcher.js';
 import { markedLines } from './marked-lines.js';
-import { Plan, type Placed } from './plan.js';
-import { clientsInUse, hasPart, isSamePart, Wiring, type ClientPart } from './wiring.js';
+import { type Placed, Plan } from './plan.js';
+import { type ClientPart, clientsInUse, hasPart, isSamePart, Wiring } from './wiring.js';
 
 interface InitFlags extends SharedFlags {
   user?: boolean;
   allowTools: boolean;
   dryRun?: boolean;
   remove?: boolean;
+  check?: string;
 }
 
 /** A folder's path would mean nothing on another machine, so a repository with no remote gets a name. */
@@ -40,14 +41,19 @@ function repositoryName(checkout: Checkout): string {
   return [...words, randomBytes(4).toString('hex')].join('-').toLowerCase();
 }
 
-function namingProject(checkout: Checkout, givenName: string | undefined): Change[] {
+function projectFile(checkout: Checkout, { project: givenName, check }: InitFlags): Change[] {
+  if (check?.trim() === '')
+    throw wrongUsage('--check is empty.', 'Give a command, such as "npm ci && npm test".');
   if (givenName !== undefined && (/^([.~]|\s*$)/.test(givenName) || isAbsolute(givenName)))
     throw wrongUsage('For init, --project is a name that every clone will share, not a folder.');
   const repo = givenName ? canonicalName(givenName) : repositoryName(checkout);
-  const projectFile = `${JSON.stringify({ repo }, null, 2)}\n`;
   const path = join(checkout.root, PROJECT_FILE);
-  const renaming = editing(path, (document) => document.set(['repo'], repo));
-  return changeOf(path, (text) => (!text ? projectFile : givenName ? renaming(text) : text));
+  const given = Object.entries(definedOf({ repo: givenName && repo, check: check?.trim() }));
+  const setting = editing(path, (document) =>
+    given.forEach(([name, value]) => document.set([name], value)),
+  );
+  const fresh = `${JSON.stringify({ repo, ...Object.fromEntries(given) }, null, 2)}\n`;
+  return changeOf(path, (text) => (!text ? fresh : given.length > 0 ? setting(text) : text));
 }
 
 /** Keeps the files that are this clone's own out of its commits. */
@@ -67,10 +73,10 @@ function planAdding(
   checkout: Checkout | undefined,
   parts: ClientPart[],
   setup: Setup,
-  givenName?: string,
+  flags: InitFlags,
 ): void {
   if (!checkout) return plan.add(parts, setup);
-  plan.changes.push(...namingProject(checkout, givenName));
+  plan.changes.push(...projectFile(checkout, flags));
   plan.add([...parts, ...excluding(checkout, parts)], setup);
   const places = guardPlaces(checkout.root);
   const wanted = places.flatMap((each) => each.wanted);
@@ -137,9 +143,11 @@ function report({ changes }: Plan, root: string | undefined, flags: InitFlags): 
 }
 
 /** A name that came with the repository may be a stranger's choice, so the person is shown it. */
-function joinProject(checkout: Checkout, { changes }: Plan): void {
+function joinProject(checkout: Checkout, { changes }: Plan, flags: InitFlags): void {
   const name = committedName(checkout)!;
-  const isOwnChoice = changes.some(({ path }) => basename(path) === PROJECT_FILE);
+  const isOwnChoice = changes.some(
+    ({ path, action }) => basename(path) === PROJECT_FILE && (action === 'create' || flags.project),
+  );
   if (!isOwnChoice && !belongsTo(checkout, name))
     warn(`This clone joins the project ${quoted(name, 200)}, which ${PROJECT_FILE} names.`);
   noteInit(checkout, name);
@@ -149,8 +157,8 @@ export async function init(named: ClientName[], flags: InitFlags): Promise<void>
   const checkout = flags.user ? undefined : findCheckout('.');
   if (!checkout && !flags.user)
     throw wrongUsage('This folder is not in a git checkout.', 'Run `git init` first.');
-  if (flags.user && flags.project !== undefined)
-    throw wrongUsage('--user installs for every project, so it takes no --project.');
+  if (flags.user && (flags.project ?? flags.check) !== undefined)
+    throw wrongUsage('--user installs for every project, so it takes no --project or --check.');
   if (checkout && !flags.remove) requireGit();
   const wiring = checkout ? Wiring.of(checkout) : Wiring.ofUser();
   const plan = new Plan();
@@ -177,9 +185,9 @@ export async function init(named: ClientName[], flags: InitFlags): Promise<void>
     isUser: !checkout,
     allowsTools: flags.allowTools,
   };
-  planAdding(plan, checkout, parts, setup, flags.project);
+  planAdding(plan, checkout, parts, setup, flags);
   finish();
-  if (checkout && !flags.dryRun) joinProject(checkout, plan);
+  if (checkout && !flags.dryRun) joinProject(checkout, plan, flags);
   if (plan.changes.length > 0 && !flags.dryRun && !flags.json)
     advise(clients, parts, setup, checkout?.root);
   if (!flags.dryRun) await checkService(flags.url);

@@ -4,9 +4,9 @@ import { hostname } from 'node:os';
 import { withWarnings } from '../../core/shapes.js';
 import { isCommitId } from '../../protocol/place.js';
 import type { ClaimAnswer, InCheckout, Work } from '../../tasks/tasks.answers.js';
+import type { Clone } from '../changes/clone.js';
 import { commitsOf, isWorkIn } from '../changes/landed-tasks.js';
 import { branchOf } from '../checkout/checkout.js';
-import type { Clone } from './clone.js';
 
 /** Each costs several git commands. */
 const MOST_LOOKED_UP = 40;

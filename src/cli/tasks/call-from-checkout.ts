@@ -1,14 +1,14 @@
 import type { InputOf } from '../../api/contract.js';
 import { withWarnings } from '../../core/shapes.js';
-import type { ClaimAnswer } from '../../tasks/tasks.answers.js';
+import type { ClaimAnswer, FinishAnswer } from '../../tasks/tasks.answers.js';
+import { Clone } from '../changes/clone.js';
 import type { Context } from '../service-client/call.js';
 import type { KnownOperation } from '../service-client/known-operations.js';
 import { callOperation, patientCalls } from '../service-client/patient-call.js';
 import type { Input } from '../service-client/routes.js';
 import type { Actor } from '../session/actor.js';
 import { withWhereabouts } from './bringing.js';
-import { Clone } from './clone.js';
-import { withWork } from './finishing.js';
+import { noteIfLanded, withWork } from './finishing.js';
 
 /** Calls an operation for a command or a stdio tool. A claim and a finish also get what the checkout knows. */
 export async function callFromCheckout<Answer extends object>(
@@ -36,5 +36,7 @@ export async function callFromCheckout<Answer extends object>(
     patientCalls(context),
     given as InputOf<'finish_task'>,
   );
-  return withWarnings(await send(input), warnings);
+  const answer = await send(input);
+  await noteIfLanded(found, patientCalls(context), (answer as FinishAnswer).task);
+  return withWarnings(answer, warnings);
 }

@@ -6,13 +6,15 @@ import { shownPath } from '../../common/plain-text.js';
 import { isSameName, quote } from '../../common/text.js';
 import type { Warning } from '../../core/shapes.js';
 import { isSameBranch } from '../../protocol/place.js';
+import type { Task } from '../../tasks/tasks.answers.js';
+import type { Clone } from '../changes/clone.js';
 import { hasWorkOf } from '../changes/comparison.js';
+import { tasksWithWorkIn } from '../changes/landed-tasks.js';
 import type { Branch } from '../changes/refs.js';
 import { branchOf } from '../checkout/checkout.js';
 import { worksIn, worksOnThisMachine } from '../checkout/place.js';
 import { liveSessionsIn } from '../session/sessions.js';
 import { EXIT, Failure } from '../system/failure.js';
-import type { Clone } from './clone.js';
 
 type Finish = InputOf<'finish_task'>;
 
@@ -161,4 +163,20 @@ export async function withWork(here: Clone, call: Caller, input: Finish): Promis
     task.updated_at,
     agents,
   );
+}
+
+/** For work that was landed before its task was finished. The finish stands whatever comes of this. */
+export async function noteIfLanded(
+  clone: Clone,
+  call: Caller,
+  { id, state, branch, commit, reviews, agent_name }: Task,
+): Promise<void> {
+  const target = state === 'done' && commit && !reviews && clone.targetOf(branch ?? '', commit);
+  const tasks = target ? tasksWithWorkIn(clone, target.tip, [{ task_id: id, branch, commit }]) : [];
+  if (target && tasks.length > 0)
+    await call('report_landed', {
+      agent_name: agent_name ?? undefined,
+      tasks,
+      landed_in: target.tip,
+    }).catch(() => {});
 }

@@ -44,7 +44,7 @@ export class CheckService {
         spellingOfFilter(db, projectId, agent_name, 'agent_name'),
         findNearbyReservations(db, projectId, patterns, 'live'),
       ]);
-      const request = { agent_name: spelling, exclusive, patterns };
+      const request = { agent_name: spelling, exclusive, patterns, isEdit: literal };
       const held = await turnedBack(db, projectId, nearby, ms_ago);
       return describeConflicts(db, projectId, conflictsOf(request, held));
     };

@@ -1,7 +1,7 @@
 import { unique } from '../../common/collections.js';
 import { excerpt, quote } from '../../common/text.js';
 import { Problem } from '../../protocol/problem.js';
-import type { CheckAnswer, Conflict } from '../files.answers.js';
+import type { CheckAnswer, Conflict, TurnScope } from '../files.answers.js';
 import { commonPath, pathSharedWithHeld } from '../patterns/overlap.js';
 import { heldPattern, type Pattern } from '../patterns/pattern.js';
 import { WorkBudget } from '../patterns/work-budget.js';
@@ -15,19 +15,26 @@ export interface PathRequest {
   agent_name?: string;
   exclusive: boolean;
   patterns: Pattern[];
+  turn_scope?: TurnScope;
+  /** The files are about to change, which any exclusive reservation may stand against. */
+  isEdit?: boolean;
 }
+
+type Mode = Omit<PathRequest, 'patterns' | 'turn_scope'> & { turn_scope?: TurnScope | null };
+
+/** An edit in a shared checkout has reserved it. That keeps out other edits, and says nothing against working on the file elsewhere. */
+export const isForCheckout = ({ turn_scope }: Pick<Mode, 'turn_scope'>): boolean =>
+  turn_scope === 'checkout';
+
+const excludes = (a: Mode, b: Mode): boolean =>
+  a.exclusive && (b.exclusive || b.isEdit === true || !isForCheckout(a));
 
 export type FoundConflict = Pick<Conflict, 'path' | 'example_path'> & {
   reservation: NearbyReservation;
 };
 
-/** Two agents never hold overlapping paths unless both reservations are shared. */
-export function mayConflict(
-  a: Omit<PathRequest, 'patterns'>,
-  b: Omit<PathRequest, 'patterns'>,
-): boolean {
-  return a.agent_name !== b.agent_name && (a.exclusive || b.exclusive);
-}
+export const mayConflict = (a: Mode, b: Mode): boolean =>
+  a.agent_name !== b.agent_name && (excludes(a, b) || excludes(b, a));
 
 /** The request's conflicts with these reservations, path by path. */
 export function* conflictsByPath(
@@ -72,7 +79,7 @@ export const conflictsWithNamed = (
   ids: number[],
 ): FoundConflict[] =>
   conflictsOf(
-    { agent_name, exclusive: false, patterns },
+    { agent_name, exclusive: false, isEdit: true, patterns },
     live.filter(({ id }) => ids.includes(id)),
   );
 

@@ -5,25 +5,26 @@ import { recordMessage, spellThread } from '../../mail/sending.js';
 import { fieldProblem, invalidField } from '../../protocol/problem.js';
 import { together } from '../../store/together.js';
 import type { Transaction } from '../../store/transaction.js';
+import { isForCheckout } from '../conflicts/conflicts.rules.js';
 import { describeConflicts } from '../conflicts/describe-conflicts.js';
 import type { HandoffAnswer, Reservation } from '../files.answers.js';
 import type { HandoffInput } from '../files.inputs.js';
-import { patternOf, type Pattern } from '../patterns/pattern.js';
+import { type Pattern, patternOf } from '../patterns/pattern.js';
 import {
   extendListing,
+  type Listing,
   NOTHING_LISTED,
   warningsOf,
-  type Listing,
 } from '../releasing/listing.rules.js';
 import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import {
   logExpiry,
   logSomeExpiries,
+  type OwnReservations,
   RESERVATIONS_AT_ONCE,
   reservationsNear,
   selectOwnReservations,
   wholeReservations,
-  type OwnReservations,
 } from '../reservations/reservations.js';
 import { reservationsProjection } from '../reservations/reservations.projection.js';
 import { listLivePaths, listSharedWith } from '../reservations/reservations.queries.js';
@@ -35,6 +36,7 @@ import {
   notHolder,
   replacedReservations,
   transfer,
+  withoutTurns,
 } from './handoff.rules.js';
 
 interface HandoffTry {
@@ -85,9 +87,10 @@ class Mover {
     private readonly ttlSeconds: number,
   ) {}
 
-  async moveSome(given: Reservation[]): Promise<void> {
+  async moveSome(named: Reservation[]): Promise<void> {
     const { tx } = this;
-    const { live, overdue } = await reservationsNear(tx, patternsOf(given));
+    const { live, overdue } = await reservationsNear(tx, patternsOf(named));
+    const given = withoutTurns(named, live);
     const conflicts = conflictsAfterHandoff(given, this.receiver, live);
     if (conflicts.length > 0)
       throw keptOverlap(
@@ -110,7 +113,9 @@ class Mover {
   /** The giver keeps nothing to conflict with, so its paths, however many, need not be compared. */
   async moveAll(giver: string, first: Page): Promise<void> {
     for (let [{ reservations, has_more }, shared] = first; ;) {
-      await this.move(reservations, shared);
+      const edited = patternsOf(reservations.filter(isForCheckout));
+      const beside = edited.length > 0 ? (await reservationsNear(this.tx, edited)).live : [];
+      await this.move(withoutTurns(reservations, beside), shared);
       if (!has_more) return;
       await this.tx.flush();
       [{ reservations, has_more }, shared] = await this.readPage(giver, reservations.at(-1)!.id);

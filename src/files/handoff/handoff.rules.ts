@@ -1,9 +1,10 @@
+import { groupBy } from '../../common/collections.js';
 import { quote } from '../../common/text.js';
 import { addSeconds, type Instant } from '../../common/time.js';
 import { pathList, requireRoomFor, whereItIs } from '../../mail/notices.rules.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { Problem } from '../../protocol/problem.js';
-import { conflictsOf, type FoundConflict } from '../conflicts/conflicts.rules.js';
+import { conflictsOf, type FoundConflict, isForCheckout } from '../conflicts/conflicts.rules.js';
 import type { CheckAnswer, NotHeld, Reservation } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
 import type { HandoffInput } from '../files.inputs.js';
@@ -37,12 +38,21 @@ export function conflictsAfterHandoff(
   );
   if (kept.length === 0) return [];
   const budget = new WorkBudget();
-  return [true, false].flatMap((exclusive) => {
-    const patterns = given
-      .filter((reservation) => reservation.exclusive === exclusive)
-      .map(patternOf);
-    return conflictsOf({ agent_name: receiver, exclusive, patterns }, kept, budget);
-  });
+  const alike = groupBy(given, ({ exclusive, turn_scope }) => `${exclusive} ${turn_scope}`);
+  return [...alike.values()].flatMap((some) =>
+    conflictsOf({ ...some[0]!, agent_name: receiver, patterns: some.map(patternOf) }, kept, budget),
+  );
+}
+
+/** The giver's turn does not go with a reservation, unless that would make it exclude a shared one which stands beside it. */
+export function withoutTurns(given: Reservation[], live: NearbyReservation[]): Reservation[] {
+  const patterns = given.filter(isForCheckout).map(patternOf);
+  const crowded = new Set(
+    conflictsOf({ exclusive: true, patterns }, live.filter(isShared)).map(({ path }) => path),
+  );
+  return given.map(({ turn_scope, ...rest }) =>
+    turn_scope && crowded.has(rest.path) ? { ...rest, turn_scope } : rest,
+  );
 }
 
 export function keptOverlap(answer: CheckAnswer): Problem {
@@ -71,7 +81,7 @@ export function replacedReservations(
   );
 }
 
-/** The reservations keep their ids. A task's claim does not go with them, nor does the giver's turn, but the receiver's claim stays. */
+/** The reservations keep their ids. A task's claim does not go with them, but the receiver's claim stays. */
 export function transfer(
   given: Reservation[],
   receiver: string,
@@ -85,7 +95,7 @@ export function transfer(
       .filter(({ task_id }) => task_id)
       .map(({ path, task_id, expires_at }) => [storedPattern(path).key, { task_id, expires_at }]),
   );
-  const moved = given.map(({ task_id, turn_scope, ...reservation }): ReservationEvent => ({
+  const moved = given.map(({ task_id, ...reservation }): ReservationEvent => ({
     type: 'reservation.transferred',
     agent_name: from,
     data: {

@@ -1,13 +1,13 @@
 import { entry, groupBy, unique } from '../../common/collections.js';
 import { isSameName, quote } from '../../common/text.js';
 import { withWarnings } from '../../core/shapes.js';
-import { inBrief, pathList, type Notice } from '../../mail/notices.rules.js';
+import { inBrief, type Notice, pathList } from '../../mail/notices.rules.js';
 import { fieldProblem } from '../../protocol/problem.js';
 import type { Decision } from '../expiry/expiry.rules.js';
 import type { NotHeld, ReleaseAnswer, Reservation } from '../files.answers.js';
 import type { ReleaseCause, ReservationEvent } from '../files.events.js';
 import { pathSharedWithHeld } from '../patterns/overlap.js';
-import { heldPattern, storedPattern, type Pattern } from '../patterns/pattern.js';
+import { heldPattern, type Pattern, storedPattern } from '../patterns/pattern.js';
 import type { WorkBudget } from '../patterns/work-budget.js';
 import type { NearbyReservation } from '../reservations/nearby.queries.js';
 import { ownByKey } from '../reserving/reserving.rules.js';
@@ -69,12 +69,17 @@ export function reservationsNamed(
   agentName: string,
   reservations: NearbyReservation[],
 ): { named: NearbyReservation[]; unmatched: Pattern[] } {
-  const own = ownByKey(agentName, reservations);
-  const found = patterns.map(
-    (pattern) => keysNamedBy(pattern).flatMap((key) => own.get(key) ?? [])[0],
+  const own = groupBy(
+    reservations.filter(({ agent_name }) => agent_name === agentName),
+    ({ path }) => storedPattern(path).key,
+  );
+  const found = patterns.map((pattern) =>
+    keysNamedBy(pattern)
+      .map((key) => own.get(key))
+      .find(Boolean),
   );
   return {
-    named: unique(found.filter((reservation) => reservation !== undefined)),
+    named: unique(found.flatMap((alike) => alike ?? [])),
     unmatched: patterns.filter((_, index) => !found[index]),
   };
 }
@@ -108,6 +113,15 @@ export function whatToRelease(
     ),
   };
 }
+
+export const endOfTurn = (own: {
+  reservations: Reservation[];
+  not_held: NotHeld[];
+}): Releasing => ({
+  reservations: own.reservations.filter(({ turn_scope }) => turn_scope),
+  places: [],
+  rest: { not_held: own.not_held },
+});
 
 export interface NearbyFacts {
   live: NearbyReservation[];

@@ -16,7 +16,13 @@ import {
 import { renew, reservationsIn } from '../reserving/reserving.rules.js';
 import { queuedBy } from '../waiting/queue.rules.js';
 import { readLine, removeWaiter } from '../waiting/waiters.queries.js';
-import { forceRelease, release, requireHolder, whatToRelease } from './releasing.rules.js';
+import {
+  endOfTurn,
+  forceRelease,
+  release,
+  requireHolder,
+  whatToRelease,
+} from './releasing.rules.js';
 import { inSteps } from './steps.js';
 
 @Injectable()
@@ -43,11 +49,9 @@ export class ReleasingService {
         readLine(tx.reading(), tx.projectId),
         unreadCount(tx, agentName),
       ]);
-      const { reservations, places, rest } = whatToRelease(
-        own,
-        queuedBy(agentName, line),
-        patterns,
-      );
+      const { reservations, places, rest } = input.turn_only
+        ? endOfTurn(own)
+        : whatToRelease(own, queuedBy(agentName, line), patterns);
       tx.record(release(reservations, agentName, 'requested'));
       if (!own.has_more)
         tx.effect(...places.map(({ id }) => removeWaiter({ project_id: tx.projectId, id })));

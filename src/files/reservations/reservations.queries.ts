@@ -3,11 +3,11 @@ import type { Instant } from '../../common/time.js';
 import {
   and,
   andIn,
+  type Fragment,
+  type Queryable,
   replanned,
   select,
   sql,
-  type Fragment,
-  type Queryable,
 } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
 import type { Reservation } from '../files.answers.js';
@@ -59,7 +59,7 @@ export function firstHeld(
   obstacles: Fragment,
   notBy: string | undefined,
 ): Fragment {
-  const isInWay = sql`(${stretch.is_file} IS NULL OR lower(left(wanted, 1)) = 'f') AND (${stretch.exclusive} OR left(wanted, 1) IN ('f', 'p'))`;
+  const isInWay = sql`(${stretch.is_file} IS NULL OR lower(left(wanted, 1)) = 'f') AND (${stretch.exclusive} AND ${stretch.turn_scope} IS DISTINCT FROM 'checkout' OR left(wanted, 1) IN ('f', 'p'))`;
   return sql`(
     SELECT wanted FROM (${obstacles}) given (wanted), LATERAL (
       SELECT FROM ${stretch} WHERE ${inProjectBy('holds_by_key', projectId)} AND ${stretch.path_key} = substr(wanted, 2)
@@ -96,7 +96,7 @@ export function listSharedWith(
 
 export type AnchoredReservation = Pick<
   StretchRecord,
-  'id' | 'agent_name' | 'path' | 'is_file' | 'exclusive'
+  'id' | 'agent_name' | 'path' | 'is_file' | 'exclusive' | 'turn_scope'
 > &
   Anchors;
 
@@ -108,7 +108,7 @@ export function listOpenAnchors(
 ): Promise<AnchoredReservation[]> {
   return db.rows(
     replanned(sql`
-      SELECT ${select(id, agent_name, path, stretch.is_file, exclusive, stretch.prefix, stretch.suffix)} FROM ${stretch}
+      SELECT ${select(id, agent_name, path, stretch.is_file, exclusive, stretch.turn_scope, stretch.prefix, stretch.suffix)} FROM ${stretch}
       WHERE ${project_id} = ${projectId} AND ${OPEN} ORDER BY ${stretch.prefix}, ${id} LIMIT ${limit}`),
   );
 }

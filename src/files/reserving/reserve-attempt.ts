@@ -31,6 +31,7 @@ export async function tryReserve(
     // What was overdue may have been its own, and brought a notice.
     return {
       reservations,
+      ...(await taking.othersIn(request)),
       unread: around.overdue.length > 0 ? await unreadCount(tx, agent_name) : unread,
     };
   }

@@ -1,8 +1,9 @@
+import { partition } from '../../common/collections.js';
 import { addSeconds, type Instant } from '../../common/time.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { invalidField } from '../../protocol/problem.js';
-import type { PathRequest } from '../conflicts/conflicts.rules.js';
-import type { Reservation, TurnScope } from '../files.answers.js';
+import { isForCheckout, type PathRequest } from '../conflicts/conflicts.rules.js';
+import type { Reservation } from '../files.answers.js';
 import type { ReservationEvent } from '../files.events.js';
 import { storedPattern } from '../patterns/pattern.js';
 import type { NearbyReservation } from '../reservations/nearby.queries.js';
@@ -20,7 +21,6 @@ export interface ReserveRequest extends PathRequest, Term {
   agent_name: string;
   reason?: string;
   queue?: boolean;
-  turn_scope?: TurnScope;
   /** Set for a claim. */
   task_id?: number;
   has_choice?: boolean | null;
@@ -58,7 +58,12 @@ export function grant(
   { nearby, liveCount, now, nextId }: GrantFacts,
 ): ReservationEvent[] {
   const { agent_name, patterns, exclusive, reason, turn_scope } = request;
-  const own = ownByKey(agent_name, nearby);
+  // A shared reservation outlasts the turn for which an edit reserves the same file.
+  const [forCheckout, others] = partition(nearby, isForCheckout);
+  const own = ownByKey(agent_name, [
+    ...(exclusive ? forCheckout : []),
+    ...others.filter((held) => held.exclusive || !isForCheckout(request)),
+  ]);
   const added = patterns.filter(({ key }) => !own.has(key)).length;
   if (added > 0 && liveCount + added > LIMITS.liveReservations) {
     throw invalidField(

@@ -6,9 +6,10 @@ import type { Transaction } from '../../store/transaction.js';
 import { NotYet } from '../../store/waits.js';
 import { conflictsByPath, type FoundConflict } from '../conflicts/conflicts.rules.js';
 import { describeConflicts } from '../conflicts/describe-conflicts.js';
-import type { CheckAnswer, Reservation } from '../files.answers.js';
+import type { CheckAnswer, Reservation, Sharer } from '../files.answers.js';
 import { StretchRecord, WaiterRecord, type WaiterRefusal } from '../files.entities.js';
 import type { Pattern } from '../patterns/pattern.js';
+import { ifAffordable } from '../patterns/work-budget.js';
 import { logExpiry } from '../reservations/reservations.js';
 import { reservationsProjection } from '../reservations/reservations.projection.js';
 import { countOpenReservations, listLivePaths } from '../reservations/reservations.queries.js';
@@ -25,6 +26,7 @@ import {
 } from '../waiting/waiters.queries.js';
 import { NEWCOMER, retryDelay } from '../waiting/who-gets-paths.rules.js';
 import { requireAffordable } from './intricacy.rules.js';
+import { listOthers, othersAmong } from './others.rules.js';
 import { grant, reservationsIn, type ReserveRequest } from './reserving.rules.js';
 
 /** A write that has no answer yet. `waiterId` is its place in line, if it has one, and `wanted` what it stands there for. */
@@ -101,6 +103,13 @@ export class Taking {
     for (const id of [this.waiterId, ...placesWithin(request, waiters).map(({ id }) => id)])
       leaveLine(tx, id);
     return reservationsIn(events);
+  }
+
+  /** Those who share the paths of a request that is granted. */
+  async othersIn(request: ReserveRequest): Promise<{ others?: Sharer[] }> {
+    if (request.exclusive) return {};
+    const overlaps = await ifAffordable(() => this.conflictsOf({ ...request, exclusive: true }));
+    return listOthers(othersAmong(overlaps ?? []));
   }
 
   /** For a call that stays open. A claim that turns to another task goes to the back. */

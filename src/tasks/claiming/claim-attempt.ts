@@ -29,11 +29,11 @@ import { findLinks, findStuck } from '../waiting/chains.queries.js';
 import { findStandings } from '../waiting/waits-for.js';
 import type { Waiting } from '../waiting/waits-for.rules.js';
 import {
+  type Candidate,
+  type Claimer,
   hasSameRank,
   isCrowded,
   readinessOf,
-  type Candidate,
-  type Claimer,
 } from '../who-gets-a-task.rules.js';
 import {
   candidatePages,
@@ -41,8 +41,8 @@ import {
   findNearest,
   findUncrowded,
   noteObstacles,
-  searchFor,
   type Search,
+  searchFor,
 } from './candidates.queries.js';
 import {
   claiming,
@@ -206,6 +206,7 @@ export class ClaimAttempt {
         updated_at: tx.now,
       }),
       reservations: await taking.take(request),
+      ...(await taking.othersIn(request)),
       ...past,
     };
   }

@@ -14,10 +14,10 @@ import {
   patternsOf,
   requireAsSeen,
   standingOf,
-  taskList,
-  taskUnavailable,
   type StoredTask,
+  taskList,
   type TaskTitle,
+  taskUnavailable,
 } from '../tasks.rules.js';
 import { nextTurn } from '../who-gets-a-task.rules.js';
 
@@ -147,9 +147,7 @@ export function reportImportance(
   isToSelf: boolean,
   isLast: boolean,
 ): Importance {
-  return !isToSelf && (state !== 'done' || verdict === 'request_changes' || isLast)
-    ? 'high'
-    : 'normal';
+  return !isToSelf && (state !== 'done' || verdict || isLast) ? 'high' : 'normal';
 }
 
 export function strandedNotices(task: StoredTask, later: TaskTitle[]): Notice[] {

@@ -10,7 +10,8 @@ import type {
   WaitersAnswer,
 } from '../../../files/files.answers.js';
 import { conflictLines } from '../../../wording/denials.js';
-import { queuedLine } from '../../../wording/file-texts.js';
+import { othersLines, queuedLine } from '../../../wording/file-texts.js';
+import { lines } from '../../../wording/lines.js';
 import { paragraphs, section, table } from '../../system/table.js';
 import { more, sentView } from './mail-views.js';
 
@@ -46,7 +47,7 @@ export const heldView = (answer: Asides & { reservations: Reservation[] }): stri
   paragraphs(reservationsTable(answer.reservations), asides(answer));
 
 export function reserveView(answer: ReserveAnswer): string {
-  if (!answer.queued) return heldView(answer);
+  if (!answer.queued) return paragraphs(heldView(answer), lines(othersLines(answer.others)));
   const queued = queuedLine(answer.ahead);
   return paragraphs([queued, ...conflictLines(answer.conflicts ?? [])].join('\n'), asides(answer));
 }

@@ -7,6 +7,7 @@ import type {
   TaskAnswer,
   TasksAnswer,
 } from '../../../tasks/tasks.answers.js';
+import { othersLines } from '../../../wording/file-texts.js';
 import { lines } from '../../../wording/lines.js';
 import { finishedLine, noneReady, pastLines } from '../../../wording/task-texts.js';
 import { termsOfTask } from '../../../wording/task-words.js';
@@ -46,6 +47,7 @@ export function claimView(answer: ClaimAnswer): string {
       task.reviews !== null && 'Finish it with --verdict approve or request_changes.',
     ),
     reservations.length > 0 && reservationsTable(reservations),
+    lines(othersLines(answer.others)),
   );
 }
 

@@ -1,13 +1,13 @@
-import { History } from '../changes/history.js';
-import { Refs } from '../changes/refs.js';
-import { Repository } from '../changes/repository.js';
-import { matcherOf } from '../changes/survey.js';
-import { findTarget, type Target } from '../changes/target.js';
-import { branchOf, checkoutsOf, findCheckout, type Checkout } from '../checkout/checkout.js';
+import { branchOf, type Checkout, checkoutsOf, findCheckout } from '../checkout/checkout.js';
 import { namesIn } from '../checkout/git.js';
 import type { Project } from '../checkout/project.js';
 import { fetchQuietly, runGit } from '../checkout/remote-git.js';
 import { readSettings } from '../checkout/settings.js';
+import { History } from './history.js';
+import { Refs } from './refs.js';
+import { Repository } from './repository.js';
+import { matcherOf } from './survey.js';
+import { findTarget, type Target } from './target.js';
 
 const ASKING_MS = 5000;
 

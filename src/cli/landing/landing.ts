@@ -1,0 +1,130 @@
+// A landing from its joining to its end, as the service hears of it.
+import { hostname } from 'node:os';
+import { unique } from '../../common/collections.js';
+import { oneLine } from '../../common/plain-text.js';
+import { cut, unstorable } from '../../common/text.js';
+import type { Reservation } from '../../files/files.answers.js';
+import type { Ending, Landing } from '../../landings/landings.answers.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { tasksWithWorkIn } from '../changes/landed-tasks.js';
+import { namesIn } from '../checkout/git.js';
+import { ensureId } from '../checkout/identity.js';
+import { LIST_NAMES } from '../checkout/new-changes.js';
+import type { Context } from '../service-client/call.js';
+import { isUnreachable, messageOf } from '../system/failure.js';
+import { digestOf } from '../system/short-digest.js';
+import { warn } from '../system/terminal.js';
+import type { Job, Verdict } from './job.js';
+import { Lander } from './lander.js';
+import { detailForService, type Outcome, outcomeOf } from './outcome.js';
+import { PlaceInLine } from './place-in-line.js';
+import { tasksInWork } from './tasks-in-work.js';
+import { inWorkshop } from './workshop.js';
+
+export async function joinLine(
+  { clone, work, target, call }: Job,
+  tip: string,
+  agent_name: string | undefined,
+  detached: boolean,
+): Promise<Landing> {
+  const { work: all } = await call('list_landing_work', { agent_name });
+  const { landing } = await call('join_landing', {
+    ...{
+      agent_name,
+      target: target.ownName,
+      commit: work.commit,
+      branch: cut(work.branch, LIMITS.labelCharacters),
+    },
+    ...{
+      host: hostname(),
+      clone: ensureId(clone.checkout.commonDir) ?? digestOf(clone.checkout.commonDir),
+      detached,
+    },
+    task_ids: tasksInWork(clone, work, tip, all),
+  });
+  return landing;
+}
+
+const sendable = (paths: string[]): string[] =>
+  paths
+    .filter(
+      (path) => path.trim() && Buffer.byteLength(path) <= LIMITS.pathBytes && !unstorable(path),
+    )
+    .slice(0, LIMITS.pathsPerCall);
+
+/** The files that have landed, and those that the checkout has changed further. */
+function filesOf({ clone, work }: Job, base: string): { files: string[]; pending: string[] } {
+  const changed = (span: string): string[] =>
+    namesIn(clone.repository.git('diff', ...LIST_NAMES, span, '--'));
+  const pending = unique([...clone.uncommitted(), ...changed(`${work.commit}...HEAD`)]);
+  return {
+    files:
+      pending.length > LIMITS.pathsPerCall ? [] : sendable(changed(`${base}...${work.commit}`)),
+    pending: sendable(pending),
+  };
+}
+
+/** A task may have been finished meanwhile, with this commit or with another, so git is asked again. */
+async function reportTasks(
+  { call, clone, work }: Job,
+  { task_ids, agent_name }: Landing,
+  landed_in: string,
+): Promise<void> {
+  if (task_ids.length === 0) return;
+  const { unlanded } = await call('list_change_reports', {});
+  const tasks = tasksWithWorkIn(
+    clone,
+    work.commit,
+    unlanded.filter(({ task_id }) => task_ids.includes(task_id)),
+  );
+  if (tasks.length > 0)
+    await call('report_landed', { agent_name: agent_name ?? undefined, tasks, landed_in });
+}
+
+export async function seeThrough(
+  job: Job,
+  context: Context,
+  landing: Landing,
+  signal: AbortSignal,
+): Promise<Outcome & { released: Reservation[] }> {
+  const place = new PlaceInLine(context, landing);
+  signal.addEventListener('abort', () => place.fail(signal.reason as Error));
+  const sweep = (): Promise<void> =>
+    job.target
+      .sweep(
+        async () =>
+          (await job.call('list_landings', { limit: 1 }).catch(() => undefined))?.line
+            .map(({ id }) => id)
+            .filter((id) => id !== landing.id) ?? [],
+      )
+      .catch(() => {});
+  let verdict: Verdict;
+  try {
+    signal.throwIfAborted();
+    verdict = await inWorkshop(job.clone.checkout, (workshop) =>
+      new Lander(job, workshop, place).run(),
+    );
+  } catch (error) {
+    // Git's own words follow the first line, and stay here.
+    const detail = oneLine(messageOf(error).split('\n')[0]!.replace(/:$/, '.'), 500);
+    await place
+      .end({ state: signal.aborted || isUnreachable(error) ? 'abandoned' : 'refused', detail })
+      .catch(() => {});
+    await sweep();
+    throw error;
+  }
+  const outcome = await outcomeOf(job, verdict);
+  const { landed_in, files = [] } = outcome;
+  const end = landed_in
+    ? { candidate: landed_in, ...filesOf(job, verdict.base) }
+    : { files: sendable(files), detail: detailForService(outcome) };
+  let released: Reservation[] = [];
+  try {
+    ({ released } = await place.end({ state: outcome.state as Ending, ...end }));
+    if (landed_in) await reportTasks(job, landing, landed_in);
+  } catch (error) {
+    warn(`The service was not told of this. ${messageOf(error)}`);
+  }
+  await sweep();
+  return { ...outcome, released };
+}
