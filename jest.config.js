@@ -5,7 +5,7 @@ const SLOW = new RegExp(
   `^test/(${[
     '(chaos|clients|cluster|dashboard|package)/',
     'changes/(branches|git-output|merge-tree)',
-    'cli/(administration|background|doctor|hook-events|hook-lines|machines|other-gits|other-hooks|patience)',
+    'cli/(administration|background|doctor|hook-events|hook-lines|landing|machines|other-gits|other-hooks|patience)',
     'mcp/clients',
     'routes/(connections|examples|large-reads|limits|model|openapi|other-users|start-up|teamwork-fuzz)',
     'rules/hostile-text',

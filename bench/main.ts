@@ -9,6 +9,7 @@ import { embedded } from './embedded.js';
 import { reservations } from './reservations.js';
 import { history } from './history.js';
 import { hooks } from './hooks.js';
+import { landing } from './landing.js';
 import { limits } from './limits.js';
 import { printTable, progress } from './report.js';
 import { sends, waiting } from './sends.js';
@@ -26,6 +27,7 @@ const PARTS = {
   history,
   hooks,
   changes,
+  landing,
   text,
   limits,
   ageing,

@@ -1,10 +1,24 @@
 #!/usr/bin/env bash
-# Parallel work: a coordinator puts up three tasks, and sleeps until all are done. One worker is killed on the way.
+# Parallel work: two workers take three tasks that share a file, and land them. A third worker is killed on the way.
+# It also needs git and the agent-mail command, and works in a scratch repository.
 source "$(dirname "$0")/common.sh"
+export AGENT_MAIL_URL=$URL AGENT_MAIL_PROJECT=$PROJECT
+export GIT_{AUTHOR,COMMITTER}_NAME=Example GIT_{AUTHOR,COMMITTER}_EMAIL=example@example.com
 
-# claim AGENT: gives the id of the task that it got, whose files are then its own.
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export XDG_CACHE_HOME=$scratch/cache
+cd "$scratch"
+git init -q -b main shop
+echo '{"repo": "shop", "check": "test -s CHANGELOG.md"}' >shop/.agent-mail.json
+echo 'CHANGELOG.md merge=union' >shop/.gitattributes
+echo '# Changes' >shop/CHANGELOG.md
+git -C shop add .
+git -C shop commit -qm Begin
+
+# claim AGENT: gives the part that it is to work on, and the id of that task.
 claim() {
-  post tasks/claim "{\"agent_name\": \"$1\", \"wait\": 1}" | jq '.task.id // empty'
+  post tasks/claim "{\"agent_name\": \"$1\", \"wait\": 1}" | jq -r '.task // empty | "\(.paths[0]) \(.id)"'
 }
 
 all_done() {
@@ -12,11 +26,17 @@ all_done() {
 }
 
 worker() {
+  cd "$1"
   until all_done; do
-    id=$(claim "$1")
-    if [ "$id" ]; then
-      post tasks/finish "{\"agent_name\": \"$1\", \"task_id\": $id, \"body_md\": \"Merged.\"}" >/dev/null
-    fi
+    read -r part id < <(claim "$1") || continue
+    git switch -qc "task-$id" main
+    mkdir "$part"
+    echo search >"$part/search.txt"
+    echo "- Search in $part" >>CHANGELOG.md
+    git add .
+    git commit -qm "Add search to $part"
+    agent-mail land --as "$1" >/dev/null 2>&1
+    agent-mail task finish "$id" Landed. --as "$1" >/dev/null
   done
 }
 
@@ -33,9 +53,10 @@ coordinator() {
 }
 
 start coordinator ann bob
-# All three need CHANGELOG.md, so they are given out one at a time.
+for name in ann bob; do git -C shop worktree add -q --detach "../$name"; done
+# All three need CHANGELOG.md. They share it, so nobody waits.
 ids=$(for part in api web docs; do
-  post tasks/create "{\"agent_name\": \"coordinator\", \"subject\": \"Add search to $part/\", \"paths\": [\"$part/\", \"CHANGELOG.md\"]}"
+  post tasks/create "{\"agent_name\": \"coordinator\", \"subject\": \"Add search to $part/\", \"paths\": [\"$part/\", \"CHANGELOG.md\"], \"exclusive\": false}"
 done | jq -rs 'map(.task.id) | join(",")')
 
 doomed_worker &
@@ -45,3 +66,4 @@ until get tasks 'state=claimed' | jq -e '.tasks[0]' >/dev/null; do sleep 0.1; do
 kill -KILL "$doomed"
 
 together coordinator 'worker ann' 'worker bob'
+git -C shop show main:CHANGELOG.md | sed -n 's/^- /On main: /p'

@@ -1,3 +1,4 @@
+import { Workbench } from '../cli/workbench.js';
 import { cleanEnv, run } from '../support/processes.js';
 import { startService } from '../support/service.js';
 import { describeWith } from '../support/suites.js';
@@ -9,7 +10,13 @@ describeWith(['jq'], 'the examples', () => {
   });
 
   async function linesOf(name) {
-    const env = cleanEnv({ AGENT_MAIL_URL: service.url, AGENT_MAIL_PROJECT: `/examples/${name}` });
+    const { home, bin } = new Workbench(service.url);
+    const env = cleanEnv({
+      HOME: home,
+      PATH: `${bin}:${process.env.PATH}`,
+      AGENT_MAIL_URL: service.url,
+      AGENT_MAIL_PROJECT: `/examples/${name}`,
+    });
     const { code, stdout, stderr } = await run(`examples/${name}.sh`, [], { env });
     expect([code, stderr]).toEqual([0, '']);
     return stdout.trim().split('\n').sort();
@@ -30,11 +37,14 @@ describeWith(['jq'], 'the examples', () => {
     ]);
   });
 
-  it("get every task done, a killed worker's too", async () => {
+  it("get every task merged, a killed worker's too", async () => {
     expect(await linesOf('parallel-work')).toEqual([
       'Add search to api/: done',
       'Add search to docs/: done',
       'Add search to web/: done',
+      'On main: Search in api/',
+      'On main: Search in docs/',
+      'On main: Search in web/',
       'doomed ended without finishing: Add search to api/',
     ]);
   });

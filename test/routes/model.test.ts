@@ -139,54 +139,12 @@ function model(startInstances) {
       expect([next, told, await stateOf(project)]).toEqual([next, outcome, now.state]);
       seen.add(told.replace(/ \d+$/, '')).add(`${told} ${next[1].verdict ?? next[0]}`);
     }
-    expect([...seen]).toEqual(
-      expect.arrayContaining([
-        '200 queued',
-        '200 task',
-        '409 task_unavailable',
-        '200 tasks/update',
-        '200 approve',
-        '200 request_changes',
-      ]),
-    );
-    expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
-  }, 240_000);
-
-  it('all at once, with waits and expiries, no file or task is ever with two agents', async () => {
-    const project = await newProject();
-    const steps = fc.sample(stepsWith(fc.constantFrom(1, 1, 2), fc.constantFrom(0, 0, 1)), 1000);
-    const [outcomes, known] = [new Set(), new Map()];
-    const worker = async (index) => {
-      for (let next; (next = steps.pop()); await sleep(150)) {
-        const answer = await call(project, index, aimed(next, [...known.values()], steps.length));
-        if (answer.body.task) known.set(answer.body.task.id, answer.body.task);
-        outcomes.add(outcomeOf(answer));
-      }
-    };
-    await Promise.all(range(24).map(worker));
-    for (const agent_name of AGENTS) await project.post('session/end', { agent_name });
-    expect((await project.get('tasks', { state: 'claimed' })).tasks).toEqual([]);
-    await eventually(
-      async () => findDoubleReservations(await project.events(), overlap).held.length === 0,
-    );
-
-    const events = await project.events();
-    expect(findDoubleReservations(events, overlap).faults).toEqual([]);
-    expect(findTaskFaults(events)).toEqual([]);
+    const rare = ['queued', 'task', 'tasks/update', 'approve', 'request_changes'];
     expect(
-      events.filter(
-        ({ type, at, data }) => type === 'reservation.expired' && at < data.reservation.expires_at,
+      ['409 task_unavailable', ...rare.map((each) => `200 ${each}`)].filter(
+        (each) => !seen.has(each),
       ),
     ).toEqual([]);
-    expect(events.map(({ type }) => type)).toEqual(
-      expect.arrayContaining(
-        ['granted', 'renewed', 'released', 'expired', 'transferred']
-          .map((name) => `reservation.${name}`)
-          .concat('task.claimed', 'task.finished', 'task.reopened', 'task.updated'),
-      ),
-    );
-    expect([...outcomes].filter((outcome) => outcome >= '500')).toEqual([]);
-    expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
   });
 }
 

@@ -71,7 +71,7 @@ test('a value with nothing to take out is given back itself, and another is not 
 test('each text in an event is free text, or is known to be a name, a path or an id', () => {
   const NAMES = `name path repo from forget agent_name session_id roles thread_id sender_name to cc
     created_by role paths files program host checkout checkout_id branch commit given_up_by kept_for
-    landed_in`.split(/\s+/);
+    landed_in target clone base candidate`.split(/\s+/);
   const textsIn = (shape, name) => {
     if (shape.type === 'string') return shape.const || shape.format ? [] : [name];
     return [

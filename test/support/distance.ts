@@ -137,9 +137,9 @@ async function endSilentSessions(service, far, databaseUrl) {
 const OF_WRITES = {
   1: 'report_denial',
   2: 'report_activity',
-  3: `start_session heartbeat end_session send_message reply_message ack_message mark_read unpin_message reserve_files release_files
+  3: `heartbeat join_landing watch_landing step_landing end_session send_message reply_message ack_message mark_read unpin_message reserve_files release_files
       renew_files force_release_files create_task plan_tasks report_landed report_changes drop_changes report_overwrite`,
-  4: 'handoff_files claim_task finish_task update_task',
+  4: 'start_session end_landing handoff_files claim_task finish_task update_task',
   5: 'retire_agents',
 };
 
@@ -180,6 +180,7 @@ export const ROUND_TRIPS = [
     plain((p) => p.send('API', 'WEB', { thread_id: 'PLAN', idempotency_key: 'once' })),
   ],
   ['Reserve of a free file, with wait', 3, plain((p) => p.reserve('api', 'free.ts', { wait: 60 }))],
+  ['Shared reserve', 3, plain((p) => p.reserve('api', 'free.ts', { exclusive: false }))],
   ['Reserve that is refused', 3, plain((p) => p.tryReserve('api', 'held.ts'))],
   ['Refusals', 1, plain((p) => p.get('files/refusals', { agent_name: 'API' }))],
   ['Unanswered mail', 2, plain((p) => p.get('mail/unanswered'))],

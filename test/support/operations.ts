@@ -15,6 +15,7 @@ export async function sampleProject(service) {
   await project.reserve('api', 'a.ts');
   await project.reserve('web', 'b.ts', { reason: 'Styling' });
   await project.post('tasks/create', { agent_name: 'api', subject: 'Style', paths: 'c.css' });
+  await project.post('landings/join', SAMPLES.join_landing);
   return project;
 }
 
@@ -76,6 +77,12 @@ export const SAMPLES = {
   report_changes: { ...api, ...place, branch: 'api', target: 'main', base: hash, files: [change] },
   drop_changes: { ...api, ...place },
   report_overwrite: { ...api, paths: ['b.ts'], reservation_ids: [2] },
+  list_landings: {},
+  list_landing_work: api,
+  join_landing: { ...api, target: 'main', commit: hash, host: 'laptop', clone: 'api' },
+  watch_landing: { ...api, landing_id: 1 },
+  step_landing: { ...api, landing_id: 1, state: 'checking', base: hash, candidate: hash },
+  end_landing: { ...api, landing_id: 1, state: 'landed', candidate: hash, files: ['z.ts'] },
   list_events: {},
   stream_events: {},
   get_access: { project_path: undefined },
