@@ -125,7 +125,7 @@ export const EXAMPLES = {
   },
   landings: {
     list_landings: ['List the line of landings, and the last that have ended', project],
-    list_landing_work: ["List the tasks' work that has not landed (for a lander)", first],
+    list_landing_work: ["List the tasks' work that has not landed (for a lander)", project],
     join_landing: [
       'Join the line (for a lander)',
       {

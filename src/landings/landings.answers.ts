@@ -59,7 +59,10 @@ const Work = Type.Object({
   task_id: Id,
   branch: NullableText,
   commit: NullableText,
-  claimed_at: Nullable(Type.String({ ...Time, description: 'Set if the agent has claimed it.' })),
+  agent_name: NullableText,
+  claimed_at: Nullable(
+    Type.String({ ...Time, description: 'Set for a claim, and null for a finish.' }),
+  ),
 });
 export type TaskWork = Static<typeof Work>;
 

@@ -20,10 +20,6 @@ const files = listOf(pathText, LIMITS.pathsPerCall, 0);
 const Lander = (): PropertyDecorator =>
   Optional(agentName, 'Your agent name; a person may leave it out.');
 
-export class WorkInput extends ProjectInput {
-  @Lander() agent_name?: string;
-}
-
 export class JoinInput extends WriteInput {
   @Lander() agent_name?: string;
 

@@ -57,9 +57,9 @@ export function requireReviewed([review]: PendingReview[]): void {
         : 'is still open';
   throw new Problem(
     'review_pending',
-    `This has the work of task ${reviews}, whose review, task ${id}, ${standing}. Nothing was landed.`,
+    `This counts as work of task ${reviews}, whose review, task ${id}, ${standing}. Nothing was landed.`,
     {
-      hint: `Finish task ${reviews} if you have not. Its author is mailed the verdict, and can land once it is approved.`,
+      hint: 'What is committed while a task is claimed counts as its work. Once the task is finished, its author is mailed the verdict, and can land what is approved.',
     },
   );
 }

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { actAs, spellingOfFilter } from '../agents/roster.js';
+import { actAs } from '../agents/roster.js';
+import { ProjectInput } from '../core/common.inputs.js';
 import { Operation } from '../core/operation.js';
 import { ifAffordable } from '../files/patterns/work-budget.js';
 import { release } from '../files/releasing/releasing.rules.js';
@@ -32,7 +33,6 @@ import {
   LandingsInput,
   StepInput,
   WatchInput,
-  WorkInput,
 } from './landings.inputs.js';
 import { landingsProjection } from './landings.projection.js';
 import { findLanding, listEnded, listLine, listUnended, renewLease } from './landings.queries.js';
@@ -96,13 +96,11 @@ export class LandingsService {
     description:
       "For a lander: the tasks' work that has not landed, of which git tells what a commit has.",
     access: 'read',
-    actor: 'agent_name',
-    input: WorkInput,
+    input: ProjectInput,
     answer: WorkAnswer,
   })
-  async listLandingWork({ agent_name }: WorkInput, { project }: ProjectCall): Promise<WorkAnswer> {
-    const name = await spellingOfFilter(this.database, project.id, agent_name, 'agent_name');
-    return { work: await listWork(this.database, project.id, name) };
+  async listLandingWork(_input: ProjectInput, { project }: ProjectCall): Promise<WorkAnswer> {
+    return { work: await listWork(this.database, project.id) };
   }
 
   @Operation({

@@ -10,17 +10,17 @@ import type { TaskWork } from './landings.answers.js';
 const task = tableOf(TaskRecord, 'task');
 const outcome = tableOf(OutcomeRecord, 'outcome');
 
-/** Finished work that has not landed, also if it was sent back since, and the agent's claimed tasks. */
-export function listWork(db: Queryable, projectId: number, agentName = ''): Promise<TaskWork[]> {
-  const finished = computed<TaskWork>`${outcome.task_id}, ${outcome.branch}, ${outcome.commit}, NULL::timestamptz AS claimed_at`;
+/** Finished work that has not landed, also if it was sent back since, and the claimed tasks. */
+export function listWork(db: Queryable, projectId: number): Promise<TaskWork[]> {
+  const finished = computed<TaskWork>`${outcome.task_id}, ${outcome.branch}, ${outcome.commit}, ${outcome.agent_name}, NULL::timestamptz AS claimed_at`;
   return db.rows(sql`
     (SELECT ${finished} FROM ${outcome}, ${taskById(projectId, outcome.task_id)}
       WHERE ${outcome.project_id} * 1 = ${projectId} AND ${outcome.outcome} = 'done' AND ${outcome.landed_at} IS NULL
         AND ${outcome.uncommitted} IS NULL AND coalesce(${outcome.commit}, ${outcome.branch}) IS NOT NULL
         AND (${task.state_seq} = ${outcome.seq} OR ${task.state} IN ('open', 'claimed'))
       ORDER BY ${outcome.seq} DESC LIMIT ${literal(LIMITS.pageSize)})
-    UNION ALL (SELECT ${task.id}, NULL, NULL, ${task.updated_at} FROM ${task}
-      WHERE ${inState(projectId, 'claimed')} AND ${task.agent_name} = ${agentName} AND ${task.reviews} IS NULL LIMIT ${literal(LIMITS.pageSize)})`);
+    UNION ALL (SELECT ${task.id}, NULL, NULL, ${task.agent_name}, ${task.updated_at} FROM ${task}
+      WHERE ${inState(projectId, 'claimed')} AND ${task.reviews} IS NULL LIMIT ${literal(LIMITS.idsPerCall)})`);
 }
 
 export type PendingReview = Pick<TaskRecord, 'id' | 'reviews' | 'state'> & {

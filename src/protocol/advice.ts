@@ -22,7 +22,7 @@ export const ADVICE = {
   stranded:
     'Its creator can reopen it with state open, or you can cancel these with state cancelled: finish_task, or POST /api/tasks/finish with task_id.',
   turnedBack:
-    'Merge the target into your branch, mend the fault, commit, and run agent-mail land again.',
+    'Bring your branch up to the target, mend the fault, commit, and run agent-mail land again.',
   ackOwed: 'The mail is kept in case it comes back. Do not wait for that.',
 };
 

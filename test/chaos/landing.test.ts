@@ -92,7 +92,7 @@ async function landAtRandom(storage, land_by, seed) {
       step.branch,
       ...(mustLand(step) ? [0, 1] : [1, 0]),
       expect.stringMatching(
-        mustLand(step) ? /has landed|has all of/ : /conflicts|undefined: nothing/,
+        mustLand(step) ? /has landed|has had all of/ : /conflicts|undefined: nothing/,
       ),
     ]),
   );

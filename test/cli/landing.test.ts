@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually, processesWith } from '../support/processes.js';
@@ -106,9 +107,7 @@ describe('a landing', () => {
     write(origin.root, { 'hooks/pre-receive': '#!/bin/sh\necho "Use a pull request"; exit 1\n' });
     chmodSync(join(origin.root, 'hooks/pre-receive'), 0o755);
     const commit = ann.commit({ 'b.txt': 'Two' }, 'work');
-    expect(await ann.cli('land')).toMatchObject(
-      saying(1, /would not move[^]*Use a pull request[^]*protected/),
-    );
+    expect(await ann.cli('land')).toMatchObject(saying(1, /protected[^]*Use a pull request/));
     expect([ann.git('rev-parse', 'work'), onMain().includes('b.txt')]).toEqual([commit, false]);
   });
 
@@ -122,6 +121,10 @@ describe('a landing', () => {
       ann.commit({ 'a.txt': 'two\n' }, 'work');
       ann.commit({ 'a.txt': 'three\n' });
       await ann.ok('land');
+      ann.git('switch', '--create', 'stacked', 'HEAD~');
+      ann.commit({ 'c.txt': 'Stacked' });
+      await ann.ok('land');
+      ann.git('switch', 'work');
       ann.commit({ 'a.txt': 'four\n' });
       await ann.ok('land');
       expect([
@@ -129,8 +132,8 @@ describe('a landing', () => {
         origin.git('rev-list', '--merges', 'main'),
         team.unchecked(),
       ]).toEqual(['four', '', []]);
-      expect(origin.git('rev-list', '--count', 'main')).toBe(land_by === 'squash' ? '4' : '5');
-      expect(await ann.cli('land')).toMatchObject(saying(0, /has all of work already/));
+      expect(origin.git('rev-list', '--count', 'main')).toBe(land_by === 'squash' ? '5' : '6');
+      expect(await ann.cli('land')).toMatchObject(saying(0, /has had all of work before/));
     },
   );
 
@@ -151,7 +154,9 @@ describe('a landing', () => {
     expect(await land('b.txt')).toMatchObject(saying(0, /landed on main/));
     expect([existsSync(join(ann.root, 'b.txt')), ann.git('status', '--short')]).toEqual([true, '']);
     write(ann.root, { 'a.txt': 'Not committed' });
-    expect(await land('a.txt')).toMatchObject(saying(1, /would not move[^]*a.txt/));
+    expect(await land('a.txt')).toMatchObject(
+      saying(1, /is on main and could not take it[^]*a.txt/),
+    );
     ann.git('switch', '--create', 'other');
     await ann.bench.ok(worktree, 'land');
     expect([read(ann.root, 'a.txt'), ann.git('diff', 'main', 'work')]).toEqual([
@@ -186,7 +191,6 @@ describe('a landing', () => {
     await review('approve');
     await project.createTask('bob', 'Next');
     await project.createTask('bob', 'Its review', { reviews: 3 });
-    await eventually(() => Date.now() > 1000 * (Number(ann.git('log', '-1', '--format=%at')) + 1));
     await project.claim('ann', { task_id: 3 });
     ann.git('switch', '--create', 'next', 'origin/main');
     await ann.ok('land work');
@@ -198,6 +202,65 @@ describe('a landing', () => {
     ]);
   });
 
+  it('waits for a review also with a part of the work, on another branch, or without a name', async () => {
+    const { ann, bob, project } = await landingTeam(service, ['ann', 'bob']);
+    await project.post('session/start', {
+      agent_name: 'ann',
+      host: hostname(),
+      checkout: ann.root,
+    });
+    await project.createTask('bob', 'Base');
+    await project.createTask('bob', 'Work');
+    await project.createTask('bob', 'Review', { reviews: 2 });
+    await project.claim('ann');
+    ann.commit({ 'base.txt': 'Base' }, 'base');
+    ann.git('commit', '--amend', '-m', 'Base');
+    await ann.ok('task finish 1');
+    await project.claim('ann');
+    ann.commit({ 'b.txt': 'One' }, 'work');
+    ann.commit({ 'c.txt': 'Two' });
+    const refused = refusing(/work of task 2/);
+    expect(await ann.cli('land', { env: { AGENT_MAIL_AGENT: '' } })).toMatchObject(refused);
+    await ann.ok('task finish 2');
+    ann.git('switch', '--create', 'again', 'HEAD~');
+    expect(await ann.cli('land')).toMatchObject(refused);
+    write(ann.root, { 'b.txt': 'Other' });
+    ann.git('commit', '--all', '--amend', '--no-edit');
+    expect(await ann.cli('land')).toMatchObject(refused);
+    await ann.ok('land base');
+    bob.commit({ 'd.txt': 'Bob' }, 'other');
+    await bob.ok('land');
+  });
+
+  it("goes to a fork's own remote, and runs its hook among the candidate's files", async () => {
+    const { ann, origin, onMain } = await landingTeam(service, ['ann']);
+    const upstream = `${origin.root}-upstream`;
+    ann.git('clone', '--bare', origin.root, upstream);
+    ann.git('remote', 'add', '--fetch', 'upstream', upstream);
+    ann.git('remote', 'set-url', 'origin', '../origin.git');
+    ann.git('config', 'core.hooksPath', '.git/my hooks');
+    ann.commit({ 'b.txt': 'Two' }, 'work');
+    write(ann.root, {
+      wip: '',
+      '.git/my hooks/pre-push': '#!/bin/sh\necho ran >"$HOME/hook"; test ! -e wip\n',
+    });
+    chmodSync(join(ann.root, '.git/my hooks/pre-push'), 0o755);
+    await ann.ok('land');
+    expect([onMain().includes('b.txt'), read(ann.bench.home, 'hook')]).toEqual([true, 'ran\n']);
+  });
+
+  it('is refused if nothing could land after it, or a rebase of the target could undo it', async () => {
+    const { ann, project } = await landingTeam(service, ['ann']);
+    ann.git('remote', 'remove', 'origin');
+    ann.commit({ '.agent-mail.json': JSON.stringify({ repo: project.path }) }, 'unchecked');
+    expect(await ann.cli('land')).toMatchObject(saying(1, /nothing could land after it/));
+    ann.git('switch', 'main');
+    ann.commit({ 'b.txt': 'Two' }, 'work');
+    ann.git('switch', 'main');
+    await ann.bench.shell(ann.root, 'git rebase --root --exec "exit 1"');
+    expect(await ann.cli('land work')).toMatchObject(saying(1, /is rebasing main/));
+  });
+
   it("as a dry run moves nothing, and can add another's work", async () => {
     const { ann, bob, origin, project } = await landingTeam(service, ['ann', 'bob']);
     const tip = origin.git('rev-parse', 'main');
@@ -206,7 +269,7 @@ describe('a landing', () => {
     ann.commit({ 'uses/ann': 'total\n' }, 'work');
     expect(await ann.cli('land --dry-run')).toMatchObject(saying(0, /passes the check/));
     expect(await ann.cli('land --dry-run --with rename')).toMatchObject(
-      saying(1, /undefined: total/),
+      saying(1, /origin\/main with rename, but[^]*undefined: total/),
     );
     expect(await ann.cli('land --dry-run --with nope')).toMatchObject(
       refusing(/no branch "nope"/, 2),

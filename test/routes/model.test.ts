@@ -80,12 +80,15 @@ async function stateOf(project) {
   };
 }
 
-/** A finish is mostly its claimer's, a verdict mostly a review's, and a review mostly of work that is done, or few would get through. */
+/** A finish is mostly its claimer's, a verdict mostly a review's, a named claim mostly of a review, and that mostly of work that is done, or few would get through. */
 function aimed([route, input], tasks, index) {
   const pick = (state, drawn) => {
     const some = tasks.filter((task) => task.state === state);
     return index % 4 ? some[drawn % some.length] : undefined;
   };
+  const review = tasks.findLast((task) => task.reviews && task.state === 'open');
+  if (route === 'tasks/claim' && input.task_id && review && index % 4)
+    return [route, { ...input, task_id: review.id }];
   if (route !== 'tasks/finish')
     return [
       route,

@@ -78,7 +78,7 @@ export const SAMPLES = {
   drop_changes: { ...api, ...place },
   report_overwrite: { ...api, paths: ['b.ts'], reservation_ids: [2] },
   list_landings: {},
-  list_landing_work: api,
+  list_landing_work: {},
   join_landing: { ...api, target: 'main', commit: hash, host: 'laptop', clone: 'api' },
   watch_landing: { ...api, landing_id: 1 },
   step_landing: { ...api, landing_id: 1, state: 'checking', base: hash, candidate: hash },

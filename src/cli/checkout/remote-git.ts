@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { indented } from '../../common/plain-text.js';
 import { endGroup } from '../system/process-group.js';
 import { environmentForGit, requireGit } from './git.js';
 
@@ -43,3 +44,6 @@ export const fetchQuietly = (): string[] =>
   ['fetch', '--quiet', '--no-tags', '--no-auto-gc', '--no-recurse-submodules'].concat(
     requireGit().startsWith('2.28.') ? [] : '--no-write-fetch-head',
   );
+
+export const gitsWords = ({ stderr, stdout }: Ended): string =>
+  indented((stderr || stdout).slice(-2000), '  ');

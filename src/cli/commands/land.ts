@@ -91,15 +91,11 @@ function detach(
   }).unref();
 }
 
-function show(
-  outcome: Outcome & { released?: Reservation[] },
-  job: Job,
-  { json }: LandFlags,
-): void {
+function show(outcome: Outcome & { released?: Reservation[] }, { json }: LandFlags): void {
   if (outcome.state !== 'landed' && outcome.state !== 'passed') process.exitCode = EXIT.refused;
   const { released = [] } = outcome;
   if (json) printJson(outcome);
-  else print(lines(outcomeText(outcome, job), released.length > 0 && releasedLine({ released })));
+  else print(lines(outcomeText(outcome), released.length > 0 && releasedLine({ released })));
 }
 
 async function land(typed: string | undefined, flags: LandFlags): Promise<void> {
@@ -127,10 +123,10 @@ async function land(typed: string | undefined, flags: LandFlags): Promise<void> 
     const verdict = await inWorkshop(clone.checkout, (workshop) =>
       dryRun(job, workshop, tip, flags.with ?? [], signal),
     );
-    return show(await outcomeOf(job, verdict, true), job, flags);
+    return show(await outcomeOf(job, verdict, flags.with ?? []), flags);
   }
   const landing = taken || (await joinLine(job, tip, name, flags.detach === true));
-  if (!flags.detach) return show(await seeThrough(job, context, landing, signal), job, flags);
+  if (!flags.detach) return show(await seeThrough(job, context, landing, signal), flags);
   detach(landing, job, flags);
   return flags.json
     ? printJson({ landing })

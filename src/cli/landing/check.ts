@@ -4,11 +4,13 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { somePaths } from '../../wording/lines.js';
 import type { Checkout } from '../checkout/checkout.js';
-import { environmentForGit } from '../checkout/git.js';
+import { environmentForGit, namesIn } from '../checkout/git.js';
 import type { LandingSettings } from '../checkout/settings.js';
 import { entriesOf, statOf } from '../system/disk.js';
 import { endGroup } from '../system/process-group.js';
+import { warn } from '../system/terminal.js';
 import { landingFolderOf, type Workshop } from './workshop.js';
 
 const KEPT_CHARACTERS = 1024 * 1024;
@@ -23,6 +25,12 @@ export interface CheckFailure {
   /** How it ended, in words that hold none of its output. */
   how: string;
   output: string;
+}
+
+async function mentionChanges(workshop: Workshop): Promise<undefined> {
+  const changed = namesIn(await workshop.git('diff', '--name-only', '-z', 'HEAD', '--'));
+  if (changed.length > 0)
+    warn(`The check has changed ${somePaths(changed, 300)}. Those changes do not land.`);
 }
 
 /** Undefined if it passes. What it gives after an abort means nothing. */
@@ -59,7 +67,7 @@ export async function runCheck(
   signal.addEventListener('abort', stop);
   try {
     const [code, killedBy] = (await once(child, 'exit')) as [number | null, string | null];
-    if (code === 0) return undefined;
+    if (code === 0) return await mentionChanges(workshop);
     await Promise.race([finished(child.stdout!).catch(() => {}), sleep(LAST_WORDS_MS)]);
     return {
       how: isLate
@@ -78,7 +86,7 @@ export async function runCheck(
 }
 
 /** Gives the file. */
-export function saveOutput(checkout: Checkout, { output }: CheckFailure): string {
+export function saveOutput(checkout: Checkout, { output }: { output: string }): string {
   const folder = landingFolderOf(checkout);
   for (const old of entriesOf(folder)
     .filter((name) => name.endsWith('.log'))

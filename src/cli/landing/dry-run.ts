@@ -1,4 +1,3 @@
-import { shownPath } from '../../common/plain-text.js';
 import { quote } from '../../common/text.js';
 import { somePaths } from '../../wording/lines.js';
 import { EXIT, Failure } from '../system/failure.js';
@@ -35,13 +34,10 @@ export async function dryRun(
       );
     base = merged.candidate;
   }
-  // Others' work is checked even if this adds nothing to it.
-  const attempt = new Attempt(tip, settings).start(workshop, await merge(work, base));
+  // With no base, it is checked even if it adds nothing.
+  const attempt = new Attempt(job.clone, '', settings).start(workshop, await merge(work, base));
   signal.addEventListener('abort', () => void attempt.stop());
   await (signal.aborted ? attempt.stop() : attempt.done);
   signal.throwIfAborted();
-  const withOthers = others.length > 0 && {
-    with: [target.name, ...others].map((each) => shownPath(each, 100)).join(' and '),
-  };
-  return { ...attempt.result!, ...withOthers, base: tip };
+  return { ...attempt.result!, base: tip };
 }

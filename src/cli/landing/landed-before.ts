@@ -1,4 +1,4 @@
-import { partition, unique } from '../../common/collections.js';
+import { partition } from '../../common/collections.js';
 import type { Landing } from '../../landings/landings.answers.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { PATHS_PER_COMMAND } from '../changes/repository.js';
@@ -25,17 +25,20 @@ export async function landedParts(
   base: string,
 ): Promise<string[]> {
   if (land_by === 'merge') return [];
-  const { history } = job.clone;
-  const own = new Set(history.commits(job.work.commit, base));
-  const earlier = (await recentOf(job).catch(ignoreUnknownProject)) ?? [];
-  return unique(
-    earlier
-      .filter(
-        ({ commit, candidate }) =>
-          own.has(commit) && history.mergeBase(candidate!, base) === candidate,
-      )
-      .map(({ commit }) => commit),
+  const { history, repository } = job.clone;
+  const [own, gained] = [
+    new Set(history.commits(job.work.commit, base)),
+    new Set(history.commits(base, job.work.commit)),
+  ];
+  const earlier = ((await recentOf(job).catch(ignoreUnknownProject)) ?? []).filter(
+    ({ candidate }) => gained.has(candidate!),
   );
+  const known = repository
+    .commitsAt(earlier.map(({ commit }) => commit))
+    .filter((each) => each !== undefined);
+  const shared =
+    known.length > 0 && repository.git('merge-base', '--all', job.work.commit, ...known);
+  return shared ? shared.split('\n').filter((commit) => own.has(commit)) : [];
 }
 
 export interface Arrival {

@@ -80,7 +80,9 @@ export class Lander {
       settings.land_by,
       await landedParts(job, settings, base),
     );
-    this.attempt = new Attempt(base, settings).start(workshop, merged, this.passed);
+    if ('isSquashed' in merged && settings.land_by === 'rebase')
+      this.say('Its commits cannot be replayed one by one, so they are squashed.');
+    this.attempt = new Attempt(job.clone, base, settings).start(workshop, merged, this.passed);
     return true;
   }
 
@@ -116,7 +118,10 @@ export class Lander {
     const state = !result ? 'checking' : result.kind === 'passed' ? 'passed' : 'aside';
     const offered = state === 'aside' ? undefined : candidate;
     if (offered && !published.has(offered) && mustPublish(place.view!))
-      published.set(offered, await this.job.target.publish(place.landing.id, offered));
+      published.set(
+        offered,
+        await this.job.target.publish(this.workshop, place.landing.id, offered),
+      );
     const step = {
       state,
       base,
@@ -140,23 +145,17 @@ export class Lander {
       // Its tasks' reviews are looked at once more.
       this.lastStep = undefined;
       await this.tell(this.attempt!);
-      const moved = await target.move(base, candidate!);
-      tip = moved.isOk ? candidate! : await target.tip();
+      const refusal = await target.move(this.workshop, base, candidate!);
+      tip = refusal ? await target.tip() : candidate!;
       // The push may have worked though its answer was lost.
       if (clone.history.mergeBase(candidate!, tip) === candidate)
         return { ...result, base, candidate };
-      if (tip === base)
-        return {
-          kind: 'refused',
-          how: `It has passed the check, but ${target.name} would not move`,
-          output: moved.stderr,
-          base,
-        };
+      if (tip === base) return { ...refusal!, base };
     }
     if (++this.overtaken > MOST_OVERTAKEN)
       return {
         kind: 'refused',
-        how: `Pushes from outside the line have overtaken it ${MOST_OVERTAKEN} times`,
+        why: `pushes from outside the line have overtaken it ${MOST_OVERTAKEN} times`,
         output: '',
         base,
       };

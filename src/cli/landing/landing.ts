@@ -22,12 +22,12 @@ import { tasksInWork } from './tasks-in-work.js';
 import { inWorkshop } from './workshop.js';
 
 export async function joinLine(
-  { clone, work, target, call }: Job,
+  job: Job,
   tip: string,
   agent_name: string | undefined,
   detached: boolean,
 ): Promise<Landing> {
-  const { work: all } = await call('list_landing_work', { agent_name });
+  const { clone, work, target, call } = job;
   const { landing } = await call('join_landing', {
     ...{
       agent_name,
@@ -40,7 +40,7 @@ export async function joinLine(
       clone: ensureId(clone.checkout.commonDir) ?? digestOf(clone.checkout.commonDir),
       detached,
     },
-    task_ids: tasksInWork(clone, work, tip, all),
+    task_ids: await tasksInWork(job, tip, agent_name),
   });
   return landing;
 }

@@ -1,8 +1,8 @@
 import { cut } from '../../common/text.js';
 import { namesIn } from '../checkout/git.js';
+import { gitsWords } from '../checkout/remote-git.js';
 import type { LandingSettings } from '../checkout/settings.js';
 import { EXIT, Failure } from '../system/failure.js';
-import { gitsWords } from './target-branch.js';
 import type { Workshop } from './workshop.js';
 
 // Makes a candidate. However the work is to land, its tree is that of a plain merge.
@@ -14,7 +14,8 @@ export interface Work {
 }
 
 /** `candidate` is the base itself if the work adds nothing to that. */
-export type Merged = { candidate: string; tree: string } | { conflicts: string[] };
+export type Merged =
+  { candidate: string; tree: string; isSquashed?: true } | { conflicts: string[] };
 
 const treeOf = (workshop: Workshop, commit: string): Promise<string> =>
   workshop.git('rev-parse', `${commit}^{tree}`);
@@ -84,7 +85,13 @@ export async function mergeOnto(
   if (!merge.isOk) {
     const conflicts = namesIn(await workshop.git('diff', '--name-only', '--diff-filter=U', '-z'));
     if (conflicts.length > 0) return { conflicts };
-    throw new Failure(EXIT.refused, `git could not merge it:\n${gitsWords(merge)}`);
+    throw new Failure(
+      EXIT.refused,
+      `git could not merge it:\n${gitsWords(merge)}`,
+      merge.stderr.includes('unrelated histories')
+        ? 'A shallow clone needs `git fetch --unshallow`.'
+        : undefined,
+    );
   }
   const [merged, tree, before] = (
     await workshop.git('rev-parse', 'HEAD', 'HEAD^{tree}', `${base}^{tree}`)
@@ -114,9 +121,9 @@ export async function mergeOnto(
       )
     ).isOk;
   // A branch that has resolved a conflict in a merge cannot be replayed without it.
-  if (!isRebased || (await treeOf(workshop, 'HEAD')) !== tree) {
-    if (by === 'rebase') await workshop.reset(merged);
-    await squash(workshop, work, base, onto);
-  }
-  return { candidate: await workshop.git('rev-parse', 'HEAD'), tree };
+  if (isRebased && (await treeOf(workshop, 'HEAD')) === tree)
+    return { candidate: await workshop.git('rev-parse', 'HEAD'), tree };
+  if (by === 'rebase') await workshop.reset(merged);
+  await squash(workshop, work, base, onto);
+  return { candidate: await workshop.git('rev-parse', 'HEAD'), tree, isSquashed: true };
 }

@@ -1,15 +1,17 @@
-import { decode } from '../../common/decode.js';
-import { indented } from '../../common/plain-text.js';
+import { join, resolve } from 'node:path';
 import { quote } from '../../common/text.js';
 import type { Landing } from '../../landings/landings.answers.js';
 import type { Clone } from '../changes/clone.js';
 import type { Branch } from '../changes/refs.js';
 import { isLongLived } from '../changes/target.js';
-import { PROJECT_FILE } from '../checkout/project.js';
-import { type Ended, fetchQuietly, runGit } from '../checkout/remote-git.js';
-import { type LandingSettings, landingSettingsIn, readSettings } from '../checkout/settings.js';
-import { ifPossible } from '../system/disk.js';
+import { type Checkout, checkoutsOf } from '../checkout/checkout.js';
+import { gitIn } from '../checkout/git.js';
+import { type Ended, fetchQuietly, gitsWords, runGit } from '../checkout/remote-git.js';
+import { type LandingSettings, readSettings } from '../checkout/settings.js';
+import { textIn } from '../system/disk.js';
 import { EXIT, Failure, wrongUsage } from '../system/failure.js';
+import { committedSettings } from './committed-settings.js';
+import type { Workshop } from './workshop.js';
 
 // The branch that work lands on, on a remote or in this clone. Nothing here uses force.
 
@@ -19,13 +21,27 @@ const FETCH_TRIES = 3;
 
 const refOf = (id: number, candidate: string): string => `${CANDIDATES}${id}-${candidate}`;
 
-export const gitsWords = ({ stderr, stdout }: Ended): string =>
-  indented((stderr || stdout).slice(-2000), '  ');
+const PROTECTED =
+  'the remote has refused it. If the branch is protected, do not get round that: push your own branch, and open a pull request';
 
-/** Work that was cut from another's branch does not land there unasked. */
+export interface Refused {
+  kind: 'refused';
+  why: string;
+  /** Git's own words. */
+  output: string;
+}
+
+const isRebasing = ({ gitDir }: Checkout, ref: string): boolean =>
+  ['rebase-merge', 'rebase-apply'].some(
+    (name) => textIn(join(gitDir, name, 'head-name'))?.trim() === ref,
+  );
+
+/** Work that was cut from another's branch does not land there unasked, nor does a fork's land upstream. */
 function usualTarget(clone: Clone, branch: string, commit: string): Branch | undefined {
   const found = clone.refs.named(clone.targetOf(branch, commit)?.name ?? '');
-  return found && isLongLived(found) ? found : clone.refs.usual;
+  return found && isLongLived(found)
+    ? (clone.refs.at(`refs/remotes/origin/${found.ownName}`) ?? found)
+    : clone.refs.usual;
 }
 
 export class TargetBranch {
@@ -52,7 +68,7 @@ export class TargetBranch {
       named
         ? `The target branch ${quote(named)} is not in this clone.`
         : 'It is not clear which branch to land on.',
-      'Fetch it, and name it with --onto.',
+      'Fetch it, and name it with --onto. A clone of a single branch first needs `git remote set-branches --add origin <target>`.',
     );
   }
 
@@ -81,43 +97,59 @@ export class TargetBranch {
 
   /** A branch cannot choose its own check. */
   settingsAt(tip: string): Required<LandingSettings> {
-    const file =
-      this.clone.repository.gitWith({ encoding: 'latin1' })(
-        'cat-file',
-        'blob',
-        `${tip}:${PROJECT_FILE}`,
-      ) ?? '{}';
-    const members = ifPossible(() => ({
-      ...(JSON.parse(decode(Buffer.from(file, 'latin1'))!) as object),
-    }));
-    const { faults, check, ...rest } = landingSettingsIn(members);
-    if (faults.length > 0)
-      throw new Failure(EXIT.refused, `On ${this.name}, ${faults.join(' ')}`, 'Mend it there.');
-    if (check) return { check, ...rest };
+    const settings = committedSettings(this.clone, tip);
+    if (typeof settings !== 'string') return settings;
     throw new Failure(
       EXIT.refused,
-      `${PROJECT_FILE} on ${this.name} has no check, so nothing can land.`,
-      `Run \`agent-mail init --check "<command>"\`, and put that file on ${this.name}. An agent leaves that to its user.`,
+      `Nothing can land on ${this.name}: ${settings}`,
+      `\`agent-mail init --check "<command>"\` sets a check. Commit that file, and put it on ${this.name}. An agent leaves that to its user.`,
     );
   }
 
-  /** Git refuses this unless the candidate has all that the target has. */
-  move(base: string, candidate: string): Promise<Ended> {
-    if (this.remote) return this.push(`${candidate}:${this.ref}`);
+  /** Git refuses this unless the candidate has all that the target has. Undefined if it has moved. */
+  async move(workshop: Workshop, base: string, candidate: string): Promise<Refused | undefined> {
+    const refusal = ({ isOk, stderr, stdout }: Ended, why: string): Refused | undefined =>
+      isOk
+        ? undefined
+        : {
+            kind: 'refused',
+            why: `it has passed the check, but ${why}`,
+            output: [stdout, stderr].join('\n').trim(),
+          };
+    if (this.remote) {
+      const pushed = await this.push(workshop, `${candidate}:${this.ref}`);
+      const isProtected = pushed.stderr.includes('[remote rejected]');
+      return refusal(pushed, isProtected ? PROTECTED : 'the push has failed');
+    }
+    const rebasing = checkoutsOf(this.clone.checkout).find((each) => isRebasing(each, this.ref));
+    if (rebasing)
+      return {
+        kind: 'refused',
+        why: `${rebasing.root} is rebasing ${this.name}, and could undo it`,
+        output: '',
+      };
     // A worktree that is on the branch must get its files too.
     const root = this.clone.on(this.ownName)?.checkout.root;
-    return root
-      ? runGit(
-          root,
-          ['merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', '--quiet', candidate],
-          TRANSFER_MS,
-        )
-      : this.git('update-ref', '-m', 'agent-mail land', this.ref, candidate, base);
+    if (!root)
+      return refusal(
+        await this.git('update-ref', '-m', 'agent-mail land', this.ref, candidate, base),
+        'git would not move it',
+      );
+    return refusal(
+      await runGit(
+        root,
+        ['merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', '--quiet', candidate],
+        TRANSFER_MS,
+      ),
+      `${root} is on ${this.name} and could not take it. Leave what is not committed there to whoever works there`,
+    );
   }
 
   /** For landers in other clones. Gives whether the remote took it. */
-  async publish(id: number, candidate: string): Promise<boolean> {
-    return !!this.remote && (await this.push(`${candidate}:${refOf(id, candidate)}`)).isOk;
+  async publish(workshop: Workshop, id: number, candidate: string): Promise<boolean> {
+    return (
+      !!this.remote && (await this.push(workshop, `${candidate}:${refOf(id, candidate)}`)).isOk
+    );
   }
 
   /** Gives whether this clone now has another's candidate. */
@@ -175,9 +207,20 @@ export class TargetBranch {
     return this.git(...fetchQuietly(), '--', this.remote!, refspec);
   }
 
-  /** The clone's own hook runs, as it may upload large files or look for secrets. */
-  private push(refspec: string): Promise<Ended> {
-    return this.git('push', '--quiet', '--no-follow-tags', '--', this.remote!, refspec);
+  /** The clone's own hook runs, as it may upload large files or look for secrets. It does so among the candidate's files. */
+  private push({ root }: Workshop, refspec: string): Promise<Ended> {
+    const { root: own } = this.clone.checkout;
+    const hooks = gitIn(own)('rev-parse', '--git-path', 'hooks')!;
+    const url = gitIn(own)('remote', 'get-url', '--push', '--', this.remote!) ?? '';
+    const relative = /^(?![^/]*:)[^/~]/.test(url)
+      ? ['-c', `url.${resolve(own, url)}.insteadOf=${url}`]
+      : [];
+    const settings = ['-c', `core.hooksPath=${resolve(own, hooks)}`, ...relative];
+    return runGit(
+      root,
+      [...settings, 'push', '--quiet', '--no-follow-tags', '--', this.remote!, refspec],
+      TRANSFER_MS,
+    );
   }
 
   private git(...args: string[]): Promise<Ended> {

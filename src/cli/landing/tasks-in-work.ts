@@ -1,32 +1,97 @@
 import { partition, unique } from '../../common/collections.js';
+import { isSameName } from '../../common/text.js';
 import type { TaskWork } from '../../landings/landings.answers.js';
 import type { Clone } from '../changes/clone.js';
-import { tasksWithWorkIn } from '../changes/landed-tasks.js';
-import type { Work } from './merging.js';
+import { commitsOf, tasksWithWorkIn } from '../changes/landed-tasks.js';
+import { namesIn } from '../checkout/git.js';
+import { worksIn } from '../checkout/place.js';
+import type { Job } from './job.js';
+import { landedParts } from './landed-before.js';
+
+// Which tasks' work a commit would bring to the target, as their reviews must have approved.
+
+interface Authored {
+  seconds: number;
+  /** By these a commit is known again after a rebase, an amend or a cherry-pick. */
+  marks: string[];
+}
+
+function authoredIn({ repository }: Clone, commit: string, without: string[]): Authored[] {
+  const format = '--format=%at%n%ae%n%T%n%s';
+  const log = repository.git(
+    'log',
+    '-z',
+    '--no-merges',
+    '--no-show-signature',
+    format,
+    commit,
+    '--not',
+    ...without,
+    '--',
+  );
+  return namesIn(log).map((entry) => {
+    const [time, author, ...rest] = entry.split('\n');
+    return { seconds: Number(time), marks: rest.map((each) => `${time} ${author} ${each}`) };
+  });
+}
+
+/** Those of which it has all the changes, or any commit of their own. */
+function finishedIn(
+  clone: Clone,
+  commit: string,
+  own: Authored[],
+  landed: string[],
+  finished: TaskWork[],
+): TaskWork[] {
+  const commits = commitsOf(clone.repository, clone.refs, finished);
+  const marks = new Set(own.flatMap((each) => each.marks));
+  const whole = tasksWithWorkIn(clone, commit, finished);
+  const hasPart = ({ task_id }: TaskWork, its: string): boolean => {
+    const isShared = (without: string[]): boolean =>
+      authoredIn(clone, its, without).some((each) => each.marks.some((mark) => marks.has(mark)));
+    const isBelow = (other: string | undefined, at: number): other is string =>
+      !!other && finished[at]!.task_id !== task_id && clone.history.mergeBase(other, its) === other;
+    return isShared(landed) && isShared([...landed, ...commits.filter(isBelow)]);
+  };
+  const found = finished.filter(
+    (task, at) => whole.includes(task) || (commits[at] && hasPart(task, commits[at])),
+  );
+  const inTarget = tasksWithWorkIn(clone, landed[0]!, found);
+  return found.filter((task) => !inTarget.includes(task));
+}
 
 /**
- * The tasks whose work a commit would bring to the target. A task that is still claimed counts if anything was
- * committed since its claim, or if the commit has no finished task's work.
+ * A claim of the lander's, or of an agent in its checkout, counts if anything was committed since. It also
+ * does if the checkout's own commit is no finished task's.
  */
-export function tasksInWork(
-  clone: Clone,
-  { commit }: Work,
+export async function tasksInWork(
+  job: Job,
   tip: string,
-  all: TaskWork[],
-): number[] {
-  const { repository } = clone;
-  const [claimed, done] = partition(all, ({ claimed_at }) => claimed_at !== null);
-  const within = tasksWithWorkIn(clone, commit, done);
-  const landed = tasksWithWorkIn(clone, tip, within);
-  const finished = within.filter((each) => !landed.includes(each));
-  // An author's date outlasts a rebase. Git notes whole seconds.
-  const dates =
-    repository
-      .git('log', '--no-merges', '--no-show-signature', '--format=%at', commit, `^${tip}`, '--')
-      ?.split('\n') ?? [];
-  const begun = claimed.filter(
-    ({ claimed_at }) =>
-      finished.length === 0 || dates.some((date) => Number(date) * 1000 >= Date.parse(claimed_at!)),
+  name: string | undefined,
+): Promise<number[]> {
+  const { clone, call, work, settings } = job;
+  const [{ work: all }, { agents }, parts] = await Promise.all([
+    call('list_landing_work', {}),
+    name ? { agents: [] } : call('list_agents', { live: true }),
+    landedParts(job, settings, tip),
+  ]);
+  const names = name
+    ? [name]
+    : agents.filter((agent) => worksIn(agent, clone.checkout)).map(({ agent_name }) => agent_name);
+  const [claims, finishes] = partition(all, ({ claimed_at }) => claimed_at !== null);
+  const own = authoredIn(clone, work.commit, [tip, ...parts]);
+  const finished = finishedIn(clone, work.commit, own, [tip, ...parts], finishes);
+  const isInHand = finished.length === 0 && work.commit === clone.commitAt('HEAD');
+  const finishedAt = commitsOf(clone.repository, clone.refs, finished).filter(
+    (each) => each !== undefined,
   );
-  return unique([...finished, ...begun].map(({ task_id }) => task_id));
+  const further = authoredIn(clone, work.commit, [tip, ...parts, ...finishedAt]);
+  // Git notes whole seconds.
+  const isSince = (time: string): boolean =>
+    further.some(({ seconds }) => seconds + 1 > Date.parse(time) / 1000);
+  const claimed = claims.filter(
+    ({ agent_name, claimed_at }) =>
+      names.some((each) => isSameName(each, agent_name!)) && (isInHand || isSince(claimed_at!)),
+  );
+  return unique([...finished, ...claimed].map(({ task_id }) => task_id));
 }

@@ -2,12 +2,11 @@ import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { FolderInUse, lockFolder } from '../../protocol/folder-lock.js';
 import { type Checkout, checkoutWithRoot, WORKSHOP } from '../checkout/checkout.js';
-import { type Ended, runGit } from '../checkout/remote-git.js';
+import { type Ended, gitsWords, runGit } from '../checkout/remote-git.js';
 import { realPath } from '../system/disk.js';
 import { NOTES_FOLDER } from '../system/environment.js';
 import { EXIT, Failure } from '../system/failure.js';
 import { digestOf } from '../system/short-digest.js';
-import { gitsWords } from './target-branch.js';
 
 const GIT_MS = 600_000;
 

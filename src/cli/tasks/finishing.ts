@@ -135,7 +135,11 @@ async function withOwnWork(
     },
     warnings: [
       ...(uncommitted.length > 0 ? [{ code: 'not_committed', detail }] : []),
-      ...(await notPushed(here, head, branch)),
+      ...(target &&
+      hasWorkOf(here.history, target.tip, head) &&
+      here.refs.named(target.name)?.isRemote
+        ? []
+        : await notPushed(here, head, branch)),
     ],
   };
 }
