@@ -14,6 +14,7 @@ const LAYERS = [
   'landings',
   'sessions',
   'notices',
+  'attention',
   'project-modules.ts',
   'events',
   'access',

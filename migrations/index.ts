@@ -12,6 +12,7 @@ import { FollowBranches1799020800000 } from './1799020800000-follow-branches.js'
 import { AddDeadlines1799107200000 } from './1799107200000-add-deadlines.js';
 import { AddOutcomes1799193600000 } from './1799193600000-add-outcomes.js';
 import { AddLandings1799280000000 } from './1799280000000-add-landings.js';
+import { AddAskers1799366400000 } from './1799366400000-add-askers.js';
 
 /** Oldest first. A released migration is never edited: add another. */
 export const MIGRATIONS = [
@@ -29,6 +30,7 @@ export const MIGRATIONS = [
   AddDeadlines1799107200000,
   AddOutcomes1799193600000,
   AddLandings1799280000000,
+  AddAskers1799366400000,
 ];
 
 /** TypeORM records each migration under the timestamp that ends its class name. */

@@ -1,4 +1,5 @@
 import { AgentsModule } from './agents/agents.module.js';
+import { AttentionModule } from './attention/attention.module.js';
 import { ChangesModule } from './changes/changes.module.js';
 import { FilesModule } from './files/files.module.js';
 import { LandingsModule } from './landings/landings.module.js';
@@ -19,4 +20,5 @@ export const PROJECT_MODULES = [
   TasksModule,
   ChangesModule,
   LandingsModule,
+  AttentionModule,
 ] as const;

@@ -1,11 +1,11 @@
-import { Type, type Static } from '@sinclair/typebox';
+import { type Static, Type } from '@sinclair/typebox';
 import { Id, Nullable, NullableText, OneOf, Strings, Time } from '../core/shapes.js';
 
 export const LIVE_STATUSES = ['active', 'idle'] as const;
 export const LISTED_STATUSES = [...LIVE_STATUSES, 'ended', 'expected'] as const;
 export const AGENT_STATUSES = [...LISTED_STATUSES, 'retired'] as const;
 
-export const ACTIVITIES = ['working', 'at_prompt', 'wakeable'] as const;
+export const ACTIVITIES = ['working', 'needs_person', 'at_prompt', 'wakeable'] as const;
 export type Activity = (typeof ACTIVITIES)[number];
 
 export const Agent = Type.Object({

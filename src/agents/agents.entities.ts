@@ -49,5 +49,7 @@ export class ActivityRecord {
   @ProjectKey() project_id!: number;
   @PrimaryColumn('text') agent_name!: string;
   @Column('text') activity!: Activity;
+  /** When that began. Whether it can be woken makes no difference. */
+  @TimeColumn() since!: Instant;
   @TimeColumn() until!: Instant;
 }

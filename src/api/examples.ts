@@ -80,6 +80,7 @@ export const EXAMPLES = {
   },
   tasks: {
     create_task: ['Put up a task', { ...first, subject: 'Test the login' }],
+    get_task: ['Get a task, with its attempts', { ...project, id: 1 }],
     list_tasks: ['List the tasks', project],
     claim_task: ['Claim the next task that is ready', second],
     finish_task: ['Finish a task', { ...second, task_id: 1, branch: 'login', commit: 'c0ffee1' }],
@@ -157,6 +158,7 @@ export const EXAMPLES = {
     retire_agents: ['Take names off the lists', { ...first, names: ['agent-2'] }],
     list_projects: ['List the projects', {}],
   },
+  attention: { get_attention: ['List what needs a person', { ...project, since: '8h' }] },
   events: {
     list_events: ['Read the log', project],
     stream_events: ['Follow the log (it never ends, so use curl -N)', project],

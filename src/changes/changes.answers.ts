@@ -1,4 +1,4 @@
-import { Type, type Static } from '@sinclair/typebox';
+import { type Static, Type } from '@sinclair/typebox';
 import { Answer, NullableText, OneOf, Strings, Time } from '../core/shapes.js';
 import { LIMITS } from '../protocol/limits.js';
 import { Unlanded } from '../tasks/tasks.answers.js';
@@ -81,6 +81,12 @@ export const Collision = Type.Object({
     Type.Object(
       { ...Author.properties, ...place },
       { description: 'Whose it is, when all are listed.' },
+    ),
+  ),
+  with: Type.Optional(
+    Type.Object(
+      { ...Author.properties, ...place },
+      { description: 'The other side then, unless that is the target.' },
     ),
   ),
 });

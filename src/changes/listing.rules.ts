@@ -35,10 +35,10 @@ const whoseIs = ({
 });
 
 /** Conflicts first, and each other side's first before anyone's second, as the list may be cut. */
-function collisionsOf(
-  own: Listed[],
-  { reports, sides }: Stored,
-  viewer: Viewer | undefined,
+export function collisionsOf(
+  own: Standing[],
+  { reports, sides }: { reports: Standing[]; sides: Side[] },
+  viewer?: Viewer,
 ): Collision[] {
   const [byKey, byReport] = [
     new Map(reports.map((each) => [each.key, each])),
@@ -59,6 +59,7 @@ function collisionsOf(
         lines,
         notice_id,
         of,
+        with: of && 'host' in side ? whoseIs(side) : undefined,
       };
       return [{ collision, place: entry(counts, other, () => ({ count: 0 })).count++ }];
     });

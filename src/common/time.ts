@@ -15,3 +15,14 @@ export function earliest(instants: (Instant | null | undefined)[]): Instant | nu
     null,
   );
 }
+
+const UNIT_SECONDS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400 };
+
+/** Of seconds, or a span such as 90s, 30m, 2h or 1d. NFKC is for the full-width digits of a Chinese keyboard. */
+export function secondsOfSpan(text: string): number | undefined {
+  const [, amount, unit = ''] =
+    /^(\d{1,9}(?:\.\d+)?) ?([smhd]?)$/i.exec(text.normalize('NFKC').trim()) ?? [];
+  return amount === undefined
+    ? undefined
+    : Math.round(Number(amount) * UNIT_SECONDS[unit.toLowerCase()]!);
+}

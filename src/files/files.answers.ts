@@ -125,11 +125,12 @@ export const Refusal = Type.Object({
   kind: OneOf(['reserve', 'claim', ...DENIALS]),
   path: Type.String(),
   reservation_id: Id,
-  holder: Type.String({ description: 'Who has the reservation, or had it then if it has ended.' }),
+  holder: Type.String({ description: 'Who is in its way, or was then.' }),
   held_path: Type.String(),
   refused_at: Time,
   is_blocked: Type.Boolean({
-    description: 'The reservation is still in its way, and its session has not ended since.',
+    description:
+      'Another agent still holds the path, and this one has neither had it nor ended since.',
   }),
 });
 export type Refusal = Static<typeof Refusal>;

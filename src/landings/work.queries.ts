@@ -1,6 +1,7 @@
 import { LIMITS } from '../protocol/limits.js';
 import { computed, literal, type Queryable, select, sql } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
+import { isUnlanded } from '../tasks/outcomes/outcomes.queries.js';
 import { OutcomeRecord, TaskRecord } from '../tasks/tasks.entities.js';
 import { inState, lastFinishOf, taskById } from '../tasks/tasks.queries.js';
 import type { TaskWork } from './landings.answers.js';
@@ -15,8 +16,7 @@ export function listWork(db: Queryable, projectId: number): Promise<TaskWork[]> 
   const finished = computed<TaskWork>`${outcome.task_id}, ${outcome.branch}, ${outcome.commit}, ${outcome.agent_name}, NULL::timestamptz AS claimed_at`;
   return db.rows(sql`
     (SELECT ${finished} FROM ${outcome}, ${taskById(projectId, outcome.task_id)}
-      WHERE ${outcome.project_id} * 1 = ${projectId} AND ${outcome.outcome} = 'done' AND ${outcome.landed_at} IS NULL
-        AND ${outcome.uncommitted} IS NULL AND coalesce(${outcome.commit}, ${outcome.branch}) IS NOT NULL
+      WHERE ${isUnlanded(projectId, outcome)}
         AND (${task.state_seq} = ${outcome.seq} OR ${task.state} IN ('open', 'claimed'))
       ORDER BY ${outcome.seq} DESC LIMIT ${literal(LIMITS.pageSize)})
     UNION ALL (SELECT ${task.id}, NULL, NULL, ${task.agent_name}, ${task.updated_at} FROM ${task}

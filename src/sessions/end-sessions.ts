@@ -8,7 +8,7 @@ import { recordNotice } from '../mail/sending.js';
 import { together } from '../store/together.js';
 import type { Transaction } from '../store/transaction.js';
 import { LooseEnds } from './loose-ends.js';
-import { lossNotice, type EndCause } from './sessions.rules.js';
+import { type EndCause, lossNotice } from './sessions.rules.js';
 
 /**
  * Ends the sessions of agents that have not asked for it. `subjects` has the notice's subject for
@@ -20,6 +20,7 @@ export async function endSessions(
   candidates: string[],
   cause: EndCause,
   subjects: Promise<Map<string, string>> | Map<string, string>,
+  retirer?: string,
 ): Promise<string[]> {
   const [subjectOf, looseEnds, rows] = await together([
     subjects,
@@ -38,7 +39,7 @@ export async function endSessions(
   for (const name of ending) {
     const reservations = held.get(name) ?? [];
     tx.record(release(reservations, null, 'session_ended'));
-    const tasks = left.has(name) ? [] : looseEnds.end(name, cause);
+    const tasks = left.has(name) ? [] : looseEnds.end(name, cause, retirer);
     const paths = reservations.map(({ path }) => path);
     if (paths.length + tasks.length > 0)
       recordNotice(tx, lossNotice(name, subjectOf.get(name)!, paths, tasks));

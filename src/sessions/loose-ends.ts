@@ -1,7 +1,7 @@
 import { agentsProjection } from '../agents/agents.projection.js';
 import { findLastWork, type LastWork } from '../changes/changes.queries.js';
 import { mailProjection } from '../mail/mail.projection.js';
-import { findOwedAcks, owedAckNotices, type OwedAck } from '../mail/owed-acks.js';
+import { findOwedAcks, type OwedAck, owedAckNotices } from '../mail/owed-acks.js';
 import { recordNotice } from '../mail/sending.js';
 import { together } from '../store/together.js';
 import type { Transaction } from '../store/transaction.js';
@@ -9,7 +9,7 @@ import { claimsAmong, leaveTasks } from '../tasks/finishing/left-tasks.rules.js'
 import { tasksProjection } from '../tasks/tasks.projection.js';
 import { findLeftTasks, type LeftTask } from '../tasks/tasks.queries.js';
 import { workLeft } from '../tasks/tasks.rules.js';
-import { sessionEnd, type EndCause } from './sessions.rules.js';
+import { type EndCause, sessionEnd } from './sessions.rules.js';
 
 /** What others are waiting for from agents whose sessions are about to end. */
 export class LooseEnds {
@@ -31,13 +31,15 @@ export class LooseEnds {
   }
 
   /** Ends the session and its claims, and tells those who waited. Gives the tasks that are open again. */
-  end(name: string, cause: EndCause): LeftTask[] {
+  end(name: string, cause: EndCause, retirer?: string): LeftTask[] {
     const left = this.tasks.filter(({ left_by }) => left_by === name);
     const work = workLeft(this.work.find(({ agent_name }) => agent_name === name) ?? {});
     const { events, notices } = leaveTasks(name, left, 'ended', work);
     this.tx.record([...events, sessionEnd(name, cause)]);
-    const owed = this.acks.filter(({ agent_name }) => agent_name === name);
-    for (const notice of [...notices, ...owedAckNotices(owed)]) recordNotice(this.tx, notice);
+    // Retiring waives the acks, and whoever retires a name needs no notice of that.
+    const owed = retirer ? [] : this.acks.filter(({ agent_name }) => agent_name === name);
+    for (const notice of [...notices, ...owedAckNotices(owed)])
+      if (notice.to !== retirer) recordNotice(this.tx, notice);
     return claimsAmong(left);
   }
 }

@@ -23,14 +23,15 @@ import { RetireInput } from './sessions.inputs.js';
 import { withSightings } from './sessions.rules.js';
 
 /** A name that never started has no session to end, but tasks may wait for it. */
-async function tellOfTasksFor(tx: Transaction, names: string[]): Promise<void> {
+async function tellOfTasksFor(tx: Transaction, names: string[], by: string): Promise<void> {
   const left = await findLeftTasks(
     tx.reading(agentsProjection, tasksProjection),
     tx.projectId,
     names,
   );
   for (const [name, tasks] of groupBy(left, ({ left_by }) => left_by))
-    for (const notice of leaveTasks(name, tasks, 'was retired').notices) recordNotice(tx, notice);
+    for (const notice of leaveTasks(name, tasks, 'was retired').notices)
+      if (notice.to !== by) recordNotice(tx, notice);
 }
 
 @Injectable()
@@ -76,9 +77,9 @@ export class RetiringService {
       agents.filter(({ state }) => state === wanted).map(({ name }) => name);
     const subject = `${by} retired you while you were idle, which ended your session`;
     const subjects = new Map(inState('started').map((name) => [name, subject]));
-    if ((await endSessions(tx, inState('started'), 'retired', subjects)).length > 0)
+    if ((await endSessions(tx, inState('started'), 'retired', subjects, by)).length > 0)
       return undefined;
-    await tellOfTasksFor(tx, inState('expected'));
+    await tellOfTasksFor(tx, inState('expected'), by);
     tx.record(
       agents.filter(({ state }) => state !== 'retired').map(({ name }) => retirement(name, by)),
     );

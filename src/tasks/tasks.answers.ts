@@ -184,6 +184,13 @@ export type ClaimAnswer = Static<typeof ClaimAnswer>;
 export const FinishAnswer = Answer({ task: Task, released: Reservations });
 export type FinishAnswer = Static<typeof FinishAnswer>;
 
+export const WholeTaskAnswer = Answer({
+  task: Task,
+  builds_on: Type.Array(BuildsOn),
+  earlier: Type.Array(Earlier),
+});
+export type WholeTaskAnswer = Static<typeof WholeTaskAnswer>;
+
 /** A task that is done, and whose code nobody has seen in the target. */
 export const Unlanded = Type.Object({ task_id: Id, ...code });
 export type Unlanded = Static<typeof Unlanded>;

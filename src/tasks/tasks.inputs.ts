@@ -224,3 +224,8 @@ export class TasksInput extends ProjectInput {
   @PageSize()
   limit: Default<number> = 50;
 }
+
+export class TaskInput extends ProjectInput {
+  @Needed(id, "The task's id.")
+  id!: number;
+}

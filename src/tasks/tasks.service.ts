@@ -8,10 +8,11 @@ import type { ProjectCall } from '../store/call.js';
 import { Database } from '../store/database.js';
 import { together } from '../store/together.js';
 import { Waits } from '../store/waits.js';
-import { TasksAnswer } from './tasks.answers.js';
+import { taskWithPast } from './outcomes/outcomes.queries.js';
+import { TasksAnswer, WholeTaskAnswer } from './tasks.answers.js';
 import { TASKS_TOPIC } from './tasks.events.js';
-import { TasksInput } from './tasks.inputs.js';
-import { countTasks, listTasks, requireStates } from './tasks.queries.js';
+import { TaskInput, TasksInput } from './tasks.inputs.js';
+import { countTasks, listTasks, requireStates, unknownTask } from './tasks.queries.js';
 import { isFinished, stuckWarning } from './tasks.rules.js';
 import { findStuck } from './waiting/chains.queries.js';
 import { withStandings } from './waiting/waits-for.js';
@@ -70,5 +71,21 @@ export class TasksService {
         satisfied: states.every((each) => isFinished(each.state)),
       };
     });
+  }
+
+  @Operation({
+    name: 'get_task',
+    route: 'GET /api/tasks/:id',
+    description: 'Get a whole task, with what it builds on and its earlier attempts.',
+    access: 'read',
+    input: TaskInput,
+    answer: WholeTaskAnswer,
+  })
+  async getTask({ id }: TaskInput, { project }: ProjectCall): Promise<WholeTaskAnswer> {
+    const { lookup, key } = taskWithPast(id);
+    const [found] = await lookup.load(this.database, [key], project.id);
+    if (!found) throw unknownTask('id', id);
+    const [task] = await withStandings(this.database, project.id, [found.task]);
+    return { task: task!, ...found.past };
   }
 }

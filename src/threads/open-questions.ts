@@ -3,7 +3,7 @@ import type { Gist } from '../mail/gist/gist.js';
 import type { MessageAcked, MessageSent } from '../mail/mail.events.js';
 import { rankOf } from '../protocol/importance.js';
 import { SERVICE_NAME } from '../protocol/service-name.js';
-import { sql, type Fragment, type Statement } from '../store/sql.js';
+import { type Fragment, sql, type Statement } from '../store/sql.js';
 import { insertRows, recordset, type Table } from '../store/tables.js';
 import type { OpenQuestion } from './threads.entities.js';
 
@@ -15,11 +15,10 @@ const asks = ({ sender_name, ack_required, importance, hasQuestion }: ReadMessag
   (hasQuestion || ack_required || rankOf(importance) >= rankOf('high'));
 
 /** The log marks a task's report only by the subject that finishing gave it. */
-const isReportSubject = (subject: string): boolean =>
-  /^Task \d+ (?:is done|has failed|is cancelled|is open again): /.test(subject);
+export const REPORT_SUBJECT = /^Task \d+ (?:is done|has failed|is cancelled|is open again): /;
 
 const isAnswer = ({ hasQuestion, reply_to, subject }: ReadMessage): boolean =>
-  !hasQuestion && (reply_to !== null || isReportSubject(subject));
+  !hasQuestion && (reply_to !== null || REPORT_SUBJECT.test(subject));
 
 export function projectQuestions(
   question: Table<OpenQuestion>,
@@ -35,6 +34,7 @@ export function projectQuestions(
         agent_name,
         message_id: message.id,
         thread_key: nameKey(message.thread_id),
+        asker: message.sender_name,
         importance_rank: rankOf(message.importance),
         is_answer: isAnswer(message),
       })),
@@ -43,12 +43,20 @@ export function projectQuestions(
   const written = new Map(
     messages
       .filter(({ id, thread_id }) => thread_id !== `msg-${id}`)
-      .map(({ id, thread_id, sender_name }) => [
-        `${sender_name} ${nameKey(thread_id)}`,
-        { agent_name: sender_name, message_id: id, thread_key: nameKey(thread_id) },
-      ]),
+      .flatMap(({ id, thread_id, sender_name, to, cc }) =>
+        [...to, ...cc].map(
+          (asker) =>
+            [
+              `${sender_name} ${asker} ${nameKey(thread_id)}`,
+              { agent_name: sender_name, asker, message_id: id, thread_key: nameKey(thread_id) },
+            ] as const,
+        ),
+      ),
   );
-  const { project_id, agent_name, message_id, thread_key } = question;
+  const replied = messages.flatMap(({ sender_name, reply_to }) =>
+    reply_to ? { agent_name: sender_name, message_id: reply_to } : [],
+  );
+  const { project_id, agent_name, asker, message_id, thread_key } = question;
   // Found one by one through an index: a join could scan the project's questions instead.
   const close = (answers: Partial<OpenQuestion>[], isAnswered: Fragment): Statement[] =>
     answers.length === 0
@@ -64,10 +72,13 @@ export function projectQuestions(
     ...insertRows(question, asked),
     ...close(
       [...written.values()],
-      sql`${project_id} + 0 = ${projectId} AND ${thread_key} = answer.${thread_key} AND ${message_id} < answer.${message_id}`,
+      sql`${project_id} + 0 = ${projectId} AND ${thread_key} = answer.${thread_key} AND ${asker} = answer.${asker} AND ${message_id} < answer.${message_id}`,
     ),
     ...close(
-      acks.map(({ data }) => ({ agent_name: data.agent_name, message_id: data.message_id })),
+      [
+        ...replied,
+        ...acks.map(({ data }) => ({ agent_name: data.agent_name, message_id: data.message_id })),
+      ],
       sql`${project_id} = ${projectId} AND ${message_id} = answer.${message_id}`,
     ),
   ];

@@ -85,7 +85,7 @@ export function summarise({
   const askedIn = (messageId: number): string =>
     entry(asked, messageId, () => {
       const message = outlines.find(({ id }) => id === messageId)!;
-      const sentences = questionsIn(message, message.points).map((each) => each.trim());
+      const sentences = questionsIn(message, message).map((each) => each.trim());
       // A reply's subject does not say what it wants.
       return (
         sentences.join(' ') || (message.reply_to && message.points[0]?.text) || message.subject

@@ -1,4 +1,4 @@
-import { Type, type Static } from '@sinclair/typebox';
+import { type Static, Type } from '@sinclair/typebox';
 import { Answer, Id, Strings, Time } from '../core/shapes.js';
 import { ListedMessage, Message, MessageHeader, Receipt } from '../mail/mail.answers.js';
 
@@ -30,7 +30,7 @@ export const Unanswered = Type.Object({
   receipts: Type.Array(Receipt),
   awaiting_reply: Type.Array(Type.String(), {
     description:
-      'Those whom it asks, who have neither acknowledged it nor written in its thread since.',
+      'Those whom it asks, who have not replied, written to its sender in its thread, or acknowledged it.',
   }),
 });
 export type Unanswered = Static<typeof Unanswered>;

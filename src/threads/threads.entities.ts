@@ -39,7 +39,7 @@ export class NotableMessage {
   @IdColumn({ primary: true }) message_id!: number;
 }
 
-/** A message asks something of this agent, who has neither written in its thread since nor acknowledged it. */
+/** A message asks something of this agent, who has not replied, written to its asker in its thread, or acknowledged it. */
 @Entity('open_questions')
 @Index(['thread_key', 'agent_name'])
 export class OpenQuestion {
@@ -47,6 +47,7 @@ export class OpenQuestion {
   @PrimaryColumn('text') agent_name!: string;
   @IdColumn({ primary: true }) message_id!: number;
   @Column('text') thread_key!: string;
+  @Column('text') asker!: string;
   @Column('smallint') importance_rank!: number;
   /** A reply or a task's report that has no question, and so asks only by its importance. */
   @Column('boolean') is_answer!: boolean;

@@ -7,7 +7,7 @@ import { rankOf } from '../protocol/importance.js';
 import { SERVICE_NAME } from '../protocol/service-name.js';
 import type { Projection } from '../store/projection.js';
 import { sql } from '../store/sql.js';
-import { ADD, insertRows, REPLACE, type Merge } from '../store/tables.js';
+import { ADD, insertRows, type Merge, REPLACE } from '../store/tables.js';
 import { projectActionItems } from './action-items.js';
 import { projectQuestions } from './open-questions.js';
 import { replayThreads } from './replay-threads.js';
@@ -48,8 +48,14 @@ function threadOf(project_id: number, key: string, events: Logged<MessageSent>[]
 
 export const threadsProjection: Projection<MessageSent | MessageAcked> = {
   name: 'threads',
-  revision: 4,
-  onlyReadBy: ['list_threads', 'get_thread', 'get_thread_summary', 'list_unanswered'],
+  revision: 5,
+  onlyReadBy: [
+    'list_threads',
+    'get_thread',
+    'get_thread_summary',
+    'list_unanswered',
+    'get_attention',
+  ],
   tables: [Thread, ActionItem, NotableMessage, OpenQuestion],
   handles: [MessageSent, MessageAcked],
   apply(schema, project_id, events) {

@@ -4,8 +4,9 @@ import { Delivery, MessageRecord } from '../mail/mail.entities.js';
 import { HEADER, IS_OPEN, messageById, NEEDS_ATTENTION } from '../mail/message-columns.js';
 import { IMPORTANCES } from '../protocol/importance.js';
 import { SERVICE_NAME } from '../protocol/service-name.js';
-import { and, computed, empty, replanned, sql, type Queryable } from '../store/sql.js';
+import { and, computed, empty, type Queryable, replanned, sql } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
+import { REPORT_SUBJECT } from './open-questions.js';
 import { OpenQuestion } from './threads.entities.js';
 
 const delivery = tableOf(Delivery);
@@ -16,6 +17,8 @@ interface Filter {
   agentName?: Spelling;
   afterId?: number;
   limit: number;
+  /** Leaves out notices and tasks' reports that are only unread. What they tell of may be over. */
+  withoutNews?: boolean;
 }
 
 export type UnansweredRow = MessageHeader & { awaiting_reply: string[] };
@@ -24,13 +27,16 @@ export type UnansweredRow = MessageHeader & { awaiting_reply: string[] };
 export async function listUnanswered(
   db: Queryable,
   projectId: number,
-  { agentName, afterId, limit }: Filter,
+  { agentName, afterId, limit, withoutNews }: Filter,
 ): Promise<{ rows: UnansweredRow[]; total: number }> {
   const isAsked = sql`NOT ${question.is_answer} AND ${question.agent_name} <> ALL(${retiredIn(projectId)})
     ${and(question.agent_name, '=', agentName)}`;
+  const isOwnWords = sql`${delivery.sender_name} <> ${SERVICE_NAME} AND (
+    SELECT ${message.subject} !~ ${REPORT_SUBJECT.source} FROM ${messageById(projectId, delivery.message_id)})`;
   // Nobody waits for an agent that has ended to read a notice.
   const isPressing = sql`${NEEDS_ATTENTION} AND ${delivery.agent_name} <> ALL(${retiredIn(projectId)})
-    AND (${delivery.sender_name} <> ${SERVICE_NAME} OR ${delivery.agent_name} <> ALL(${namesIn(projectId, 'ended')}))`;
+    AND (${delivery.sender_name} <> ${SERVICE_NAME} OR ${delivery.agent_name} <> ALL(${namesIn(projectId, 'ended')}))
+    ${withoutNews ? sql`AND (${delivery.needs_ack} OR ${isOwnWords})` : empty}`;
   const isLater =
     afterId === undefined
       ? empty

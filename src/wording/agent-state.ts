@@ -1,6 +1,11 @@
 import type { Agent } from '../agents/agents.answers.js';
 
-const ACTIVITY_WORDS = { working: 'working', at_prompt: 'at prompt', wakeable: 'wakeable' };
+const ACTIVITY_WORDS = {
+  working: 'working',
+  needs_person: 'needs a person',
+  at_prompt: 'at prompt',
+  wakeable: 'wakeable',
+};
 
 interface State {
   status: string;

@@ -3,7 +3,6 @@ import type {
   ClaimAnswer,
   FinishAnswer,
   ListedTask,
-  Outcome,
   PlanAnswer,
   TaskAnswer,
   TasksAnswer,
@@ -11,21 +10,10 @@ import type {
 } from '../tasks/tasks.answers.js';
 import { othersLines, releasedLine } from './file-texts.js';
 import { lines, PEERS_WORDS, somePaths } from './lines.js';
-import { codeInBrief, termsOfTask, waitsInBrief } from './task-words.js';
+import { codeInBrief, OUTCOME_WORDS, termsOfTask, waitsInBrief } from './task-words.js';
 
 /** A claim names this many of the tasks that it builds on, and of its earlier attempts. */
 const [BUILT_ON_NAMED, EARLIER_NAMED] = [20, 5];
-
-const OUTCOME_WORDS: Record<Outcome, string> = {
-  done: 'finished it',
-  failed: 'failed at it',
-  cancelled: 'cancelled it',
-  approve: 'approved',
-  request_changes: 'asked for changes',
-  given_back: 'gave it back',
-  reopened: 'reopened it',
-  session_ended: 'ended its session',
-};
 
 const taskLine = (task: ListedTask, subjectLength = 100): string =>
   `Task ${task.id} (${termsOfTask(task)}) ${quoted(task.subject, subjectLength)}`;

@@ -1,7 +1,7 @@
 // How a task stands, in the words of the command line, the tools and the dashboard alike.
 import { oneLine, quoted, shownPath } from '../common/plain-text.js';
 import { isCommitId } from '../protocol/place.js';
-import type { Task, WaitsFor, Work } from '../tasks/tasks.answers.js';
+import type { Outcome, Task, WaitsFor, Work } from '../tasks/tasks.answers.js';
 
 type Terms = Pick<Task, 'state' | 'importance' | 'agent_name' | 'to' | 'role' | 'after'> &
   Partial<Pick<Task, 'reviews' | 'kept_for' | 'verdict' | 'landed_at' | 'waits_for' | 'stranded'>>;
@@ -59,3 +59,14 @@ export function codeInBrief({ branch, commit }: Pick<Work, 'branch' | 'commit'>)
     .filter(Boolean)
     .join(', ');
 }
+
+export const OUTCOME_WORDS: Record<Outcome, string> = {
+  done: 'finished it',
+  failed: 'failed at it',
+  cancelled: 'cancelled it',
+  approve: 'approved',
+  request_changes: 'asked for changes',
+  given_back: 'gave it back',
+  reopened: 'reopened it',
+  session_ended: 'ended its session',
+};

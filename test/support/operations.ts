@@ -72,6 +72,8 @@ export const SAMPLES = {
   claim_task: api,
   finish_task: { ...api, task_id: 1, state: 'cancelled' },
   list_tasks: {},
+  get_task: { id: 1 },
+  get_attention: { since: '8h' },
   list_changes: {},
   list_change_reports: {},
   report_changes: { ...api, ...place, branch: 'api', target: 'main', base: hash, files: [change] },

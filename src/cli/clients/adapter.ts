@@ -1,7 +1,7 @@
 import { oneLine } from '../../common/plain-text.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { onThisDisk } from '../system/disk.js';
-import { objectOf, textOf, textsAt, type Payload } from './tool-input.js';
+import { objectOf, type Payload, textOf, textsAt } from './tool-input.js';
 
 /** The points of a session at which a coding tool calls its hooks. */
 export type Moment =
@@ -11,6 +11,8 @@ export type Moment =
   | 'beforeTool'
   | 'afterTool'
   | 'toolFailed'
+  | 'asking'
+  | 'answered'
   | 'compact'
   | 'stop'
   | 'end';
@@ -53,6 +55,8 @@ export interface Reply {
 export interface Adapter {
   /** The tool's name for each moment that it has. */
   events: Partial<Record<Moment, string>>;
+  /** Set if its event for `asking` also tells of other things: the kinds that are a dialog. */
+  dialogKinds?: string[];
   /** The moments at which `context` reaches the agent. */
   takesContext: Moment[];
   editTools: string[];
@@ -77,10 +81,18 @@ const labelOf = (value: unknown): string | undefined =>
   oneLine(textOf(value)?.toWellFormed() ?? '', LIMITS.labelCharacters) || undefined;
 
 /** Undefined for an event that is none of our business. */
-export function readEvent({ events }: Adapter, payload: Payload): HookEvent | undefined {
+export function readEvent(
+  { events, dialogKinds }: Adapter,
+  payload: Payload,
+): HookEvent | undefined {
   const [name] = textsAt(payload, 'hook_event_name', 'hookEventName');
   const moment = (Object.keys(events) as Moment[]).find((candidate) => events[candidate] === name);
   if (!moment) return undefined;
+  if (
+    moment === 'asking' &&
+    dialogKinds?.includes(textOf(payload.notification_type) ?? '') === false
+  )
+    return undefined;
   const [sessionId] = textsAt(
     payload,
     'parent_agent_id',

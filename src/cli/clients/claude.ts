@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { variable } from '../system/environment.js';
 import { decisionOnStop, decisionOnTool, specificTo } from './adapter.js';
-import { homeOf, type Client } from './client.js';
+import { type Client, homeOf } from './client.js';
 import type { Part } from './part.js';
 
 const SETTINGS = '.claude/settings.json';
@@ -22,6 +22,7 @@ export const claude: Client = {
       beforeTool: 'PreToolUse',
       afterTool: 'PostToolUse',
       toolFailed: 'PostToolUseFailure',
+      asking: 'PermissionRequest',
       stop: 'Stop',
       end: 'SessionEnd',
     },

@@ -4,7 +4,7 @@ import { below } from '../system/disk.js';
 import { variable } from '../system/environment.js';
 import { decisionOnStop, decisionOnTool } from './adapter.js';
 import { claude } from './claude.js';
-import { homeOf, SHARED_SKILLS, type Client } from './client.js';
+import { type Client, homeOf, SHARED_SKILLS } from './client.js';
 
 /** VS Code reads the same folders of hooks, in the same form. */
 export const GITHUB_HOOK_FORMAT = { isFlat: true, isTyped: true, allowsTools: true };
@@ -20,7 +20,9 @@ const { subagent, toolFailed, ...events } = claude.adapter.events;
 export const copilot: Client = {
   program: 'copilot-cli',
   adapter: {
-    events: { ...events, compact: 'PreCompact' },
+    // Its PermissionRequest comes before its rules are applied, and so for calls that need no dialog too.
+    events: { ...events, asking: 'Notification', compact: 'PreCompact' },
+    dialogKinds: ['permission_prompt', 'elicitation_dialog'],
     takesContext: ['start', 'prompt', 'beforeTool', 'afterTool'],
     editTools: ['Edit', 'Write', 'edit', 'create', 'str_replace_editor', 'apply_patch'],
     shellTools: ['Bash', 'bash', 'powershell'],

@@ -3,7 +3,7 @@ import { ASKS_FIRST } from '../service-client/routes.js';
 import { below } from '../system/disk.js';
 import { variable } from '../system/environment.js';
 import { specificTo } from './adapter.js';
-import { inHome, SHARED_SKILLS, type Client } from './client.js';
+import { type Client, inHome, SHARED_SKILLS } from './client.js';
 
 const SETTINGS = '.gemini/settings.json';
 const HOOK_FORMAT = { timeoutUnitsPerSecond: 1000 };
@@ -28,9 +28,11 @@ export const gemini: Client = {
       prompt: 'BeforeAgent',
       beforeTool: 'BeforeTool',
       afterTool: 'AfterTool',
+      asking: 'Notification',
       stop: 'AfterAgent',
       end: 'SessionEnd',
     },
+    dialogKinds: ['ToolPermission'],
     takesContext: ['start', 'prompt', 'afterTool'],
     editTools: ['write_file', 'replace'],
     shellTools: ['run_shell_command'],

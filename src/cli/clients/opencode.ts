@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { claude } from './claude.js';
-import { homeOf, SHARED_SKILLS, type Client } from './client.js';
+import { type Client, homeOf, SHARED_SKILLS } from './client.js';
 
 const { subagent, toolFailed, ...events } = claude.adapter.events;
 
@@ -10,7 +10,7 @@ const home = (): string => join(homeOf('XDG_CONFIG_HOME', '.config'), 'opencode'
 export const opencode: Client = {
   program: 'opencode',
   adapter: {
-    events: { ...events, compact: 'PreCompact' },
+    events: { ...events, answered: 'PermissionReplied', compact: 'PreCompact' },
     takesContext: ['start', 'prompt', 'afterTool'],
     editTools: ['edit', 'multiedit', 'write', 'patch', 'apply_patch'],
     shellTools: ['bash'],

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { decisionOnStop, specificTo } from './adapter.js';
 import { claude } from './claude.js';
-import { IN_WORKSPACE, SHARED_SKILLS, type Client } from './client.js';
+import { type Client, IN_WORKSPACE, SHARED_SKILLS } from './client.js';
 import { copilot, copilotHome, GITHUB_HOOK_FORMAT, isCopilotsHook } from './copilot.js';
 
-const { end, toolFailed, ...events } = claude.adapter.events;
+const { end, toolFailed, asking, ...events } = claude.adapter.events;
 
 export const vscode: Client = {
   program: 'vscode',

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { OperationSummary } from '../../core/operation-summary.js';
+import { PERSONS_PROGRAMS } from '../../protocol/activity.js';
 import { mayJoin } from '../checkout/joining.js';
-import { findProject, PROJECT_FILE, type Project } from '../checkout/project.js';
+import { findProject, type Project, PROJECT_FILE } from '../checkout/project.js';
 import type { Context } from '../service-client/call.js';
 import { findEndpoint } from '../service-client/endpoint.js';
 import { requires, takes } from '../service-client/known-operations.js';
@@ -9,7 +10,8 @@ import { patientCalls } from '../service-client/patient-call.js';
 import type { Actor } from '../session/actor.js';
 import { namedAgent, namesOfActors, surroundingActors } from '../session/callers.js';
 import type { SharedFlags } from '../system/environment.js';
-import { EXIT, Failure, wrongUsage } from '../system/failure.js';
+import { EXIT, Failure, isRefusal, wrongUsage } from '../system/failure.js';
+import { warn } from '../system/terminal.js';
 
 export function addSharedFlags(program: Command): Command {
   return program
@@ -77,3 +79,25 @@ export async function acting(
 
 export const actorsAround = ({ project }: Context): Actor[] =>
   project ? surroundingActors(project) : [];
+
+/** A person's first command with `--as` starts that name, unless it looks like a slip for another. */
+export async function startingNewName<T>(
+  context: Context,
+  { as }: SharedFlags,
+  work: () => Promise<T>,
+): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    const problem = isRefusal(error, 'unknown_agent') ? error.problem : undefined;
+    const isOwnName = ['agent_name', 'sender_name'].includes(problem?.errors?.[0]?.field ?? '');
+    if (!as || !isOwnName || problem!.next?.suggestions?.length || actorsAround(context).length > 0)
+      throw error;
+    await patientCalls(context)('start_session', {
+      agent_name: as,
+      program: PERSONS_PROGRAMS.command,
+    });
+    warn(`${as} is new here, and has now started.`);
+    return work();
+  }
+}

@@ -1,5 +1,6 @@
 import { Argument, InvalidArgumentError, Option } from 'commander';
 import type { FieldOf } from '../../api/contract.js';
+import { secondsOfSpan } from '../../common/time.js';
 import type { FieldSchema } from '../../core/field-kinds.js';
 import { LIMITS } from '../../protocol/limits.js';
 
@@ -13,8 +14,6 @@ const SHORT_NAMES: Partial<Record<FieldOf, string>> = {
   ttl_seconds: 'ttl',
 };
 
-const UNIT_SECONDS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400 };
-
 const nameOf = (field: FieldOf): string => SHORT_NAMES[field] ?? field.replaceAll('_', '-');
 
 const isDuration = (field: FieldOf): boolean => field === 'wait' || field.endsWith('_seconds');
@@ -23,10 +22,10 @@ const isDuration = (field: FieldOf): boolean => field === 'wait' || field.endsWi
 const halfWidth = (text: string): string => text.normalize('NFKC').trim();
 
 function parseDuration(text: string): number {
-  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)([smhd]?)$/i.exec(halfWidth(text)) ?? [];
-  if (!amount)
+  const seconds = secondsOfSpan(text);
+  if (seconds === undefined)
     throw new InvalidArgumentError('Give seconds, or a span such as 90s, 30m, 2h or 1d.');
-  return Math.round(Number(amount) * UNIT_SECONDS[unit.toLowerCase()]!);
+  return seconds;
 }
 
 function parseInteger(text: string): number {

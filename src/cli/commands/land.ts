@@ -22,7 +22,7 @@ import { patientCalls } from '../service-client/patient-call.js';
 import type { SharedFlags } from '../system/environment.js';
 import { EXIT, Failure, wrongUsage } from '../system/failure.js';
 import { print, printJson, warn } from '../system/terminal.js';
-import { acting, actorsAround, contextFor, withExamples } from './context.js';
+import { acting, actorsAround, contextFor, startingNewName, withExamples } from './context.js';
 import { addRouteCommand, type RouteCommand } from './route-command.js';
 import { landingsView } from './views/landing-views.js';
 
@@ -125,7 +125,9 @@ async function land(typed: string | undefined, flags: LandFlags): Promise<void> 
     );
     return show(await outcomeOf(job, verdict, flags.with ?? []), flags);
   }
-  const landing = taken || (await joinLine(job, tip, name, flags.detach === true));
+  const landing =
+    taken ||
+    (await startingNewName(context, flags, () => joinLine(job, tip, name, flags.detach === true)));
   if (!flags.detach) return show(await seeThrough(job, context, landing, signal), flags);
   detach(landing, job, flags);
   return flags.json

@@ -10,6 +10,7 @@ import { EXIT, Failure, Refusal } from '../system/failure.js';
 import { printJson, stderr, stdout, warn } from '../system/terminal.js';
 import { LOG_COMMANDS, TOKEN_COMMANDS } from './admin-commands.js';
 import { AGENT_COMMANDS } from './agent-commands.js';
+import { ATTENTION } from './attention.js';
 import { addBackupCommands } from './backup.js';
 import { addChanges } from './changes.js';
 import { addSharedFlags, withExamples } from './context.js';
@@ -42,7 +43,7 @@ function createProgram(): Command {
     .exitOverride();
   addSetupCommands(program.commandsGroup('Setting up:'));
   addLoginCommands(program);
-  addAll(program.commandsGroup('Agents:'), AGENT_COMMANDS);
+  addAll(program.commandsGroup('Agents:'), [ATTENTION, ...AGENT_COMMANDS]);
   addAll(program.commandsGroup('Mail:'), MAIL_COMMANDS);
   addAll(program.commandsGroup('Files:'), FILE_COMMANDS);
   addChanges(program);

@@ -6,10 +6,10 @@ import { placeIn } from '../checkout/place.js';
 import type { Context } from '../service-client/call.js';
 import {
   fieldsOf,
+  type KnownOperation,
   operationNamed,
   requires,
   takes,
-  type KnownOperation,
 } from '../service-client/known-operations.js';
 import type { Input } from '../service-client/routes.js';
 import { refusalFor } from '../session/identity.rules.js';
@@ -18,7 +18,7 @@ import { EXIT, Failure, wrongUsage } from '../system/failure.js';
 import { print, printJson, warn } from '../system/terminal.js';
 import { callFromCheckout } from '../tasks/call-from-checkout.js';
 import { readBody } from './body.js';
-import { acting, actorsAround, contextFor, withExamples } from './context.js';
+import { acting, actorsAround, contextFor, startingNewName, withExamples } from './context.js';
 import { argumentFor, optionFor } from './fields.js';
 import { withServiceProgress } from './service-progress.js';
 import { withProjectPaths } from './typed-paths.js';
@@ -135,7 +135,11 @@ async function run(
     { ...typed, ...(await spec.more?.(typed, argument)) },
     flags,
   );
-  let work = callFromCheckout<Answer>(context, operation, input);
+  const send = (): Promise<Answer> => callFromCheckout<Answer>(context, operation, input);
+  let work =
+    operation.actor && operation.name !== 'end_session'
+      ? startingNewName(context, flags, send)
+      : send();
   if (spec.progress) work = withServiceProgress(context.endpoint, spec.progress, work);
   else if (input.wait && process.stderr.isTTY) work = withProgress(() => 'Waiting', work);
   const answer = await work;

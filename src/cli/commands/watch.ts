@@ -10,8 +10,9 @@ import { operationNamed } from '../service-client/known-operations.js';
 import type { SharedFlags } from '../system/environment.js';
 import { isUnreachable, wrongUsage } from '../system/failure.js';
 import { print, warn } from '../system/terminal.js';
+import { watchAttention } from './attention.js';
 import { contextFor, withExamples } from './context.js';
-import { mailHandler, type MailFlags } from './mail-handler.js';
+import { type MailFlags, mailHandler } from './mail-handler.js';
 import { addFieldFlags, valuesOf } from './route-command.js';
 import { eventLine } from './views/project-views.js';
 
@@ -43,14 +44,19 @@ async function* eventsIn(stream: Readable, onStart: (seq: number) => void): Asyn
 
 async function watch(
   input: InputOf<'stream_events'>,
-  flags: SharedFlags & Partial<MailFlags>,
+  flags: SharedFlags & Partial<MailFlags> & { attention?: boolean },
 ): Promise<never> {
   const { to, exec } = flags;
   if ([to, exec].some((text) => text?.trim() === ''))
     throw wrongUsage('--to and --exec must not be empty.');
-  if (exec && !to) throw wrongUsage('--exec needs --to.', 'Say whose mail the command is for.');
+  const isOfAttention = flags.attention ?? (exec && !to);
+  if (isOfAttention && (to ?? input.type ?? input.after) !== undefined)
+    throw wrongUsage(
+      'What needs attention is not in the log, so it takes no --to, --type or --after.',
+    );
   if (to && input.type) throw wrongUsage('--to follows only mail, so it takes no --type.');
   const context = await contextFor(operation, flags);
+  if (isOfAttention) return watchAttention(context, flags);
   const { endpoint, project } = context;
   const handle: (event: Event) => Promise<void> | void = to
     ? await mailHandler(context, { ...flags, to })
@@ -83,16 +89,18 @@ export function addWatch(program: Command): void {
   const command = program.command('watch').description("follow the project's log, a line an event");
   const options = addFieldFlags(command, operation);
   command
+    .option('--attention', 'What needs you, in place of the log. --exec without --to means this.')
     .option('--to <name>', 'Only mail that is sent or copied to this name.')
     .option(
       '--exec <command>',
-      'A shell command to run for each, with the message as JSON on stdin.',
+      'A shell command to run for each, with the message or item as JSON on stdin.',
     );
   withExamples(
     command,
     'agent-mail watch',
     'agent-mail watch --type message.sent --json',
     'agent-mail watch --to human --exec ./notify-me.sh',
+    'agent-mail watch --attention --exec ./ring-me.sh',
   ).action(() =>
     watch(valuesOf(options, command.opts()) as InputOf<'stream_events'>, command.optsWithGlobals()),
   );

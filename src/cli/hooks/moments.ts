@@ -13,7 +13,7 @@ import { listSession } from '../session/sessions.js';
 import { mailKey, takeBriefing } from '../session/telling.rules.js';
 import { variable } from '../system/environment.js';
 import { arrive } from './arrival.js';
-import { hookIn, type Hook, type ProjectHook } from './hook.js';
+import { type Hook, hookIn, type ProjectHook } from './hook.js';
 import { finishRenaming, followToolCall, leaveName, startAs } from './naming.js';
 import { addSections, markShown } from './notices.js';
 import { releaseTurn } from './turn-reservations.js';
@@ -148,7 +148,7 @@ async function end(hook: ProjectHook): Promise<Reply> {
 }
 
 export const MOMENTS: Record<
-  Exclude<Moment, 'beforeTool'>,
+  Exclude<Moment, 'beforeTool' | 'asking' | 'answered'>,
   (hook: ProjectHook) => Promise<Reply> | Reply
 > = {
   start,

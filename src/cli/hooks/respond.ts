@@ -10,11 +10,12 @@ import { wordsOf } from '../session/callers.js';
 import { showRemarks } from '../session/telling.rules.js';
 import { isOwnPrompt } from '../session/waking.rules.js';
 import { isUnreachable, messageOf, Refusal } from '../system/failure.js';
+import { childrenOf } from '../system/processes.js';
 import { digestOf } from '../system/short-digest.js';
 import { warn } from '../system/terminal.js';
 import { beforeTool } from './before-tool.js';
-import { hookIn, kindOfTool, type Hook, type ProjectHook } from './hook.js';
-import { stateOfLapse, tellOfLapse, tellOfRecovery, type HookFacts } from './lapses.rules.js';
+import { type Hook, hookIn, kindOfTool, type ProjectHook } from './hook.js';
+import { type HookFacts, stateOfLapse, tellOfLapse, tellOfRecovery } from './lapses.rules.js';
 import { MOMENTS } from './moments.js';
 
 /** The moments at which every client can show its person something. */
@@ -58,6 +59,19 @@ function record(hook: Hook, { root }: Project): void {
     actor.append({ type: 'worktree-seen', root: here.root });
 }
 
+/** It says nothing, so the client asks as it would without us. The watcher tells the service. */
+function recordDialog({ actor, client, event }: Hook): Reply {
+  if (event.moment === 'answered') actor.append({ type: 'dialog-closed' });
+  else
+    actor.append({
+      type: 'dialog-opened',
+      isAnyones: client.adapter.dialogKinds && true,
+      children: childrenOf(actor.session.process),
+    });
+  ensureWatcher(actor);
+  return {};
+}
+
 async function recovery(hook: ProjectHook): Promise<Reply> {
   const { actor, call } = hook;
   const facts = factsOf(hook);
@@ -78,6 +92,7 @@ export async function respond(hook: Hook): Promise<Reply> {
   const { actor, event, project } = hook;
   const { moment } = event;
   if (!project) return moment === 'beforeTool' ? beforeTool(hook) : {};
+  if (moment === 'asking' || moment === 'answered') return recordDialog(hook);
   record(hook, project);
   const inside = hookIn(hook, project);
   const own = await (moment === 'beforeTool' ? beforeTool(hook) : MOMENTS[moment](inside));

@@ -75,6 +75,16 @@ export interface Subagent extends ActorState {
   firstSession?: string;
 }
 
+/** The client waits for its person. Nothing of what it asks is kept. */
+export interface Dialog {
+  at: number;
+  subagent?: string;
+  /** Set if the client does not say whose it is, so that any actor's next hook ends it. */
+  isAnyones?: boolean;
+  /** The client's child processes at that time. */
+  children: number[];
+}
+
 /** A coding client has called a hook. */
 export interface Hooked {
   type: 'hooked';
@@ -117,6 +127,8 @@ export type SessionEvent = { subagent?: string } & (
   | { type: 'work-taken-back' }
   | { type: 'kept-going' }
   | { type: 'turn-reserved' | 'turn-released' }
+  | ({ type: 'dialog-opened' } & Pick<Dialog, 'isAnyones' | 'children'>)
+  | { type: 'dialog-closed' }
   /** The user's install and the checkout's may both get an event, and one answers it. */
   | { type: 'answered'; hookEvent: string; install: string }
   | { type: 'links-listed'; links: Link[] }

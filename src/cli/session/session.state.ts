@@ -5,6 +5,7 @@ import { isWithin } from '../system/clock.js';
 import type {
   ActorState,
   BackgroundProcess,
+  Dialog,
   Hooked,
   Identity,
   LapseKind,
@@ -46,6 +47,7 @@ export interface SessionState extends ActorState, Partial<Identity> {
   /** With `subagent` the session is at its prompt, and a subagent works on. */
   turn?: 'working' | 'prompt' | 'subagent';
   lastHookAt: number;
+  dialogs: Dialog[];
   toolRuns: ToolRun[];
   hasTurnReservations?: boolean;
   /** Which install has answered each recent event. */
@@ -81,6 +83,7 @@ export const NEW_SESSION: SessionState = {
   subagents: [],
   delegations: [],
   lastHookAt: 0,
+  dialogs: [],
   toolRuns: [],
   answered: [],
   worktrees: [],
@@ -181,6 +184,16 @@ function changeOfTurn(
   return { lastHookAt, turn: rests ? 'prompt' : 'working', wakes, pendingWake: undefined };
 }
 
+/** No hook tells that a dialog was answered, but its actor's next one shows it. A prompt that was typed shows that of all. */
+function dialogsAfter(
+  { moment, subagent, isAutomatic }: Hooked & SessionEvent,
+  open: Dialog[],
+): Dialog[] {
+  if (subagent === undefined && (moment === 'start' || (moment === 'prompt' && !isAutomatic)))
+    return [];
+  return open.filter((dialog) => !dialog.isAnyones && dialog.subagent !== subagent);
+}
+
 function delegationsAfter({ moment, tool, delegation }: Hooked, running: string[]): string[] {
   // A call that was cancelled reports no end, so any event but a tool's ends them all.
   if (!delegation) return tool ? running : [];
@@ -205,6 +218,7 @@ function changeOfSession(
       const recent = (run: ToolRun): boolean => isWithin(QUIET_IN_SHELL_MS, run.until, at);
       return {
         ...changeOfTurn(state, event, at),
+        dialogs: dialogsAfter(event, state.dialogs),
         delegations: delegationsAfter(event, state.delegations),
         toolRuns: ended.length > 0 ? [...state.toolRuns.filter(recent), ...ended] : state.toolRuns,
       };
@@ -217,6 +231,12 @@ function changeOfSession(
         ...{ end: undefined, next: undefined, links: undefined },
         subagents: [...(event.subagents ?? []), ...state.subagents],
       };
+    }
+    case 'dialog-opened':
+    case 'dialog-closed': {
+      const { type, subagent, ...rest } = event;
+      const others = state.dialogs.filter((dialog) => dialog.subagent !== subagent);
+      return { dialogs: 'children' in rest ? [...others, { ...rest, subagent, at }] : others };
     }
     case 'arrived':
       return { arrivedAt: state.arrivedAt ?? event.serviceTime };

@@ -1,7 +1,7 @@
 import type { JSONPath } from 'jsonc-parser';
 import { unique } from '../../common/collections.js';
 import type { Adapter, Moment } from '../clients/adapter.js';
-import { CLIENTS, type ClientName } from '../clients/clients.js';
+import { type ClientName, CLIENTS } from '../clients/clients.js';
 import type { HookFormat, Part, Setup } from '../clients/part.js';
 import { ENDINGS } from './hook-lines.js';
 import { editing, JsonDocument } from './json-document.js';
@@ -110,7 +110,10 @@ export function hooks(client: ClientName, file: string, format: HookFormat = {})
       }),
     isIn(path, text) {
       const document = new JsonDocument(path, text);
-      return events.every(([, event]) => ownHandlers(document, event).length > 0);
+      // Protection holds without the hook for dialogs.
+      return events.every(
+        ([moment, event]) => moment === 'asking' || ownHandlers(document, event).length > 0,
+      );
     },
     linesIn(path, text) {
       const document = new JsonDocument(path, text);

@@ -150,6 +150,10 @@ export const AgentMail = async ({ client, directory }) => {
     async event({ event: { type, properties } }) {
       const id = properties?.sessionID;
       const session = sessions.get(id);
+      const [, step] =
+        /^(?:permission|question)\.(?:v2\.)?(asked|replied|rejected)$/.exec(type) ?? [];
+      if (session && step)
+        await hook(step === 'asked' ? 'PermissionRequest' : 'PermissionReplied', id);
       if (!session?.hasStarted) return;
       if (type === 'session.compacted') await hook('PreCompact', id);
       if (type === 'session.deleted') await hook('SessionEnd', id);

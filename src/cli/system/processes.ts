@@ -1,7 +1,7 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import { isWithin } from './clock.js';
-import { ifPossible, textIn } from './disk.js';
+import { entriesOf, ifPossible, textIn } from './disk.js';
 import { variable } from './environment.js';
 import { digestOf } from './short-digest.js';
 
@@ -133,6 +133,21 @@ export const isSameProcess = (a: ProcessMark | undefined, b: ProcessMark | undef
 
 export const isAncestor = (mark: ProcessMark | undefined): boolean =>
   [...ancestors()].some((each) => isSameProcess(markOf(each), mark));
+
+/** Empty where that cannot be known. */
+export function childrenOf(mark: ProcessMark | undefined): number[] {
+  if (mark?.space !== ownSpace() || process.platform === 'win32') return [];
+  if (process.platform === 'linux')
+    return entriesOf('/proc')
+      .map(Number)
+      .filter((pid) => pid > 0 && running(pid)?.parent === mark.pid);
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  return (
+    spawnSync('/usr/bin/pgrep', ['-P', String(mark.pid)], { encoding: 'utf8' }).stdout?.match(
+      /\d+/g,
+    ) ?? []
+  ).map(Number);
+}
 
 /** When `ps` was last asked about each process that lives. A watcher asks twice a second, and each answer would start a program. */
 const askedAt = new Map<string, number>();

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import type { Change, ChangesAnswer } from '../../changes/changes.answers.js';
+import { conflictsIn } from '../../protocol/conflicts.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { byPath, usePathFilter, type PathFilter } from '../data/path-filter.js';
-import { useQuery, type Query } from '../data/use-query.js';
+import { byPath, type PathFilter, usePathFilter } from '../data/path-filter.js';
+import { type Query, useQuery } from '../data/use-query.js';
 import { Empty, Filter, Loaded, Panel } from '../parts/panel.js';
 import { Rows } from '../parts/rows.js';
 import { Ago } from '../parts/times.js';
@@ -11,7 +12,7 @@ import { useKept } from '../place/visit.js';
 import { ChangeGrid } from './change-grid.js';
 import { changesQuery } from './changes-query.js';
 import { AuthorName, branchOf, ConflictRow } from './conflict-row.js';
-import { conflictsIn, keyOf, pictureOf } from './picture.rules.js';
+import { keyOf, pictureOf } from './picture.rules.js';
 
 const limit = LIMITS.pageSize;
 

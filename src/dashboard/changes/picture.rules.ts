@@ -1,5 +1,5 @@
 import type { Change, ChangesAnswer, Collision } from '../../changes/changes.answers.js';
-import { entry, unique } from '../../common/collections.js';
+import { entry } from '../../common/collections.js';
 
 export type Author = Pick<Change, 'agent_name' | 'branch'>;
 export type Checkout = NonNullable<Collision['of']> & Partial<Change>;
@@ -11,28 +11,6 @@ export const MARKS: Mark[] = ['conflict', 'stale', 'unknown', 'changed'];
 export const keyOf = ({ host, checkout, checkout_id, branch }: Checkout): string =>
   JSON.stringify([host, checkout, checkout_id, branch]);
 const authorKey = ({ agent_name, branch }: Author): string => `${agent_name} ${branch}`;
-
-/** Two lines of work that git will not be able to merge. */
-export interface Conflict {
-  key: string;
-  sides: Author[];
-  paths: string[];
-}
-
-/** Each pair once, though both of its sides list it. */
-export function conflictsIn(collisions: Collision[]): Conflict[] {
-  const pairs = Map.groupBy(
-    collisions.filter(({ kind }) => kind === 'conflict'),
-    (collision) => [authorKey(collision.of!), authorKey(collision)].sort().join('\n'),
-  );
-  return [...pairs]
-    .sort(([a], [b]) => a.localeCompare(b))
-    .map(([key, own]) => ({
-      key,
-      sides: [own[0]!.of!, own[0]!].sort((a, b) => authorKey(a).localeCompare(authorKey(b))),
-      paths: unique(own.map(({ path }) => path)).sort(),
-    }));
-}
 
 export interface FileRow {
   path: string;

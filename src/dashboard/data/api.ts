@@ -1,6 +1,7 @@
 import { signal } from '@preact/signals';
 import type { AnswerOf, Caller, OperationName } from '../../api/contract.js';
 import { PROGRAM_HEADER } from '../../core/program-header.js';
+import { PERSONS_PROGRAMS } from '../../protocol/activity.js';
 import { addressOf, type HttpRoute } from '../../protocol/route.js';
 import { setClockBy } from './clock.js';
 import { refusalOf } from './failure.js';
@@ -10,9 +11,6 @@ import { stored } from './stored.js';
 declare const ROUTES: Record<OperationName, HttpRoute>;
 
 const PATIENCE_MS = 30_000;
-
-/** A person's name joins a project with their first write, and this tells it from an agent's. */
-export const PROGRAM = 'dashboard';
 
 export const token = stored<string>('token');
 /** Set while the service wants a token: because none was sent, or because it refused ours. */
@@ -29,7 +27,10 @@ export async function request(
   // Relative, as a proxy may serve the page from a folder.
   const response = await fetch(`.${addressOf(route, input)}`, {
     method: route.method,
-    headers: { [PROGRAM_HEADER]: PROGRAM, ...(sent && { authorization: `Bearer ${sent}` }) },
+    headers: {
+      [PROGRAM_HEADER]: PERSONS_PROGRAMS.page,
+      ...(sent && { authorization: `Bearer ${sent}` }),
+    },
     body: route.method === 'POST' ? JSON.stringify(input) : undefined,
     signal,
   });

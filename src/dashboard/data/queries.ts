@@ -30,7 +30,13 @@ export const projectsQuery: Query<ProjectsAnswer> = {
 
 /** Presence is not in the log, hence the timer. */
 export const agentsQuery: Query<AgentsAnswer> = {
-  ...queryOf('list_agents', { counts: true }, ['session', 'agent', 'message', 'reservation']),
+  ...queryOf('list_agents', { counts: true }, [
+    'session',
+    'agent',
+    'message',
+    'reservation',
+    'task',
+  ]),
   everyMs: 10_000,
 };
 

@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import type { Agent } from '../../agents/agents.answers.js';
+import { doingOf } from '../../wording/agent-state.js';
 import { placeOf } from '../../wording/place.js';
 import {
+  type ListedWaiter,
   queryOf,
   refusalsQuery,
   reservationsQuery,
   waitersQuery,
-  type ListedWaiter,
 } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { PagedThreads } from '../mail/thread-lists.js';
@@ -20,8 +21,8 @@ import { RetireButton } from '../stepping-in/retire.js';
 import { askWho } from '../stepping-in/who.js';
 import { TaskRow } from '../tasks/task-row.js';
 import { stateOf } from './agent-state.js';
-import { blocksOf } from './attention.rules.js';
 import { blockedRow } from './blocked-rows.js';
+import { blocksOf } from './blocks.rules.js';
 import { ReservationsPanel } from './reservations-panel.js';
 
 function Heading({ agent }: { agent: Agent }): VNode {
@@ -37,7 +38,7 @@ function Heading({ agent }: { agent: Agent }): VNode {
           {[stateOf(agent), ...roles, program, model, placeOf(agent)].filter(Boolean).join(' · ')}
           {last_active_at && [' · seen ', <Ago time={last_active_at} />]}
         </p>
-        <p dir="auto">{agent.task_description}</p>
+        <p dir="auto">{doingOf(agent)}</p>
       </div>
       {isOther && !person.isBound && mayBePerson(agent) && (
         <button onClick={() => askWho(agent_name)}>This is me</button>
@@ -99,7 +100,7 @@ function Panels({ name }: { name: string }): VNode {
 
 export function AgentView({ name }: { name: string }): VNode {
   const result = useQuery({
-    ...queryOf('get_agent', { name }, ['session', 'agent']),
+    ...queryOf('get_agent', { name }, ['session', 'agent', 'task']),
     everyMs: 10_000,
   });
   return (

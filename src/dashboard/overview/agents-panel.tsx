@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { doingOf } from '../../wording/agent-state.js';
 import { placeOf } from '../../wording/place.js';
 import type { ListedAgent } from '../data/queries.js';
 import { Badge } from '../parts/badge.js';
@@ -20,7 +21,8 @@ const inShownOrder = (a: ListedAgent, b: ListedAgent): number =>
   NAMES.compare(a.agent_name, b.agent_name);
 
 function AgentRow({ agent }: { agent: ListedAgent }): VNode {
-  const { agent_name, status, task_description, last_active_at, counts } = agent;
+  const { agent_name, status, last_active_at, counts } = agent;
+  const doing = doingOf(agent);
   const place = placeOf(agent);
   return (
     <li class={`agent ${status}`}>
@@ -35,9 +37,8 @@ function AgentRow({ agent }: { agent: ListedAgent }): VNode {
         {!!counts?.unread && <Badge tone="info">{number(counts.unread)} unread</Badge>}
         {last_active_at && <Ago time={last_active_at} />}
       </div>
-      <p class="detail cut" dir="auto" title={task_description ?? undefined}>
-        {task_description ||
-          (status === 'expected' ? 'Has mail, but has not started' : 'No task given')}
+      <p class="detail cut" dir="auto" title={doing}>
+        {doing || (status === 'expected' ? 'Has mail, but has not started' : 'No task given')}
       </p>
       {place && <p class="detail place">{place}</p>}
     </li>
@@ -50,7 +51,7 @@ export function AgentsPanel({ agents }: Workforce): VNode {
   const activeCount = all.filter(({ status }) => status === 'active').length;
   const shown = all
     .filter((agent) =>
-      passes(filter, agent.agent_name, agent.task_description, stateOf(agent), placeOf(agent)),
+      passes(filter, agent.agent_name, doingOf(agent), stateOf(agent), placeOf(agent)),
     )
     .sort(inShownOrder);
   return (

@@ -1,140 +1,144 @@
-import type { ComponentChildren, VNode } from 'preact';
-import { changesQuery } from '../changes/changes-query.js';
-import { ConflictRow } from '../changes/conflict-row.js';
-import { conflictsIn } from '../changes/picture.rules.js';
-import { refusalsQuery } from '../data/queries.js';
-import { useQuery } from '../data/use-query.js';
+import type { VNode } from 'preact';
+import type { AttentionAnswer, AttentionItem } from '../../attention/attention.answers.js';
+import { placeOf } from '../../wording/place.js';
+import { queryOf } from '../data/queries.js';
+import { type Query, useQuery } from '../data/use-query.js';
 import { MessageRow } from '../mail/message-row.js';
-import { OWN_MAIL_LISTED } from '../mail/own-mail.js';
-import { unansweredQuery } from '../mail/unanswered.js';
-import { Badge } from '../parts/badge.js';
+import { Badge, type Tone } from '../parts/badge.js';
 import { AgentLink, Link } from '../parts/link.js';
-import { Empty, Loaded, Panel, StaleNote } from '../parts/panel.js';
-import { Paths } from '../parts/paths.js';
+import { Empty, Loaded, Panel } from '../parts/panel.js';
 import { Rows } from '../parts/rows.js';
-import { Ago } from '../parts/times.js';
-import { counted, number } from '../parts/wording.js';
+import { Since } from '../parts/times.js';
+import { number } from '../parts/wording.js';
 import type { Place } from '../place/route.js';
-import { ReleaseButton } from '../stepping-in/force-release.js';
-import { blocksOf, idleHolders, type IdleHolder } from './attention.rules.js';
-import { blockedRow } from './blocked-rows.js';
-import type { Workforce } from './use-workforce.js';
 
 /** Each kind has its own few rows, so that none can crowd out another. */
 const ROWS_OF_A_KIND = 3;
-const COLLISIONS_READ = 20;
 
-function IdleHolderRow({ agent, reservations }: IdleHolder): VNode {
+type Kind = AttentionItem['kind'];
+
+const LOOKS: Record<Kind, { title: string; badge: string; tone: Tone; all?: Place }> = {
+  needs_person: { title: 'Waiting for you', badge: 'needs you', tone: 'danger' },
+  stalled: { title: 'Stalled agents', badge: 'stalled', tone: 'warning' },
+  stranded: { title: 'Stranded tasks', badge: 'stranded', tone: 'warning', all: { view: 'tasks' } },
+  failed_landing: {
+    title: 'Work turned back',
+    badge: 'turned back',
+    tone: 'warning',
+    all: { view: 'tasks' },
+  },
+  blocked: { title: 'Blocked agents', badge: 'blocked', tone: 'warning' },
+  unanswered: {
+    title: 'Unanswered mail',
+    badge: 'unanswered',
+    tone: 'info',
+    all: { view: 'unanswered' },
+  },
+  conflict: {
+    title: 'Conflicts ahead',
+    badge: 'conflict',
+    tone: 'plain',
+    all: { view: 'changes' },
+  },
+  unlanded: {
+    title: 'Work not landed',
+    badge: 'not landed',
+    tone: 'plain',
+    all: { view: 'tasks' },
+  },
+};
+
+/** Dialogs, refusals and reports are not in the log, hence the timer. */
+const attentionQuery: Query<AttentionAnswer> = {
+  ...queryOf('get_attention', { limit: 10 }, [
+    'message',
+    'task',
+    'landing',
+    'reservation',
+    'session',
+    'agent',
+  ]),
+  everyMs: 2000,
+};
+
+function ItemRow({ item }: { item: AttentionItem }): VNode {
+  const { kind, agent_name, detail, next, since, task_id, message } = item;
+  if (message) return <MessageRow message={message} />;
+  const { badge, tone, all } = LOOKS[kind];
+  const to = task_id
+    ? { view: 'tasks', task: task_id }
+    : (all ?? { agent: agent_name ?? undefined });
+  const place = placeOf(item);
   return (
     <li>
       <div class="line">
-        <Badge>idle</Badge>
+        <Badge tone={tone}>{badge}</Badge>
         <span class="grow">
-          <AgentLink name={agent.agent_name} /> still has{' '}
-          {counted(reservations.length, 'reservation')}
+          {agent_name && [<AgentLink name={agent_name} />, ' ']}
+          <Link class="plain" to={to}>
+            {detail}
+          </Link>
         </span>
-        {agent.last_active_at && <Ago time={agent.last_active_at} />}
+        <Since time={since} />
       </div>
-      <div class="line">
-        <p class="detail grow">
-          <Paths of={reservations.map(({ path }) => path)} />
-        </p>
-        <ReleaseButton
-          reservations={reservations}
-          label={`Release the reservations of ${agent.agent_name}`}
-        />
-      </div>
+      <p class="detail">
+        {next} {place && <span class="place">{place}</span>}
+      </p>
     </li>
   );
 }
 
-interface KindProps<T> {
-  title: string;
-  items: T[];
-  /** The view that has them all, if these are not. */
-  rest?: false | { to: Place; label: ComponentChildren };
-  children: (item: T) => VNode;
-}
-
-function Kind<T>({ title, items, rest, children }: KindProps<T>): VNode | null {
-  if (items.length === 0) return null;
+function KindRows({
+  kind,
+  items,
+  more,
+}: {
+  kind: Kind;
+  items: AttentionItem[];
+  more: number;
+}): VNode {
+  const { title, all } = LOOKS[kind];
+  const hidden = items.length - ROWS_OF_A_KIND + more;
   return (
     <div class="kind" role="group" aria-label={title}>
-      <Rows items={items} first={[ROWS_OF_A_KIND, title]} empty="">
-        {children}
+      <Rows
+        items={all ? items.slice(0, ROWS_OF_A_KIND) : items}
+        first={[ROWS_OF_A_KIND, title]}
+        empty=""
+      >
+        {(item) => <ItemRow key={item.key} item={item} />}
       </Rows>
-      {rest && (
-        <Link class="more" to={rest.to}>
-          {rest.label}
+      {all && hidden > 0 && (
+        <Link class="more" to={all}>
+          {number(hidden)} more
         </Link>
+      )}
+      {!all && more > 0 && (
+        <Empty>And {number(more)} more, which agent-mail attention lists.</Empty>
       )}
     </div>
   );
 }
 
-interface Props extends Workforce {
-  /** The messages that are on the page already, as the person's own. */
-  shownIds: number[];
-}
-
-export function AttentionPanel({ agents, reservations, waiters, shownIds }: Props): VNode {
-  const mail = useQuery(unansweredQuery({ limit: ROWS_OF_A_KIND + OWN_MAIL_LISTED }));
-  const refusals = useQuery(refusalsQuery());
-  const changes = useQuery(changesQuery({ limit: COLLISIONS_READ }));
-  const { messages = [], total = 0 } = mail.data ?? {};
-  const others = messages.filter(({ id }) => !shownIds.includes(id));
-  const othersTotal = total - (messages.length - others.length);
-  const blocks = blocksOf(
-    waiters.data?.waiters ?? [],
-    refusals.data?.refusals.filter(({ is_blocked }) => is_blocked) ?? [],
-  );
-  const collisions = changes.data?.collisions ?? [];
-  const conflicts = conflictsIn(collisions);
-  const mayHaveMore = collisions[COLLISIONS_READ - 1]?.kind === 'conflict';
-  const idle = idleHolders(agents.data?.agents ?? [], reservations.data?.reservations ?? []);
-
-  const count = othersTotal + blocks.length + conflicts.length + idle.length;
-  const sources = [mail, waiters, refusals, changes];
-  const failed = sources.find(({ failure }) => failure);
-  // That all is well can be said only once all has been read.
-  const isKnown = sources.every(({ data }) => data);
+/** `shownIds` are the messages that are on the page already, as the person's own. */
+export function AttentionPanel({ shownIds }: { shownIds: number[] }): VNode {
+  const result = useQuery(attentionQuery);
+  const { items = [], more = [] } = result.data ?? {};
+  const others = items.filter(({ message }) => !message || !shownIds.includes(message.id));
+  const count = more.reduce((sum, each) => sum + each.count, others.length);
+  const moreOf = (kind: Kind): number => more.find((each) => each.kind === kind)?.count ?? 0;
   return (
-    <Panel title="Needs attention" note={count > 0 && `${number(count)}${mayHaveMore ? '+' : ''}`}>
-      {failed && <StaleNote result={failed} />}
-      <Kind
-        title="Unanswered mail"
-        items={others.slice(0, ROWS_OF_A_KIND)}
-        rest={
-          othersTotal > ROWS_OF_A_KIND && {
-            to: { view: 'unanswered' },
-            label: `All ${number(total)} unanswered`,
-          }
-        }
-      >
-        {(message) => <MessageRow key={message.id} message={message} />}
-      </Kind>
-      <Kind title="Blocked agents" items={blocks}>
-        {blockedRow}
-      </Kind>
-      <Kind
-        title="Conflicts ahead"
-        items={conflicts}
-        rest={mayHaveMore && { to: { view: 'changes' }, label: 'All conflicts' }}
-      >
-        {(conflict) => <ConflictRow {...conflict} isCut={mayHaveMore} />}
-      </Kind>
-      <Kind title="Idle holders" items={idle}>
-        {(holder) => <IdleHolderRow key={holder.agent.agent_name} {...holder} />}
-      </Kind>
-      {!failed && (
-        <Loaded result={{ data: isKnown }}>
-          {() =>
-            count === 0 && (
-              <Empty>Nobody is blocked, and no {total > 0 && 'other '}answer is owed.</Empty>
-            )
-          }
-        </Loaded>
-      )}
+    <Panel title="Needs attention" note={count > 0 && number(count)}>
+      <Loaded result={result}>
+        {() => [
+          [...Map.groupBy(others, ({ kind }) => kind)].map(([kind, own]) => (
+            <KindRows key={kind} kind={kind} items={own} more={moreOf(kind)} />
+          )),
+          count === 0 && !result.failure && (
+            <Empty>Nothing {items.length > 0 && 'else '}needs you.</Empty>
+          ),
+        ]}
+      </Loaded>
     </Panel>
   );
 }

@@ -8,7 +8,7 @@ import { Paths } from '../parts/paths.js';
 import { Reason } from '../parts/reason.js';
 import { Ago, Since } from '../parts/times.js';
 import { counted, few } from '../parts/wording.js';
-import type { Block } from './attention.rules.js';
+import type { Block } from './blocks.rules.js';
 
 function WaiterRow({ waiter }: { waiter: ListedWaiter }): VNode {
   const { agent_name, paths, held_paths, blocked_by, reason, since } = waiter;

@@ -16,10 +16,7 @@ export function Overview({ ownMail }: { ownMail: Result<UnansweredAnswer> }): VN
       <h1 class="unseen">Overview</h1>
       <div class="stack">
         <OwnMailPanel result={ownMail} />
-        <AttentionPanel
-          {...workforce}
-          shownIds={ownMail.data?.messages.map(({ id }) => id) ?? []}
-        />
+        <AttentionPanel shownIds={ownMail.data?.messages.map(({ id }) => id) ?? []} />
         <PinnedPanel />
         <LatestThreads />
       </div>

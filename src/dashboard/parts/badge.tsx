@@ -1,8 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Importance } from '../../protocol/importance.js';
 
+export type Tone = 'plain' | 'info' | 'good' | 'warning' | 'danger';
+
 interface Props {
-  tone?: 'plain' | 'info' | 'good' | 'warning' | 'danger';
+  tone?: Tone;
   children: ComponentChildren;
 }
 

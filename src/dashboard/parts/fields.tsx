@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { IMPORTANCES, type Importance } from '../../protocol/importance.js';
+import { useId } from 'preact/hooks';
+import { type Importance, IMPORTANCES } from '../../protocol/importance.js';
 
 interface FieldProps<T> {
   label: string;
@@ -25,7 +26,13 @@ interface TextProps extends FieldProps<string> {
   placeholder?: string;
 }
 
-export function TextField({ label, onChange, ...attributes }: TextProps): VNode {
+export function TextField({
+  label,
+  onChange,
+  suggestions,
+  ...attributes
+}: TextProps & { suggestions?: string[] }): VNode {
+  const listId = useId();
   return (
     <label class="inline">
       <span class="caption">{label}</span>
@@ -33,8 +40,16 @@ export function TextField({ label, onChange, ...attributes }: TextProps): VNode 
         {...attributes}
         class="grow"
         dir="auto"
+        list={suggestions && listId}
         onInput={(event) => onChange(event.currentTarget.value)}
       />
+      {suggestions && (
+        <datalist id={listId}>
+          {suggestions.map((each) => (
+            <option value={each} />
+          ))}
+        </datalist>
+      )}
     </label>
   );
 }

@@ -13,6 +13,8 @@ const FIELDS = [
   'before',
   'after',
   'state',
+  'task',
+  'filter',
   'span',
   'until',
   'at',

@@ -5,7 +5,7 @@ import { ProjectFacts } from '../data/project-facts.js';
 import { editable } from '../data/stored.js';
 import { openDialog } from '../parts/dialog.js';
 import { Checkbox, TextField } from '../parts/fields.js';
-import { BLANK_DRAFT, draftIn, letterOf, reportSent } from './draft.js';
+import { BLANK_DRAFT, draftIn, letterOf, reportSent, withoutSent } from './draft.js';
 import { BodyFields, RecipientFields } from './letter-fields.js';
 import { SignedForm } from './signed-form.js';
 
@@ -19,9 +19,10 @@ function Composer({ to, close }: { to?: string; close: () => void }): VNode {
     reportSent(
       await write('send_message', { ...letterOf(draft, agents), sender_name, subject, pin }),
     );
-    if (kept.value !== draft) return;
-    kept.value = undefined;
-    close();
+    const body_md = withoutSent(kept.value?.body_md ?? '', draft.body_md);
+    const isBegun = body_md !== '' || (kept.value ?? draft).subject !== subject;
+    kept.value = isBegun ? { ...kept.value!, body_md, pin: false } : undefined;
+    if (!isBegun) close();
   };
   return (
     <SignedForm

@@ -55,3 +55,6 @@ export function reportSent({ message, warnings }: SentAnswer): void {
   const recipients = few([...message.to, ...message.cc]);
   notify(recipients ? `Sent to ${recipients}.` : 'Pinned.', warnings);
 }
+
+/** What was typed on while a text was being sent. One that was rewritten meanwhile stays whole. */
+export const withoutSent = (now: string, sent: string): string => now.replace(sent, '').trimStart();

@@ -2,7 +2,8 @@ import type { Signal } from '@preact/signals';
 import { useContext } from 'preact/hooks';
 import type { Agent } from '../../agents/agents.answers.js';
 import { isSameName } from '../../common/text.js';
-import { callsIn, PROGRAM } from '../data/api.js';
+import { isPerson } from '../../protocol/activity.js';
+import { callsIn } from '../data/api.js';
 import { CallFailure, ignoring } from '../data/failure.js';
 import { ProjectFacts } from '../data/project-facts.js';
 import { stored } from '../data/stored.js';
@@ -16,8 +17,7 @@ const nameIn = (project: string): Name => stored(`name ${project}`, 'browser');
 const claimIn = (project: string): Name => stored(`claimed name ${project}`, 'browser');
 
 /** A person's name, or one that has only been written to. */
-export const mayBePerson = ({ started_at, program }: Agent): boolean =>
-  !started_at || program === PROGRAM;
+export const mayBePerson = (agent: Agent): boolean => !agent.started_at || isPerson(agent);
 
 const isAnothers = (known: Agent | undefined, project: string): known is Agent =>
   known !== undefined && !mayBePerson(known) && claimIn(project).value !== known.agent_name;

@@ -8,9 +8,9 @@ import { editable } from '../data/stored.js';
 import { Checkbox } from '../parts/fields.js';
 import { Panel } from '../parts/panel.js';
 import { visit } from '../place/visit.js';
-import { BLANK_DRAFT, draftIn, letterOf, reportSent, type Draft } from './draft.js';
+import { BLANK_DRAFT, type Draft, draftIn, letterOf, reportSent, withoutSent } from './draft.js';
 import { BodyFields, RecipientFields } from './letter-fields.js';
-import { usePerson, type Person } from './person.js';
+import { type Person, usePerson } from './person.js';
 import { SignedForm } from './signed-form.js';
 
 function answering(parent: MessageHeader, person: Person): Partial<Draft> {
@@ -63,7 +63,11 @@ export function ReplyForm({
     const input = { ...letterOf(draft, agents), sender_name, message_id: parentId!, reply_all };
     reportSent(await write('reply_message', input));
     // What was typed meanwhile is not thrown away, and a follow-up goes where this went.
-    if (kept.value === draft) kept.value = { ...draft, body_md: '', ack_required: false };
+    kept.value &&= {
+      ...kept.value,
+      body_md: withoutSent(kept.value.body_md, draft.body_md),
+      ack_required: false,
+    };
   };
   const discard = { label: 'Discard', onClick: () => (kept.value = undefined) };
   return (

@@ -24,12 +24,12 @@ export function SignedForm({ about = '', suggestedName, act, ...form }: Props): 
   const typed = stored<string>(`typed name ${form.label} ${route.peek().project}`);
   const [isTouched, setTouched] = useState(false);
   const [isClaimed, setClaimed] = useState(false);
-  const action = useAction(form.label);
+  const what = `${form.label} ${about}`;
+  const action = useAction(form.label, what);
   const listId = useId();
   const given = isTouched ? typed.value : (suggestedName ?? person.name ?? typed.value);
   const name = (person.isBound ? person.name : (given ?? person.name)) ?? '';
 
-  const what = `${form.label} ${about}`;
   const isUnsettled = !action.isBusy && !action.failure && isInDoubt(route.peek().project!, what);
 
   const work = async (project: string): Promise<void> => {

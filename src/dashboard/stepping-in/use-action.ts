@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { announceChange } from '../data/changes.js';
 import { asFailure, type CallFailure } from '../data/failure.js';
-import { alarm } from '../parts/notice.js';
+import { alarm, endAlarm } from '../parts/notice.js';
 import { route } from '../place/route.js';
 
 export interface Action {
@@ -11,7 +11,7 @@ export interface Action {
 }
 
 /** Something that the person does in the open project, one at a time. */
-export function useAction(label: string): Action {
+export function useAction(label: string, about = label): Action {
   const [state, setState] = useState<Omit<Action, 'run'>>({ isBusy: false });
   // State lags a render behind, and a double click is quicker than that.
   const live = useRef({ isRunning: false, isShown: true }).current;
@@ -25,8 +25,9 @@ export function useAction(label: string): Action {
       .then((failure) => {
         live.isRunning = false;
         setState({ isBusy: false, failure: failure ?? undefined });
-        if (failure && !live.isShown)
-          alarm(`${label} failed. ${failure.message} ${failure.hint ?? ''}`);
+        if (!failure) endAlarm(about);
+        else if (!live.isShown)
+          alarm(about, `${label} failed. ${failure.message} ${failure.hint ?? ''}`);
       });
   };
   return { ...state, run };

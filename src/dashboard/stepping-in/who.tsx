@@ -24,7 +24,12 @@ export function askWho(suggestedName?: string): void {
 export function WhoButton(): VNode {
   const { name, isBound } = usePerson();
   return (
-    <button class="who" title={name} disabled={isBound} onClick={() => askWho()}>
+    <button
+      class={name ? 'who named' : 'who'}
+      title={name}
+      disabled={isBound}
+      onClick={() => askWho()}
+    >
       {name ? `You: ${name}` : 'Say who you are'}
     </button>
   );

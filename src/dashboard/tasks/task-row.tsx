@@ -1,99 +1,116 @@
 import type { VNode } from 'preact';
+import { unique } from '../../common/collections.js';
 import type { ListedTask } from '../../tasks/tasks.answers.js';
-import { useQuery } from '../data/use-query.js';
-import { Badge, ImportanceBadge } from '../parts/badge.js';
+import { waitsInBrief } from '../../wording/task-words.js';
+import { Badge, ImportanceBadge, type Tone } from '../parts/badge.js';
 import { AgentLink, Link } from '../parts/link.js';
-import { Markdown } from '../parts/markdown.js';
-import { Loaded } from '../parts/panel.js';
 import { Paths } from '../parts/paths.js';
 import { Ago } from '../parts/times.js';
-import { few } from '../parts/wording.js';
+import { route } from '../place/route.js';
 import { useKept } from '../place/visit.js';
-import { UndoButtons } from './undo-task.js';
+import type { Rails } from './graph.rules.js';
+import { TaskDetails } from './task-details.js';
+import { TaskButtons } from './undo-task.js';
 
-/** A page of tasks shares its room for bodies, and one task alone has all of it. */
-function Details({ task: { id, thread_id, updated_at } }: { task: ListedTask }): VNode {
-  const result = useQuery({
-    key: ['task', id, updated_at],
-    load: (call) =>
-      Promise.all([
-        call('list_tasks', { ids: [id] }),
-        // The mail that says how it ended has the time of that.
-        call('list_messages', { thread_id, until: updated_at, limit: 1 }),
-      ]),
-  });
+const LINKS_SHOWN = 5;
+
+/** How far it has come, from plan through review to landed. */
+export function stageOf(task: ListedTask, isInReview = false): [words: string, tone: Tone] {
+  const { state, stranded, waits_for = [], kept_for, landed_at, verdict } = task;
+  if (state === 'open') {
+    if (stranded) return ['stranded', 'danger'];
+    return kept_for
+      ? ['sent back', 'warning']
+      : [waits_for.length > 0 ? 'waiting' : 'ready', 'plain'];
+  }
+  if (state !== 'done')
+    return [state, ({ claimed: 'info', failed: 'danger', cancelled: 'plain' } as const)[state]];
+  if (landed_at) return ['landed', 'good'];
+  return isInReview ? ['in review', 'info'] : [verdict ? 'approved' : 'done', 'good'];
+}
+
+export const TaskLinks = ({ ids }: { ids: number[] }): VNode => (
+  <>
+    {ids
+      .slice(0, LINKS_SHOWN)
+      .map((id, at) => [at > 0 && ', ', <Link to={{ view: 'tasks', task: id }}>{id}</Link>])}
+    {ids.length > LINKS_SHOWN && ` +${ids.length - LINKS_SHOWN}`}
+  </>
+);
+
+function RailLines({ own, above, below, from, tone }: Rails & { tone: Tone }): VNode {
+  const [left, right] = [Math.min(own, ...from), Math.max(own, ...from)];
   return (
-    <Loaded result={result}>
-      {([{ tasks }, { messages }]) => {
-        const { body_md, body_truncated } = tasks[0]!;
-        const report = messages.find(({ created_at }) => created_at === updated_at);
-        return (
-          <>
-            <Markdown text={body_md} />
-            {body_truncated && <p class="muted">Its claimer gets the rest.</p>}
-            {report && (
-              <>
-                <Link to={{ thread: thread_id, message: report.id }}>
-                  Report from {report.sender_name}
-                </Link>
-                <Markdown text={report.body_md} />
-              </>
-            )}
-            {!body_md && !report && <p class="muted">Nothing more was said.</p>}
-          </>
-        );
-      }}
-    </Loaded>
+    <span class="rails" aria-hidden="true">
+      {unique([...above, ...below]).map((lane) => (
+        <i
+          class={`rail ${above.includes(lane) ? 'above' : ''} ${below.includes(lane) ? 'below' : ''}`}
+          style={{ '--lane': lane }}
+        />
+      ))}
+      {right > left && <i class="join" style={{ '--lane': left, '--lanes': right - left }} />}
+      {from
+        .filter((lane) => lane !== own)
+        .map((lane) => (
+          <i class="fork" style={{ '--lane': lane }} />
+        ))}
+      <i class={`node ${tone}`} style={{ '--lane': own }} />
+    </span>
   );
 }
 
 interface Props {
   task: ListedTask;
-  /** Tasks that have failed or been cancelled, which strands those that come after them. */
-  lost?: ListedTask[];
+  isInReview?: boolean;
+  /** In a graph: its lines, and how many lanes its plan has. */
+  rails?: Rails & { width: number };
 }
 
-export function TaskRow({ task, lost = [] }: Props): VNode {
-  const { id, subject, state, agent_name, created_by, to, role, after, paths } = task;
-  const [isOpen, setOpen] = useKept<boolean>(`task ${id}`, false);
+export function TaskRow({ task, isInReview, rails }: Props): VNode {
+  const { id, subject, state, agent_name, created_by, to, role, after, reviews, paths, branch } =
+    task;
+  const isChosen = route.value.task === String(id);
+  const [isOpen, setOpen] = useKept<boolean>(`task ${id}`, isChosen);
+  const [stage, tone] = stageOf(task, isInReview);
   const terms = [
+    agent_name && <AgentLink name={agent_name} />,
+    branch && <bdi>{branch}</bdi>,
     `from ${created_by}`,
     to && `for ${to}`,
-    role && `for a ${role}`,
-    after.length > 0 && `after task ${few(after.map(String), 5)}`,
-  ];
-  const stranding = lost.find((earlier) => after.includes(earlier.id));
-  const hasEnded = state !== 'open' && state !== 'claimed';
+    role && `for the role ${role}`,
+    reviews && ['reviews ', <TaskLinks ids={[reviews]} />],
+    after.length > 0 && ['after ', <TaskLinks ids={after} />],
+  ].filter(Boolean);
+  const waits = waitsInBrief({ waits_for: task.waits_for });
   return (
-    <li>
+    <li
+      class={rails && 'on-rails'}
+      style={rails && { '--width': rails.width }}
+      aria-current={isChosen || undefined}
+    >
+      {rails && <RailLines {...rails} tone={tone} />}
       <div class="line">
-        <span class="aside">{id}</span>
-        <ImportanceBadge of={task.importance} />
-        <bdi class="task grow">{subject}</bdi>
+        <Link class="aside" to={{ view: 'tasks', task: id }}>
+          {id}
+        </Link>
+        <span class="grow">
+          <Badge tone={tone}>{stage}</Badge> <ImportanceBadge of={task.importance} />{' '}
+          <bdi class="task">{subject}</bdi>
+        </span>
         <Ago time={task.updated_at} />
       </div>
-      {paths.length > 0 && (
-        <p class="detail">
-          <Paths of={paths} />
-        </p>
-      )}
       <div class="line wraps">
         <p class="detail grow">
-          {agent_name && [<AgentLink name={agent_name} />, ' · ']}
-          {terms.filter(Boolean).join(' · ')}
-          {stranding && [
-            ' ',
-            <Badge tone="danger">
-              stranded: task {stranding.id} {stranding.state}
-            </Badge>,
-          ]}
+          {terms.map((term, at) => [at > 0 && ' · ', term])}
+          {paths.length > 0 && [' · ', <Paths of={paths} />]}
+          {waits && <span class="waits"> · {waits}</span>}
         </p>
-        <UndoButtons task={task} />
+        <TaskButtons task={task} />
       </div>
-      {(task.body_md || hasEnded) && (
+      {(task.body_md !== '' || task.attempts > 0 || state !== 'open') && (
         <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
           <summary>Details</summary>
-          {isOpen && <Details task={task} />}
+          {isOpen && <TaskDetails id={id} />}
         </details>
       )}
     </li>

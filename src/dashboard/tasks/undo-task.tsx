@@ -8,6 +8,7 @@ import { notify } from '../parts/notice.js';
 import { usePerson } from '../stepping-in/person.js';
 import { RowButton } from '../stepping-in/row-button.js';
 import { SignedForm } from '../stepping-in/signed-form.js';
+import { EditTaskButton } from './task-form.js';
 
 const WORDS = {
   cancelled: { verb: 'Cancel', done: 'Cancelled', effect: 'will not be done' },
@@ -60,8 +61,9 @@ function UndoButton({ task, state }: Props): VNode {
   );
 }
 
-export const UndoButtons = ({ task }: { task: Task }): VNode => (
-  <span>
+export const TaskButtons = ({ task }: { task: Task }): VNode => (
+  <span class="actions">
+    {task.state === 'open' && <EditTaskButton id={task.id} />}
     {task.state !== 'open' && <UndoButton task={task} state="open" />}
     {task.state !== 'done' && task.state !== 'cancelled' && (
       <UndoButton task={task} state="cancelled" />

@@ -9,8 +9,8 @@ import { Reason } from '../parts/reason.js';
 import { Rows } from '../parts/rows.js';
 import { fullTime } from '../parts/wording.js';
 import type { History } from './history-query.js';
-import { lanesOf, type Lane } from './lanes.rules.js';
-import { percentOf, ticksOf, type Period } from './period.js';
+import { type Lane, lanesOf } from './lanes.rules.js';
+import { percentOf, type Period, ticksOf } from './period.js';
 
 /** How many presses of an arrow key cross the chart. */
 const STEPS = 300;
@@ -63,6 +63,7 @@ function LaneRow({ lane, period }: { lane: Lane; period: Period }): VNode {
       </li>
     );
   }
+  const last = lane.stretches.reduce((a, b) => (a.until > b.until ? a : b));
   return (
     <li class="lane">
       <Path of={lane.path} />
@@ -72,11 +73,15 @@ function LaneRow({ lane, period }: { lane: Lane; period: Period }): VNode {
         ))}
       </div>
       {lane.stretches
-        .filter(({ forced }) => forced)
+        .filter(
+          (stretch) =>
+            stretch.forced ??
+            (stretch === last && stretch.ended_by && stretch.ended_by !== 'renewed'),
+        )
         .map((stretch) => (
-          <p class="forcing">
+          <p class={stretch.forced ? 'ending forcing' : 'ending'}>
             {endingOf(stretch)}
-            <Reason text={stretch.forced!.reason} />
+            <Reason text={stretch.forced?.reason} />
           </p>
         ))}
     </li>

@@ -6,12 +6,12 @@ import { useQuery } from '../data/use-query.js';
 import { Link } from '../parts/link.js';
 import { Filter, Loaded, Panel } from '../parts/panel.js';
 import { fullTime, number } from '../parts/wording.js';
-import { navigate, replaceRoute, route, type Place } from '../place/route.js';
-import { useKept } from '../place/visit.js';
+import { useFilterInAddress } from '../place/filter-in-address.js';
+import { navigate, type Place, replaceRoute, route } from '../place/route.js';
 import { Chart } from './chart.js';
-import { historyQuery, MOST_MARKS, MOST_STRETCHES, type History } from './history-query.js';
+import { type History, historyQuery, MOST_MARKS, MOST_STRETCHES } from './history-query.js';
 import { MomentField } from './moment-field.js';
-import { endAround, instant, spanOf, SPANS, type Period } from './period.js';
+import { endAround, instant, type Period, spanOf, SPANS } from './period.js';
 import { ReservationsAt } from './reservations-at.js';
 
 /** The address and the list of reservations follow the cursor once it has rested this long. */
@@ -70,7 +70,7 @@ function Legend({ hasMoreStretches, hasMoreMessages }: History): VNode {
 export function TimelineView(): VNode {
   const { at, until } = route.value;
   const span = spanOf(route.value);
-  const [typed, setTyped] = useKept<string>('timeline filter', '');
+  const [typed, setTyped] = useFilterInAddress();
   const filter = usePathFilter(typed);
   const result = useQuery(historyQuery(span, until, filter));
   const [moving, setMoving] = useState<number>();

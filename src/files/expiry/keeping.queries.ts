@@ -1,5 +1,6 @@
 import { ActivityRecord } from '../../agents/agents.entities.js';
 import type { Instant } from '../../common/time.js';
+import { IN_TURN } from '../../protocol/activity.js';
 import { computed, literal, select, sql, type Fragment, type Queryable } from '../../store/sql.js';
 import { tableOf } from '../../store/tables.js';
 import { StretchRecord } from '../files.entities.js';
@@ -29,7 +30,7 @@ const ofWorking = (projectId: number, since: Instant): Fragment => sql`
     SELECT stretch.* FROM ${doing}, LATERAL (
       SELECT * FROM ${stretch} WHERE ${project_id} = ${projectId} AND ${stretch.ended_by} IS NULL
         AND ${stretch.agent_name} = ${doing.agent_name} OFFSET 0) stretch
-    WHERE ${doing.project_id} = ${projectId} AND ${doing.activity} = 'working' AND ${doing.until} > ${since}
+    WHERE ${doing.project_id} = ${projectId} AND ${doing.activity} = ANY(${IN_TURN}) AND ${doing.until} > ${since}
   ) stretch`;
 
 interface NextEnds {

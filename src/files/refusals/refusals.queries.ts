@@ -3,11 +3,12 @@ import { LIMITS } from '../../protocol/limits.js';
 import {
   and,
   computed,
+  type Fragment,
   join,
   literal,
+  type Queryable,
   select,
   sql,
-  type Queryable,
   type Statement,
 } from '../../store/sql.js';
 import { recordset, selectAll, tableOf } from '../../store/tables.js';
@@ -53,25 +54,29 @@ export function saveRefusals(projectId: number, refusals: NewRefusal[]): Stateme
   ];
 }
 
+/** `may_be_blocked` is false once its session has ended. */
+export type StoredRefusal = Refusal & { exclusive: boolean; may_be_blocked: boolean };
+
+/** `is_blocked` goes by the reservation that refused it. */
 export function listRefusals(
   db: Queryable,
   projectId: number,
   agentName: Spelling | undefined,
-): Promise<Refusal[]> {
+): Promise<StoredRefusal[]> {
   // Beside a shared reservation, the agent may have taken one too.
   const hasSettled = sql`EXISTS (
     SELECT FROM ${stretch} WHERE ${stretch.project_id} = ${projectId} AND ${stretch.ended_by} IS NULL
       AND ${stretch.agent_name} = ${refusal.agent_name} AND ${stretch.path} = ${refusal.path}
       AND ${stretch.from_at} > ${refusal.refused_at} - ${CLOCK_SLACK} OFFSET 0)`;
-  const present = computed<Pick<Refusal, 'holder' | 'is_blocked'>>`
-    coalesce(live.holder, ${refusal.holder}) AS holder,
+  const isOfThisSession = sql`${refusal.refused_at} > ${lastEndOf(projectId, refusal.agent_name)}
+    AND ${refusal.agent_name} <> ALL(${namesIn(projectId, 'ended')})`;
+  const present = computed<Pick<StoredRefusal, 'holder' | 'is_blocked' | 'may_be_blocked'>>`
+    coalesce(live.holder, ${refusal.holder}) AS holder, ${isOfThisSession} AS may_be_blocked,
     (live.holder <> ${refusal.agent_name}) IS TRUE
-      AND (live.is_exclusive OR (${refusal.exclusive} AND NOT ${hasSettled}))
-      AND ${refusal.refused_at} > ${lastEndOf(projectId, refusal.agent_name)}
-      AND ${refusal.agent_name} <> ALL(${namesIn(projectId, 'ended')}) AS is_blocked`;
+      AND (live.is_exclusive OR (${refusal.exclusive} AND NOT ${hasSettled})) AND ${isOfThisSession} AS is_blocked`;
   return db.rows(sql`
     SELECT ${select(refusal.agent_name, refusal.kind, refusal.path, refusal.reservation_id)},
-           ${select(refusal.held_path, refusal.refused_at)}, ${present}
+           ${select(refusal.held_path, refusal.refused_at, refusal.exclusive)}, ${present}
     FROM ${refusal} LEFT JOIN LATERAL (
       SELECT ${stretch.agent_name} AS holder, ${stretch.exclusive} AS is_exclusive FROM (
         SELECT * FROM ${stretch}
@@ -81,4 +86,21 @@ export function listRefusals(
     ) live ON true
     WHERE ${refusal.project_id} = ${projectId} AND ${IS_RECENT} ${and(refusal.agent_name, '=', agentName)}
     ${NEWEST_FIRST}`);
+}
+
+/** The places in this list, from 1, of those whose agent has had the path since. */
+export function findServed(
+  db: Queryable,
+  projectId: number,
+  asked: (Pick<Refusal, 'agent_name' | 'refused_at'> & { key: string })[],
+): Promise<{ place: number }[]> {
+  const columns = (['agent_name', 'key', 'refused_at'] as const).map((name) =>
+    asked.map((each) => each[name]),
+  );
+  const of = (hasEnded: Fragment): Fragment => sql`EXISTS (
+    SELECT FROM ${stretch} WHERE ${stretch.project_id} = ${projectId} AND ${stretch.path_key} = asked.key AND ${stretch.agent_name} = asked.name
+      AND ${hasEnded} AND ${stretch.from_at} > asked.at - ${CLOCK_SLACK} OFFSET 0)`;
+  return db.rows(sql`
+    SELECT ${computed<{ place: number }>`place`} FROM unnest(${columns[0]}::text[], ${columns[1]}::text[], ${columns[2]}::timestamptz[]) WITH ORDINALITY AS asked (name, key, at, place)
+    WHERE ${of(sql`${stretch.ended_at} IS NOT NULL`)} OR ${of(sql`${stretch.ended_by} IS NULL`)}`);
 }

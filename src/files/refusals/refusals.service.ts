@@ -11,7 +11,7 @@ import { DenialInput, RefusalsInput } from '../files.inputs.js';
 import { readPaths } from '../patterns/path-reader.js';
 import { findNearbyReservations } from '../reservations/nearby.queries.js';
 import { Refusals } from './refusals.js';
-import { listRefusals } from './refusals.queries.js';
+import { readRefusals } from './standing-refusals.js';
 
 @Injectable()
 export class RefusalsService {
@@ -36,7 +36,7 @@ export class RefusalsService {
     const [, , refusals] = await together([
       this.refusals.flush(id),
       spellingOfFilter(this.database, id, agent_name, 'agent_name'),
-      listRefusals(this.database, id, agent_name && spelled(id, agent_name)),
+      readRefusals(this.database, id, agent_name && spelled(id, agent_name)),
     ]);
     return { refusals };
   }

@@ -1,5 +1,5 @@
 import type { Message } from '../mail.answers.js';
-import { outlineOf, type Point } from '../markdown/outline.js';
+import { type Outline, outlineOf, type Point } from '../markdown/outline.js';
 import { ALL_CLEAR, LIKELY_CUES, MAY_ASK, PLAIN_CUES, PROGRESS, QUESTION } from './cues.js';
 
 const CUES = [...PLAIN_CUES, ...LIKELY_CUES];
@@ -57,8 +57,20 @@ const ownSubject = ({ subject }: Text): string[] => (/^\s*re:/i.test(subject) ? 
 export const subjectPoints = (message: Text): Wording[] =>
   ownSubject(message).map((text) => ({ text, heading: '' }));
 
-export function questionsIn(message: Text, points: Point[]): string[] {
-  const inBody = points.flatMap(({ text }) => sentencesOf(text)).filter(isQuestion);
+/** A heading without its marks, or a row's cells. */
+const partsOfTitle = (title: string): string[] =>
+  MAY_ASK.test(title)
+    ? title
+        .replace(/^#+ /, '')
+        .split(/\|| #{1,6}$/)
+        .filter((part) => MAY_ASK.test(part))
+    : [];
+
+export function questionsIn(message: Text, { points, todos, titles }: Outline): string[] {
+  const texts = [...points, ...todos.filter(({ done }) => !done)].map(({ text }) => text);
+  const inBody = [...texts, ...titles.flatMap(partsOfTitle)]
+    .flatMap(sentencesOf)
+    .filter(isQuestion);
   return inBody.length > 0 ? inBody : ownSubject(message).filter(isQuestion);
 }
 
@@ -66,9 +78,9 @@ export function questionsIn(message: Text, points: Point[]): string[] {
 export function gistOf(message: Text): Gist {
   const text = `${message.subject}\n${message.body_md}`;
   const [mayBeNotable, mayAsk] = [ANY_CUE.test(text), MAY_ASK.test(text)];
-  const { points } = outlineOf(mayBeNotable || mayAsk ? message.body_md : '');
+  const outline = outlineOf(mayBeNotable || mayAsk ? message.body_md : '');
   return {
-    isNotable: mayBeNotable && [...subjectPoints(message), ...points].some(weightOf),
-    hasQuestion: mayAsk && questionsIn(message, points).length > 0,
+    isNotable: mayBeNotable && [...subjectPoints(message), ...outline.points].some(weightOf),
+    hasQuestion: mayAsk && questionsIn(message, outline).length > 0,
   };
 }

@@ -16,6 +16,8 @@ export interface Outline {
   /** Paragraphs and list items that are not todos. */
   points: Point[];
   todos: Todo[];
+  /** Headings and the rows of tables. */
+  titles: string[];
   /** All of its prose, headings included. */
   prose: string[];
 }
@@ -50,13 +52,13 @@ function addParagraph(outline: Outline, lines: string[], heading: string): void 
 }
 
 export function outlineOf(markdown: string): Outline {
-  const outline: Outline = { points: [], todos: [], prose: [] };
+  const outline: Outline = { points: [], todos: [], titles: [], prose: [] };
   let heading = '';
   for (const { lines, isParagraph } of blocksOf(markdown)) {
     const text = lines.join('\n');
     outline.prose.push(text);
     if (isParagraph && !LABEL.test(text)) addParagraph(outline, lines, heading);
-    else heading = text;
+    else outline.titles.push((heading = text));
   }
   return outline;
 }

@@ -8,13 +8,13 @@ import { paced } from '../../store/paced.js';
 import {
   computed,
   empty,
+  type Fragment,
   literal,
+  type Queryable,
   select,
   sql,
-  textsOf,
-  type Fragment,
-  type Queryable,
   type Statement,
+  textsOf,
 } from '../../store/sql.js';
 import { tableOf, updateRows } from '../../store/tables.js';
 import { together } from '../../store/together.js';
@@ -24,12 +24,12 @@ import { patternsOf } from '../tasks.rules.js';
 import type { Waiting } from '../waiting/waits-for.rules.js';
 import {
   audiencesOf,
-  EVERY_AGENT,
-  GIVEN_UP_MINUTES,
-  readinessOf,
   type Candidate,
   type Claim,
   type Claimer,
+  EVERY_AGENT,
+  GIVEN_UP_MINUTES,
+  readinessOf,
 } from '../who-gets-a-task.rules.js';
 
 /** Nearly every claim takes the first. */
@@ -43,7 +43,7 @@ const WORTH_NOTING = 32;
 
 const task = tableOf(TaskRecord, 'task');
 const review = tableOf(TaskRecord, 'review');
-const CANDIDATE = computed<Candidate>`
+export const CANDIDATE = computed<Candidate>`
   ${select(task.id, task.subject, task.to, task.role, task.kept_for, task.given_up_by)},
   ${select(task.paths, task.files, task.exclusive, task.place, task.updated_at)}, ${AUTHOR} AS author`;
 

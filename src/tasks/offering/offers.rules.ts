@@ -1,16 +1,17 @@
 import type { Activity } from '../../agents/agents.answers.js';
 import { groupBy } from '../../common/collections.js';
-import { addSeconds, millisecondsBetween, type Instant } from '../../common/time.js';
+import { addSeconds, type Instant, millisecondsBetween } from '../../common/time.js';
 import { inBrief, type Notice } from '../../mail/notices.rules.js';
+import { isInTurn } from '../../protocol/activity.js';
 import type { Task } from '../tasks.answers.js';
 import type { TaskOffer } from '../tasks.entities.js';
 import { taskList } from '../tasks.rules.js';
 import {
   addresseeOf,
   admits,
-  hasGivenUp,
   type Candidate,
   type Claimer,
+  hasGivenUp,
 } from '../who-gets-a-task.rules.js';
 
 /** After this long, a role's task that nobody has claimed is offered to another agent. */
@@ -56,7 +57,7 @@ const mayHearByName = ({ has_claim, activity }: Worker): boolean =>
   !has_claim || activity === 'wakeable';
 
 const isFree = (worker: Worker, recent: Offer[]): boolean =>
-  !worker.has_claim && worker.activity !== 'working' && pendingOf(worker, recent).length === 0;
+  !worker.has_claim && !isInTurn(worker.activity) && pendingOf(worker, recent).length === 0;
 
 /** Whom to tell of which ready task: the agent that it names, or one free agent of its role. */
 export function makeOffers(facts: OfferFacts): { standing: Offer[]; fresh: Offer[] } {
@@ -81,7 +82,7 @@ export function makeOffers(facts: OfferFacts): { standing: Offer[]; fresh: Offer
         isNews(task, each, standing) &&
         (addresseeOf(task) ? mayHearByName(each) : isFree(each, [...recent, ...fresh])),
     );
-    const kind = worker?.activity === 'working' ? 'working' : 'idle';
+    const kind = isInTurn(worker?.activity) ? 'working' : 'idle';
     if (worker) fresh.push({ task_id: task.id, agent_name: worker.name, kind, offered_at: now });
   }
   return { standing, fresh };

@@ -1,13 +1,13 @@
 import type { Instant } from '../../common/time.js';
 import { PAGE_CHARACTERS } from '../../mail/body-budget.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { computed, literal, select, sql, type Queryable } from '../../store/sql.js';
-import { tableOf } from '../../store/tables.js';
+import { computed, type Fragment, literal, type Queryable, select, sql } from '../../store/sql.js';
+import { type Table, tableOf } from '../../store/tables.js';
 import type { BuildsOn, ClaimAnswer, Earlier, Unlanded } from '../tasks.answers.js';
 import { OutcomeRecord, TaskRecord } from '../tasks.entities.js';
 import type { Left } from '../tasks.events.js';
 import { lastFinishOf, lookupOfTasks, taskById, tasksWithIds, WHOLE } from '../tasks.queries.js';
-import { withBodyCut, withResultCut, workLeft, type StoredTask } from '../tasks.rules.js';
+import { type StoredTask, withBodyCut, withResultCut, workLeft } from '../tasks.rules.js';
 
 const EARLIER_LISTED = 20;
 /** However many texts share a claim's answer, each keeps this much. */
@@ -102,11 +102,15 @@ export async function findWork(
   return workLeft(row ?? {});
 }
 
-/** The latest first. It matches the index task_outcomes_unlanded. */
+/** Matches the index task_outcomes_unlanded. */
+export const isUnlanded = (projectId: number, finish: Table<OutcomeRecord>): Fragment => sql`
+  ${finish.project_id} * 1 = ${projectId} AND ${finish.outcome} = 'done' AND ${finish.landed_at} IS NULL
+  AND ${finish.uncommitted} IS NULL AND coalesce(${finish.commit}, ${finish.branch}) IS NOT NULL`;
+
+/** The latest first. */
 export function listUnlanded(db: Queryable, projectId: number): Promise<Unlanded[]> {
   return db.rows(sql`
     SELECT ${select(outcome.task_id, outcome.branch, outcome.commit)} FROM ${outcome}, ${taskById(projectId, outcome.task_id)}
-    WHERE ${outcome.project_id} * 1 = ${projectId} AND ${outcome.outcome} = 'done' AND ${outcome.landed_at} IS NULL
-      AND ${outcome.uncommitted} IS NULL AND coalesce(${outcome.commit}, ${outcome.branch}) IS NOT NULL AND ${task.state_seq} = ${outcome.seq}
+    WHERE ${isUnlanded(projectId, outcome)} AND ${task.state_seq} = ${outcome.seq}
     ORDER BY ${outcome.seq} DESC LIMIT ${literal(LIMITS.pageSize)}`);
 }

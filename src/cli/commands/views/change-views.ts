@@ -1,6 +1,6 @@
 import type { Change, ChangesAnswer, Collision } from '../../../changes/changes.answers.js';
-import { unique } from '../../../common/collections.js';
 import { fromNow } from '../../../common/plain-text.js';
+import { conflictsIn, nameOfSide } from '../../../protocol/conflicts.js';
 import { linesInBrief } from '../../../protocol/line-ranges.js';
 import { paragraphs, section, table } from '../../system/table.js';
 import { more } from './mail-views.js';
@@ -13,15 +13,9 @@ function pathsOf({ paths, path_count, truncated }: Change): string {
   return paths.slice(0, PATHS_SHOWN).join(', ') + ending;
 }
 
-/** Both sides list each conflict. */
 const conflictsAmong = (all: Collision[]): string[] =>
-  unique(
-    all
-      .filter(({ kind }) => kind === 'conflict')
-      .map(({ of, path, ...other }) => {
-        const sides = [of!, other].map(({ agent_name, branch }) => agent_name ?? branch).sort();
-        return `${sides.join(' and ')}: ${path}`;
-      }),
+  conflictsIn(all).flatMap(({ sides, files }) =>
+    files.map(({ path }) => `${sides.map(nameOfSide).join(' and ')}: ${path}`),
   );
 
 /** `all` are everyone's collisions, for a person who looks from a checkout that has none. */

@@ -1,5 +1,5 @@
-import type { Refusal, Reservation } from '../../files/files.answers.js';
-import type { ListedAgent, ListedWaiter } from '../data/queries.js';
+import type { Refusal } from '../../files/files.answers.js';
+import type { ListedWaiter } from '../data/queries.js';
 
 export type Block = { key: string } & ({ waiter: ListedWaiter } | { refusals: Refusal[] });
 
@@ -20,16 +20,4 @@ export function blocksOf(waiters: ListedWaiter[], refusals: Refusal[]): Block[] 
     ...waiters.map((waiter) => ({ key: `${waiter.agent_name} ${waiter.since}`, waiter })),
     ...[...alike].map(([key, own]) => ({ key, refusals: own })),
   ];
-}
-
-export interface IdleHolder {
-  agent: ListedAgent;
-  reservations: Reservation[];
-}
-
-export function idleHolders(agents: ListedAgent[], reservations: Reservation[]): IdleHolder[] {
-  const byAgent = Map.groupBy(reservations, ({ agent_name }) => agent_name);
-  return agents
-    .filter(({ status, agent_name }) => status === 'idle' && byAgent.has(agent_name))
-    .map((agent) => ({ agent, reservations: byAgent.get(agent.agent_name)! }));
 }

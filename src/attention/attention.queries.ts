@@ -1,0 +1,67 @@
+import { LIMITS } from '../protocol/limits.js';
+import { computed, type Fragment, literal, type Queryable, select, sql } from '../store/sql.js';
+import { tableOf } from '../store/tables.js';
+import { isUnlanded } from '../tasks/outcomes/outcomes.queries.js';
+import type { TaskState } from '../tasks/tasks.answers.js';
+import { OutcomeRecord, TaskLink, TaskRecord } from '../tasks/tasks.entities.js';
+import { AUTHOR, inState, taskById } from '../tasks/tasks.queries.js';
+import { type Candidate, EVERY_AGENT } from '../tasks/who-gets-a-task.rules.js';
+
+const task = tableOf(TaskRecord, 'task');
+const later = tableOf(TaskRecord, 'later');
+const link = tableOf(TaskLink, 'link');
+const outcome = tableOf(OutcomeRecord, 'outcome');
+
+const MOST = literal(LIMITS.idsPerCall);
+
+export type LostTask = Pick<
+  TaskRecord,
+  'id' | 'subject' | 'state' | 'agent_name' | 'updated_at'
+> & { awaited_by: number[] };
+
+/** Those that have failed, and those that were cancelled while an open task comes after them. */
+export function listLostTasks(db: Queryable, projectId: number): Promise<LostTask[]> {
+  const of = (state: TaskState): Fragment =>
+    sql`SELECT * FROM ${task} WHERE ${inState(projectId, state)}`;
+  return db.rows(sql`
+    SELECT ${select(task.id, task.subject, task.state, task.agent_name, task.updated_at)}, ${computed<Pick<LostTask, 'awaited_by'>>`awaited_by`}
+    FROM (${of('failed')} UNION ALL ${of('cancelled')}) task, LATERAL (
+      SELECT coalesce(json_agg(${link.task_id} ORDER BY ${link.task_id}), '[]') FROM ${link}
+      WHERE ${link.project_id} = ${projectId} AND ${link.after_id} = ${task.id}
+        AND (SELECT ${later.state} FROM ${later} WHERE ${later.project_id} = ${projectId} AND ${later.id} = ${link.task_id}) = 'open'
+    ) found (awaited_by) WHERE ${task.state} = 'failed' OR json_array_length(awaited_by) > 0 ORDER BY ${task.id} DESC LIMIT ${MOST}`);
+}
+
+/** Those that wait for no task, and are not for everyone. */
+export const listAddressedTasks = (db: Queryable, projectId: number): Promise<Candidate[]> =>
+  db.rows(sql`
+    SELECT ${select(task.id, task.subject, task.to, task.role, task.kept_for, task.given_up_by, task.updated_at)}, ${computed<Candidate>`${AUTHOR} AS author`}
+    FROM ${task} WHERE ${inState(projectId, 'open')} AND NOT ${task.is_blocked} AND ${task.audience} <> ${EVERY_AGENT} ORDER BY ${task.id} LIMIT ${MOST}`);
+
+export type FinishedWork = Pick<
+  OutcomeRecord,
+  'task_id' | 'agent_name' | 'branch' | 'host' | 'checkout' | 'at'
+> &
+  Pick<TaskRecord, 'subject'>;
+
+/** Finished work that no review holds back, and that nobody has seen in the target. */
+export const listLandable = (db: Queryable, projectId: number): Promise<FinishedWork[]> =>
+  db.rows(sql`
+    SELECT ${select(outcome.task_id, outcome.agent_name, outcome.branch, outcome.host, outcome.checkout, outcome.at, task.subject)}
+    FROM ${outcome}, ${taskById(projectId, outcome.task_id)}
+    WHERE ${isUnlanded(projectId, outcome)} AND ${task.state_seq} = ${outcome.seq}
+      AND ${outcome.at} > statement_timestamp() - ${literal(LIMITS.reportDays)} * interval '1 day' AND NOT EXISTS (
+        SELECT FROM ${later} WHERE ${later.project_id} = ${projectId} AND ${later.reviews} = ${task.id} AND ${later.state} NOT IN ('done', 'cancelled'))
+    ORDER BY ${outcome.seq} DESC LIMIT ${MOST}`);
+
+/** Those of these tasks whose work has landed. */
+export async function listLandedTasks(
+  db: Queryable,
+  projectId: number,
+  ids: number[],
+): Promise<number[]> {
+  const rows = await db.rows(sql`
+    SELECT ${select(outcome.task_id)} FROM ${outcome}
+    WHERE ${outcome.project_id} = ${projectId} AND ${outcome.task_id} = ANY(${ids}::bigint[]) AND ${outcome.landed_at} IS NOT NULL`);
+  return rows.map(({ task_id }) => task_id);
+}

@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LIMITS } from '../../protocol/limits.js';
+import type { Context } from '../service-client/call.js';
+import { patientCalls } from '../service-client/patient-call.js';
+import { isUnreachable } from '../system/failure.js';
+import { print, warn } from '../system/terminal.js';
+import type { RouteCommand } from './route-command.js';
+import { runFor } from './run-for.js';
+import { attentionView, itemView } from './views/attention-views.js';
+
+const LOOK_MS = 2000;
+
+export const ATTENTION: RouteCommand = {
+  name: 'attention',
+  operation: 'get_attention',
+  summary: 'show what needs you now, the most pressing first',
+  examples: ['agent-mail attention', 'agent-mail attention --since 8h'],
+  view: attentionView,
+};
+
+/** Shows what needs the person, and then each new item. Only new ones run the command. Much of this is not in the log, hence the timer. */
+export async function watchAttention(
+  context: Context,
+  { exec, json }: { exec?: string; json?: boolean },
+): Promise<never> {
+  for (let known: Set<string> | undefined; ; await sleep(LOOK_MS)) {
+    const answer = await patientCalls(context)('get_attention', { limit: LIMITS.pageSize }).catch(
+      (error: unknown) => {
+        if (!known || !isUnreachable(error)) throw error;
+        warn('The connection was lost. Trying again.');
+      },
+    );
+    if (!answer) continue;
+    for (const item of answer.items.filter(({ key }) => !known?.has(key))) {
+      if (exec && known) await runFor(item, exec, `an item of the kind ${item.kind}`);
+      else print(json ? JSON.stringify(item) : itemView(item));
+    }
+    if (!known) warn(`Watching ${context.project!.name}.`);
+    known = new Set(answer.items.map(({ key }) => key));
+  }
+}
