@@ -7,6 +7,7 @@ import type { Client } from '../../test/support/client.js';
 import { cleanUp } from '../../test/support/processes.js';
 import { startService } from '../../test/support/service.js';
 import { BLOCKED, fillAwkward } from './awkward.js';
+import { fillPlans } from './plans.js';
 import { fillShop } from './shop.js';
 
 const VIEWPORTS = { wide: { width: 1360, height: 800 }, narrow: { width: 320, height: 800 } };
@@ -41,6 +42,7 @@ async function shootViews(
   project: Client,
   views: Record<string, object>,
   prefix: string,
+  dialogs: Partial<typeof DIALOGS> = DIALOGS,
 ): Promise<void> {
   for (const colorScheme of ['light', 'dark'] as const) {
     for (const [size, viewport] of Object.entries(VIEWPORTS)) {
@@ -51,7 +53,7 @@ async function shootViews(
         await show(page, addressOf(project, place));
         await page.screenshot({ path: pathOf(name), fullPage: true });
       }
-      for (const [name, [place, button]] of Object.entries(DIALOGS)) {
+      for (const [name, [place, button]] of Object.entries(dialogs)) {
         await show(page, addressOf(project, place));
         await page.getByRole('button', { name: button }).first().click();
         await page.screenshot({ path: pathOf(name) });
@@ -70,6 +72,14 @@ try {
     await shootViews(browser, shop, viewsOf('SHOP-412', 'backend'), join(folder, 'shop'));
     const awkward = await fillAwkward(service);
     await shootViews(browser, awkward, viewsOf('PAY-1', BLOCKED), join(folder, 'awkward'));
+    for (const count of [5, 200])
+      await shootViews(
+        browser,
+        await fillPlans(service, count / 5),
+        { overview: {}, tasks: { view: 'tasks' }, task: { view: 'tasks', task: 1 } },
+        join(folder, `${count}-tasks`),
+        { 'new-task': DIALOGS['new-task'] },
+      );
   } else {
     const page = await browser.newPage({ viewport: VIEWPORTS.wide });
     await show(page, addressOf(shop));

@@ -160,6 +160,25 @@ function lastHour(): Past {
 const isNotice = ({ sender_name, to }: Message): boolean =>
   sender_name === SERVICE_NAME && to[0] !== 'migrations';
 
+async function landSome(shop: Client): Promise<void> {
+  const [commit, candidate] = ['9b1e07c2a6d3', '3f2a9c41d07e'];
+  for (const [agent_name, branch, end] of [
+    ['docs', 'refunds-guide', { state: 'landed', candidate }],
+    ['search', 'typo-tolerance', { state: 'conflict', files: ['src/search/rank.ts'] }],
+  ] as const) {
+    const { landing } = await shop.post('landings/join', {
+      agent_name,
+      branch,
+      commit,
+      target: 'main',
+      host: 'laptop',
+      clone: agent_name,
+    });
+    await shop.post('landings/end', { agent_name, landing_id: landing.id, ...end });
+  }
+  await shop.post('session/end', { agent_name: 'docs' });
+}
+
 /** Fills a demo project. One agent waits for a file, for five minutes or until the service stops. */
 export async function fillShop(service: Client): Promise<Client> {
   const shop = await lastHour().importInto(service);
@@ -173,6 +192,8 @@ export async function fillShop(service: Client): Promise<Client> {
     const activity = ['reviewer', 'coordinator'].includes(agent_name) ? 'at_prompt' : 'working';
     await shop.post('session/activity', { agent_name, activity });
   }
+  await shop.post('session/activity', { agent_name: 'tests', activity: 'needs_person' });
+  await landSome(shop);
   shop
     .tryReserve('backend', ['db/schema.sql'], { reason: 'Unique index on event ids', wait: 300 })
     .catch(() => {});

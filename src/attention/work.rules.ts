@@ -181,8 +181,6 @@ export const conflictsAhead = (conflicts: ConflictAhead[], reports: Standing[]):
         branch,
       },
       detail: `${agent_name ? '' : `${named(sides[0])} `}will conflict with ${named(other)} in ${where}`,
-      next: isWithTarget
-        ? `Have it merge ${named(other)}.`
-        : 'Whoever lands second resolves it. Step in only if the two designs cannot both stand.',
+      next: isWithTarget ? `Have it merge ${named(other)}.` : 'Whoever lands second resolves it.',
     };
   });

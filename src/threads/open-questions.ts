@@ -2,6 +2,7 @@ import { nameKey } from '../common/text.js';
 import type { Gist } from '../mail/gist/gist.js';
 import type { MessageAcked, MessageSent } from '../mail/mail.events.js';
 import { rankOf } from '../protocol/importance.js';
+import { REPORT_SUBJECT } from '../protocol/report-subject.js';
 import { SERVICE_NAME } from '../protocol/service-name.js';
 import { type Fragment, sql, type Statement } from '../store/sql.js';
 import { insertRows, recordset, type Table } from '../store/tables.js';
@@ -13,9 +14,6 @@ export type ReadMessage = MessageSent['data'] & Gist;
 const asks = ({ sender_name, ack_required, importance, hasQuestion }: ReadMessage): boolean =>
   sender_name !== SERVICE_NAME &&
   (hasQuestion || ack_required || rankOf(importance) >= rankOf('high'));
-
-/** The log marks a task's report only by the subject that finishing gave it. */
-export const REPORT_SUBJECT = /^Task \d+ (?:is done|has failed|is cancelled|is open again): /;
 
 const isAnswer = ({ hasQuestion, reply_to, subject }: ReadMessage): boolean =>
   !hasQuestion && (reply_to !== null || REPORT_SUBJECT.test(subject));

@@ -3,10 +3,10 @@ import type { MessageHeader } from '../mail/mail.answers.js';
 import { Delivery, MessageRecord } from '../mail/mail.entities.js';
 import { HEADER, IS_OPEN, messageById, NEEDS_ATTENTION } from '../mail/message-columns.js';
 import { IMPORTANCES } from '../protocol/importance.js';
+import { REPORT_SUBJECT } from '../protocol/report-subject.js';
 import { SERVICE_NAME } from '../protocol/service-name.js';
 import { and, computed, empty, type Queryable, replanned, sql } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
-import { REPORT_SUBJECT } from './open-questions.js';
 import { OpenQuestion } from './threads.entities.js';
 
 const delivery = tableOf(Delivery);

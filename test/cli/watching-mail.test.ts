@@ -43,7 +43,7 @@ test('an interrupted watch says where to go on, and that misses nothing', async 
 });
 
 test.each([
-  'watch --exec cat',
+  'watch --attention --to human',
   'watch --to=',
   'watch --to human --exec=',
   'watch --to human --type task.created',

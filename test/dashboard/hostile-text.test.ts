@@ -58,7 +58,7 @@ describeDashboard('text that an agent supplies', (suite) => {
       expect(await page.locator(planted).count()).toBe(0);
       expect(await page.evaluate('window.ran')).toBeUndefined();
     }
-    await page.getByText('waits for backend').waitFor();
+    await page.getByText('held by backend').waitFor();
     await button(page, 'Release <img src=x onerror=ran=1>.ts').click();
     await expectInert('will lose');
     for (const [place, text] of [

@@ -16,9 +16,15 @@ describeDashboard('changes, tasks, pins and the person', (suite) => {
       work('cy', ['b.md', 'src/z.ts'], { 'src/z.ts': 'bob' }),
     ]);
     const page = await suite.open(project);
-    const conflict = /bob and cy will not merge src\/z.ts · on bob-work and cy-work/;
-    await expectTexts(page.getByRole('group', { name: 'Conflicts ahead' }), [conflict]);
+    await expectTexts(page.getByRole('group', { name: 'Conflicts ahead' }).locator('li'), [
+      'ann will conflict with main in a.ts lines 12-14',
+      'bob will conflict with cy in src/z.ts lines 12-14',
+    ]);
     await link(page, 'Changes').click();
+    await expectTexts(rowsOf(page, 'Conflicts ahead'), [
+      'ann and main will not merge a.ts lines 12-14 · on ann-work and its target',
+      'bob and cy will not merge src/z.ts lines 12-14 · on bob-work and cy-work',
+    ]);
     await expectTexts(page.locator('thead th'), ['bob bob-work', 'cy cy-work', 'ann ann-work']);
     const cells = await page
       .locator('tbody tr')
@@ -52,16 +58,18 @@ describeDashboard('changes, tasks, pins and the person', (suite) => {
     await project.post('session/start', { agent_name: 'worker', roles: 'reviewer' });
     await project.createTask('lead', 'Style', { paths: 'a.css' });
     const page = await suite.open(project, { view: 'tasks' });
-    await expectTexts(rowsOf(page, 'Open'), ['Style']);
+    const rows = rowsOf(page, 'All tasks');
+    await expectTexts(rows, ['Style']);
     await button(page, 'New task').press('Enter');
     await dialogOf(page).waitFor();
     const typed = [
       '审阅',
       'Look **hard**',
-      'src/*.{a,b}，docs/\nREADME.md',
+      'src/*.{a,b}\ndocs/a, b.md',
       '#1',
-      'any r',
+      ...['', '', 'tester'],
       'high',
+      ' ',
       'sam',
     ];
     for (const text of typed) {
@@ -71,8 +79,15 @@ describeDashboard('changes, tasks, pins and the person', (suite) => {
     await page.keyboard.press('Control+Enter');
     await expectTexts(noticeOf(page), ['Created task 2.']);
     expect((await project.get('tasks')).tasks[1]).toMatchObject({
-      ...{ subject: '审阅', created_by: 'sam', role: 'reviewer', importance: 'high', after: [1] },
-      paths: ['src/*.{a,b}', 'docs/', 'README.md'],
+      ...{
+        subject: '审阅',
+        created_by: 'sam',
+        role: 'tester',
+        importance: 'high',
+        after: [1],
+        exclusive: false,
+      },
+      paths: ['src/*.{a,b}', 'docs/a, b.md'],
     });
     await page.getByText('Details').press('Enter');
     await expectTexts(page.locator('.markdown strong'), ['hard']);
@@ -82,17 +97,20 @@ describeDashboard('changes, tasks, pins and the person', (suite) => {
     await button(page, 'Cancel the task').click();
     await expectTexts(page.getByRole('alert'), ['has changed meanwhile, and is claimed by worker']);
     await page.keyboard.press('Escape');
-    await expectTexts(rowsOf(page, 'Claimed'), [/Style .*a.css worker/]);
-    await button(panel(page, 'Claimed'), 'Cancel task 1').click();
+    await expectTexts(rows, [
+      /claimed Style .*worker .*a.css/,
+      'waits for task 1 (claimed by worker)',
+    ]);
+    await button(page, 'Cancel task 1').click();
     await fillIn(dialogOf(page), { Reason: 'Not needed' });
     await button(page, 'Cancel the task').click();
-    await panel(page, 'Cancelled').getByText('Details').click();
-    await expectTexts(rowsOf(page, 'Cancelled'), [/Style .*Report from sam Not needed/]);
-    await expectTexts(rowsOf(page, 'Open'), ['stranded: task 1 cancelled']);
+    await expectTexts(rows, ['cancelled Style', 'stranded high 审阅']);
+    await rows.first().getByText('Details').click();
+    await expectTexts(rows.first(), [/sam cancelled it .*Not needed/]);
     expect(await project.reservations()).toEqual([]);
-    await button(panel(page, 'Cancelled'), 'Reopen task 1').click();
+    await button(page, 'Reopen task 1').click();
     await button(page, 'Reopen the task').click();
-    await expectTexts(rowsOf(page, 'Open'), ['审阅', 'Style']);
+    await expectTexts(rows, ['ready Style', 'waiting high 审阅']);
   });
 
   test('a message is pinned, shown and unpinned', async () => {

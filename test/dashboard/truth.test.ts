@@ -68,7 +68,9 @@ describeDashboard('what the page states', (suite) => {
     const page = await suite.open(project);
     const refused =
       /frontend could not reserve src\/\*\*\/login.\* .*held by backend as src\/auth\/\*.ts/;
-    await expectTexts(rowsOf(page, 'Needs attention'), [refused]);
+    await expectTexts(rowsOf(page, 'Needs attention'), [
+      /frontend could not reserve .*src\/\*\*\/login.*held by backend/,
+    ]);
 
     await project.reserve('backend', 'db.sql');
     await project.post('files/denial', {
@@ -84,12 +86,12 @@ describeDashboard('what the page states', (suite) => {
     await project.release('backend');
     await expectTexts(rowsOf(page, 'Blocked'), [/^over/, /^over/]);
     await link(page, 'Overview').click();
-    await expectTexts(panel(page, 'Needs attention'), ['Nobody is blocked']);
+    await expectTexts(panel(page, 'Needs attention'), ['Nothing needs you']);
   });
 
-  test('it does not say that nobody is blocked while it cannot tell', async () => {
+  test('it does not say that all is well while it cannot tell', async () => {
     const page = await suite.open(await suite.service.newProject('ann'));
-    await page.route('**/api/files/refusals*', (route) => route.fulfill({ status: 502 }));
+    await page.route('**/api/attention*', (route) => route.fulfill({ status: 502 }));
     await page.reload();
     await expectTexts(panel(page, 'Needs attention'), [/^Needs attention The service .* 502\.$/]);
   });
@@ -100,11 +102,11 @@ describeDashboard('what the page states', (suite) => {
     await project.tryReserve('bob', 'held.ts');
     await project.reserve('bob', ['a.ts', 'b.ts', 'c.ts', 'held.ts'], { queue: true });
     await expectTexts(rowsOf(await suite.open(project), 'Needs attention'), [
-      /bob waits for ann (now|for \w+) held.ts \(and 3 free paths\)$/,
+      'bob waits for held.ts, held by ann',
     ]);
   });
 
-  test('a forced release is drawn with who and why', async () => {
+  test('how a reservation ended is drawn, and for a forced release who and why', async () => {
     const project = await suite.service.newProject('ann', 'lead');
     await project.reserve('ann', ['a.ts', 'b.ts']);
     await project.post('files/force-release', {
@@ -116,7 +118,7 @@ describeDashboard('what the page states', (suite) => {
     const page = await suite.open(project, { view: 'timeline' });
     await expectTexts(page.locator('.lane:not(.of-agent)'), [
       /^a.ts released by force by lead, .* · It crashed$/,
-      /^b.ts$/,
+      /^b.ts released \w/,
     ]);
   });
 
@@ -135,9 +137,9 @@ describeDashboard('what the page states', (suite) => {
     await project.tryReserve('bob', 'held.ts');
     await expectTexts(rowsOf(page, 'Needs attention'), [
       ...['Alarm 5', 'Alarm 4', 'Alarm 3'],
-      ...['bob could not reserve', 'sleeper still has 1 reservation'],
+      ...['sleeper is silent with held.ts, wanted by bob', 'bob could not reserve'],
     ]);
-    await link(page, 'All 67 unanswered').click();
+    await link(page, '64 more').click();
     await expectTexts(rowsOf(page, 'Unanswered').nth(6), ['Old alarm']);
     await link(page, 'Next →').click();
     await expectTexts(

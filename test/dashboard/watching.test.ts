@@ -61,7 +61,7 @@ describeDashboard('watching a project', (suite) => {
     await expectTexts(rowsOf(page, 'Needs attention'), [
       /urgent Keys leaked .*unread by 前端/,
       /Agreed\? .*ack owed by backend/,
-      /前端 waits for backend .*src\/auth\/form.ts/,
+      /前端 waits for src\/auth\/form.ts, held by backend .*laptop:\/work\/shop on login/,
     ]);
     await expectTexts(rowsOf(page, 'Latest threads'), ['Agreed?', 'Keys leaked', '前端 waits']);
 
@@ -87,10 +87,7 @@ describeDashboard('watching a project', (suite) => {
     const before = await state();
 
     const page = await suite.open(project);
-    await expectTexts(rowsOf(page, 'Needs attention'), [
-      'Rename',
-      'backend still has 1 reservation',
-    ]);
+    await expectTexts(rowsOf(page, 'Needs attention'), ['Rename']);
     await panel(page, 'Agents').getByRole('link', { name: 'backend' }).press('Enter');
     await page.locator('main:focus').waitFor();
     await panel(page, 'Open mail').getByRole('link', { name: 'Rename the route' }).click();

@@ -183,6 +183,7 @@ export const ROUND_TRIPS = [
   ['Shared reserve', 3, plain((p) => p.reserve('api', 'free.ts', { exclusive: false }))],
   ['Reserve that is refused', 3, plain((p) => p.tryReserve('api', 'held.ts'))],
   ['Refusals', 1, plain((p) => p.get('files/refusals', { agent_name: 'API' }))],
+  ['Attention', 2, plain((p) => p.get('attention'))],
   ['Unanswered mail', 2, plain((p) => p.get('mail/unanswered'))],
   ['Release', 3, plain((p) => p.release('web', ['held.ts', 'never-held.ts']))],
   ['Reserve that is queued', 3, queueUp],

@@ -82,7 +82,7 @@ function ItemRow({ item }: { item: AttentionItem }): VNode {
         <Since time={since} />
       </div>
       <p class="detail">
-        {next} {place && <span class="place">{place}</span>}
+        {next} {place && <span class="place">· {place}</span>}
       </p>
     </li>
   );

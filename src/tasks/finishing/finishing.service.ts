@@ -7,7 +7,7 @@ import { withWarnings } from '../../core/shapes.js';
 import type { Reservation } from '../../files/files.answers.js';
 import { liveReservations } from '../../files/reservations/reservations.js';
 import { reservationsProjection } from '../../files/reservations/reservations.projection.js';
-import { analysisBytes, prepareLetter, type Letter } from '../../mail/letter.js';
+import { analysisBytes, type Letter, prepareLetter } from '../../mail/letter.js';
 import { threadNamed } from '../../mail/mail.lookups.js';
 import { recordMessage, recordNotice } from '../../mail/sending.js';
 import { Outdated } from '../../store/assumptions.js';
@@ -27,11 +27,11 @@ import {
   hasOtherUnfinished,
   listClaimedPaths,
   listReviews,
+  type Reopenable,
   taskNumbered,
   unknownTask,
-  type Reopenable,
 } from '../tasks.queries.js';
-import { isLost, shown, workLeft, type StoredTask, type TaskTitle } from '../tasks.rules.js';
+import { isLost, shown, type StoredTask, type TaskTitle, workLeft } from '../tasks.rules.js';
 import { findLaterTasks } from '../waiting/chains.queries.js';
 import { withStandings } from '../waiting/waits-for.js';
 import {
@@ -45,12 +45,12 @@ import {
 } from './finishing.rules.js';
 import {
   afterVerdict,
+  type Judged,
   outdatedWarning,
   reopenReviews,
   requireVerdict,
   sameCommitWarning,
   unreviewableNotices,
-  type Judged,
 } from './review.rules.js';
 
 /** What a finish reads. It takes one round trip. */

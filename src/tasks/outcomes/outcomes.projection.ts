@@ -1,8 +1,8 @@
 // The part of the tasks' projection that keeps their outcomes.
 import type { Logged } from '../../core/events.js';
 import type { MessageSent } from '../../mail/mail.events.js';
-import { sql, type Fragment, type Statement } from '../../store/sql.js';
-import { insertRows, recordset, tableOf, type Schema, type Table } from '../../store/tables.js';
+import { type Fragment, sql, type Statement } from '../../store/sql.js';
+import { insertRows, recordset, type Schema, type Table, tableOf } from '../../store/tables.js';
 import type { Outcome } from '../tasks.answers.js';
 import { OutcomeRecord, TaskRecord } from '../tasks.entities.js';
 import type { TaskEvent } from '../tasks.events.js';

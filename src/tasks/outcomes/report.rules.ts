@@ -3,25 +3,14 @@ import { cut, excerpt } from '../../common/text.js';
 import type { Message } from '../../mail/mail.answers.js';
 import { requireRoomFor, whereItIs } from '../../mail/notices.rules.js';
 import { LIMITS } from '../../protocol/limits.js';
+import { REPORT_ENDINGS, REPORT_SUBJECT } from '../../protocol/report-subject.js';
 import type { Task } from '../tasks.answers.js';
 import type { OutcomeRecord } from '../tasks.entities.js';
 
-/** What a report can say. */
-export const ENDINGS = {
-  done: 'is done',
-  failed: 'has failed',
-  cancelled: 'is cancelled',
-  open: 'is open again',
-  approve: 'approves',
-  request_changes: 'asks for changes',
-};
-
-const SUBJECT = new RegExp(`^Task (\\d{1,15}) (?:${Object.values(ENDINGS).join('|')}): `);
-
 export const reportSubject = (
   { id, subject }: Pick<Task, 'id' | 'subject'>,
-  ending: keyof typeof ENDINGS,
-): string => excerpt(`Task ${id} ${ENDINGS[ending]}: ${subject}`, LIMITS.lineCharacters);
+  ending: keyof typeof REPORT_ENDINGS,
+): string => excerpt(`Task ${id} ${REPORT_ENDINGS[ending]}: ${subject}`, LIMITS.lineCharacters);
 
 export function reportBody(input: { body_md?: string; branch?: string; commit?: string }): string {
   const body = [input.body_md, ...whereItIs(input)].filter(Boolean).join('\n\n');
@@ -36,7 +25,7 @@ export function readReport({
   subject,
   body_md,
 }: Pick<Message, 'id' | 'subject' | 'body_md'>): ReadReport | undefined {
-  const task_id = Number(SUBJECT.exec(subject)?.[1]);
+  const task_id = Number(REPORT_SUBJECT.exec(subject)?.[1]);
   if (!task_id) return undefined;
   const paragraphs = body_md.split('\n\n');
   const takeLast = (label: string): string | null => {

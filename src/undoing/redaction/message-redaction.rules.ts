@@ -1,15 +1,16 @@
 import { unique } from '../../common/collections.js';
 import { isSameName, nameKey } from '../../common/text.js';
 import type { Warning } from '../../core/shapes.js';
+import { ENDINGS } from '../../landings/landings.answers.js';
 import { withoutRe } from '../../mail/addressing.rules.js';
 import type { Message } from '../../mail/mail.answers.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { namesOf } from '../../protocol/redacted-words.js';
 import { SERVICE_NAME } from '../../protocol/service-name.js';
-import { ENDINGS, reportSubject } from '../../tasks/outcomes/report.rules.js';
+import { reportSubject } from '../../tasks/outcomes/report.rules.js';
 import type { AlsoRedacted } from '../undoing.answers.js';
 import { AS_A_TITLE, Copies } from './copies.rules.js';
-import { isCut, notAllRedacted, Redaction, type Found } from './redaction.rules.js';
+import { type Found, isCut, notAllRedacted, Redaction } from './redaction.rules.js';
 import { REDACTED, SoughtText } from './sought-text.js';
 
 type Titled = Pick<Message, 'id' | 'subject'>;
