@@ -110,7 +110,7 @@ export function blocks({ waiters, refusals }: Workers): Finding[] {
   ): Finding => ({
     ...{ kind: 'blocked', about: [agent_name, holders], agent_name, since },
     detail: `${words}, held by ${few(holders)}`,
-    next: `Ask ${few(holders)} to release or hand off, or release it yourself.`,
+    next: 'Ask the holder to release or hand off, or release it yourself.',
   });
   const waiting = waiters.filter(({ blockers }) => blockers.length > 0);
   const isAwaited = ({ agent_name, reservation_id }: Refusal): boolean =>

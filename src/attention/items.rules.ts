@@ -22,7 +22,7 @@ export const few = (names: (string | number)[], most = 3): string =>
   names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
 
 export const fewPaths = (paths: string[]): string =>
-  few(unique(paths).map((path) => shownPath(path, 100)));
+  few(unique(paths).map((path) => shownPath(path, 300)));
 
 export const titleOf = (id: number, subject: string): string => `task ${id} ${quoted(subject, 80)}`;
 

@@ -22,7 +22,7 @@ export const lostTasks = (tasks: LostTask[]): Finding[] =>
   tasks.map(({ id, subject, state, agent_name, updated_at, awaited_by }) => ({
     ...{ kind: 'stranded', about: [id, updated_at], since: updated_at, task_id: id },
     agent_name: state === 'failed' ? agent_name : null,
-    detail: `${state === 'failed' && agent_name ? `has failed at ${titleOf(id, subject)}` : `${titleOf(id, subject)} was ${state}`}${awaited_by.length > 0 ? `, so task ${few(awaited_by)} cannot run` : ''}`,
+    detail: `${state === 'failed' && agent_name ? `has failed at ${titleOf(id, subject)}` : `${titleOf(id, subject)} was ${state}`}${awaited_by.length > 0 ? `, so ${awaited_by.length > 1 ? 'tasks' : 'task'} ${few(awaited_by)} cannot run` : ''}`,
     next: `Reopen it, or ${awaited_by.length > 0 ? 'change or cancel what comes after it' : 'cancel it'}.`,
   }));
 
@@ -167,7 +167,7 @@ export const conflictsAhead = (conflicts: ConflictAhead[], reports: Standing[]):
       )
       .map(({ reported_at }) => reported_at);
     const where = few(
-      files.map(({ path, lines }) => `${shownPath(path, 100)} ${linesInBrief(lines, 3)}`.trim()),
+      files.map(({ path, lines }) => `${shownPath(path, 300)} ${linesInBrief(lines, 3)}`.trim()),
     );
     const named = (side: ConflictSide): string => shownPath(nameOfSide(side), 100);
     return {

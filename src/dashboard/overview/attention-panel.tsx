@@ -72,9 +72,8 @@ function ItemRow({ item }: { item: AttentionItem }): VNode {
   return (
     <li>
       <div class="line">
-        <Badge tone={tone}>{badge}</Badge>
         <span class="grow">
-          {agent_name && [<AgentLink name={agent_name} />, ' ']}
+          <Badge tone={tone}>{badge}</Badge> {agent_name && [<AgentLink name={agent_name} />, ' ']}
           <Link class="plain" to={to}>
             {detail}
           </Link>

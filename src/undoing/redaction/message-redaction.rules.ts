@@ -1,11 +1,11 @@
 import { unique } from '../../common/collections.js';
 import { isSameName, nameKey } from '../../common/text.js';
 import type { Warning } from '../../core/shapes.js';
-import { ENDINGS } from '../../landings/landings.answers.js';
 import { withoutRe } from '../../mail/addressing.rules.js';
 import type { Message } from '../../mail/mail.answers.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { namesOf } from '../../protocol/redacted-words.js';
+import { REPORT_ENDINGS } from '../../protocol/report-subject.js';
 import { SERVICE_NAME } from '../../protocol/service-name.js';
 import { reportSubject } from '../../tasks/outcomes/report.rules.js';
 import type { AlsoRedacted } from '../undoing.answers.js';
@@ -41,7 +41,7 @@ export function sourcesOf(message: Message, tasks: Titled[], messages: Titled[])
   const isListed = ({ subject }: Titled): boolean =>
     new SoughtText(subject, AS_A_TITLE).isIn(message.body_md);
   const isReported = (task: Titled): boolean =>
-    (Object.keys(ENDINGS) as (keyof typeof ENDINGS)[]).some(
+    (Object.keys(REPORT_ENDINGS) as (keyof typeof REPORT_ENDINGS)[]).some(
       (ending) => reportSubject(task, ending) === message.subject,
     );
   return {
