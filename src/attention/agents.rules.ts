@@ -6,7 +6,7 @@ import type { Refusal } from '../files/files.answers.js';
 import type { BlockedWaiter } from '../files/waiting/blockers.js';
 import type { Landing } from '../landings/landings.answers.js';
 import { isInTurn } from '../protocol/activity.js';
-import type { Claimed } from '../tasks/tasks.queries.js';
+import type { Claimed } from '../tasks/tasks.rules.js';
 import type { Unanswered } from '../threads/threads.answers.js';
 import { few, fewPaths, type Finding, hasLasted, titleOf } from './items.rules.js';
 
@@ -108,7 +108,10 @@ export function blocks({ waiters, refusals }: Workers): Finding[] {
     holders: string[],
     words: string,
   ): Finding => ({
-    ...{ kind: 'blocked', about: [agent_name, holders], agent_name, since },
+    kind: 'blocked',
+    about: [agent_name, holders],
+    agent_name,
+    since,
     detail: `${words}, held by ${few(holders)}`,
     next: 'Ask the holder to release or hand off, or release it yourself.',
   });
@@ -123,15 +126,14 @@ export function blocks({ waiters, refusals }: Workers): Finding[] {
     ({ agent_name, holder }) => `${agent_name} ${holder}`,
   );
   return [
-    ...waiting.map(({ waiter: { id, agent_name, since }, blockers, heldPaths }) => ({
-      ...finding(
+    ...waiting.map(({ waiter: { agent_name, since }, blockers, heldPaths }) =>
+      finding(
         agent_name,
         since,
         unique(blockers.map((held) => held.agent_name)),
         `waits for ${fewPaths(heldPaths)}`,
       ),
-      about: id,
-    })),
+    ),
     ...[...alike.values()].map((own) =>
       finding(
         own[0]!.agent_name,
@@ -144,24 +146,31 @@ export function blocks({ waiters, refusals }: Workers): Finding[] {
 }
 
 /** Its agent is the first who owes it. */
-export const owedMail = (messages: Unanswered[]): Finding[] =>
+export const owedMail = (messages: Unanswered[], agents: Agent[]): Finding[] =>
   messages.map((message) => {
     const { id, sender_name, subject, created_at, awaiting_reply, receipts, ack_required, to } =
       message;
-    const open = receipts.filter(
-      ({ agent_name, acked_at, read_at }) =>
-        !read_at || (ack_required && !acked_at && to.includes(agent_name)),
+    const lacking = (mark: 'read_at' | 'acked_at'): string[] =>
+      receipts
+        .filter((each) => !each[mark] && !each.ack_waived && to.includes(each.agent_name))
+        .map(({ agent_name }) => agent_name);
+    const asked = unique([...awaiting_reply, ...(ack_required ? lacking('acked_at') : [])]);
+    const owing = asked.length > 0 ? asked : lacking('read_at');
+    const running = owing.filter((name) =>
+      agents.some(
+        ({ agent_name, status }) => agent_name === name && ['active', 'idle'].includes(status),
+      ),
     );
-    const owing = unique([...awaiting_reply, ...open.map(({ agent_name }) => agent_name)]);
     return {
-      ...{
-        kind: 'unanswered',
-        about: id,
-        agent_name: owing[0] ?? null,
-        since: created_at,
-        message,
-      },
-      detail: `${owing.length > 1 ? `and ${few(owing.slice(1))} have` : 'has'} not answered message ${id} from ${sender_name}, ${quoted(subject, 80)}`,
-      next: `Prompt ${few(owing)}, or answer it yourself.`,
+      kind: 'unanswered',
+      about: id,
+      agent_name: owing[0] ?? null,
+      since: created_at,
+      message,
+      detail: `${owing.length > 1 ? `and ${few(owing.slice(1))} have` : 'has'} not ${asked.length > 0 ? 'answered' : 'read'} message ${id} from ${sender_name}, ${quoted(subject, 80)}`,
+      next:
+        running.length > 0
+          ? `Prompt ${few(running)}.`
+          : `Start ${few(owing)}; or answer in its place, and retire that name.`,
     };
   });

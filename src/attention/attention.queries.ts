@@ -4,7 +4,7 @@ import { tableOf } from '../store/tables.js';
 import { isUnlanded } from '../tasks/outcomes/outcomes.queries.js';
 import type { TaskState } from '../tasks/tasks.answers.js';
 import { OutcomeRecord, TaskLink, TaskRecord } from '../tasks/tasks.entities.js';
-import { AUTHOR, inState, taskById } from '../tasks/tasks.queries.js';
+import { AUTHOR, inState, lastFinishOf, taskById, tasksWithIds } from '../tasks/tasks.queries.js';
 import { type Candidate, EVERY_AGENT } from '../tasks/who-gets-a-task.rules.js';
 
 const task = tableOf(TaskRecord, 'task');
@@ -32,11 +32,15 @@ export function listLostTasks(db: Queryable, projectId: number): Promise<LostTas
     ) found (awaited_by) WHERE ${task.state} = 'failed' OR json_array_length(awaited_by) > 0 ORDER BY ${task.id} DESC LIMIT ${MOST}`);
 }
 
-/** Those that wait for no task, and are not for everyone. */
-export const listAddressedTasks = (db: Queryable, projectId: number): Promise<Candidate[]> =>
-  db.rows(sql`
+/** Of those that wait for no task. Whoever could take the oldest ordinary one for everyone could take them all. */
+export function listReadyTasks(db: Queryable, projectId: number): Promise<Candidate[]> {
+  const isOrdinary = sql`${task.audience} = ${EVERY_AGENT} AND ${task.reviews} IS NULL`;
+  const oldest = (which: Fragment, limit: Fragment): Fragment => sql`(
+    SELECT * FROM ${task} WHERE ${inState(projectId, 'open')} AND NOT ${task.is_blocked} AND ${which} ORDER BY ${task.id} LIMIT ${limit})`;
+  return db.rows(sql`
     SELECT ${select(task.id, task.subject, task.to, task.role, task.kept_for, task.given_up_by, task.updated_at)}, ${computed<Candidate>`${AUTHOR} AS author`}
-    FROM ${task} WHERE ${inState(projectId, 'open')} AND NOT ${task.is_blocked} AND ${task.audience} <> ${EVERY_AGENT} ORDER BY ${task.id} LIMIT ${MOST}`);
+    FROM (${oldest(sql`NOT (${isOrdinary})`, MOST)} UNION ALL ${oldest(isOrdinary, literal(1))}) task`);
+}
 
 export type FinishedWork = Pick<
   OutcomeRecord,
@@ -54,14 +58,15 @@ export const listLandable = (db: Queryable, projectId: number): Promise<Finished
         SELECT FROM ${later} WHERE ${later.project_id} = ${projectId} AND ${later.reviews} = ${task.id} AND ${later.state} NOT IN ('done', 'cancelled'))
     ORDER BY ${outcome.seq} DESC LIMIT ${MOST}`);
 
-/** Those of these tasks whose work has landed. */
-export async function listLandedTasks(
+/** Those of these tasks that have landed or were cancelled. */
+export async function listSettledTasks(
   db: Queryable,
   projectId: number,
   ids: number[],
 ): Promise<number[]> {
+  const last = tableOf(OutcomeRecord, 'last');
   const rows = await db.rows(sql`
-    SELECT ${select(outcome.task_id)} FROM ${outcome}
-    WHERE ${outcome.project_id} = ${projectId} AND ${outcome.task_id} = ANY(${ids}::bigint[]) AND ${outcome.landed_at} IS NOT NULL`);
-  return rows.map(({ task_id }) => task_id);
+    SELECT ${select(task.id)} FROM ${tasksWithIds(projectId, ids)} ${lastFinishOf(task)}
+    WHERE ${task.state} = 'cancelled' OR ${last.landed_at} IS NOT NULL`);
+  return rows.map(({ id }) => id);
 }

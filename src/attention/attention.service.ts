@@ -25,10 +25,10 @@ import { blocks, dialogs, owedMail, stalls } from './agents.rules.js';
 import { AttentionAnswer } from './attention.answers.js';
 import { AttentionInput } from './attention.inputs.js';
 import {
-  listAddressedTasks,
   listLandable,
-  listLandedTasks,
   listLostTasks,
+  listReadyTasks,
+  listSettledTasks,
 } from './attention.queries.js';
 import { arranged } from './items.rules.js';
 import { listHappenings } from './meanwhile.queries.js';
@@ -71,7 +71,7 @@ export class AttentionService {
       line,
       recent,
       lost,
-      addressed,
+      ready,
       landable,
       reports,
       sides,
@@ -86,7 +86,7 @@ export class AttentionService {
       listLine(db, id),
       listEnded(db, id, LIMITS.pageSize),
       listLostTasks(db, id),
-      listAddressedTasks(db, id),
+      listReadyTasks(db, id),
       listLandable(db, id),
       listStandings(db, id),
       listSides(db.large.lists, id),
@@ -94,10 +94,10 @@ export class AttentionService {
     ]);
     const failed = turnedBack(line, recent, now);
     const span = since === undefined ? undefined : secondsOfSpan(since);
-    const [messages, landedTasks, meanwhile] = await together([
+    const [messages, settled, meanwhile] = await together([
       withReceipts(db, id, pageOfNames(mail.rows, limit, recipientCount).page),
       failed.length > 0
-        ? listLandedTasks(
+        ? listSettledTasks(
             db,
             id,
             failed.flatMap(({ task_ids }) => task_ids),
@@ -119,10 +119,10 @@ export class AttentionService {
     const standing = reports.filter(({ is_fresh, ended_by }) => is_fresh && !ended_by);
     const findings = [
       ...[dialogs, stalls, blocks].flatMap((find) => find(workers)),
-      ...owedMail(messages),
+      ...owedMail(messages, agents),
       ...lostTasks(lost),
-      ...tasksWithoutTaker(addressed, agents, now),
-      ...failedLandings(failed, agents, reports, landedTasks),
+      ...tasksWithoutTaker(ready, agents, now),
+      ...failedLandings(failed, agents, reports, settled),
       ...unlandedWork(landable, [...line, ...failed], agents, now),
       ...conflictsAhead(
         conflictsIn(collisionsOf(standing, { reports: standing, sides })),

@@ -55,7 +55,8 @@ export function arranged(
   all.sort(
     (a, b) => rankOfItem(a) - rankOfItem(b) || (a.message ? 0 : a.since.localeCompare(b.since)),
   );
-  const byKind = [...groupBy(all, ({ kind }) => kind)];
+  const distinct = [...groupBy(all, ({ key }) => key).values()].map(([first]) => first!);
+  const byKind = [...groupBy(distinct, ({ kind }) => kind)];
   const kept = new Set(byKind.flatMap(([, items]) => items.slice(0, limit)));
   const more = byKind.map(([kind, { length }]) => ({
     kind,

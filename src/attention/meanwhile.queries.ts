@@ -30,14 +30,14 @@ export async function listHappenings(
     SELECT coalesce(nullif(${landing.branch}, ''), left(${landing.commit}, 12)) || coalesce(' by ' || ${landing.agent_name}, ''), ${landing.updated_at}
     FROM ${landing} WHERE ${landing.project_id} = ${projectId} AND ${landing.state} = ANY(${states})`;
   const outcomes = (kinds: Outcome[]): Fragment => sql`
-    SELECT ${task.id} || ' ' || left(${task.subject}, 100), ${outcome.at} FROM ${outcome}, ${taskById(projectId, outcome.task_id)}
-    WHERE ${outcome.project_id} = ${projectId} AND ${outcome.outcome} = ANY(${kinds})`;
+    SELECT ${task.id} || ' ' || left(${task.subject}, 100), max(${outcome.at}) FROM ${outcome}, ${taskById(projectId, outcome.task_id)}
+    WHERE ${outcome.project_id} = ${projectId} AND ${outcome.outcome} = ANY(${kinds}) GROUP BY 1`;
   const agents = (at: Fragment): Fragment =>
     sql`SELECT ${agent.name}, ${at} FROM ${agent} WHERE ${agent.project_id} = ${projectId}`;
   const sources: Record<Happening['what'], Fragment> = {
     landed: landings(['landed']),
     turned_back: landings(['conflict', 'failed', 'refused']),
-    done: outcomes(['done', 'approve']),
+    done: outcomes(['done']),
     sent_back: outcomes(['request_changes']),
     failed: outcomes(['failed']),
     started: agents(agent.started_at),

@@ -4,12 +4,17 @@ import { groupBy } from '../common/collections.js';
 import { quoted, shownPath } from '../common/plain-text.js';
 import { type Instant, millisecondsBetween } from '../common/time.js';
 import type { Landing } from '../landings/landings.answers.js';
+import { isPerson } from '../protocol/activity.js';
 import { type ConflictAhead, type ConflictSide, nameOfSide } from '../protocol/conflicts.js';
 import { linesInBrief } from '../protocol/line-ranges.js';
 import { isSamePlace } from '../protocol/place.js';
-import type { WaitsFor } from '../tasks/tasks.answers.js';
-import { waitsForAgent } from '../tasks/waiting/waits-for.rules.js';
-import type { Candidate } from '../tasks/who-gets-a-task.rules.js';
+import {
+  addresseeOf,
+  admits,
+  audienceOf,
+  type Candidate,
+  EVERY_AGENT,
+} from '../tasks/who-gets-a-task.rules.js';
 import type { FinishedWork, LostTask } from './attention.queries.js';
 import { few, fewPaths, type Finding, hasLasted, titleOf } from './items.rules.js';
 
@@ -19,41 +24,68 @@ import { few, fewPaths, type Finding, hasLasted, titleOf } from './items.rules.j
 const TURNED_BACK_MS = 3 * 86_400_000;
 
 export const lostTasks = (tasks: LostTask[]): Finding[] =>
-  tasks.map(({ id, subject, state, agent_name, updated_at, awaited_by }) => ({
-    ...{ kind: 'stranded', about: [id, updated_at], since: updated_at, task_id: id },
-    agent_name: state === 'failed' ? agent_name : null,
-    detail: `${state === 'failed' && agent_name ? `has failed at ${titleOf(id, subject)}` : `${titleOf(id, subject)} was ${state}`}${awaited_by.length > 0 ? `, so ${awaited_by.length > 1 ? 'tasks' : 'task'} ${few(awaited_by)} cannot run` : ''}`,
-    next: `Reopen it, or ${awaited_by.length > 0 ? 'change or cancel what comes after it' : 'cancel it'}.`,
-  }));
+  tasks.map(({ id, subject, state, agent_name, updated_at, awaited_by }) => {
+    const held =
+      awaited_by.length > 0 && `${awaited_by.length > 1 ? 'tasks' : 'task'} ${few(awaited_by)}`;
+    const what =
+      state === 'failed'
+        ? `has failed at ${titleOf(id, subject)}`
+        : `${titleOf(id, subject)} was cancelled`;
+    return {
+      kind: 'stranded',
+      about: [id, updated_at],
+      agent_name: state === 'failed' ? agent_name : null,
+      since: updated_at,
+      task_id: id,
+      detail: held ? `${what}, so ${held} cannot run` : what,
+      next: `Reopen it, or ${held ? 'change or cancel what comes after it' : 'cancel it'}.`,
+    };
+  });
+
+/** Who could take a task, if no such agent is running. */
+function missingTaker(task: Candidate, agents: Agent[]): string | undefined {
+  const isForEveryone = audienceOf(task) === EVERY_AGENT;
+  const running = agents
+    .filter(
+      (agent) => ['active', 'idle'].includes(agent.status) && !(isForEveryone && isPerson(agent)),
+    )
+    .map(({ agent_name, roles = [] }) => ({ name: agent_name, roles }));
+  if (running.some((agent) => admits(task, agent))) return undefined;
+  const name = addresseeOf(task);
+  return [
+    'an agent',
+    name && `named ${name}`,
+    task.role && `with the role ${task.role}`,
+    task.author && `other than ${task.author}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
 
 /** One item for all the tasks that lack the same taker. An agent that has ended is not waited for. */
 export function tasksWithoutTaker(tasks: Candidate[], agents: Agent[], now: Instant): Finding[] {
-  const running = agents
-    .filter(({ status }) => status === 'active' || status === 'idle')
-    .map(({ agent_name, roles = [] }) => ({ name: agent_name, roles }));
-  const lacking = tasks.flatMap((task) => {
-    const [wait] = waitsForAgent(task, running);
-    const hasGone =
-      wait?.kind === 'agent' &&
-      agents.some(({ agent_name, status }) => agent_name === wait.agent_name && status === 'ended');
-    return wait && (hasGone || hasLasted(task.updated_at, now))
-      ? { task, taker: takerOf(wait) }
-      : [];
-  });
-  return [...groupBy(lacking, ({ taker }) => taker)].map(([taker, own]) => {
-    const { id, subject, updated_at } = own[0]!.task;
-    return {
-      ...{ kind: 'stranded', about: taker, agent_name: null, since: updated_at, task_id: id },
-      detail: `${titleOf(id, subject)} ${own.length > 1 ? `and ${own.length - 1} more wait` : 'waits'} for ${taker}, and none is running`,
-      next: 'Start one, or give the task to another.',
-    };
-  });
-}
-
-function takerOf(wait: WaitsFor): string {
-  const other = 'other_than' in wait && wait.other_than ? ` other than ${wait.other_than}` : '';
-  if (wait.kind === 'role') return `an agent with the role ${wait.role}${other}`;
-  return wait.kind === 'agent' && !other ? `an agent named ${wait.agent_name}` : `an agent${other}`;
+  const ended = agents
+    .filter(({ status }) => status === 'ended')
+    .map(({ agent_name }) => agent_name);
+  const due = tasks.filter(
+    (task) => ended.includes(addresseeOf(task) ?? '') || hasLasted(task.updated_at, now),
+  );
+  return [...groupBy(due, (task) => missingTaker(task, agents))].flatMap(
+    ([taker, [first, ...rest]]): Finding[] =>
+      taker
+        ? [
+            {
+              kind: 'stranded',
+              about: [taker, first!.id],
+              agent_name: null,
+              since: first!.updated_at,
+              task_id: first!.id,
+              detail: `${titleOf(first!.id, first!.subject)} ${rest.length > 0 ? `and ${rest.length} more wait` : 'waits'} for ${taker}, and none is running`,
+              next: 'Start one, or change the task.',
+            },
+          ]
+        : [],
+  );
 }
 
 const isSameWork = (a: Landing, b: Landing): boolean =>
@@ -73,60 +105,38 @@ export const turnedBack = (line: Landing[], recent: Landing[], now: Instant): La
 const isWorking = (agents: Agent[], name: string | null): boolean =>
   agents.some(({ agent_name, activity }) => agent_name === name && activity === 'working');
 
+function whyNotLanded({ state, files, detail }: Landing): string {
+  if (state === 'conflict') return `it conflicts in ${fewPaths(files)}`;
+  return state === 'failed' ? 'the check has failed' : quoted(detail ?? '', 200);
+}
+
 /** An agent that is still working has been told, and is likely mending it. */
 export function failedLandings(
   landings: Landing[],
   agents: Agent[],
   reports: Standing[],
-  landedTasks: number[],
+  settledTasks: number[],
 ): Finding[] {
-  const isOver = ({ clone, branch, task_ids }: Landing): boolean =>
-    (task_ids.length > 0 && task_ids.every((id) => landedTasks.includes(id))) ||
-    reports.some((each) => each.ended_by && each.clone === clone && each.branch === branch);
-  return landings
-    .filter((landing) => !isOver(landing) && !isWorking(agents, landing.agent_name))
-    .map(
-      ({
-        id,
+  return landings.flatMap((landing): Finding[] => {
+    const { id, agent_name, state, branch, commit, target, host, clone, task_ids } = landing;
+    const report = reports.find((each) => each.clone === clone && each.branch === branch);
+    const isSettled = task_ids.length > 0 && task_ids.every((each) => settledTasks.includes(each));
+    if (isSettled || report?.ended_by || isWorking(agents, agent_name)) return [];
+    const lander = agents.find((each) => each.agent_name === agent_name && each.host === host);
+    return [
+      {
+        kind: 'failed_landing',
+        about: id,
         agent_name,
-        state,
-        branch,
-        commit,
-        target,
-        host,
-        clone,
-        files,
-        detail,
-        updated_at,
-        task_ids,
-      }) => {
-        const why =
-          { conflict: `it conflicts in ${fewPaths(files)}`, failed: 'the check has failed' }[
-            state as string
-          ] ?? quoted(detail ?? '', 200);
-        const checkout =
-          reports.find((each) => each.clone === clone && each.branch === branch)?.checkout ??
-          agents.find((each) => each.agent_name === agent_name && each.host === host)?.checkout;
-        return {
-          ...{
-            kind: 'failed_landing',
-            about: id,
-            agent_name,
-            since: updated_at,
-            landing_id: id,
-            task_id: task_ids[0],
-            host,
-            checkout,
-            branch,
-          },
-          detail: `could not land ${shownPath(branch || commit.slice(0, 12), 100)} on ${shownPath(target, 100)}: ${why}`,
-          next:
-            state === 'conflict' || state === 'failed'
-              ? 'Have it mend that, and land again.'
-              : 'Remove the cause, and land again.',
-        };
+        since: landing.updated_at,
+        landing_id: id,
+        task_id: task_ids[0],
+        ...{ host, checkout: (report ?? lander)?.checkout, branch },
+        detail: `could not land ${shownPath(branch || commit.slice(0, 12), 100)} on ${shownPath(target, 100)}: ${whyNotLanded(landing)}`,
+        next: `${state === 'conflict' || state === 'failed' ? 'Have it mend that' : 'Remove the cause'}, and land again.`,
       },
-    );
+    ];
+  });
 }
 
 /** `landings` are those in line and those that were turned back. An agent that has just finished may be about to land. */
@@ -143,18 +153,16 @@ export const unlandedWork = (
         (hasLasted(at, now) || !isWorking(agents, agent_name)),
     )
     .map(({ task_id, subject, agent_name, at, host, checkout, branch }) => ({
-      ...{
-        kind: 'unlanded',
-        about: [task_id, at],
-        agent_name,
-        since: at,
-        task_id,
-        host,
-        checkout,
-        branch,
-      },
+      kind: 'unlanded',
+      about: [task_id, at],
+      agent_name,
+      since: at,
+      task_id,
+      host,
+      checkout,
+      branch,
       detail: `has finished ${titleOf(task_id, subject)}, which is not in the target`,
-      next: 'Land or merge it.',
+      next: 'Land or merge it. To drop it, reopen and cancel the task.',
     }));
 
 /** It has been there at least since the later of its reports. */
@@ -171,15 +179,13 @@ export const conflictsAhead = (conflicts: ConflictAhead[], reports: Standing[]):
     );
     const named = (side: ConflictSide): string => shownPath(nameOfSide(side), 100);
     return {
-      ...{
-        kind: 'conflict',
-        about: key,
-        agent_name,
-        since: times.sort().at(-1)!,
-        host,
-        checkout,
-        branch,
-      },
+      kind: 'conflict',
+      about: key,
+      agent_name,
+      since: times.sort().at(-1)!,
+      host,
+      checkout,
+      branch,
       detail: `${agent_name ? '' : `${named(sides[0])} `}will conflict with ${named(other)} in ${where}`,
       next: isWithTarget ? `Have it merge ${named(other)}.` : 'Whoever lands second resolves it.',
     };

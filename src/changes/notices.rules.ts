@@ -4,12 +4,11 @@ import { groupBy, unique } from '../common/collections.js';
 import { excerpt, inlineCode } from '../common/text.js';
 import type { FoundConflict } from '../files/conflicts/conflicts.rules.js';
 import type { Reservation } from '../files/files.answers.js';
-import { inBrief, pathList, type Notice } from '../mail/notices.rules.js';
+import { inBrief, type Notice, pathList } from '../mail/notices.rules.js';
 import { linesInBrief } from '../protocol/line-ranges.js';
-import type { Claimed } from '../tasks/tasks.queries.js';
-import { taskList } from '../tasks/tasks.rules.js';
+import { type Claimed, taskList } from '../tasks/tasks.rules.js';
 import type { Side } from './changes.entities.js';
-import { CROWD, type CollisionWarning } from './warnings.rules.js';
+import { type CollisionWarning, CROWD } from './warnings.rules.js';
 
 const [FILES_NAMED, AGENTS_NAMED] = [3, 3];
 

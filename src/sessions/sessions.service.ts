@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { LIVE_STATUSES, type Agent } from '../agents/agents.answers.js';
+import { type Agent, LIVE_STATUSES } from '../agents/agents.answers.js';
 import { agentNamed, agentOfSession } from '../agents/agents.lookups.js';
 import { agentsProjection } from '../agents/agents.projection.js';
 import { listAgents, type Roster } from '../agents/agents.queries.js';
@@ -24,8 +24,8 @@ import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
 import { findReady, searchFor } from '../tasks/claiming/candidates.queries.js';
 import { tasksProjection } from '../tasks/tasks.projection.js';
-import { listClaimed, listOwnTasks, type Claimed } from '../tasks/tasks.queries.js';
-import { withClaims } from '../tasks/tasks.rules.js';
+import { listClaimed, listOwnTasks } from '../tasks/tasks.queries.js';
+import { type Claimed, withClaims } from '../tasks/tasks.rules.js';
 import { withStandings } from '../tasks/waiting/waits-for.js';
 import type { Claimer } from '../tasks/who-gets-a-task.rules.js';
 import { LooseEnds } from './loose-ends.js';

@@ -8,28 +8,34 @@ import {
   and,
   andIn,
   computed,
+  type Fragment,
   join,
   literal,
   ORDERS,
+  type Queryable,
   replanned,
   select,
   sql,
   textsOf,
-  type Fragment,
-  type Queryable,
 } from '../store/sql.js';
-import { tableOf, type Table } from '../store/tables.js';
+import { type Table, tableOf } from '../store/tables.js';
 import {
-  TASK_STATES,
   type ListedTask,
   type Task,
+  TASK_STATES,
   type TaskCounts,
   type TaskState,
 } from './tasks.answers.js';
 import { OutcomeRecord, TaskRecord } from './tasks.entities.js';
 import type { Turn } from './tasks.events.js';
 import { tasksProjection } from './tasks.projection.js';
-import { withBodyCut, withResultCut, type StoredTask, type TaskTitle } from './tasks.rules.js';
+import {
+  type Claimed,
+  type StoredTask,
+  type TaskTitle,
+  withBodyCut,
+  withResultCut,
+} from './tasks.rules.js';
 import { audienceOf } from './who-gets-a-task.rules.js';
 
 const task = tableOf(TaskRecord, 'task');
@@ -256,12 +262,6 @@ export function findLeftTasks(
       WHERE ${inLine(projectId, sql`own_audience`)} 
         AND (${task.kept_for} IS NOT NULL OR ${task.updated_at} > ${lastEndOf(projectId, sql`left_by`)})
     ) task ORDER BY ${task.id}`);
-}
-
-export interface Claimed {
-  agent_name: string;
-  task_id: number;
-  subject: string;
 }
 
 /** The tasks that are claimed, by one agent or by any, the latest first. */

@@ -2,20 +2,19 @@ import type { Agent } from '../agents/agents.answers.js';
 import { groupBy, unique } from '../common/collections.js';
 import { cut, excerpt, inlineCode } from '../common/text.js';
 import type { Warning } from '../core/shapes.js';
-import { storedPattern, type Pattern } from '../files/patterns/pattern.js';
+import { type Pattern, storedPattern } from '../files/patterns/pattern.js';
 import { boundedList } from '../mail/notices.rules.js';
 import { Problem } from '../protocol/problem.js';
 import {
   FINISHED_STATES,
-  VERDICTS,
   type Outcome,
   type Task,
   type TaskState,
   type Verdict,
+  VERDICTS,
 } from './tasks.answers.js';
 import type { OutcomeRecord, TaskRecord } from './tasks.entities.js';
 import type { Left, Turn } from './tasks.events.js';
-import type { Claimed } from './tasks.queries.js';
 
 /** What a task's last finish has left. */
 export type LastFinish = Pick<Task, 'branch' | 'commit' | 'result' | 'landed_at'> &
@@ -131,4 +130,10 @@ export function withClaims(agents: Agent[], claimed: Claimed[]): Agent[] {
       ?.map(({ task_id, subject }) => ({ task_id, subject }));
     return tasks ? { ...agent, tasks } : agent;
   });
+}
+
+export interface Claimed {
+  agent_name: string;
+  task_id: number;
+  subject: string;
 }

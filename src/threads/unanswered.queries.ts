@@ -17,7 +17,7 @@ interface Filter {
   agentName?: Spelling;
   afterId?: number;
   limit: number;
-  /** Leaves out notices and tasks' reports that are only unread. What they tell of may be over. */
+  /** Leaves out notices, copies and tasks' reports that are only unread. What they tell of may be over. */
   withoutNews?: boolean;
 }
 
@@ -32,7 +32,7 @@ export async function listUnanswered(
   const isAsked = sql`NOT ${question.is_answer} AND ${question.agent_name} <> ALL(${retiredIn(projectId)})
     ${and(question.agent_name, '=', agentName)}`;
   const isOwnWords = sql`${delivery.sender_name} <> ${SERVICE_NAME} AND (
-    SELECT ${message.subject} !~ ${REPORT_SUBJECT.source} FROM ${messageById(projectId, delivery.message_id)})`;
+    SELECT ${message.subject} !~ ${REPORT_SUBJECT.source} AND ${delivery.agent_name} = ANY(${message.to}) FROM ${messageById(projectId, delivery.message_id)})`;
   // Nobody waits for an agent that has ended to read a notice.
   const isPressing = sql`${NEEDS_ATTENTION} AND ${delivery.agent_name} <> ALL(${retiredIn(projectId)})
     AND (${delivery.sender_name} <> ${SERVICE_NAME} OR ${delivery.agent_name} <> ALL(${namesIn(projectId, 'ended')}))

@@ -18,7 +18,7 @@ it('shows what needs the person, and what has happened', async () => {
   expect((await scene.cli('attention')).stdout).toBe('Nothing needs you.\n');
   await dialogOf('peer');
   expect((await scene.cli('attention --since 8h')).stdout).toMatch(
-    /^needs_person, .*: peer waits on .*\n  Answer it[^]*Meanwhile:\n  Agents started \(1\): "peer"/,
+    /^needs_person, .*: peer waits on .*\n {2}Answer it[^]*Meanwhile:\n {2}Agents started \(1\): "peer"/,
   );
 });
 

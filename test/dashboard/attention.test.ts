@@ -170,6 +170,10 @@ describeDashboard('the person who comes back', (suite) => {
     await page.getByLabel('Filter tasks').fill('PAGE');
     await button(page, 'Edit task 1').click();
     await fillIn(dialogOf(page), { Role: 'designer', 'Your name': 'sam' });
+    await project.post('tasks/update', { agent_name: 'lead', task_id: 1, importance: 'high' });
+    await eventually(
+      async () => (await dialogOf(page).getByLabel('Importance').inputValue()) === 'high',
+    );
     await button(page, 'Save').click();
     await expectTexts(rows, ['waits for an agent with the role designer']);
     expect((await project.get('tasks/1')).task).toMatchObject({

@@ -60,8 +60,8 @@ describeDashboard('watching a project', (suite) => {
     ]);
     await expectTexts(rowsOf(page, 'Needs attention'), [
       /urgent Keys leaked .*unread by 前端/,
-      /Agreed\? .*ack owed by backend/,
       /前端 waits for src\/auth\/form.ts, held by backend .*laptop:\/work\/shop on login/,
+      /Agreed\? .*ack owed by backend/,
     ]);
     await expectTexts(rowsOf(page, 'Latest threads'), ['Agreed?', 'Keys leaked', '前端 waits']);
 

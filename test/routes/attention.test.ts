@@ -60,6 +60,23 @@ describeOnBothDatabases('what needs the person', (service) => {
     expect(await project.get('attention', { limit: 1 })).toMatchObject({ more: [] });
   });
 
+  it('drops a copy, and a landing whose task was cancelled', async () => {
+    await project.send('ann', 'lead', { cc: 'bob', importance: 'urgent' });
+    await project.post('mail/ack', { agent_name: 'lead', message_id: 1 });
+    await project.createTask('lead', 'Spike');
+    await project.post('landings/join', {
+      target: 'main',
+      commit,
+      task_ids: [1],
+      host: 'laptop',
+      clone: 'one',
+    });
+    await project.post('landings/end', { landing_id: 1, state: 'failed' });
+    expect(await items()).toMatchObject([{ kind: 'failed_landing' }]);
+    await project.finish('lead', 1, { state: 'cancelled' });
+    expect(await said()).toEqual([]);
+  });
+
   it('does not call an agent blocked that has had the file since', async () => {
     await project.reserve('ann', 'a.ts');
     await project.tryReserve('bob', 'a.ts');
@@ -131,7 +148,7 @@ describeOnBothDatabases('what needs the person', (service) => {
     const { meanwhile } = await project.get('attention', { since: '８h' });
     expect(meanwhile.map(({ what, count }) => `${what} ${count}`)).toEqual([
       'turned_back 1',
-      'done 2',
+      'done 1',
       'failed 1',
       'started 3',
       expect.stringMatching(/^threads/),
@@ -171,6 +188,17 @@ describe('after some minutes', () => {
     ['at_prompt', 60, { claimed: [], refusals }, ['sits at its prompt with a.ts, wanted by bob']],
   ])('an agent that is %s for %d may have stalled (%j)', (activity, minutes, more, details) => {
     expect(stalls(workers(activity, minutes, more)).map(({ detail }) => detail)).toEqual(details);
+  });
+
+  it.each([
+    [{ author: 'ann' }, [{ agent_name: 'ann' }], 'an agent other than ann,'],
+    [{}, [{ agent_name: 'sam', program: 'dashboard' }], 'an agent,'],
+  ])('a task for everyone is stranded if nobody could take it (%j)', (more, agents, taker) => {
+    const task = { id: 1, subject: 'Work', to: null, role: null, updated_at: at(0), ...more };
+    const running = agents.map((agent) => ({ ...agent, status: 'active' }));
+    expect(tasksWithoutTaker([task], running, at(9))).toMatchObject([
+      { detail: expect.stringContaining(taker) },
+    ]);
   });
 
   it('tasks for a role that nobody has are stranded, as one item', () => {

@@ -148,6 +148,44 @@ function model(startInstances) {
         (each) => !seen.has(each),
       ),
     ).toEqual([]);
+    expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
+  }, 240_000);
+
+  it('all at once, with waits and expiries, no file or task is ever with two agents', async () => {
+    const project = await newProject();
+    const steps = fc.sample(stepsWith(fc.constantFrom(1, 1, 2), fc.constantFrom(0, 0, 1)), 1000);
+    const [outcomes, known] = [new Set(), new Map()];
+    const worker = async (index) => {
+      for (let next; (next = steps.pop()); await sleep(150)) {
+        const answer = await call(project, index, aimed(next, [...known.values()], steps.length));
+        if (answer.body.task) known.set(answer.body.task.id, answer.body.task);
+        outcomes.add(outcomeOf(answer));
+      }
+    };
+    await Promise.all(range(24).map(worker));
+    for (const agent_name of AGENTS) await project.post('session/end', { agent_name });
+    expect((await project.get('tasks', { state: 'claimed' })).tasks).toEqual([]);
+    await eventually(
+      async () => findDoubleReservations(await project.events(), overlap).held.length === 0,
+    );
+
+    const events = await project.events();
+    expect(findDoubleReservations(events, overlap).faults).toEqual([]);
+    expect(findTaskFaults(events)).toEqual([]);
+    expect(
+      events.filter(
+        ({ type, at, data }) => type === 'reservation.expired' && at < data.reservation.expires_at,
+      ),
+    ).toEqual([]);
+    expect(events.map(({ type }) => type)).toEqual(
+      expect.arrayContaining(
+        ['granted', 'renewed', 'released', 'expired', 'transferred']
+          .map((name) => `reservation.${name}`)
+          .concat('task.claimed', 'task.finished', 'task.reopened', 'task.updated'),
+      ),
+    );
+    expect([...outcomes].filter((outcome) => outcome >= '500')).toEqual([]);
+    expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
   });
 }
 

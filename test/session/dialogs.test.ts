@@ -5,6 +5,11 @@ const hooked = (moment, more) => ({ type: 'hooked', moment, ...more });
 const helper = { subagent: 'helper' };
 
 it.each([
+  [
+    'outlasts a tool that ran beside it',
+    [opened({ tool: 'shell' }), hooked('afterTool', { tool: 'read' })],
+    1,
+  ],
   ['ends with the next hook', [opened(), hooked('afterTool')], 0],
   ["outlasts a subagent's hook", [opened(), hooked('afterTool', helper)], 1],
   ['that may be anyone’s does not', [opened({ isAnyones: true }), hooked('afterTool', helper)], 0],

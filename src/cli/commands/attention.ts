@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../../protocol/limits.js';
 import type { Context } from '../service-client/call.js';
 import { patientCalls } from '../service-client/patient-call.js';
+import { isWithin } from '../system/clock.js';
 import { isUnreachable } from '../system/failure.js';
 import { print, warn } from '../system/terminal.js';
 import type { RouteCommand } from './route-command.js';
@@ -9,6 +10,8 @@ import { runFor } from './run-for.js';
 import { attentionView, itemView } from './views/attention-views.js';
 
 const LOOK_MS = 2000;
+/** An item that comes back within this time is the same matter. */
+const REMEMBERED_MS = 3_600_000;
 
 export const ATTENTION: RouteCommand = {
   name: 'attention',
@@ -23,19 +26,22 @@ export async function watchAttention(
   context: Context,
   { exec, json }: { exec?: string; json?: boolean },
 ): Promise<never> {
-  for (let known: Set<string> | undefined; ; await sleep(LOOK_MS)) {
+  const lastSeen = new Map<string, number>();
+  for (let hasLooked = false; ; await sleep(LOOK_MS)) {
     const answer = await patientCalls(context)('get_attention', { limit: LIMITS.pageSize }).catch(
       (error: unknown) => {
-        if (!known || !isUnreachable(error)) throw error;
+        if (!hasLooked || !isUnreachable(error)) throw error;
         warn('The connection was lost. Trying again.');
       },
     );
     if (!answer) continue;
-    for (const item of answer.items.filter(({ key }) => !known?.has(key))) {
-      if (exec && known) await runFor(item, exec, `an item of the kind ${item.kind}`);
+    for (const item of answer.items.filter(({ key }) => !lastSeen.has(key))) {
+      if (exec && hasLooked) await runFor(item, exec, `an item of the kind ${item.kind}`);
       else print(json ? JSON.stringify(item) : itemView(item));
     }
-    if (!known) warn(`Watching ${context.project!.name}.`);
-    known = new Set(answer.items.map(({ key }) => key));
+    if (!hasLooked) warn(`Watching ${context.project!.name}.`);
+    hasLooked = true;
+    for (const { key } of answer.items) lastSeen.set(key, Date.now());
+    for (const [key, at] of lastSeen) if (!isWithin(REMEMBERED_MS, at)) lastSeen.delete(key);
   }
 }

@@ -60,11 +60,13 @@ function record(hook: Hook, { root }: Project): void {
 }
 
 /** It says nothing, so the client asks as it would without us. The watcher tells the service. */
-function recordDialog({ actor, client, event }: Hook): Reply {
+function recordDialog(hook: Hook): Reply {
+  const { actor, client, event } = hook;
   if (event.moment === 'answered') actor.append({ type: 'dialog-closed' });
   else
     actor.append({
       type: 'dialog-opened',
+      tool: kindOfTool(hook),
       isAnyones: client.adapter.dialogKinds && true,
       children: childrenOf(actor.session.process),
     });

@@ -48,7 +48,7 @@ export class Lander {
         const result = attempt?.result;
         if (isOnBase) await this.tell(attempt!);
         const isDue = isOnBase && result && aheadOf(view).length === 0;
-        const verdict = isDue && (await this.conclude(attempt!, result));
+        const verdict = isDue && (await this.conclude(attempt, result));
         if (verdict) return verdict;
         view = await this.place.next(
           view,

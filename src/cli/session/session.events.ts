@@ -79,6 +79,7 @@ export interface Subagent extends ActorState {
 export interface Dialog {
   at: number;
   subagent?: string;
+  tool?: Hooked['tool'];
   /** Set if the client does not say whose it is, so that any actor's next hook ends it. */
   isAnyones?: boolean;
   /** The client's child processes at that time. */
@@ -127,7 +128,7 @@ export type SessionEvent = { subagent?: string } & (
   | { type: 'work-taken-back' }
   | { type: 'kept-going' }
   | { type: 'turn-reserved' | 'turn-released' }
-  | ({ type: 'dialog-opened' } & Pick<Dialog, 'isAnyones' | 'children'>)
+  | ({ type: 'dialog-opened' } & Pick<Dialog, 'tool' | 'isAnyones' | 'children'>)
   | { type: 'dialog-closed' }
   /** The user's install and the checkout's may both get an event, and one answers it. */
   | { type: 'answered'; hookEvent: string; install: string }

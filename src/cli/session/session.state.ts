@@ -19,6 +19,8 @@ const [QUIET_MS, QUIET_IN_SHELL_MS] = [5 * 60_000, 2 * 3_600_000];
 export const STALE_MS = 60_000;
 /** An edit's hook comes no later than this after the edit. */
 const EDIT_MS = 5000;
+/** Another tool that ends this soon after a dialog opened may have been called together with that one. */
+const BESIDE_MS = 60_000;
 /** No hook of the same event is still running after this. */
 const ANSWERED_FOR_MS = 30_000;
 /** Every hook reads the state, so the oldest subjects of a topic, and of subagents without a name, are dropped. */
@@ -186,12 +188,19 @@ function changeOfTurn(
 
 /** No hook tells that a dialog was answered, but its actor's next one shows it. A prompt that was typed shows that of all. */
 function dialogsAfter(
-  { moment, subagent, isAutomatic }: Hooked & SessionEvent,
+  { moment, subagent, isAutomatic, tool }: Hooked & SessionEvent,
   open: Dialog[],
+  now: number,
 ): Dialog[] {
   if (subagent === undefined && (moment === 'start' || (moment === 'prompt' && !isAutomatic)))
     return [];
-  return open.filter((dialog) => !dialog.isAnyones && dialog.subagent !== subagent);
+  const ranBeside = (dialog: Dialog): boolean =>
+    (moment === 'afterTool' || moment === 'toolFailed') &&
+    tool !== dialog.tool &&
+    isWithin(BESIDE_MS, dialog.at, now);
+  return open.filter(
+    (dialog) => !dialog.isAnyones && (dialog.subagent !== subagent || ranBeside(dialog)),
+  );
 }
 
 function delegationsAfter({ moment, tool, delegation }: Hooked, running: string[]): string[] {
@@ -218,7 +227,7 @@ function changeOfSession(
       const recent = (run: ToolRun): boolean => isWithin(QUIET_IN_SHELL_MS, run.until, at);
       return {
         ...changeOfTurn(state, event, at),
-        dialogs: dialogsAfter(event, state.dialogs),
+        dialogs: dialogsAfter(event, state.dialogs, at),
         delegations: delegationsAfter(event, state.delegations),
         toolRuns: ended.length > 0 ? [...state.toolRuns.filter(recent), ...ended] : state.toolRuns,
       };

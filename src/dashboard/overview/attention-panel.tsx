@@ -97,7 +97,7 @@ function KindRows({
   more: number;
 }): VNode {
   const { title, all } = LOOKS[kind];
-  const hidden = items.length - ROWS_OF_A_KIND + more;
+  const hidden = Math.max(0, items.length - ROWS_OF_A_KIND) + more;
   return (
     <div class="kind" role="group" aria-label={title}>
       <Rows
@@ -125,13 +125,26 @@ export function AttentionPanel({ shownIds }: { shownIds: number[] }): VNode {
   const { items = [], more = [] } = result.data ?? {};
   const others = items.filter(({ message }) => !message || !shownIds.includes(message.id));
   const count = more.reduce((sum, each) => sum + each.count, others.length);
-  const moreOf = (kind: Kind): number => more.find((each) => each.kind === kind)?.count ?? 0;
+  // Urgent mail stands apart from the rest, and the two share their rows.
+  const hiddenMail = others.filter(({ message }) => message).slice(ROWS_OF_A_KIND);
+  const groups = [
+    ...Map.groupBy(
+      others.filter((item) => !hiddenMail.includes(item)),
+      ({ kind, message }) => `${kind} ${message?.importance === 'urgent'}`,
+    ),
+  ];
+  const moreAfter = (own: AttentionItem[]): number => {
+    const { kind } = own[0]!;
+    const isLast = groups.findLast(([, [first]]) => first!.kind === kind)![1] === own;
+    const unlisted = more.find((each) => each.kind === kind)?.count ?? 0;
+    return isLast ? unlisted + (kind === 'unanswered' ? hiddenMail.length : 0) : 0;
+  };
   return (
     <Panel title="Needs attention" note={count > 0 && number(count)}>
       <Loaded result={result}>
         {() => [
-          [...Map.groupBy(others, ({ kind }) => kind)].map(([kind, own]) => (
-            <KindRows key={kind} kind={kind} items={own} more={moreOf(kind)} />
+          groups.map(([key, own]) => (
+            <KindRows key={key} kind={own[0]!.kind} items={own} more={moreAfter(own)} />
           )),
           count === 0 && !result.failure && (
             <Empty>Nothing {items.length > 0 && 'else '}needs you.</Empty>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useContext, useState } from 'preact/hooks';
+import { useContext } from 'preact/hooks';
 import type { Caller, InputOf } from '../../api/contract.js';
 import { unique } from '../../common/collections.js';
 import type { Importance } from '../../protocol/importance.js';
@@ -155,30 +155,28 @@ function NewTask({ close }: { close: () => void }): VNode {
   );
 }
 
-/** It sends only what was changed, and nothing if the task is no longer as it was shown. */
-function EditTask({ task: given, close }: { task: Task; close: () => void }): VNode {
-  const [task] = useState(given);
-  const before = typedOf(task);
-  const kept = stored<Typed>(`task ${task.id} ${task.updated_at} ${route.peek().project}`);
-  const [draft, edit] = editable(kept, before);
+/** It keeps and sends only the fields that were edited. The others follow the task. */
+function EditTask({ task, close }: { task: Task; close: () => void }): VNode {
+  const kept = stored<Partial<Typed>>(`edits of task ${task.id} ${route.peek().project}`);
+  const [edits, edit] = editable(kept, {});
+  const draft = { ...typedOf(task), ...edits };
   const save = async (write: Caller, agent_name: string): Promise<void> => {
-    const changed = Object.entries(fieldsOf(draft)).filter(
-      ([name]) => draft[name as keyof Typed] !== before[name as keyof Typed],
+    const changes: object = Object.fromEntries(
+      Object.entries(fieldsOf(draft)).filter(([name]) => name in edits),
     );
     const input = { agent_name, task_id: task.id, updated_at: task.updated_at, force: true };
-    if (changed.length > 0)
+    if (kept.value)
       notify(
         `Changed task ${task.id}.`,
-        (await write('update_task', { ...(Object.fromEntries(changed) as object), ...input }))
-          .warnings,
+        (await write('update_task', { ...changes, ...input })).warnings,
       );
+    if (kept.value && kept.value !== edits) return;
     kept.value = undefined;
     close();
   };
   return (
     <SignedForm
       label={`Edit task ${task.id}`}
-      about={task.updated_at}
       submitLabel="Save"
       act={save}
       other={{ label: 'Close', onClick: close }}
@@ -191,7 +189,7 @@ function EditTask({ task: given, close }: { task: Task; close: () => void }): VN
 /** A list may have cut its body. */
 function WholeTask({ id, close }: { id: number; close: () => void }): VNode {
   return (
-    <Loaded result={useQuery(queryOf('get_task', { id }))}>
+    <Loaded result={useQuery(queryOf('get_task', { id }, ['task']))}>
       {({ task }) => <EditTask task={task} close={close} />}
     </Loaded>
   );

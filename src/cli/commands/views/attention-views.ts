@@ -3,7 +3,7 @@ import type {
   AttentionItem,
   Happening,
 } from '../../../attention/attention.answers.js';
-import { fromNow, oneLine, quoted } from '../../../common/plain-text.js';
+import { fromNow, oneLine, quoted, shownPath } from '../../../common/plain-text.js';
 import { lines } from '../../../wording/lines.js';
 import { placeOf } from '../../../wording/place.js';
 import { paragraphs, section } from '../../system/table.js';
@@ -20,10 +20,11 @@ const HAPPENED: Record<Happening['what'], string> = {
 };
 
 export function itemView(item: AttentionItem): string {
-  const { kind, agent_name, since, detail, next } = item;
+  const { kind, agent_name, since, detail, next, host, checkout, branch } = item;
+  const shown = (name: string | null): string | null => name && shownPath(name, 200);
   return lines(
     `${kind}, ${fromNow(since)}: ${[agent_name, oneLine(detail)].filter(Boolean).join(' ')}`,
-    `  ${[oneLine(placeOf(item), 200), next].filter(Boolean).join(' · ')}`,
+    `  ${[placeOf({ host: shown(host), checkout: shown(checkout), branch: shown(branch) }), next].filter(Boolean).join(' · ')}`,
   );
 }
 
