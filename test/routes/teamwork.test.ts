@@ -192,7 +192,7 @@ describeOnBothDatabases('working as a team', (service) => {
       expect(open_questions).toEqual([{ message_id: 2, agent_name: 'web', text: '端口是多少？' }]);
     });
 
-    it('lists what is asked of each `to`, until it writes in the thread or acknowledges', async () => {
+    it('lists what is asked of each `to`, until it writes to the asker in the thread or acknowledges', async () => {
       const open = async () =>
         (await summary()).open_questions.map(
           ({ message_id, agent_name, text }) => `${message_id} ${agent_name} ${text}`,
@@ -213,7 +213,7 @@ describeOnBothDatabases('working as a team', (service) => {
         '2 api Deploy',
         '3 web Read this',
       ]);
-      await say('api', 'web', '3000');
+      await say('api', 'lead', '3000');
       await project.post('mail/ack', { agent_name: 'web', message_id: 3 });
       expect(await open()).toEqual(['1 web Which port?']);
     });

@@ -44,7 +44,14 @@ export async function readRefusals(
       const held = (
         await ifAffordable(() => conflictsOf({ ...refusal, patterns: [pattern] }, live, comparing))
       )?.[0]?.reservation;
-      if (held)
+      const isListed = stored.some(
+        (other) =>
+          other.agent_name === refusal.agent_name &&
+          other.path === refusal.path &&
+          other.reservation_id === held?.id &&
+          other !== refusal,
+      );
+      if (held && !isListed)
         Object.assign(refusal, {
           is_blocked: true,
           holder: held.agent_name,
