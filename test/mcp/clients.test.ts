@@ -14,7 +14,7 @@ import { BIN, startService } from '../support/service.js';
 const TOOL_NAMES = `start_session end_session list_agents send_message reply_message get_inbox
   get_message ack_message search_messages get_thread get_thread_summary reserve_files release_files
   renew_files handoff_files force_release_files list_reservations list_changes mark_read
-  unpin_message create_task claim_task finish_task list_tasks`.split(/\s+/);
+  unpin_message create_task plan_tasks update_task claim_task finish_task list_tasks`.split(/\s+/);
 
 const SDKS = {
   '1.x': { Client: Client1, Http: Http1, Stdio: Stdio1 },

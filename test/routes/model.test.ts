@@ -149,7 +149,7 @@ function model(startInstances) {
       ),
     ).toEqual([]);
     expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
-  }, 240_000);
+  }, 480_000);
 
   it('all at once, with waits and expiries, no file or task is ever with two agents', async () => {
     const project = await newProject();

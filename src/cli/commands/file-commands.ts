@@ -5,7 +5,7 @@ export const FILE_COMMANDS: RouteCommand[] = [
   {
     name: 'reserve',
     operation: 'reserve_files',
-    summary: 'reserve files before you edit them: all or none',
+    summary: 'reserve files before you edit them, all or none; --shared for what git can merge',
     positional: ['paths'],
     examples: [
       'agent-mail reserve src/auth/ "test/**/auth*" --reason "Login page" --ttl 2h',
