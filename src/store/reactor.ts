@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type BeforeApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import { SchedulerRegistry } from '@nestjs/schedule';
@@ -18,6 +19,7 @@ const [SHORTEST_REST_MS, LONGEST_REST_MS] = [100, 1000];
 /** After an act or a failure, unless a commit wakes it sooner. */
 const RETRY_SECONDS = 1;
 const LOOKS_AT_ONCE = 3;
+const LAST_PASS_MS = 2000;
 /** A timer cannot wait much longer. The check of the database finds later deadlines. */
 const LONGEST_TIMER_MS = 2 ** 30;
 
@@ -59,8 +61,12 @@ export class Reactor implements OnModuleInit, BeforeApplicationShutdown {
     );
   }
 
-  beforeApplicationShutdown(): void {
+  /** A pass that the closing database cut off would be logged as an outage. */
+  async beforeApplicationShutdown(): Promise<void> {
     this.isStopped = true;
+    const isInPass = (): boolean => [...this.alarms.values()].some((alarm) => alarm.isInPass);
+    for (const end = performance.now() + LAST_PASS_MS; isInPass() && performance.now() < end;)
+      await sleep(10);
   }
 
   /** A commit wakes it by itself. This is for what changes without one. */

@@ -25,10 +25,14 @@ async function expectProtected(scene, clients, stderr = '') {
   expect(await scene.bench.commit(scene.root, 'src/free.ts')).toMatchObject({ code: 0, stderr });
 }
 
+/** A newer tool is added at the end of those that are allowed. */
+const settingsIn = ({ root }, name) =>
+  JSON.parse(read(root, name), (key, value) => (key === 'allow' ? value.sort() : value));
+
 async function expectAsToday(scene, clients) {
   const fresh = await Scene.wired(service, clients);
   for (const name of Object.keys(snapshot(fresh.root)).filter((each) => /\/.*\.json$/.test(each)))
-    expect(JSON.parse(read(scene.root, name))).toEqual(JSON.parse(read(fresh.root, name)));
+    expect(settingsIn(scene, name)).toEqual(settingsIn(fresh, name));
   expect((await scene.cli('doctor')).code).toBe(0);
 }
 
