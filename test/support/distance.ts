@@ -137,9 +137,9 @@ async function endSilentSessions(service, far, databaseUrl) {
 const OF_WRITES = {
   1: 'report_denial',
   2: 'report_activity',
-  3: `heartbeat join_landing watch_landing step_landing end_session send_message reply_message ack_message mark_read unpin_message reserve_files release_files
+  3: `heartbeat join_landing step_landing end_session send_message reply_message ack_message mark_read unpin_message reserve_files release_files
       renew_files force_release_files create_task plan_tasks report_landed report_changes drop_changes report_overwrite`,
-  4: 'start_session end_landing handoff_files claim_task finish_task update_task',
+  4: 'start_session end_landing watch_landing handoff_files claim_task finish_task update_task',
   5: 'retire_agents',
 };
 

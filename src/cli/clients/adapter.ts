@@ -11,6 +11,7 @@ export type Moment =
   | 'beforeTool'
   | 'afterTool'
   | 'toolFailed'
+  | 'permitting'
   | 'asking'
   | 'answered'
   | 'compact'
@@ -85,7 +86,7 @@ export function readEvent(
   { events, dialogKinds }: Adapter,
   payload: Payload,
 ): HookEvent | undefined {
-  const [name] = textsAt(payload, 'hook_event_name', 'hookEventName');
+  const [name] = textsAt(payload, 'hook_event_name', 'hookEventName', 'hookName');
   const moment = (Object.keys(events) as Moment[]).find((candidate) => events[candidate] === name);
   if (!moment) return undefined;
   if (
@@ -116,7 +117,7 @@ export function readEvent(
     isAutomatic: /^\s*<(task-notification|system-reminder)>/.test(prompt),
     wasKeptGoing: Boolean(payload.stop_hook_active ?? payload.loop_count),
     tool: {
-      name: textOf(payload.tool_name) ?? '',
+      name: textOf(payload.tool_name ?? payload.toolName) ?? '',
       input: objectOf(payload.tool_input),
       result: payload.tool_response ?? payload.tool_output,
     },

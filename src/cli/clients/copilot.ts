@@ -20,8 +20,14 @@ const { subagent, toolFailed, ...events } = claude.adapter.events;
 export const copilot: Client = {
   program: 'copilot-cli',
   adapter: {
-    // Its PermissionRequest comes before its rules are applied, and so for calls that need no dialog too.
-    events: { ...events, asking: 'Notification', compact: 'PreCompact' },
+    // Its permissionRequest comes for calls that need no dialog too. Once any hook has that event, as
+    // Claude Code's do, a tool can be allowed only there.
+    events: {
+      ...events,
+      permitting: 'permissionRequest',
+      asking: 'Notification',
+      compact: 'PreCompact',
+    },
     dialogKinds: ['permission_prompt', 'elicitation_dialog'],
     takesContext: ['start', 'prompt', 'beforeTool', 'afterTool'],
     editTools: ['Edit', 'Write', 'edit', 'create', 'str_replace_editor', 'apply_patch'],
@@ -30,10 +36,11 @@ export const copilot: Client = {
       ...claude.adapter.readTools,
       ...'view grep glob web_fetch task ask_user'.split(' '),
     ],
-    toolPrefixes: ['agent-mail-'],
+    toolPrefixes: ['agent-mail-', 'agent-mail/'],
     clearsByEnding: true,
     startsBesidePrompt: true,
     answer(moment, reply) {
+      if (moment === 'permitting') return [{ behavior: reply.allows && 'allow' }];
       const { context, input, notice } = reply;
       const decision = moment === 'stop' ? decisionOnStop(reply) : decisionOnTool(reply);
       const shown = notice ? [{ type: 'progress', message: notice }] : [];

@@ -4,7 +4,7 @@ import { unique } from '../../common/collections.js';
 import { commitDenial, denial } from '../../wording/denials.js';
 import { alsoChanged } from '../../wording/hook-texts.js';
 import { branchOf, findCheckout } from '../checkout/checkout.js';
-import { linksIn, namesOf, type Link } from '../checkout/file-names.js';
+import { type Link, linksIn, namesOf } from '../checkout/file-names.js';
 import { mayJoin } from '../checkout/joining.js';
 import { isReplaying } from '../checkout/new-changes.js';
 import type { Project } from '../checkout/project.js';
@@ -19,17 +19,20 @@ import { refusalFor } from '../session/identity.rules.js';
 import { readOthersChanges } from '../session/sessions.js';
 import type { Effect } from '../shell/effects.js';
 import { onThisDisk, realPath, withRealFolder } from '../system/disk.js';
-import { hookIn, kindOfTool, ownToolOf, type Hook } from './hook.js';
+import { type Hook, hookIn, kindOfTool, ownToolOf } from './hook.js';
 import { reserveForTurn } from './turn-reservations.js';
 
 /** A longer command is not read, so that the hook stays quick. */
 const LONGEST_COMMAND = 256 * 1024;
 
+export function isAllowed(hook: Hook): true | undefined {
+  const own = ownToolOf(hook);
+  return (hook.allowsTools && own && own.name !== ASKS_FIRST) || undefined;
+}
+
 /** Fills in the caller's name: one MCP server may serve several sessions, and all their subagents. */
-function beforeOwnTool(
-  { actor, event, allowsTools }: Hook,
-  { name: operation, actor: field }: Route,
-): Reply {
+function beforeOwnTool(hook: Hook, { name: operation, actor: field }: Route): Reply {
+  const { actor, event } = hook;
   const { input } = event.tool;
   const given = field && textOf(input[field]);
   const name = given ?? actor.knownName;
@@ -45,7 +48,7 @@ function beforeOwnTool(
   };
   return {
     input: Object.keys(filled).length > 0 ? { ...input, ...filled } : undefined,
-    allows: (allowsTools && operation !== ASKS_FIRST) || undefined,
+    allows: isAllowed(hook),
   };
 }
 

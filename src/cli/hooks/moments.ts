@@ -148,7 +148,7 @@ async function end(hook: ProjectHook): Promise<Reply> {
 }
 
 export const MOMENTS: Record<
-  Exclude<Moment, 'beforeTool' | 'asking' | 'answered'>,
+  Exclude<Moment, 'beforeTool' | 'permitting' | 'asking' | 'answered'>,
   (hook: ProjectHook) => Promise<Reply> | Reply
 > = {
   start,

@@ -13,7 +13,7 @@ import { isUnreachable, messageOf, Refusal } from '../system/failure.js';
 import { childrenOf } from '../system/processes.js';
 import { digestOf } from '../system/short-digest.js';
 import { warn } from '../system/terminal.js';
-import { beforeTool } from './before-tool.js';
+import { beforeTool, isAllowed } from './before-tool.js';
 import { type Hook, hookIn, kindOfTool, type ProjectHook } from './hook.js';
 import { type HookFacts, stateOfLapse, tellOfLapse, tellOfRecovery } from './lapses.rules.js';
 import { MOMENTS } from './moments.js';
@@ -93,6 +93,7 @@ async function recovery(hook: ProjectHook): Promise<Reply> {
 export async function respond(hook: Hook): Promise<Reply> {
   const { actor, event, project } = hook;
   const { moment } = event;
+  if (moment === 'permitting') return { allows: isAllowed(hook) };
   if (!project) return moment === 'beforeTool' ? beforeTool(hook) : {};
   if (moment === 'asking' || moment === 'answered') return recordDialog(hook);
   record(hook, project);

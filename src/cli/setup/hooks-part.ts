@@ -110,9 +110,10 @@ export function hooks(client: ClientName, file: string, format: HookFormat = {})
       }),
     isIn(path, text) {
       const document = new JsonDocument(path, text);
-      // Protection holds without the hook for dialogs.
+      // Protection holds without the hooks for dialogs.
       return events.every(
-        ([moment, event]) => moment === 'asking' || ownHandlers(document, event).length > 0,
+        ([moment, event]) =>
+          ['permitting', 'asking'].includes(moment) || ownHandlers(document, event).length > 0,
       );
     },
     linesIn(path, text) {
