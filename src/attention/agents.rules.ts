@@ -6,9 +6,10 @@ import type { Refusal } from '../files/files.answers.js';
 import type { BlockedWaiter } from '../files/waiting/blockers.js';
 import type { Landing } from '../landings/landings.answers.js';
 import { isInTurn } from '../protocol/activity.js';
+import { REFUSAL_WORDS } from '../protocol/refusal-words.js';
 import type { Claimed } from '../tasks/tasks.rules.js';
 import type { Unanswered } from '../threads/threads.answers.js';
-import { few, fewPaths, type Finding, hasLasted, titleOf } from './items.rules.js';
+import { few, fewPaths, type Finding, hasLasted, isRunningAgent, titleOf } from './items.rules.js';
 
 // Agents that cannot go on by themselves.
 
@@ -93,13 +94,6 @@ export function stalls(workers: Workers): Finding[] {
   });
 }
 
-const REFUSED = {
-  reserve: 'could not reserve',
-  claim: 'could not claim a task that needs',
-  edit: 'was denied an edit of',
-  commit: 'was denied a commit of',
-};
-
 /** A wait stands for the refusal that led to it. */
 export function blocks({ waiters, refusals }: Workers): Finding[] {
   const finding = (
@@ -139,7 +133,7 @@ export function blocks({ waiters, refusals }: Workers): Finding[] {
         own[0]!.agent_name,
         own.at(-1)!.refused_at,
         [own[0]!.holder],
-        `${REFUSED[own[0]!.kind]} ${fewPaths(own.map(({ path }) => path))}`,
+        `${REFUSAL_WORDS[own[0]!.kind]} ${fewPaths(own.map(({ path }) => path))}`,
       ),
     ),
   ];
@@ -157,9 +151,7 @@ export const owedMail = (messages: Unanswered[], agents: Agent[]): Finding[] =>
     const asked = unique([...awaiting_reply, ...(ack_required ? lacking('acked_at') : [])]);
     const owing = asked.length > 0 ? asked : lacking('read_at');
     const running = owing.filter((name) =>
-      agents.some(
-        ({ agent_name, status }) => agent_name === name && ['active', 'idle'].includes(status),
-      ),
+      agents.some((agent) => agent.agent_name === name && isRunningAgent(agent)),
     );
     return {
       kind: 'unanswered',

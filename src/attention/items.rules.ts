@@ -1,4 +1,4 @@
-import type { Agent } from '../agents/agents.answers.js';
+import { type Agent, LIVE_STATUSES } from '../agents/agents.answers.js';
 import { groupBy, unique } from '../common/collections.js';
 import { quoted, shownPath } from '../common/plain-text.js';
 import { type Instant, millisecondsBetween } from '../common/time.js';
@@ -11,6 +11,9 @@ const PATIENCE_MS = 3 * 60_000;
 
 export const hasLasted = (since: Instant, now: Instant): boolean =>
   millisecondsBetween(since, now) >= PATIENCE_MS;
+
+export const isRunningAgent = ({ status }: Agent): boolean =>
+  LIVE_STATUSES.some((each) => each === status);
 
 type Place = Pick<AttentionItem, 'host' | 'checkout' | 'branch'>;
 

@@ -16,7 +16,7 @@ import {
   EVERY_AGENT,
 } from '../tasks/who-gets-a-task.rules.js';
 import type { FinishedWork, LostTask } from './attention.queries.js';
-import { few, fewPaths, type Finding, hasLasted, titleOf } from './items.rules.js';
+import { few, fewPaths, type Finding, hasLasted, isRunningAgent, titleOf } from './items.rules.js';
 
 // Work that is stuck on its way to the target.
 
@@ -46,9 +46,7 @@ export const lostTasks = (tasks: LostTask[]): Finding[] =>
 function missingTaker(task: Candidate, agents: Agent[]): string | undefined {
   const isForEveryone = audienceOf(task) === EVERY_AGENT;
   const running = agents
-    .filter(
-      (agent) => ['active', 'idle'].includes(agent.status) && !(isForEveryone && isPerson(agent)),
-    )
+    .filter((agent) => isRunningAgent(agent) && !(isForEveryone && isPerson(agent)))
     .map(({ agent_name, roles = [] }) => ({ name: agent_name, roles }));
   if (running.some((agent) => admits(task, agent))) return undefined;
   const name = addresseeOf(task);

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LIVE_STATUSES } from '../agents/agents.answers.js';
 import { listAgents } from '../agents/agents.queries.js';
 import { isSameName } from '../common/text.js';
 import type { Sharer } from '../files/files.answers.js';
@@ -21,7 +22,7 @@ export class ReportedWork implements UnmergedWork {
     const db = this.database;
     const [reports, agents, tasks] = await together([
       listWithPaths(db.large.lists, projectId),
-      listAgents(db, projectId, { statuses: ['active', 'idle'] }),
+      listAgents(db, projectId, { statuses: LIVE_STATUSES }),
       listClaimed(db, projectId),
     ]).catch(() => [[], [], []]);
     const own = agents.find(({ agent_name }) => isSameName(agent_name, agentName));

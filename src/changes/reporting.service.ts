@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LIVE_STATUSES } from '../agents/agents.answers.js';
 import { agentsProjection } from '../agents/agents.projection.js';
 import { listAgents } from '../agents/agents.queries.js';
 import { requireAgent } from '../agents/roster.js';
@@ -48,7 +49,7 @@ async function store(
   const [all, stored, running] = await together([
     listStandings(tx.reading(), projectId, version),
     listSidesAround(tx.reading(), projectId, key),
-    listAgents(tx.reading(agentsProjection), projectId, { statuses: ['active', 'idle'] }),
+    listAgents(tx.reading(agentsProjection), projectId, { statuses: LIVE_STATUSES }),
   ]);
   const [fresh, expired] = partition(all, ({ is_fresh }) => is_fresh);
   const [[before], rest] = partition(fresh, (standing) => standing.key === key);

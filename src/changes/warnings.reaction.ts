@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LIVE_STATUSES } from '../agents/agents.answers.js';
 import { agentsProjection } from '../agents/agents.projection.js';
 import { listAgents } from '../agents/agents.queries.js';
 import { unique } from '../common/collections.js';
@@ -12,9 +13,9 @@ import type { Transaction } from '../store/transaction.js';
 import { tasksProjection } from '../tasks/tasks.projection.js';
 import { listClaimed } from '../tasks/tasks.queries.js';
 import { listWithUncommitted } from './changes.queries.js';
-import { warningNotice, type Doing } from './notices.rules.js';
+import { type Doing, warningNotice } from './notices.rules.js';
 import { findFirstDue, listPending, replaceSides } from './sides.queries.js';
-import { CROWD, dueAmong, toldSides, warningsOf, type CollisionWarning } from './warnings.rules.js';
+import { type CollisionWarning, CROWD, dueAmong, toldSides, warningsOf } from './warnings.rules.js';
 
 const RESERVATIONS_READ = 50;
 
@@ -30,7 +31,7 @@ async function warn(tx: Transaction): Promise<void> {
   const [sides, reports, running] = await together([
     listPending(tx.reading(), tx.projectId, CROWD),
     listWithUncommitted(tx.reading(), tx.projectId),
-    listAgents(tx.reading(agentsProjection), tx.projectId, { statuses: ['active', 'idle'] }),
+    listAgents(tx.reading(agentsProjection), tx.projectId, { statuses: LIVE_STATUSES }),
   ]);
   const due = dueAmong(sides, tx.now);
   const warnings = warningsOf(due, sides, reports, running);

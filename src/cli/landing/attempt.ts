@@ -30,9 +30,12 @@ export class Attempt {
 
   /** `passed` remembers the trees that this check has passed, which need not be checked again. */
   start(workshop: Workshop, merged: Merged, passed = new Set<string>()): this {
-    const settings = 'conflicts' in merged || committedSettings(this.clone, merged.candidate);
-    if ('conflicts' in merged) this.result = { kind: 'conflict', files: merged.conflicts };
-    else if (merged.candidate === this.base) this.result = { kind: 'contained' };
+    if ('conflicts' in merged) {
+      this.result = { kind: 'conflict', files: merged.conflicts };
+      return this;
+    }
+    const settings = committedSettings(this.clone, merged.candidate);
+    if (merged.candidate === this.base) this.result = { kind: 'contained' };
     else if (typeof settings === 'string')
       this.result = {
         kind: 'refused',

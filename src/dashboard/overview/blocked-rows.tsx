@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { unique } from '../../common/collections.js';
 import type { Refusal } from '../../files/files.answers.js';
+import { REFUSAL_WORDS } from '../../protocol/refusal-words.js';
 import type { ListedWaiter } from '../data/queries.js';
 import { Badge } from '../parts/badge.js';
 import { AgentLink } from '../parts/link.js';
@@ -33,13 +34,6 @@ function WaiterRow({ waiter }: { waiter: ListedWaiter }): VNode {
   );
 }
 
-const REFUSED = {
-  reserve: 'could not reserve',
-  claim: 'could not claim a task that needs',
-  edit: 'was denied an edit of',
-  commit: 'was denied a commit of',
-};
-
 /** An agent's refusals of one kind by one holder, the newest first. */
 function RefusalRow({ refusals }: { refusals: Refusal[] }): VNode {
   const { agent_name, kind, holder, refused_at, is_blocked } = refusals[0]!;
@@ -52,7 +46,7 @@ function RefusalRow({ refusals }: { refusals: Refusal[] }): VNode {
       <div class="line">
         <Badge tone={is_blocked ? 'warning' : 'plain'}>{is_blocked ? 'blocked' : 'over'}</Badge>
         <span class="grow">
-          <AgentLink name={agent_name} /> {REFUSED[kind]} <Paths of={paths} isCut />
+          <AgentLink name={agent_name} /> {REFUSAL_WORDS[kind]} <Paths of={paths} isCut />
         </span>
         <Ago time={refused_at} />
       </div>
