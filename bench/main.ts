@@ -14,6 +14,7 @@ import { limits } from './limits.js';
 import { printTable, progress } from './report.js';
 import { sends, waiting } from './sends.js';
 import { tasks } from './tasks.js';
+import { CHECK_SECONDS } from './team-day/plan.js';
 import { teamDay } from './team-day/team-day.js';
 import { text } from './text.js';
 import { undoing } from './undoing.js';
@@ -36,29 +37,46 @@ const PARTS = {
   'team-day': teamDay,
 };
 
+const DEFAULTS = {
+  messages: '1000000',
+  minutes: '10',
+  seeds: '1,2,3',
+  agents: '3,30',
+  checks: 'short,long',
+  pace: '1',
+};
+const OPTIONAL = { tasks: '<count>', record: '<folder>' };
+
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: {
-    messages: { type: 'string', default: '1000000' },
-    minutes: { type: 'string', default: '10' },
-    tasks: { type: 'string', default: '300' },
-    seed: { type: 'string', default: '1' },
-    record: { type: 'string' },
-  },
+  options: Object.fromEntries(
+    Object.keys({ ...DEFAULTS, ...OPTIONAL }).map((name) => [name, { type: 'string' }]),
+  ),
 });
-const { record, ...counts } = values;
-const sizes = Object.fromEntries(
-  Object.entries(counts).map(([name, text]) => [name, Number(text)]),
-);
+const { record, checks, seeds, agents, ...counts } = { ...DEFAULTS, ...values };
+const numbers = {
+  ...Object.fromEntries(Object.entries(counts).map(([name, text]) => [name, Number(text)])),
+  seeds: seeds.split(',').map(Number),
+  agents: agents.split(',').map(Number),
+};
+const options = { ...numbers, record, checks: checks.split(',') };
 if (
   positionals.some((name) => !(name in PARTS)) ||
-  !Object.values(sizes).every((size) => size > 0)
+  options.checks.some((name) => !(name in CHECK_SECONDS)) ||
+  !Object.values(numbers)
+    .flat()
+    .every((size) => size > 0)
 ) {
-  console.error(
-    `Usage: npm run bench -- [${Object.keys(PARTS).join('] [')}] [--messages 1000000] [--minutes 10] [--tasks 300] [--seed 1] [--record <file>]`,
+  const flags = Object.entries({ ...DEFAULTS, ...OPTIONAL }).map(
+    ([name, value]) => `--${name} ${value}`,
   );
+  console.error(`Usage: npm run bench -- [${[...Object.keys(PARTS), ...flags].join('] [')}]`);
   process.exit(2);
 }
+
+let stopping;
+for (const signal of ['SIGINT', 'SIGTERM'])
+  process.on(signal, () => (stopping ??= cleanUp().finally(() => process.exit(130))));
 
 let version;
 for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
@@ -66,12 +84,12 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
   try {
     const postgres = await startPostgres();
     [{ server_version: version }] = await query(postgres.url, 'SHOW server_version');
-    await PARTS[name](postgres, { ...sizes, record });
+    await PARTS[name](postgres, options);
   } finally {
-    await cleanUp();
+    await (stopping ?? cleanUp());
   }
 }
 printTable();
 console.log(
-  `\n${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}, PostgreSQL ${version}`,
+  `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}, PostgreSQL ${version}`,
 );

@@ -19,7 +19,10 @@ export function reportRatio(measure, target, [ours, theirs], unit) {
   );
 }
 
-export function printTable() {
-  for (const cells of [['Measure', 'Target', 'Result', 'Figures'], Array(4).fill('---'), ...rows])
+export function printRows([head, ...body]) {
+  for (const cells of [head, head.map(() => '---'), ...body])
     console.log(`| ${cells.join(' | ')} |`);
+  console.log();
 }
+
+export const printTable = () => printRows([['Measure', 'Target', 'Result', 'Figures'], ...rows]);

@@ -30,14 +30,16 @@ export class ClientProcess {
     return started;
   }
 
-  run(command, { input, env } = {}) {
+  run(command, options) {
     const id = this.asked++;
-    this.child.send({ id, command, input, env });
+    // A killed process answers nothing, and its agent's script stops there.
+    this.child.send({ id, command, ...options }, () => {});
     return new Promise((resolve) => this.answers.set(id, resolve));
   }
 
   async kill() {
-    if (this.child.signalCode) return;
+    await this.mcp?.close();
+    if (this.child.signalCode || this.child.exitCode !== null) return;
     process.kill(-this.child.pid, 'SIGKILL');
     await once(this.child, 'exit');
   }

@@ -1,18 +1,18 @@
-import { chmodSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import { cpus } from 'node:os';
 import { join } from 'node:path';
-import { Workbench, write } from '../../test/cli/workbench.js';
-import { Client } from '../../test/support/client.js';
+import { setMaxListeners } from 'node:events';
+import { read, Workbench } from '../../test/cli/workbench.js';
 import { freePort, range, sleep, tempFolder } from '../../test/support/processes.js';
-import { progress } from '../report.js';
 import { Agent } from './agent.js';
-import { FIRST_FILES, MACHINES, SEATS } from './plan.js';
-import { CODEX_QUEUE } from './terminal.js';
+import { ClientProcess } from './client-process.js';
+import { PROJECT } from './mail-team.js';
+import { MainBranch } from './main-branch.js';
+import { MACHINES, SECONDS, seatsFor } from './plan.js';
+import { firstFiles } from './repository.js';
 
-const PROJECT = 'git.example.com/acme/shop';
-const ARRIVAL_MS = 1500;
-/** With no task in anyone's hands for this long, those that are left will not be done. */
-const QUIET_MS = 60_000;
-const MOST_PLEAS = 20;
+/** With nothing landed for this many seconds of the plan, or real ones if that is longer, the team is stuck. */
+const STUCK_SECONDS = [1800, 120];
 
 async function newMachine() {
   const port = await freePort();
@@ -20,109 +20,147 @@ async function newMachine() {
   // As users have it.
   delete bench.env.AGENT_MAIL_HOOK_TIMEOUT_MS;
   bench.env.PATH += ':/usr/bin:/bin';
-  write(bench.bin, { codex: CODEX_QUEUE });
-  chmodSync(join(bench.bin, 'codex'), 0o755);
   return { bench, port, clone: tempFolder() };
 }
 
-/** One day of a team, and the record of it. Without a database there is no agent-mail. */
+function processorTime() {
+  const sum = (name) => cpus().reduce((total, { times }) => total + times[name], 0);
+  const busy = sum('user') + sum('nice') + sum('sys') + sum('irq');
+  return { busy, all: busy + sum('idle') };
+}
+
+/** One day of one team, and the record of it. `pace` is the real time that a second of the plan takes. */
 export class Day {
-  list = [];
-  names = new Map();
-  finished = new Set();
-  works = [];
-  claims = [];
-  holds = [];
-  edits = [];
+  branches = 0;
+  seatsByName = new Map();
+  mishaps = new Set();
   conflicts = [];
-  mishaps = [];
-  urgent = [];
+  begunWithout = [];
+  putBack = [];
+  failures = [];
+  versions = [];
   heard = [];
-  pleas = [];
   machines = [];
   agents = [];
+  ending = new AbortController();
 
-  constructor(tasks, databaseUrl) {
-    Object.assign(this, { tasks, databaseUrl, origin: tempFolder() });
+  constructor(teamOf, { tasks, helpers }, { agents, checkSeconds, pace }) {
+    Object.assign(this, { tasks, helpers, checkSeconds, pace, seats: seatsFor(agents) });
+    [this.origin, this.notes, this.team] = [tempFolder(), tempFolder(), teamOf(this)];
+    setMaxListeners(0, this.ending.signal);
+  }
+
+  pause(seconds) {
+    return sleep(seconds * this.pace * 1000, undefined, { signal: this.ending.signal });
   }
 
   /** What a person does once. */
-  async setUp() {
-    const { origin, databaseUrl } = this;
+  async setUp(databaseUrl) {
+    const { origin, team } = this;
+    const init = [...'init claude codex gemini copilot --project'.split(' '), PROJECT];
     const wire = ({ bench }, root) =>
-      databaseUrl && bench.ok(root, `init claude codex gemini copilot --project ${PROJECT}`);
+      team.needsService && bench.ok(root, [...init, '--check', 'sh scripts/check.sh']);
     for (const at of range(MACHINES)) {
-      const machine = (this.machines[at] = await newMachine());
+      const machine = await newMachine();
       const { bench, port, clone } = machine;
-      if (databaseUrl) await bench.ok(clone, `up --port ${port} --database-url ${databaseUrl}`);
+      this.ending.signal.throwIfAborted();
+      this.machines.push(machine);
+      await (machine.starting = team.needsService
+        ? bench.ok(clone, `up --port ${port} --database-url ${databaseUrl}`)
+        : ClientProcess.start('shell', bench, clone).then((shell) => (machine.shell = shell)));
       if (at === 0) {
-        const first = bench.repository(FIRST_FILES);
+        const tally = join(this.notes, 'checks');
+        const first = bench.repository(
+          firstFiles(this.helpers, this.checkSeconds * this.pace, tally),
+        );
         await wire(machine, first);
         bench.git(first, 'add', '.');
         bench.git(first, 'commit', '--allow-empty', '--no-verify', '-m', 'Wire up');
-        bench.git(first, 'clone', '--bare', '.', origin);
+        bench.git(origin, 'init', '--bare');
         bench.git(origin, 'config', 'core.logAllRefUpdates', 'true');
+        bench.git(first, 'push', '--no-verify', origin, 'main');
       }
       bench.git(clone, 'clone', origin, '.');
       await wire(machine, clone);
     }
-    this.agents = SEATS.map((seat) => {
-      const [{ bench, clone }, root] = [this.machines[seat.machine], tempFolder()];
-      bench.git(clone, 'worktree', 'add', '-b', `seat-${seat.at}`, root);
-      return new Agent(this, seat, bench, root);
-    });
+    this.main = new MainBranch(origin, this.machines[0].bench.env, this.tasks);
+    await this.main.catchUp();
+    for (const seat of this.seats) {
+      const [machine, root] = [this.machines[seat.machine], tempFolder()];
+      machine.bench.git(machine.clone, 'worktree', 'add', '-b', `seat-${seat.at}`, root);
+      this.agents.push(new Agent(this, seat, machine, root));
+      await this.agents.at(-1).arrive();
+    }
   }
 
+  /** From the moment that the plan is put up until main is green and has every task. */
   async run() {
-    const leads = SEATS.filter((seat) => seat.leads);
-    const shareOf = (seat) =>
-      this.tasks.filter(({ number }) => leads[number % leads.length] === seat);
+    const [begun, before] = [Date.now(), processorTime()];
+    await this.team.putUp(this.tasks);
     const working = this.agents.map(async (agent, at) => {
-      await sleep(at * ARRIVAL_MS);
-      await agent.run(shareOf(agent.seat));
+      await this.pause(at * SECONDS.arrival);
+      await agent.run();
     });
-    const begun = Date.now();
-    await Promise.all([...working, this.untilOver()]);
-    this.minutes = (Date.now() - begun) / 60_000;
+    await Promise.race([...working, this.oversee(), this.checkMain(), this.untilLanded()]);
+    const after = processorTime();
+    const checks = join(this.notes, 'checks');
+    return {
+      minutes: (Date.now() - begun) / 60_000,
+      checks: existsSync(checks) ? read(this.notes, 'checks').length : 0,
+      redSeconds: this.main.redSeconds,
+      conflicts: this.conflicts.length,
+      begunWithout: this.begunWithout.length,
+      personSteps: this.putBack.length,
+      busy: (after.busy - before.busy) / (after.all - before.all),
+    };
   }
 
-  async untilOver() {
-    for (let isKilled = !this.databaseUrl; !this.isOver; await sleep(1000)) {
-      if (!isKilled && this.finished.size > this.tasks.length / 2) {
+  async untilLanded() {
+    const { main, team, tasks } = this;
+    const stuckMs = 1000 * Math.max(STUCK_SECONDS[0] * this.pace, STUCK_SECONDS[1]);
+    const begun = Date.now();
+    for (let isKilled = !team.needsService; !main.isComplete; await main.catchUp()) {
+      if (!isKilled && main.tip.landed.length > tasks.length / 2) {
         const { bench, clone } = this.machines[1];
         process.kill((await bench.json(clone, 'status')).background.pid, 'SIGKILL');
         isKilled = true;
       }
-      if (this.pleas.length > MOST_PLEAS) throw new Error('The team is stuck.');
-      const lastHeld = Math.max(...this.claims.map(({ until }) => until));
-      const isQuiet = this.claims.length > 0 && Date.now() - lastHeld > QUIET_MS;
-      this.isOver = isQuiet || this.finished.size === this.tasks.length;
+      if (Date.now() - Math.max(begun, main.tip.at) > stuckMs)
+        throw new Error(
+          `The team is stuck, with ${main.tip.landed.length} of ${tasks.length} tasks landed.`,
+        );
+      await this.pause(2);
     }
   }
 
-  finish(task) {
-    this.finished.add(task);
-    if (this.databaseUrl && this.finished.size % 25 === 0)
-      progress(`${this.finished.size} of ${this.tasks.length} tasks are done`);
+  /** CI on main, which checks its newest tip. Its runs are not counted. */
+  async checkMain() {
+    for (;;) {
+      const { tip } = this.main;
+      await this.pause(this.checkSeconds);
+      if (!tip.isGreen && !this.main.tip.isGreen) this.team.mainFailed(tip.output);
+    }
   }
 
-  needsPerson(why) {
-    this.pleas.push(why);
-    progress(`A person is needed. ${why}`);
-  }
-
-  /** All that the service wrote to the agents. */
-  async notices() {
-    if (!this.databaseUrl) return [];
-    const project = new Client(`http://127.0.0.1:${this.machines[0].port}`, PROJECT);
-    const sent = await project.events('message.sent');
-    return sent.filter(({ data }) => data.sender_name === 'agent-mail');
+  /** The person, who puts a task back once its agent has been dead or idle for a while. */
+  async oversee() {
+    for (let since = new Map(); ; await this.pause(5)) {
+      const isBusy = (name) => this.agents.some((agent) => agent.name === name && agent.job);
+      const unattended = (await this.team.inHand()).filter(([, holder]) => !isBusy(holder));
+      since = new Map(unattended.map(([task]) => [task, since.get(task) ?? Date.now()]));
+      for (const [task, time] of since) {
+        if (Date.now() - time < Math.max(SECONDS.neglect * this.pace, 10) * 1000) continue;
+        this.putBack.push(task);
+        await this.team.putBack(task);
+      }
+    }
   }
 
   async shutDown() {
-    for (const { terminal } of this.agents) await terminal.process?.kill();
-    // Their watchers see that, and leave.
-    await sleep(3000);
-    for (const { bench, clone } of this.machines) await bench.cli(clone, 'down');
+    this.ending.abort();
+    await Promise.allSettled(this.machines.map(({ starting }) => starting));
+    await Promise.all(this.agents.map(({ terminal }) => terminal.close()));
+    for (const { bench, clone, shell } of this.machines)
+      await (shell?.kill() ?? bench.cli(clone, 'down'));
   }
 }

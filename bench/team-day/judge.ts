@@ -1,119 +1,103 @@
-const KINDS = {
+// Judges agent-mail's warnings of conflicts against what git would have done.
+
+/** A warning may be about what was so this long before it was sent. */
+export const LAG_MS = 15_000;
+
+const SUBJECTS = {
   conflict:
-    /^Your changes.* will conflict with those of .*?(\(branch (?<branch>\S+)\)|other branches): /,
-  stale: /^\S+ has changed lines that you are changing/,
-  unknown: /^Also changed by .*? \(branch (?<branch>\S+)\), /,
-  overwrite: /^You changed what \S+ has reserved: /,
+    /^Your changes(?: on branch (?<aside>\S+))? will conflict with those of (?:(?<crowd>\d+) or more other branches|.*? \((?:branch (?<other>\S+)|\/.*?)\)): (?<files>.*)/,
+  stale: /^\S+ has changed lines that you are changing(?: on branch (?<aside>\S+))?: (?<files>.*)/,
 };
 
-async function filtered(items, test) {
-  const kept = [];
-  for (const item of items) if (await test(item)) kept.push(item);
-  return kept;
-}
+const rangesIn = (text = '') =>
+  [...text.matchAll(/(\d+)(?:-(\d+))?/g)].map(([, first, last = first]) => [+first, +last]);
 
-/** One for each file that a notice names, with when its agent first had it before its eyes. */
-function warningsIn(notices, { names, heard }) {
-  return notices.flatMap(({ at, data: { id, to, subject, body_md } }) => {
-    const kind = Object.keys(KINDS).find((each) => KINDS[each].test(subject));
+/** One for each file that a notice names. A notice that only says "also changed by" warns of nothing. */
+function warningsIn(notices, { seatsByName, heard }) {
+  return notices.flatMap(({ at, data: { id, to, subject } }) => {
+    const kind = Object.keys(SUBJECTS).find((each) => SUBJECTS[each].test(subject));
     if (!kind) return [];
-    const seat = names.get(to[0]);
+    const { files, aside, other, crowd = 1 } = SUBJECTS[kind].exec(subject).groups;
+    const seat = seatsByName.get(to[0]);
     const shown = new RegExp(`#${id} (notice|from)`);
     const heardAt = heard.find((each) => each.seat === seat && shown.test(each.text))?.at;
-    const { branch } = KINDS[kind].exec(subject).groups ?? {};
-    const paths = new Set(`${subject} ${body_md}`.match(/src\/\S+\.ts/g));
-    return [...paths].map((path) => ({
+    return [...files.matchAll(/(src\/\S+\.ts)(?: lines? ([\d, -]+))?/g)].map(([, path, lines]) => ({
       id,
+      subject,
       kind,
       seat,
+      aside,
+      other,
+      crowd: Number(crowd),
       path,
-      branch,
+      ranges: rangesIn(lines),
       at: Date.parse(at),
       heardAt,
     }));
   });
 }
 
-/** The warning must be of this file and this pair, and come before the merge was begun. */
-async function wasWarned({ work, path, at, landed }, warnings, day, merges) {
-  const branches = await merges.branchesIn(landed, path);
-  const seats = day.works.filter(({ branch }) => branches.includes(branch)).map(({ seat }) => seat);
-  const begun = work.versions.find((version) => version.path === path).at;
-  return warnings
-    .filter((each) => each.path === path && each.heardAt < at && each.at > begun)
-    .some(({ seat, branch }) =>
-      seat === work.seat
-        ? !branch || branches.includes(branch)
-        : seats.includes(seat) && branch === work.branch,
-    );
+/** Those of a series of states that held at some time in the last moments before `at`. */
+const recent = (states, at) =>
+  states.filter((each, place) => each.at <= at && !(states[place + 1]?.at < at - LAG_MS));
+
+function versionsAt({ versions }, at, path) {
+  const branches = [...new Set(versions.map(({ branch }) => branch))];
+  return branches
+    .flatMap((name) =>
+      recent(
+        versions.filter(({ branch }) => branch === name),
+        at,
+      ),
+    )
+    .filter(({ texts }) => path in texts)
+    .map(({ seat, branch, base, texts }) => ({ seat, branch, base, path, text: texts[path] }));
 }
 
-async function isTrue({ kind, seat, path, branch, at }, day, merges, tips) {
-  const versionsOf = (work) => work.versions.filter((each) => each.path === path && each.at <= at);
-  const own = day.works.findLast((work) => work.seat === seat && versionsOf(work).length > 0);
-  if (!own) return false;
-  if (kind === 'stale') {
-    const landing = tips.findIndex(({ branches }) => branches.includes(own.branch));
-    const tip = tips.findLast((each, place) => each.at <= at && (landing < 0 || place < landing));
-    const stale = (version) => merges.conflictsWithTip(version, tip.commit);
-    return (await filtered(versionsOf(own), stale)).length > 0;
+/** The branch of which a warning is true: git would stop in that file, in each range of lines that it names. */
+async function branchOfTruth(warning, day, merges) {
+  const { kind, seat, aside, other, crowd, path, ranges, at } = warning;
+  const versions = versionsAt(day, at, path);
+  const isOwn = (each) => (aside ? each.branch === aside : each.seat === seat);
+  for (const own of versions.filter(isOwn)) {
+    const rivals =
+      kind === 'stale'
+        ? recent(day.main.tips, at)
+        : versions.filter(({ branch }) => (other ? branch === other : branch !== own.branch));
+    const [lines, branches] = [[], new Set()];
+    for (const rival of rivals) {
+      const found = await (kind === 'stale'
+        ? merges.withTip(own, rival.commit)
+        : merges.withOther(own, rival));
+      lines.push(...found);
+      if (found.length > 0) branches.add(rival.branch);
+    }
+    const length = own.text.split('\n').length;
+    const isMet = ([first, last]) =>
+      last <= length && lines.some((line) => first <= line && line <= last);
+    if (branches.size >= crowd && ranges.every(isMet)) return own.branch;
   }
-  const isNamed = (work) => (branch ? work.branch === branch : work !== own);
-  const theirs = day.works.filter(isNamed).flatMap(versionsOf);
-  const pairs = versionsOf(own).flatMap((one) => theirs.map((other) => [one, other]));
-  return (await filtered(pairs, (pair) => merges.conflict(...pair))).length > 0;
+  return undefined;
 }
 
-/** Edits of a file that another had been granted, and had not begun to give up. */
-const trespassesIn = ({ edits, holds }) =>
-  edits.filter(({ seat, path, from, doneAt = from }) =>
-    holds.some(
-      (hold) => hold.seat !== seat && hold.path === path && hold.from < from && doneAt < hold.until,
-    ),
+/** The agent must have been shown a true warning of this file, and of a branch that it met there, before it began the merge. */
+async function wasWarned({ branch, path, at, landed }, warnings, merges) {
+  const met = await merges.branchesIn(landed, path);
+  return warnings.some(
+    (each) =>
+      each.trueOf === branch &&
+      each.path === path &&
+      each.heardAt < at &&
+      (!each.other || met.includes(each.other)),
   );
+}
 
-const doubleClaimsIn = ({ claims }) =>
-  claims.filter((one, at) =>
-    claims
-      .slice(0, at)
-      .some(({ task, seat, until }) => task === one.task && seat !== one.seat && one.from < until),
-  );
-
-/** What went wrong in a day, each as a list, beside the lists that they are shares of. */
-export async function judge(day, merges) {
-  const all = warningsIn(await day.notices(), day);
-  const warnings = all.filter(({ kind }) => kind === 'conflict' || kind === 'stale');
-  const tips = await merges.tips();
-  const landed = tips.flatMap(({ branches }) => branches);
-  const trespasses = trespassesIn(day);
-  const isPointedOut = ({ seat, path, from }) =>
-    all.some(
-      (each) =>
-        each.kind === 'overwrite' &&
-        each.seat === seat &&
-        each.path === path &&
-        each.heardAt > from,
-    );
-  const isOnMain = (task) =>
-    day.works.some((work) => work.task === task && landed.includes(work.branch));
-  const isSeen = ({ seat, subject }) =>
-    day.heard.some((each) => each.seat === seat && each.text.includes(subject));
-  return {
-    warnings,
-    trespasses,
-    unwarned: await filtered(
-      day.conflicts,
-      async (conflict) => !(await wasWarned(conflict, all, day, merges)),
-    ),
-    falseWarnings: await filtered(
-      warnings,
-      async (each) => !(await isTrue(each, day, merges, tips)),
-    ),
-    unnoticed: trespasses.filter((edit) => edit.doneAt && !isPointedOut(edit)),
-    lost: day.tasks.filter(
-      (task) => !isOnMain(task) || (day.databaseUrl && !day.finished.has(task)),
-    ),
-    doubleClaims: doubleClaimsIn(day),
-    unseen: day.urgent.filter((mail) => !isSeen(mail)),
-  };
+export async function judge(day, notices, merges) {
+  const warnings = warningsIn(notices, day);
+  for (const warning of warnings) warning.trueOf = await branchOfTruth(warning, day, merges);
+  const conflicts = day.conflicts.filter(({ landed }) => landed);
+  const unwarned = [];
+  for (const conflict of conflicts)
+    if (!(await wasWarned(conflict, warnings, merges))) unwarned.push(conflict);
+  return { warnings, falseWarnings: warnings.filter(({ trueOf }) => !trueOf), conflicts, unwarned };
 }

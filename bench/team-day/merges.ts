@@ -1,46 +1,37 @@
-import { run, tempFolder } from '../../test/support/processes.js';
 import { write } from '../../test/cli/workbench.js';
+import { run, tempFolder } from '../../test/support/processes.js';
 
 /** Asks git, after the day, what would have merged. It shares no code with agent-mail's own foresight. */
 export class Merges {
   folder = tempFolder();
 
   constructor(origin, env) {
-    this.git = (...args) => run('git', args, { cwd: origin, env });
+    Object.assign(this, { origin, env });
   }
 
-  async lines(...args) {
-    return (await this.git(...args)).stdout.split('\n').filter(Boolean);
+  /** An exit code above `most` is git's own failure, and never an answer. */
+  async git(args, most = 0) {
+    const { code, stdout, stderr } = await run('git', args, { cwd: this.origin, env: this.env });
+    if (code === null || code > most) throw new Error(`git ${args.join(' ')}: ${stderr}`);
+    return { code, stdout };
   }
 
-  /** The branches whose work these commits brought, in one file or in any. */
-  async branchesIn(commits, ...paths) {
-    const subjects = await this.lines(
+  /** The branches whose changes to a file these commits brought. */
+  async branchesIn(commits, path) {
+    const { stdout } = await this.git([
       'log',
       '--full-history',
       '--format=%s',
       commits,
       '--',
-      ...paths,
-    );
-    return subjects.flatMap((subject) => /^Change \d+ on (.+)/.exec(subject)?.[1] ?? []);
-  }
-
-  /** Each commit that main has been at, oldest first, with the second at which it got there. */
-  async tips() {
-    const entries = await this.lines('reflog', '--date=unix', '--format=%H %gd', 'main');
-    const tips = [];
-    for (const entry of entries.reverse()) {
-      const [, commit, second] = /^(\w+) .*\{(\d+)\}/.exec(entry);
-      const before = tips.at(-1)?.commit;
-      const branches = await this.branchesIn(before ? `${before}..${commit}` : commit);
-      tips.push({ commit, at: second * 1000, branches });
-    }
-    return tips;
+      path,
+    ]);
+    return stdout.match(/(?<= on )\S+$/gm) ?? [];
   }
 
   async textAt(commit, path) {
-    return (await this.git('show', `${commit}:${path}`)).stdout;
+    const { stdout: entry } = await this.git(['ls-tree', commit, '--', path]);
+    return entry && (await this.git(['show', `${commit}:${path}`])).stdout;
   }
 
   /** Merges a version of a file with another text, from the version's own base. */
@@ -48,19 +39,26 @@ export class Merges {
     const texts = { ours: text, base: await this.textAt(base, path), theirs };
     write(this.folder, texts);
     const files = Object.keys(texts).map((name) => `${this.folder}/${name}`);
-    return this.git('merge-file', '--stdout', ...flags, ...files);
+    return (await this.git(['merge-file', '--stdout', ...flags, ...files], 127)).stdout;
   }
 
-  async conflictsWithTip(version, commit) {
-    return (await this.merge(version, await this.textAt(commit, version.path))).code !== 0;
+  /** The numbers of a version's lines that are in a conflict with that text. No two lines of a file are alike. */
+  async linesInConflict(version, theirs, own = version.text) {
+    const conflicts =
+      (await this.merge(version, theirs, '--diff3')).match(/^<{7}[^]*?^>{7}/gm) ?? [];
+    const lines = new Set(conflicts.flatMap((conflict) => conflict.split('\n')));
+    return own.split('\n').flatMap((line, at) => (line && lines.has(line) ? [at + 1] : []));
   }
 
-  /** The older is first brought to the newer's base, without what conflicts on the way. */
-  async conflict(one, other) {
-    const isOlder =
-      (await this.git('merge-base', '--is-ancestor', one.base, other.base)).code === 0;
-    const [older, newer] = isOlder ? [one, other] : [other, one];
+  async withTip(version, commit) {
+    return this.linesInConflict(version, await this.textAt(commit, version.path));
+  }
+
+  /** The older of the two is first brought to the newer's base, without what conflicts on the way. */
+  async withOther(own, other) {
+    const { code } = await this.git(['merge-base', '--is-ancestor', own.base, other.base], 1);
+    const [older, newer] = code === 0 ? [own, other] : [other, own];
     const moved = await this.merge(older, await this.textAt(newer.base, older.path), '--theirs');
-    return (await this.merge(newer, moved.stdout)).code !== 0;
+    return this.linesInConflict(newer, moved, own.text);
   }
 }

@@ -1,73 +1,80 @@
+// The day's work, with all that is to go wrong. Times are in seconds.
 import { range } from '../../test/support/processes.js';
 import { seededRandom } from '../../test/support/random.js';
+import { FILES, INDEXES, pathOf } from './repository.js';
 
-export const [MACHINES, AGENTS] = [3, 30];
-const [FILES, NEW_FILES, INDEXES, LINES] = [120, 12, 12, 40];
-const CLIENTS = ['claude', 'codex', 'claude', 'gemini', 'codex', 'copilot', 'claude'];
-
-const pathOf = (at) => `src/part${at % INDEXES}/${at < INDEXES ? 'index' : `file${at}`}.ts`;
-
-export const FIRST_FILES = {
-  ...Object.fromEntries(
-    range(FILES).map((at) => [
-      pathOf(at),
-      range(LINES)
-        .map((line) => `export const value${at}_${line} = ${line};\n`)
-        .join(''),
-    ]),
-  ),
-  // No hook can tell from its command what this writes.
-  'scripts/put.sh': 'cat > "$1"\n',
+export const MACHINES = 3;
+export const SECONDS = {
+  /** Between two agents' arrivals. */
+  arrival: 1,
+  /** For each file with a conflict, and for mending a failed check. */
+  resolving: 20,
+  mending: 20,
+  restart: 15,
+  /** For which a task lies unattended before the person puts it back. */
+  neglect: 45,
 };
+export const CHECK_SECONDS = { short: 12, long: 60 };
 
-/** A third never reserve, and read only the mail that stops or wakes them. */
-export const SEATS = range(AGENTS).map((at) => ({
-  at,
-  machine: Math.floor((at * MACHINES) / AGENTS),
-  client: CLIENTS[at % CLIENTS.length],
-  reserves: at % 3 !== 2,
-  leads: at % (AGENTS / MACHINES) === 0,
-}));
+const NEW_FILES = 12;
+const CLIENTS = ['claude', 'codex', 'gemini', 'claude', 'copilot', 'codex', 'claude'];
+const SHARES = { dependent: 0.2, reviewed: 0.3, sentBack: 0.1, pairs: 0.1, mishaps: 0.12 };
+const MISHAPS = ['crash', 'clear', 'crash', 'crash and resume'];
+const MOMENTS = ['edit', 'commit', 'finish'];
 
-/** The text after an edit. Its place is a share of the lines, as others add and remove some. */
-export function edited(text, { place, removed, added }, mark) {
-  const lines = text.split(/(?<=\n)/).filter(Boolean);
-  const fresh = range(added).map((line) => `export const ${mark}_${line} = true;\n`);
-  return lines.toSpliced(Math.round(place * lines.length), removed, ...fresh).join('');
-}
+export const seatsFor = (agents) =>
+  range(agents).map((at) => ({ at, machine: at % MACHINES, client: CLIENTS[at % CLIENTS.length] }));
 
-/** The day's work, with all that is to go wrong. Times are in seconds. */
-export function planTasks(count, seed) {
-  const { next, below, pick } = seededRandom(seed);
+export function planFor(agents, count, seed) {
+  const { next, below, pick } = seededRandom(Math.imul(seed, 2_654_435_761));
   const between = (least, most) => least + next() * (most - least);
-  const sometimes = (share, value = true) => (next() < share ? value : undefined);
-  const editOf = (file) => ({
+  /** A fixed number, so that a small plan has each kind too. */
+  const some = (share, among) =>
+    among
+      .map((each) => [next(), each])
+      .sort(([one], [other]) => one - other)
+      .slice(0, Math.ceil(share * count))
+      .map(([, each]) => each);
+  const editOf = (file, mark) => ({
+    mark,
     path: pathOf(file),
     // Imports and additions crowd at a file's ends.
     place: pick([0, 1, next(), next()]),
     removed: below(3),
     added: 1 + below(3),
     by: pick(['tool', 'tool', 'tool', 'shell', 'script']),
-    thinking: between(4, 14),
+    thinking: between(25, 55),
   });
-  /** Half the tasks also turn out to need a line in an index, which nobody thinks of reserving. */
-  const filesOfTask = () => {
+
+  const tasks = range(count).map((number) => {
     const planned = range(1 + below(3)).map(() => INDEXES + below(FILES + NEW_FILES - INDEXES));
     const files = [...new Set(planned)];
-    const edits = [...files, ...(sometimes(0.5) ? [below(INDEXES)] : [])].map(editOf);
-    return { paths: files.map(pathOf), edits };
-  };
-  return range(count).map((number) => ({
-    number,
-    subject: `Change ${number}`,
-    ...filesOfTask(),
-    namesPaths: sometimes(0.3),
-    followsLast: sometimes(0.05),
-    testing: between(15, 40),
-    landsBy: pick(['merge', 'rebase', 'squash']),
-    mishap: sometimes(0.12, pick(['clear', 'clear', 'crash and resume', 'crash'])),
-    mishapAfter: pick(['edit', 'commit', 'push']),
-    urgentTo: sometimes(0.2, next()),
-    idleAfter: sometimes(0.1, between(30, 60)),
-  }));
+    // Half the tasks also turn out to need a line in an index, which no plan foresaw.
+    const all = next() < 0.5 ? [...files, below(INDEXES)] : files;
+    const edits = all.map((file, at) => editOf(file, `change${number}_e${at}`));
+    return { number, paths: files.map(pathOf), edits, rereading: between(10, 30) };
+  });
+
+  for (const task of some(SHARES.dependent, tasks.slice(1))) {
+    const recent = tasks.slice(Math.max(0, task.number - agents), task.number);
+    task.after = pick(recent).number;
+  }
+  const reviewed = some(SHARES.reviewed, tasks);
+  for (const task of reviewed) task.reviewing = between(20, 40);
+  for (const task of some(SHARES.sentBack, reviewed))
+    task.rework = { ...editOf(0, `change${task.number}_again`), path: task.paths[0] };
+  // One renames a helper and its neighbour in the plan uses it. Git sees no conflict in that.
+  const firsts = tasks.filter(({ number }) => number % 2 === 0 && number + 1 < count);
+  const pairs = some(SHARES.pairs, firsts);
+  for (const [helper, { number }] of pairs.entries()) {
+    const order = pick([0, 1]);
+    tasks[number + order].renames = helper;
+    tasks[number + 1 - order].uses = helper;
+  }
+  for (const task of some(SHARES.mishaps, tasks))
+    task.mishap = { kind: pick(MISHAPS), after: pick(MOMENTS) };
+  return { tasks, helpers: pairs.length };
 }
+
+/** All that must be on main before a task counts as landed. */
+export const editsOf = ({ edits, rework }) => (rework ? [...edits, rework] : edits);

@@ -5,9 +5,10 @@ import { text } from 'node:stream/consumers';
 const [server, ...args] = process.argv.slice(2);
 if (server) spawn(server, args, { stdio: 'inherit' });
 
-process.on('disconnect', () => process.exit());
-process.on('message', async ({ id, command, input, env }) => {
-  const child = spawn('sh', ['-c', command], { env: { ...process.env, ...env } });
+// However the benchmark ends, all that this started ends with it.
+process.on('disconnect', () => process.kill(0, 'SIGKILL'));
+process.on('message', async ({ id, command, input, env, cwd }) => {
+  const child = spawn('sh', ['-c', command], { cwd, env: { ...process.env, ...env } });
   child.stdin.on('error', () => {}).end(input);
   const [stdout, stderr, code] = await Promise.all([
     text(child.stdout),

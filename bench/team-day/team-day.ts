@@ -1,98 +1,120 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { startFarDatabase } from '../../test/support/far-database.js';
-import { progress, report } from '../report.js';
+import { beforeCleanUp } from '../../test/support/processes.js';
+import { printRows, progress, report } from '../report.js';
 import { Day } from './day.js';
+import { carefulGit, hastyGit } from './git-teams.js';
 import { judge } from './judge.js';
+import { withAgentMail } from './mail-team.js';
 import { Merges } from './merges.js';
-import { planTasks } from './plan.js';
+import { CHECK_SECONDS, planFor } from './plan.js';
+import { tableOf, targetsOf } from './targets.js';
 
 const DISTANCE_MS = 40;
 
-const share = (part, whole) =>
-  `${part.length} of ${whole.length}` +
-  (whole.length > 0 ? ` (${((100 * part.length) / whole.length).toFixed(1)}%)` : '');
-
-const countOf = (day, pattern) => day.heard.filter(({ text }) => pattern.test(text)).length;
-
-const bytesOf = (heard) => heard.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
+const tasksFor = (agents) => Math.max(15, 2 * agents);
 
 async function judged(day) {
-  return { day, ...(await judge(day, new Merges(day.origin, day.machines[0].bench.env))) };
-}
-
-function tell(ours, without) {
-  // Only these can be compared: without agent-mail nothing warns, reserves or gives a task back.
-  const both = (measure, figure) =>
-    report(measure, '', figure(ours.day), `without agent-mail: ${figure(without)}`);
-  both('Merge conflicts', ({ conflicts }) => conflicts.length);
-  both('Minutes', ({ minutes }) => minutes.toFixed(1));
-
-  const { day, trespasses, unnoticed } = ours;
-  const denied = trespasses.filter(({ doneAt }) => !doneAt).length;
-  report(
-    'Merge conflicts that neither agent was warned of',
-    '≤ 1%',
-    share(ours.unwarned, day.conflicts),
-  );
-  report(
-    'Warnings of a conflict that git would not have had',
-    '≤ 2%',
-    share(ours.falseWarnings, ours.warnings),
-  );
-  report(
-    "Edits of another's reserved file, neither denied nor pointed out",
-    '0',
-    `${unnoticed.length} of ${trespasses.length}`,
-    `${denied} denied`,
-  );
-  report('Tasks lost', '0', `${ours.lost.length} of ${day.tasks.length}`);
-  report('Tasks held by two agents at once', '0', ours.doubleClaims.length);
-  report(
-    'Urgent mail never seen',
-    '0',
-    `${ours.unseen.length} of ${day.urgent.length}`,
-    `${day.urgent.filter((mail) => mail.waitsForPrompt).length} went to an idle client that cannot be woken`,
-  );
-  report('Steps that needed a person', '0', day.pleas.length);
-  report(
-    "Bytes put into an agent's context, for each task",
-    '',
-    Math.round(bytesOf(day.heard) / day.tasks.length).toLocaleString('en'),
-  );
-  report(
-    'Crashes and clears; wakes; lapses that agents were told of',
-    '',
-    [
-      day.mishaps.length,
-      countOf(day, /^agent-mail: message #/),
-      countOf(day, /are not checked against reservations/),
-    ].join('; '),
-  );
+  const found = await judge(day, await day.team.notices(), new Merges(day.origin, day.main.env));
+  const bytes = day.heard.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
+  day.findings = found;
+  return {
+    bytesPerTask: bytes / day.tasks.length,
+    warnings: found.warnings.length,
+    falseWarnings: found.falseWarnings.length,
+    targetConflicts: found.conflicts.length,
+    unwarned: found.unwarned.length,
+  };
 }
 
 /** For whoever looks into a miss. */
-function save(file, { day, ...findings }, notices) {
-  const { heard, edits, holds, conflicts, works, pleas } = day;
-  const brief = (key, value) =>
-    ['agent', 'terminal', 'day'].includes(key) ? undefined : key === 'seat' ? value?.at : value;
-  const record = { ...findings, notices, heard, edits, holds, conflicts, works, pleas };
-  writeFileSync(file, JSON.stringify(record, brief));
+function save(
+  folder,
+  name,
+  figures,
+  { findings, heard, conflicts, versions, failures, putBack, begunWithout, main },
+) {
+  const record = {
+    figures,
+    findings,
+    heard,
+    conflicts,
+    versions,
+    failures,
+    putBack,
+    begunWithout,
+    tips: main?.tips,
+  };
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(
+    join(folder, `${name}.json`),
+    JSON.stringify(record, (key, value) => (key === 'seat' ? value?.at : value)),
+  );
 }
 
-/** The same tasks with agent-mail and without, side by side. */
-export async function teamDay(postgres, { tasks: count, seed, record }) {
-  const far = await startFarDatabase(await postgres.createDatabase(), DISTANCE_MS);
-  const tasks = planTasks(count, seed);
-  const days = [new Day(tasks, far.url), new Day(tasks)];
+async function runDay(postgres, teamOf, setting, { tasks, pace, record }) {
+  const { agents, check, seed } = setting;
+  const name = `${teamOf.name}-${agents}-${check}-${seed}`;
+  const plan = planFor(agents, tasks ?? tasksFor(agents), seed);
+  const day = new Day(teamOf, plan, { agents, checkSeconds: CHECK_SECONDS[check], pace });
+  const far = day.team.needsService
+    ? await startFarDatabase(await postgres.createDatabase(), DISTANCE_MS)
+    : undefined;
+  const shutDown = beforeCleanUp(() => day.shutDown().finally(() => far?.close()));
+  let figures;
   try {
-    for (const day of days) await day.setUp();
-    progress(`The day begins, with seed ${seed}`);
-    await far.whileFar(() => Promise.all(days.map((day) => day.run())));
-    const ours = await judged(days[0]);
-    if (record) save(record, ours, await days[0].notices());
-    tell(ours, days[1]);
+    await day.setUp(far?.url);
+    figures = await (far ? far.whileFar(() => day.run()) : day.run());
+    day.ending.abort();
+    if (far) Object.assign(figures, await judged(day));
+    progress(`${name}: ${figures.minutes.toFixed(1)} minutes`);
+    return figures;
   } finally {
-    await Promise.all(days.map((day) => day.shutDown()));
-    far.close();
+    if (record) save(record, name, figures, day);
+    await shutDown();
   }
+}
+
+/** The same plan in three teams, for each size, check and seed. */
+export async function teamDay(postgres, options) {
+  const settings = options.agents.flatMap((agents) =>
+    options.checks.flatMap((check) => options.seeds.map((seed) => ({ agents, check, seed }))),
+  );
+  // The git teams mostly sleep, so all their days run at once. Hooks and watchers take processor time, so ours take turns.
+  const turns = new Map(options.agents.map((agents) => [agents, pLimit(agents > 10 ? 1 : 2)]));
+  const cases = await Promise.all(
+    settings.map(async (setting) => {
+      const dayOf = (teamOf) => runDay(postgres, teamOf, setting, options);
+      const [careful, hasty, ours] = await Promise.all([
+        dayOf(carefulGit),
+        dayOf(hastyGit),
+        turns.get(setting.agents)(dayOf, withAgentMail),
+      ]);
+      return { ...setting, careful, hasty, ours };
+    }),
+  );
+
+  printRows(tableOf(cases));
+  for (const { measure, target, result, figures, isMet } of targetsOf(cases)) {
+    report(measure, target, isMet ? result : `${result}, missed`, figures);
+    if (!isMet) process.exitCode = 1;
+  }
+  const span = (figureOf) => {
+    const figures = cases.map(({ ours }) => Math.round(figureOf(ours)));
+    return [Math.min(...figures), Math.max(...figures)]
+      .map((each) => each.toLocaleString('en'))
+      .join('–');
+  };
+  report(
+    "Bytes put into an agent's context, for each task",
+    '',
+    span(({ bytesPerTask }) => bytesPerTask),
+  );
+  report(
+    'Share of the time for which the processors were busy',
+    '',
+    `${span(({ busy }) => 100 * busy)}%`,
+  );
 }

@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { TOOLS } from '../../test/cli/coding-tools.js';
 import { read, write } from '../../test/cli/workbench.js';
-import { sleep } from '../../test/support/processes.js';
 import { ClientProcess } from './client-process.js';
 
 const MOMENTS = ['start', 'beforeTool', 'afterTool', 'stop', 'end', 'prompt'];
@@ -16,14 +15,12 @@ const CLIENTS = {
     prefix: 'mcp__agent-mail__',
     hookVariables: (pid) => ({ CLAUDE_PID: pid, CLAUDE_CODE_ENTRYPOINT: 'cli' }),
     clear: { reason: 'clear', source: 'clear' },
-    canWake: true,
   },
   codex: {
     servers: (root) => parse(read(root, '.codex/config.toml')).mcp_servers,
     prefix: 'mcp__agent_mail__',
     meta: (threadId) => ({ threadId }),
     clear: { source: 'clear' },
-    canWake: true,
   },
   gemini: {
     servers: fromJson('.gemini/settings.json'),
@@ -38,10 +35,6 @@ const CLIENTS = {
   },
 };
 
-/** Takes the place of `codex queue --thread <id> --message <text>`. */
-export const CODEX_QUEUE =
-  '#!/bin/sh\nprintf %s "$5" > "$HOME/draft-$3" && mv "$HOME/draft-$3" "$HOME/queued-$3"\n';
-
 function replyOf(stdout) {
   const lines = stdout.split('\n').filter(Boolean);
   const answer = Object.assign({}, ...lines.map((line) => JSON.parse(line)));
@@ -55,18 +48,29 @@ function replyOf(stdout) {
 
 /** A coding client without its model. It runs what `init` wrote, and `hear` gets all that agent-mail says. */
 export class Terminal {
-  wakes = [];
-
-  constructor(client, bench, root, hear) {
+  constructor(client, { bench, shell }, root, hear) {
     Object.assign(this, { client, bench, root, hear, ...CLIENTS[client], tool: TOOLS[client] });
     this.isWired = existsSync(join(root, this.tool.file));
+    // Without agent-mail nothing looks at a client's process, so a machine's agents share one.
+    this.process = shell;
   }
 
   async open({ resumes = false } = {}) {
-    const server = this.isWired ? this.servers(this.root)['agent-mail'] : undefined;
-    this.process = await ClientProcess.start(this.client, this.bench, this.root, server);
+    if (!this.isWired || this.isClosed) return;
+    const server = this.servers(this.root)['agent-mail'];
+    this.opening = ClientProcess.start(this.client, this.bench, this.root, server);
+    this.process = await this.opening;
     if (!resumes) this.id = randomUUID();
     await this.hook('start', { source: resumes ? 'resume' : 'startup' });
+  }
+
+  async crash() {
+    await (await this.opening)?.kill();
+  }
+
+  close() {
+    this.isClosed = true;
+    return this.crash().catch(() => {});
   }
 
   async clearContext() {
@@ -76,35 +80,8 @@ export class Terminal {
     await this.hook('start', { source }, dropsContext ? () => {} : this.hear);
   }
 
-  async exit() {
-    await this.hook('end', { reason: 'exit' });
-    await this.process.kill();
-  }
-
   prompt(prompt) {
     return this.hook('prompt', { prompt });
-  }
-
-  /** Ends the turn. Gives whether a hook kept it going. */
-  async stop(wasKeptGoing) {
-    return Boolean((await this.hook('stop', { stop_hook_active: wasKeptGoing })).refusal);
-  }
-
-  /** Sits at the prompt. Gives whether mail has started a turn by then. */
-  async isWokenBefore(deadline) {
-    const queued = `queued-${this.id}`;
-    for (; Date.now() < deadline; await sleep(200)) {
-      if (existsSync(join(this.bench.home, queued))) {
-        this.wakes.push(read(this.bench.home, queued));
-        rmSync(join(this.bench.home, queued));
-      }
-      if (this.wakes.length === 0) continue;
-      const text = this.wakes.splice(0).join('\n');
-      this.hear(text);
-      await this.prompt(text);
-      return true;
-    }
-    return false;
   }
 
   /** An MCP tool. */
@@ -119,28 +96,27 @@ export class Terminal {
     });
   }
 
+  /** A command that no hook sees. */
+  run(command, options) {
+    return this.process.run(command, { cwd: this.root, ...options });
+  }
+
   shell(command) {
-    return this.use(this.tool.shell(command), async () => {
-      const outcome = await this.process.run(command, { env: this.tool.shellVariables(this.id) });
-      const [guards] = /^agent-mail: .*/ms.exec(outcome.stderr) ?? [];
-      if (guards) this.hear(guards);
-      return outcome;
-    });
+    return this.use(this.tool.shell(command), () =>
+      this.run(command, { env: this.isWired ? this.tool.shellVariables(this.id) : {} }),
+    );
   }
 
   edit(path, text) {
-    return this.use(this.tool.edit(this.root, path), () => {
-      write(this.root, { [path]: text });
-      return { code: 0 };
-    });
+    return this.use(this.tool.edit(this.root, path), () => write(this.root, { [path]: text }));
   }
 
-  /** Gives nothing if a hook denies it. */
   async use(tool, act) {
     const fields = { ...tool, tool_use_id: randomUUID() };
     const { refusal, input } = await this.hook('beforeTool', fields);
-    if (refusal) return undefined;
-    const outcome = { ...(await act(input ?? tool.tool_input)), doneAt: Date.now() };
+    // Nobody in the plan reserves exclusively.
+    if (refusal) throw new Error(`A hook denied a tool: ${refusal}`);
+    const outcome = await act(input ?? tool.tool_input);
     await this.hook('afterTool', { ...fields, tool_input: input ?? tool.tool_input });
     return outcome;
   }
@@ -155,13 +131,10 @@ export class Terminal {
       .flatMap((group) => group.hooks ?? group);
     const payload = { ...this.tool.common(this.id, this.root), hook_event_name: event, ...fields };
     const env = this.hookVariables?.(this.process.child.pid);
-    const run = ({ command }) => this.process.run(command, { input: JSON.stringify(payload), env });
-    for (const entry of entries.filter(({ asyncRewake }) => asyncRewake))
-      void run(entry).then(({ code, stderr }) => code === 2 && this.wakes.push(stderr));
     const entry = entries.find(({ asyncRewake }) => !asyncRewake);
     if (!entry) return {};
     const deadline = Date.now() + entry.timeout * (this.timeoutUnitMs ?? 1000);
-    const { stdout } = await run(entry);
+    const { stdout } = await this.run(entry.command, { input: JSON.stringify(payload), env });
     // The client would have gone on without it.
     const reply = Date.now() > deadline ? {} : replyOf(stdout);
     for (const text of [reply.context, reply.refusal]) if (text) hear(text);

@@ -116,8 +116,18 @@ export class Past {
   ): void {
     const task_id = ++this.lastTaskId;
     this.record('task.created', created_by, {
-      ...{ id: task_id, subject, created_by, thread_id: `task-${task_id}`, importance: 'normal' },
-      ...{ body_md: '', to: null, role: null, paths: [], files: [], after: [], ...more },
+      id: task_id,
+      subject,
+      created_by,
+      thread_id: `task-${task_id}`,
+      importance: 'normal',
+      body_md: '',
+      to: null,
+      role: null,
+      paths: [],
+      files: [],
+      after: [],
+      ...more,
     });
     if (agent_name) this.record('task.claimed', agent_name, { task_id, agent_name });
     if (state)

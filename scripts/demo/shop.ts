@@ -54,7 +54,9 @@ function placeOf(name: Name): Pick<Work, 'host' | 'checkout' | 'branch'> {
 }
 
 const work = (agent_name: Name, paths: string[], collisions?: Work['collisions']): Work => ({
-  ...{ agent_name, paths, collisions },
+  agent_name,
+  paths,
+  collisions,
   ...placeOf(agent_name),
 });
 

@@ -1,6 +1,7 @@
 import type { Agent } from '../agents/agents.answers.js';
 import { groupBy, unique } from '../common/collections.js';
 import { quoted } from '../common/plain-text.js';
+import { few } from '../common/text.js';
 import type { Instant } from '../common/time.js';
 import type { Refusal } from '../files/files.answers.js';
 import type { BlockedWaiter } from '../files/waiting/blockers.js';
@@ -9,7 +10,7 @@ import { isInTurn } from '../protocol/activity.js';
 import { REFUSAL_WORDS } from '../protocol/refusal-words.js';
 import type { Claimed } from '../tasks/tasks.rules.js';
 import type { Unanswered } from '../threads/threads.answers.js';
-import { few, fewPaths, type Finding, hasLasted, isRunningAgent, titleOf } from './items.rules.js';
+import { fewPaths, type Finding, hasLasted, isRunningAgent, titleOf } from './items.rules.js';
 
 // Agents that cannot go on by themselves.
 

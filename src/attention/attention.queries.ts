@@ -1,10 +1,9 @@
 import { LIMITS } from '../protocol/limits.js';
 import { computed, type Fragment, literal, type Queryable, select, sql } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
-import { isUnlanded } from '../tasks/outcomes/outcomes.queries.js';
 import type { TaskState } from '../tasks/tasks.answers.js';
 import { OutcomeRecord, TaskLink, TaskRecord } from '../tasks/tasks.entities.js';
-import { AUTHOR, inState, lastFinishOf, taskById, tasksWithIds } from '../tasks/tasks.queries.js';
+import { AUTHOR, inState, lastFinishOf, tasksWithIds } from '../tasks/tasks.queries.js';
 import { type Candidate, EVERY_AGENT } from '../tasks/who-gets-a-task.rules.js';
 
 const task = tableOf(TaskRecord, 'task');
@@ -41,22 +40,6 @@ export function listReadyTasks(db: Queryable, projectId: number): Promise<Candid
     SELECT ${select(task.id, task.subject, task.to, task.role, task.kept_for, task.given_up_by, task.updated_at)}, ${computed<Candidate>`${AUTHOR} AS author`}
     FROM (${oldest(sql`NOT (${isOrdinary})`, MOST)} UNION ALL ${oldest(isOrdinary, literal(1))}) task`);
 }
-
-export type FinishedWork = Pick<
-  OutcomeRecord,
-  'task_id' | 'agent_name' | 'branch' | 'host' | 'checkout' | 'at'
-> &
-  Pick<TaskRecord, 'subject'>;
-
-/** Finished work that no review holds back, and that nobody has seen in the target. */
-export const listLandable = (db: Queryable, projectId: number): Promise<FinishedWork[]> =>
-  db.rows(sql`
-    SELECT ${select(outcome.task_id, outcome.agent_name, outcome.branch, outcome.host, outcome.checkout, outcome.at, task.subject)}
-    FROM ${outcome}, ${taskById(projectId, outcome.task_id)}
-    WHERE ${isUnlanded(projectId, outcome)} AND ${task.state_seq} = ${outcome.seq}
-      AND ${outcome.at} > statement_timestamp() - ${literal(LIMITS.reportDays)} * interval '1 day' AND NOT EXISTS (
-        SELECT FROM ${later} WHERE ${later.project_id} = ${projectId} AND ${later.reviews} = ${task.id} AND ${later.state} NOT IN ('done', 'cancelled'))
-    ORDER BY ${outcome.seq} DESC LIMIT ${MOST}`);
 
 /** Those of these tasks that have landed or were cancelled. */
 export async function listSettledTasks(

@@ -19,17 +19,13 @@ import type { ProjectCall } from '../store/call.js';
 import { Database } from '../store/database.js';
 import { readDueTime } from '../store/project-head.js';
 import { together } from '../store/together.js';
+import { listFinishedWork } from '../tasks/outcomes/outcomes.queries.js';
 import { listClaimed } from '../tasks/tasks.queries.js';
 import { listUnanswered } from '../threads/unanswered.queries.js';
 import { blocks, dialogs, owedMail, stalls } from './agents.rules.js';
 import { AttentionAnswer } from './attention.answers.js';
 import { AttentionInput } from './attention.inputs.js';
-import {
-  listLandable,
-  listLostTasks,
-  listReadyTasks,
-  listSettledTasks,
-} from './attention.queries.js';
+import { listLostTasks, listReadyTasks, listSettledTasks } from './attention.queries.js';
 import { arranged } from './items.rules.js';
 import { listHappenings } from './meanwhile.queries.js';
 import {
@@ -87,7 +83,7 @@ export class AttentionService {
       listEnded(db, id, LIMITS.pageSize),
       listLostTasks(db, id),
       listReadyTasks(db, id),
-      listLandable(db, id),
+      listFinishedWork(db, id),
       listStandings(db, id),
       listSides(db.large.lists, id),
       listUnanswered(db.large.lists, id, { limit, withoutNews: true }),

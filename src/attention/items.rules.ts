@@ -1,6 +1,7 @@
 import { type Agent, LIVE_STATUSES } from '../agents/agents.answers.js';
 import { groupBy, unique } from '../common/collections.js';
 import { quoted, shownPath } from '../common/plain-text.js';
+import { few } from '../common/text.js';
 import { type Instant, millisecondsBetween } from '../common/time.js';
 import { type AttentionAnswer, type AttentionItem, KINDS } from './attention.answers.js';
 
@@ -20,9 +21,6 @@ type Place = Pick<AttentionItem, 'host' | 'checkout' | 'branch'>;
 /** Where it leaves the place out, that is its agent's. */
 export type Finding = Omit<AttentionItem, 'key' | keyof Place> &
   Partial<Place> & { about: unknown };
-
-export const few = (names: (string | number)[], most = 3): string =>
-  names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
 
 export const fewPaths = (paths: string[]): string =>
   few(unique(paths).map((path) => shownPath(path, 300)));

@@ -2,12 +2,14 @@ import type { Agent } from '../agents/agents.answers.js';
 import type { Standing } from '../changes/changes.entities.js';
 import { groupBy } from '../common/collections.js';
 import { quoted, shownPath } from '../common/plain-text.js';
+import { few } from '../common/text.js';
 import { type Instant, millisecondsBetween } from '../common/time.js';
 import type { Landing } from '../landings/landings.answers.js';
 import { isPerson } from '../protocol/activity.js';
 import { type ConflictAhead, type ConflictSide, nameOfSide } from '../protocol/conflicts.js';
 import { linesInBrief } from '../protocol/line-ranges.js';
 import { isSamePlace } from '../protocol/place.js';
+import type { FinishedWork } from '../tasks/outcomes/outcomes.queries.js';
 import {
   addresseeOf,
   admits,
@@ -15,8 +17,8 @@ import {
   type Candidate,
   EVERY_AGENT,
 } from '../tasks/who-gets-a-task.rules.js';
-import type { FinishedWork, LostTask } from './attention.queries.js';
-import { few, fewPaths, type Finding, hasLasted, isRunningAgent, titleOf } from './items.rules.js';
+import type { LostTask } from './attention.queries.js';
+import { fewPaths, type Finding, hasLasted, isRunningAgent, titleOf } from './items.rules.js';
 
 // Work that is stuck on its way to the target.
 
@@ -129,7 +131,9 @@ export function failedLandings(
         since: landing.updated_at,
         landing_id: id,
         task_id: task_ids[0],
-        ...{ host, checkout: (report ?? lander)?.checkout, branch },
+        host,
+        checkout: (report ?? lander)?.checkout,
+        branch,
         detail: `could not land ${shownPath(branch || commit.slice(0, 12), 100)} on ${shownPath(target, 100)}: ${whyNotLanded(landing)}`,
         next: `${state === 'conflict' || state === 'failed' ? 'Have it mend that' : 'Remove the cause'}, and land again.`,
       },
@@ -146,7 +150,8 @@ export const unlandedWork = (
 ): Finding[] =>
   work
     .filter(
-      ({ task_id, agent_name, at }) =>
+      ({ task_id, agent_name, at, in_review }) =>
+        !in_review &&
         !landings.some(({ task_ids }) => task_ids.includes(task_id)) &&
         (hasLasted(at, now) || !isWorking(agents, agent_name)),
     )

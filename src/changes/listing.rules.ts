@@ -30,7 +30,10 @@ const whoseIs = ({
   checkout,
   checkout_id,
 }: Standing): NonNullable<Collision['of']> => ({
-  ...{ agent_name, branch, host, checkout },
+  agent_name,
+  branch,
+  host,
+  checkout,
   ...(checkout_id && { checkout_id }),
 });
 
@@ -83,9 +86,13 @@ export function listing(
       const { target, truncated, reported_at } = report;
       const paths = report.paths.filter(isWanted);
       return {
-        ...{ ...whoseIs(report), target },
+        ...whoseIs(report),
+        target,
         ...(report.unattended === 'branch' && { set_aside: true }),
-        ...{ paths: paths.slice(0, limit), path_count: paths.length, truncated, reported_at },
+        paths: paths.slice(0, limit),
+        path_count: paths.length,
+        truncated,
+        reported_at,
       };
     })
     .filter(({ path_count }) => path_count > 0);

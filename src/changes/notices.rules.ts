@@ -1,7 +1,7 @@
 // The words of the notices about changes.
 import type { Agent } from '../agents/agents.answers.js';
 import { groupBy, unique } from '../common/collections.js';
-import { excerpt, inlineCode } from '../common/text.js';
+import { excerpt, few, inlineCode } from '../common/text.js';
 import type { FoundConflict } from '../files/conflicts/conflicts.rules.js';
 import type { Reservation } from '../files/files.answers.js';
 import { inBrief, type Notice, pathList } from '../mail/notices.rules.js';
@@ -21,11 +21,10 @@ export interface Doing {
 
 function filesOf(sides: Side[]): string {
   const files = [...groupBy(sides, ({ path }) => path).values()].map(([first]) => first!);
-  const named = files
-    .slice(0, FILES_NAMED)
-    .map(({ path, lines }) => `${excerpt(path, 120)} ${linesInBrief(lines, 3)}`.trim());
-  const rest = files.length - named.length;
-  return named.join('; ') + (rest > 0 ? ` and ${rest} more` : '');
+  const named = files.map(({ path, lines }) =>
+    `${excerpt(path, 120)} ${linesInBrief(lines, 3)}`.trim(),
+  );
+  return few(named, FILES_NAMED, '; ');
 }
 
 function whoIs({ other, authors, sides }: CollisionWarning): string {

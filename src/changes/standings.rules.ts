@@ -5,10 +5,10 @@ import { isSameName } from '../common/text.js';
 import type { Instant } from '../common/time.js';
 import { LIMITS } from '../protocol/limits.js';
 import {
+  type CheckoutPlace,
   isSameBranch,
   isSamePlace,
   workOf,
-  type CheckoutPlace,
   type WorkPlace,
 } from '../protocol/place.js';
 import { fieldProblem } from '../protocol/problem.js';
@@ -101,8 +101,19 @@ export function standingOfReport(
   const { checkout_id = null, clone = null, head = null, unattended = null } = report;
   const same = before?.version === version ? before : undefined;
   return {
-    ...{ key: keyOfWork(report), version, host, checkout, checkout_id, clone, unattended },
-    ...{ branch, target, base, head, pushed, truncated },
+    key: keyOfWork(report),
+    version,
+    host,
+    checkout,
+    checkout_id,
+    clone,
+    unattended,
+    branch,
+    target,
+    base,
+    head,
+    pushed,
+    truncated,
     agent_name: authorOf(report, version, before, running),
     ended_by: same && (unattended || same.ended_by === 'landing') ? same.ended_by : null,
     reported_at: same && unattended ? same.reported_at : now,

@@ -52,3 +52,8 @@ export function inlineCode(text: string): string {
 }
 
 export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+
+/** The first of a list, and a count of the rest. */
+export const few = (items: (string | number)[], most = 3, between = ', '): string =>
+  items.slice(0, most).join(between) +
+  (items.length > most ? ` and ${items.length - most} more` : '');

@@ -72,19 +72,23 @@ export function joined(
 ): Landing {
   const { target, branch, commit, task_ids = [], host, clone, detached } = input;
   return {
-    ...{
-      id,
-      agent_name,
-      target,
-      branch,
-      commit,
-      task_ids: unique(task_ids),
-      host,
-      clone,
-      detached,
-    },
-    ...{ state: 'merging', base: null, candidate: null, published: null, files: [], detail: null },
-    ...{ joined_at: now, updated_at: now },
+    id,
+    agent_name,
+    target,
+    branch,
+    commit,
+    task_ids: unique(task_ids),
+    host,
+    clone,
+    detached,
+    state: 'merging',
+    base: null,
+    candidate: null,
+    published: null,
+    files: [],
+    detail: null,
+    joined_at: now,
+    updated_at: now,
   };
 }
 

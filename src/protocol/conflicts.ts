@@ -29,7 +29,7 @@ export interface ConflictAhead {
 }
 
 export const keyOfSide = ({ branch, host, checkout, checkout_id }: ConflictSide): string =>
-  JSON.stringify([branch, host, checkout, checkout_id]);
+  JSON.stringify([host, checkout, checkout_id, branch]);
 
 /** Each pair once, though both of its sides list it. */
 export function conflictsIn(collisions: ListedCollision[]): ConflictAhead[] {

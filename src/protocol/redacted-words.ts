@@ -1,13 +1,13 @@
+import { few } from '../common/text.js';
+
 const NAMED = 10;
 
 type Things = Record<'messages' | 'tasks' | 'reservations', number[]>;
 
 /** Such as "message 2, 3; the reason of reservation 1". Empty if there are none. */
 export function namesOf({ messages, tasks, reservations }: Things): string {
-  const named = (noun: string, ids: number[]): string[] => {
-    const rest = ids.length > NAMED ? ` and ${ids.length - NAMED} more` : '';
-    return ids.length > 0 ? [`${noun} ${ids.slice(0, NAMED).join(', ')}${rest}`] : [];
-  };
+  const named = (noun: string, ids: number[]): string[] =>
+    ids.length > 0 ? [`${noun} ${few(ids, NAMED)}`] : [];
   return [
     ...named('message', messages),
     ...named('task', tasks),

@@ -12,6 +12,7 @@ import { NO_MAIL, readAllCounts, readCounts } from '../mail/inbox.queries.js';
 import type { Call, ProjectCall } from '../store/call.js';
 import { Database } from '../store/database.js';
 import { together } from '../store/together.js';
+import { readOwnUnlanded } from '../tasks/outcomes/outcomes.queries.js';
 import { listClaimed } from '../tasks/tasks.queries.js';
 import { withClaims } from '../tasks/tasks.rules.js';
 import { listProjects } from './directory.queries.js';
@@ -83,15 +84,19 @@ export class DirectoryService {
   async getAgent({ name }: AgentInput, { project }: ProjectCall): Promise<AgentAnswer> {
     const { database } = this;
     const agentName = spelled(project.id, name);
-    const [, , agents, claimed, counts, own] = await together([
+    const [, , agents, claimed, counts, own, finished] = await together([
       this.presence.flush(project.id),
       spellingOf(database, project.id, name, 'name'),
       listAgents(database, project.id, { name }),
       listClaimed(database, project.id, agentName),
       readCounts(database, project.id, agentName),
       listLiveReservations(database, project.id, { agentName, limit: OWN_RESERVATIONS_READ }),
+      readOwnUnlanded(database, project.id, agentName),
     ]);
     const { reservations, warnings } = ownReservationsInBrief(own);
-    return withWarnings({ agent: withClaims(agents, claimed)[0]!, counts, reservations }, warnings);
+    return withWarnings(
+      { agent: withClaims(agents, claimed)[0]!, counts, reservations, ...finished },
+      warnings,
+    );
   }
 }

@@ -1,9 +1,15 @@
-import { Type, type Static } from '@sinclair/typebox';
+import { type Static, Type } from '@sinclair/typebox';
 import { Agent } from '../agents/agents.answers.js';
 import { Answer, Id, Nullable, Strings, Time } from '../core/shapes.js';
 import { Reservations } from '../files/files.answers.js';
 import { Counts, InboxAnswer, ListedMessage } from '../mail/mail.answers.js';
-import { ListedTask } from '../tasks/tasks.answers.js';
+import { ListedTask, OwnUnlanded } from '../tasks/tasks.answers.js';
+
+const unlanded = Type.Optional(
+  Type.Array(OwnUnlanded, {
+    description: 'Up to 20 tasks that it finished in the last 14 days, and that have not landed.',
+  }),
+);
 
 export const StartAnswer = Answer({
   project: Type.Object({ name: Type.String(), created: Type.Boolean() }),
@@ -16,6 +22,7 @@ export const StartAnswer = Answer({
   tasks: Type.Array(ListedTask, {
     description: 'Those that it has claimed, then open ones that name it.',
   }),
+  unlanded,
   ready_tasks: Type.Integer({ description: 'How many tasks it could claim now, up to 100.' }),
 });
 export type StartAnswer = Static<typeof StartAnswer>;
@@ -42,7 +49,12 @@ export const AgentsAnswer = Answer({
 });
 export type AgentsAnswer = Static<typeof AgentsAnswer>;
 
-export const AgentAnswer = Answer({ agent: Agent, counts: Counts, reservations: Reservations });
+export const AgentAnswer = Answer({
+  agent: Agent,
+  counts: Counts,
+  reservations: Reservations,
+  unlanded,
+});
 export type AgentAnswer = Static<typeof AgentAnswer>;
 
 export const ProjectsAnswer = Answer({

@@ -23,6 +23,7 @@ import { together } from '../store/together.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
 import { findReady, searchFor } from '../tasks/claiming/candidates.queries.js';
+import { readOwnUnlanded } from '../tasks/outcomes/outcomes.queries.js';
 import { tasksProjection } from '../tasks/tasks.projection.js';
 import { listClaimed, listOwnTasks } from '../tasks/tasks.queries.js';
 import { type Claimed, withClaims } from '../tasks/tasks.rules.js';
@@ -55,17 +56,18 @@ async function freeName(tx: Transaction, candidates: string[], round = 0): Promi
 async function readWork(
   tx: Transaction,
   claimer: Claimer,
-): Promise<Pick<StartAnswer, 'tasks' | 'ready_tasks'> & { claimed: Claimed[] }> {
+): Promise<Pick<StartAnswer, 'tasks' | 'unlanded' | 'ready_tasks'> & { claimed: Claimed[] }> {
   const [db, { projectId }] = [tx.reading(tasksProjection, reservationsProjection), tx];
   const roster: Roster = [{ ...claimer, state: 'started' }];
-  const [tasks, { ready }, claimed] = await together([
+  const [tasks, { ready }, claimed, finished] = await together([
     listOwnTasks(db, projectId, claimer.name, OWN_TASKS_SHOWN).then((page) =>
       withStandings(db, projectId, page.tasks, { roster }),
     ),
     findReady(db, projectId, searchFor(claimer), LIMITS.readyTasks),
     listClaimed(db, projectId),
+    readOwnUnlanded(db, projectId, claimer.name),
   ]);
-  return { tasks, ready_tasks: ready.length, claimed };
+  return { tasks, ...finished, ready_tasks: ready.length, claimed };
 }
 
 @Injectable()

@@ -195,6 +195,13 @@ export type WholeTaskAnswer = Static<typeof WholeTaskAnswer>;
 export const Unlanded = Type.Object({ task_id: Id, ...code });
 export type Unlanded = Static<typeof Unlanded>;
 
+export const OwnUnlanded = Type.Object({
+  ...Unlanded.properties,
+  subject: Type.String(),
+  in_review: Type.Boolean({ description: 'A review has yet to approve it.' }),
+});
+export type OwnUnlanded = Static<typeof OwnUnlanded>;
+
 export const LandedAnswer = Answer({ task_ids: Type.Array(Id) });
 export type LandedAnswer = Static<typeof LandedAnswer>;
 

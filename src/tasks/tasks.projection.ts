@@ -10,10 +10,10 @@ import {
   ADD,
   insertRows,
   recordset,
-  tableOf,
-  updateRows,
   type Schema,
   type Table,
+  tableOf,
+  updateRows,
 } from '../store/tables.js';
 import { amendReports, applyOutcomes } from './outcomes/outcomes.projection.js';
 import { OutcomeRecord, TaskLink, TaskRecord } from './tasks.entities.js';
@@ -59,9 +59,19 @@ const firstTurn = ({ data }: TermsEvent): Turn => ({
 function rowOf(project_id: number, event: TermsEvent): TaskRecord {
   const { data, at, seq } = event;
   return {
-    ...{ exclusive: true, reviews: null, ...data, ...lineOf(data.id, firstTurn(event)) },
-    ...{ project_id, state: 'open', agent_name: null, attempts: 0, is_blocked: false },
-    ...{ created_at: at, updated_at: at, terms_seq: seq, state_seq: seq },
+    exclusive: true,
+    reviews: null,
+    ...data,
+    ...lineOf(data.id, firstTurn(event)),
+    project_id,
+    state: 'open',
+    agent_name: null,
+    attempts: 0,
+    is_blocked: false,
+    created_at: at,
+    updated_at: at,
+    terms_seq: seq,
+    state_seq: seq,
     covering_keys: coveringKeys(patternsOf(data)),
     obstacle: '',
     bytes: Buffer.byteLength(data.paths.join()),

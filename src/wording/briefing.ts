@@ -7,11 +7,12 @@ import { pressingFirst } from '../protocol/importance.js';
 import { LIMITS } from '../protocol/limits.js';
 import { SERVICE_NAME } from '../protocol/service-name.js';
 import type { AgentsAnswer, StartAnswer } from '../sessions/sessions.answers.js';
+import type { OwnUnlanded } from '../tasks/tasks.answers.js';
 import { doingOf, stateOf } from './agent-state.js';
 import { conventionsOf, type Team } from './conventions.js';
 import { countWithin, lines, PEERS_WORDS, titled } from './lines.js';
 import { countsLine } from './mail-texts.js';
-import { termsOfTask } from './task-words.js';
+import { codeInBrief, termsOfTask } from './task-words.js';
 
 /** Clients cut a hook's text at 10,000 characters, and Codex at as many bytes. This leaves room for a line about a lapse. */
 const LONGEST_TEXT_BYTES = 9000;
@@ -71,6 +72,14 @@ function describeAgent(agent: Agent): string {
   return `${agent_name} (${[stateOf(agent), ...roles.slice(0, 3)].join(', ')})${task}`;
 }
 
+const UNLANDED = 'Finished by you, and not landed';
+
+const describeUnlanded = (work: OwnUnlanded): string =>
+  `task ${work.task_id} ${quoted(work.subject, 100)}: ${codeInBrief(work)}${work.in_review ? ', waits for its review' : ''}`;
+
+export const unlandedLines = ({ unlanded = [] }: StartAnswer): string =>
+  lines(listOf(UNLANDED, unlanded.map(describeUnlanded)));
+
 const listOf = (title: string, items: string[], most = LISTED, bytes = Infinity): string[] =>
   titled(title, bullets(items, Math.min(most, countWithin(bytes, items)), String));
 
@@ -108,13 +117,14 @@ interface Manner {
 }
 
 function briefing(answer: StartAnswer, manner: Manner): string {
-  const { agent, inbox, reservations, agents, pinned, tasks } = answer;
+  const { agent, inbox, reservations, agents, pinned, tasks, unlanded = [] } = answer;
   const { opening, listBytes, isInThisCheckout } = manner;
   const lists: [string, string[]][] = [
     [
       `Tasks of ${agent.agent_name}`,
       tasks.map((task) => `task ${task.id} (${termsOfTask(task)}) ${quoted(task.subject, 100)}`),
     ],
+    [UNLANDED, unlanded.map(describeUnlanded)],
     [
       `Open mail (${countsLine(inbox)})`,
       pressingFirst([...inbox.attention, ...inbox.messages]).map(describeMail),

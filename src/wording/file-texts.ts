@@ -1,6 +1,7 @@
 import type { ChangesAnswer } from '../changes/changes.answers.js';
 import { groupBy, unique } from '../common/collections.js';
 import { counted, endOf, oneLine, quoted, shownPath } from '../common/plain-text.js';
+import { few } from '../common/text.js';
 import type {
   Conflict,
   HandoffAnswer,
@@ -48,8 +49,7 @@ const heldCount = (held: Reservation[]): string =>
   `${counted(held.length, 'path')}, ending ${unique(held.map(endOf)).slice(0, 3).join(' or ')}`;
 
 export function queuedLine(ahead: string[] = []): string {
-  const names =
-    ahead.slice(0, 5).join(', ') + (ahead.length > 5 ? ` and ${ahead.length - 5} more` : '');
+  const names = few(ahead, 5);
   return `Queued${names && ` behind ${names}`}; nothing is yours yet. Mail will tell you when it is.`;
 }
 

@@ -1,4 +1,5 @@
 import { oneLine, quoted, shownPath } from '../common/plain-text.js';
+import { few } from '../common/text.js';
 import type { Reservation, TurnScope } from '../files/files.answers.js';
 import type { AgentAnswer, EndAnswer } from '../sessions/sessions.answers.js';
 
@@ -7,23 +8,25 @@ const takeOver = (name: string): string => `call start_session with agent_name $
 const someIds = (ids: number[]): string => oneLine(ids.join(', '), 100);
 
 const fewPaths = (paths: string[]): string =>
-  [
-    ...paths.slice(0, 4).map((path) => quoted(path, 80)),
-    ...(paths.length > 4 ? [`${paths.length - 4} more`] : []),
-  ].join(', ');
+  few(
+    paths.map((path) => quoted(path, 80)),
+    4,
+  );
 
 /** A line about an agent that has gone, if it left anything. */
 export function whatWasLeft(
-  { agent, counts, reservations }: AgentAnswer,
+  { agent, counts, reservations, unlanded = [] }: AgentAnswer,
   { released = [], reopened = [] }: Partial<Pick<EndAnswer, 'released' | 'reopened'>> = {},
 ): string[] {
   const hasMail = counts.unread + counts.needs_ack > 0;
-  if (!hasMail && reservations.length + released.length + reopened.length === 0) return [];
+  if (!hasMail && [reservations, released, reopened, unlanded].flat().length === 0) return [];
   const { agent_name, task_description } = agent;
   const pathsOf = (held: Reservation[]): string => fewPaths(held.map(({ path }) => path));
   const left = [
     task_description && `its task was ${quoted(task_description, 100)}`,
     reopened.length > 0 && `it left task ${someIds(reopened)} unfinished`,
+    unlanded.length > 0 &&
+      `its work on task ${someIds(unlanded.map(({ task_id }) => task_id))} has not landed`,
     reservations.length > 0
       ? `it still holds ${pathsOf(reservations)}`
       : released.length > 0 && `it held ${pathsOf(released)} to the end`,

@@ -128,8 +128,12 @@ describe('a checkout does not conflict with itself', () => {
     const { scene, project } = await clonable();
     const clone = Checkout.cloneOf(scene, 'work');
     await project.post('changes/report', {
-      ...{ host: hostname(), checkout: clone.root, branch: 'work', target: 'origin/main' },
-      ...{ base: clone.git('rev-parse', 'HEAD'), files: [{ path: FILE, kind: 'deleted' }] },
+      host: hostname(),
+      checkout: clone.root,
+      branch: 'work',
+      target: 'origin/main',
+      base: clone.git('rev-parse', 'HEAD'),
+      files: [{ path: FILE, kind: 'deleted' }],
     });
     expect(await clone.setLine(5, 'tuesday').changes()).toMatchObject(alone);
   });

@@ -23,7 +23,12 @@ async function newMachine() {
   const file = join(bench.home, '.config/agent-mail/service.json');
   const log = join(bench.home, '.local/state/agent-mail/service.log');
   const machine = {
-    ...{ port, service, bench, file, log, folder: dataFolder() },
+    port,
+    service,
+    bench,
+    file,
+    log,
+    folder: dataFolder(),
     run: (words, options) => bench.cli(bench.home, words, options),
     up: (more = `--data-dir ${machine.folder}`) =>
       bench.json(bench.home, `up --port ${port} ${more}`),

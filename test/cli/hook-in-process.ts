@@ -27,8 +27,14 @@ export async function hookInProcess(client, flags, { env, input, aheadMs = 0 }) 
   const begunAt = Date.now();
   const stderr = { write: (text) => (outcome.stderr += text), on: () => stderr, off: () => stderr };
   const ownProcess = {
-    ...{ env: { ...env }, argv: [], stderr, exitCode: 0 },
-    ...{ pid: process.pid, ppid: process.pid, platform: process.platform, kill: process.kill },
+    env: { ...env },
+    argv: [],
+    stderr,
+    exitCode: 0,
+    pid: process.pid,
+    ppid: process.pid,
+    platform: process.platform,
+    kill: process.kill,
     uptime: () => (Date.now() - begunAt) / 1000,
     getBuiltinModule: (name) => modules[name] ?? process.getBuiltinModule(name),
   };

@@ -405,6 +405,33 @@ describe('a session that has gone', () => {
     expect(await session.edit('src/free.ts')).toBeUndefined();
     expect(await scene.session().start()).not.toContain('has gone');
   });
+
+  it('leaves word of the work that it finished and did not land', async () => {
+    const scene = await Scene.wired(service);
+    const { project } = scene;
+    const crashed = scene.session();
+    await crashed.startAndCrash();
+    const tasks = [{ key: 'a', subject: 'Search' }, { subject: 'Forms' }, { subject: 'Tax' }];
+    await project.post('tasks/plan', {
+      agent_name: 'peer',
+      tasks: [...tasks, { subject: 'Look', reviews: 'a' }],
+    });
+    for (const task_id of [1, 2, 3]) {
+      await project.claim(crashed.name, { task_id });
+      await project.finish(crashed.name, task_id, { branch: `work-${task_id}` });
+    }
+    const landed = [{ task_id: 3, branch: 'work-3', commit: null }];
+    await project.post('tasks/landed', { tasks: landed, landed_in: 'a'.repeat(40) });
+
+    const session = scene.session();
+    const briefing = await session.start();
+    expect(briefing).toContain('has gone: its work on task 2, 1 has not landed.');
+    expect(briefing).not.toContain('Finished by you');
+    expect(await session.run(`start --as ${crashed.name}`)).toContain(
+      'Finished by you, and not landed:\n- task 2 "Forms": branch "work-2"\n- task 1 "Search": branch "work-1", waits for its review\n',
+    );
+    expect(await session.start('compact')).toContain('- task 2 "Forms": branch "work-2"\n');
+  });
 });
 
 test('two Gemini sessions in one checkout are told apart by the command that each is running', async () => {

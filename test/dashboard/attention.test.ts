@@ -64,14 +64,12 @@ describeDashboard('the person who comes back', (suite) => {
     const project = await suite.service.newProject('ann');
     const report = (checkout, path, version) =>
       project.post('changes/report', {
-        ...{
-          host: 'laptop',
-          checkout,
-          branch: '',
-          target: 'main',
-          base: commit,
-          files: [{ path, kind: 'edited' }],
-        },
+        host: 'laptop',
+        checkout,
+        branch: '',
+        target: 'main',
+        base: commit,
+        files: [{ path, kind: 'edited' }],
         ...(version && {
           compared: [version],
           collisions: [{ kind: 'conflict', path, lines, other: { version, path, lines } }],

@@ -7,8 +7,12 @@ describeDashboard('changes, tasks, pins and the person', (suite) => {
   test('the picture has who changes what, with the conflicts first', async () => {
     const project = await suite.service.newProject('ann', 'bob', 'cy');
     const work = (agent_name, paths, collisions) => ({
-      ...{ agent_name, paths, collisions },
-      ...{ host: 'laptop', checkout: `/work/${agent_name}`, branch: `${agent_name}-work` },
+      agent_name,
+      paths,
+      collisions,
+      host: 'laptop',
+      checkout: `/work/${agent_name}`,
+      branch: `${agent_name}-work`,
     });
     await reportAll(project, [
       work('ann', ['a.ts', 'src/z.ts'], { 'a.ts': null }),
@@ -79,14 +83,12 @@ describeDashboard('changes, tasks, pins and the person', (suite) => {
     await page.keyboard.press('Control+Enter');
     await expectTexts(noticeOf(page), ['Created task 2.']);
     expect((await project.get('tasks')).tasks[1]).toMatchObject({
-      ...{
-        subject: '审阅',
-        created_by: 'sam',
-        role: 'tester',
-        importance: 'high',
-        after: [1],
-        exclusive: false,
-      },
+      subject: '审阅',
+      created_by: 'sam',
+      role: 'tester',
+      importance: 'high',
+      after: [1],
+      exclusive: false,
       paths: ['src/*.{a,b}', 'docs/a, b.md'],
     });
     await page.getByText('Details').press('Enter');

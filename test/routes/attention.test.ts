@@ -174,7 +174,11 @@ describe('after some minutes', () => {
     agents: [{ agent_name: 'ann', status: 'active', activity }],
     activities: [{ agent_name: 'ann', since: at(0) }],
     claimed: [{ agent_name: 'ann', task_id: 1, subject: 'API' }],
-    ...{ waiters: [], refusals: [], line: [], now: at(minutes), ...more },
+    waiters: [],
+    refusals: [],
+    line: [],
+    now: at(minutes),
+    ...more,
   });
   const refusals = [{ agent_name: 'bob', holder: 'ann', held_path: 'a.ts' }];
 

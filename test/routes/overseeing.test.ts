@@ -16,8 +16,13 @@ describeOnBothDatabases('what a person who oversees the agents asks', (service) 
       await project.tryReserve('BOB', ['free.ts', 'src/auth/a.ts', 'src/auth/b.ts']);
       await project.tryReserve('bob', 'src/auth/c.ts');
       const refusal = {
-        ...{ agent_name: 'bob', kind: 'reserve', refused_at: expect.any(String), is_blocked: true },
-        ...{ reservation_id: 1, holder: 'ann', held_path: 'src/auth/**' },
+        agent_name: 'bob',
+        kind: 'reserve',
+        refused_at: expect.any(String),
+        is_blocked: true,
+        reservation_id: 1,
+        holder: 'ann',
+        held_path: 'src/auth/**',
       };
       expect((await refusalsIn(project)).sort((a, b) => a.path.localeCompare(b.path))).toEqual(
         ['a', 'b', 'c'].map((name) => ({ ...refusal, path: `src/auth/${name}.ts` })),
@@ -244,7 +249,10 @@ describeOnBothDatabases('what a person who oversees the agents asks', (service) 
     const { id } = await project.send('ann', ['bob', 'human']);
     const reply = (more) =>
       project.tryPost('mail/reply', {
-        ...{ sender_name: 'bob', message_id: id, body_md: 'Yes', strict: true },
+        sender_name: 'bob',
+        message_id: id,
+        body_md: 'Yes',
+        strict: true,
         ...more,
       });
     expect(outcomeOf(await reply({ to: 'anne' }))).toBe('404 unknown_agent');
@@ -282,7 +290,10 @@ describeOnBothDatabases('what a person who oversees the agents asks', (service) 
       const finish = async (more) =>
         outcomeOf(
           await project.tryPost('tasks/finish', {
-            ...{ agent_name: 'human', task_id: 1, state: 'cancelled', force: true },
+            agent_name: 'human',
+            task_id: 1,
+            state: 'cancelled',
+            force: true,
             ...more,
           }),
         );

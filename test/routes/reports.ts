@@ -5,8 +5,13 @@ export const fileOf = (path, version = 1) => ({ path, kind: 'added', result: has
 export const placeOf = (name) => ({ host: 'laptop', checkout: `/work/${name}` });
 
 export const reportOf = (name, more) => ({
-  ...{ agent_name: name, ...placeOf(name), branch: `${name}-branch` },
-  ...{ target: 'main', base: hashOf(0), files: [fileOf('a.ts')], ...more },
+  agent_name: name,
+  ...placeOf(name),
+  branch: `${name}-branch`,
+  target: 'main',
+  base: hashOf(0),
+  files: [fileOf('a.ts')],
+  ...more,
 });
 export const report = async (project, name, more) =>
   (await project.post('changes/report', reportOf(name, more))).version;

@@ -18,7 +18,13 @@ export const hooked = (moment, more) => ({ type: 'hooked', moment, ...more });
 export const started = (name, more) => ({
   type: 'started',
   identity: {
-    ...{ id: `of-${name}`, program: 'codex', project: PROJECT, process: PROCESS, startedAt: 0 },
-    ...{ name, names: [name], ...more },
+    id: `of-${name}`,
+    program: 'codex',
+    project: PROJECT,
+    process: PROCESS,
+    startedAt: 0,
+    name,
+    names: [name],
+    ...more,
   },
 });

@@ -9,8 +9,13 @@ import { range } from '../support/processes.js';
 import { after, hooked, MINUTE, started } from './states.js';
 
 const mail = (id, more) => ({
-  ...{ id, to: ['me'], importance: 'high', ack_required: false },
-  ...{ thread_id: `msg-${id}`, created_at: '2026-01-01T00:00:00Z', ...more },
+  id,
+  to: ['me'],
+  importance: 'high',
+  ack_required: false,
+  thread_id: `msg-${id}`,
+  created_at: '2026-01-01T00:00:00Z',
+  ...more,
 });
 const IDLE = [started('me'), hooked('start')];
 const woken = (...threads) => ({ type: 'woken', threads, text: 'Wake up' });

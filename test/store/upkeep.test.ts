@@ -19,8 +19,11 @@ function report(project, checkout, count) {
       hash: hash(),
     }));
   const files = range(count).map(() => ({
-    ...{ path: `src/${hash()}.ts`, kind: 'edited' },
-    ...{ base: hash(), result: hash(), hunks: hunks() },
+    path: `src/${hash()}.ts`,
+    kind: 'edited',
+    base: hash(),
+    result: hash(),
+    hunks: hunks(),
   }));
   const place = { host: 'h', checkout: `/w/${checkout}`, branch: 'b', target: 'main' };
   return project.post('changes/report', { ...place, base: hash(), files });

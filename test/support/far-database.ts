@@ -61,7 +61,7 @@ export async function startFarDatabase(databaseUrl, delay) {
 
   async function whileFar(work) {
     const step = () => held.splice(0).map((release) => release()).length > 0 && steps++;
-    const stepping = setInterval(step, stepMs);
+    const stepping = delay ? undefined : setInterval(step, stepMs);
     [isFar, longestTransaction] = [true, 0];
     try {
       return await work();

@@ -19,6 +19,7 @@ export const range = (length) => Array.from({ length }, (_, index) => index);
 
 const running = new Set();
 const folders = [];
+const steps = [];
 
 export function tempFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'agent-mail-test-')));
@@ -91,7 +92,15 @@ export function processesWith(text) {
     .map(Number);
 }
 
+/** For what `launch` did not start. Gives a way to take the step sooner; it is taken only once. */
+export function beforeCleanUp(step) {
+  let taken;
+  steps.push(() => (taken ??= step()));
+  return steps.at(-1);
+}
+
 export async function cleanUp() {
+  while (steps.length > 0) await Promise.allSettled(steps.splice(0).map((step) => step()));
   await Promise.all([...running].map((program) => program.stop()));
   // A watcher writes in its home until it finds that gone, so each folder goes in one step first.
   for (const folder of folders.splice(0).filter(existsSync)) {

@@ -3,19 +3,19 @@ import type { FileChange, Finding, Report } from '../../changes/changes.answers.
 import { unique } from '../../common/collections.js';
 import { isSameBranch } from '../../protocol/place.js';
 import { boundedFiles, boundedFindings } from './bounds.rules.js';
-import { fatesOf, type Fate } from './drift.rules.js';
+import { type Fate, fatesOf } from './drift.rules.js';
 import {
   afterMerging,
   findingsOf,
   hadLanded,
+  type Hashes,
   hasLanded,
   isStale,
-  type Hashes,
   type Peer,
 } from './findings.rules.js';
-import { Layout, misplaced, type FilesIn } from './folders.rules.js';
+import { type FilesIn, Layout, misplaced } from './folders.rules.js';
 import type { History } from './history.js';
-import { hasSameResult, overlapOf, UNKNOWN, type Overlap } from './overlap.rules.js';
+import { hasSameResult, type Overlap, overlapOf, UNKNOWN } from './overlap.rules.js';
 import { NO_TARGET, type Snapshot } from './survey.js';
 import type { Target } from './target.js';
 
@@ -147,7 +147,10 @@ function peerOf(
     );
   const filesIn: FilesIn = (folder) => history.filesIn(target.tip, folder);
   return {
-    ...{ version: report.version, fates, atItsTarget, shared },
+    version: report.version,
+    fates,
+    atItsTarget,
+    shared,
     sinceShared: common
       ? overlapsSince(history, common, own, report, shared)
       : new Map<string, undefined>(),

@@ -14,7 +14,7 @@ type Code = Pick<Unlanded, 'branch' | 'commit'>;
 /** The commit that has each one's work, if this clone knows it. Anyone may have typed these, so only an id or a branch counts. */
 export function commitsOf(repository: Repository, refs: Refs, all: Code[]): (string | undefined)[] {
   const tipOf = (branch: string | null): string | undefined =>
-    branch ? (refs.at(`refs/heads/${branch}`) ?? refs.named(branch))?.tip : undefined;
+    branch ? refs.typed(branch)?.tip : undefined;
   const names = all.map(({ branch, commit }) =>
     commit && isCommitId(commit) ? commit : tipOf(branch),
   );

@@ -67,6 +67,11 @@ export class Refs {
     );
   }
 
+  /** As a person means it: the clone's own goes first. */
+  typed(name: string): Branch | undefined {
+    return this.at(`refs/heads/${name}`) ?? this.named(name);
+  }
+
   /** As another clone names it, whose remotes may not be these. */
   like(name: string): Branch | undefined {
     return this.named(name) ?? this.named(name.replace(/^[^/]*\//, ''));

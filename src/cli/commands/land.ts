@@ -37,7 +37,7 @@ interface LandFlags extends SharedFlags {
 
 function workOf(clone: Clone, typed: string | undefined): Work {
   const name = typed?.trim();
-  const named = name ? (clone.refs.at(`refs/heads/${name}`) ?? clone.refs.named(name)) : undefined;
+  const named = name ? clone.refs.typed(name) : undefined;
   const commit = named?.tip ?? clone.commitAt(name ?? 'HEAD');
   if (!commit)
     throw wrongUsage(

@@ -144,7 +144,9 @@ export async function findDenials(changer: Changer, effects: Effect[]): Promise<
     const clashes = conflicts.flatMap((conflict) =>
       (byPath.get(tidied(conflict.path)) ?? [ofProject[0]!]).map(({ project, effect }) => ({
         ...conflict,
-        ...{ project, effect, ownNames },
+        project,
+        effect,
+        ownNames,
       })),
     );
     denied.push(...(await deniedAmong(call, clashes)));

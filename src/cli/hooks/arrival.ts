@@ -64,7 +64,10 @@ function begin({ actor, client, event, project }: ProjectHook): Identified {
     .filter((each) => !isSameProcess(each.process, process) && isAncestor(each.process))
     .map(({ id }) => id);
   const arrival = {
-    ...{ ...own, process, asked, sharesEnvironment },
+    ...own,
+    process,
+    asked,
+    sharesEnvironment,
     isClear: event.isClear,
     clearsByEnding: adapter.clearsByEnding,
     launchers: [...launchers, ...idsInEnvironment()],

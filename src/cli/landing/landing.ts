@@ -29,17 +29,13 @@ export async function joinLine(
 ): Promise<Landing> {
   const { clone, work, target, call } = job;
   const { landing } = await call('join_landing', {
-    ...{
-      agent_name,
-      target: target.ownName,
-      commit: work.commit,
-      branch: cut(work.branch, LIMITS.labelCharacters),
-    },
-    ...{
-      host: hostname(),
-      clone: ensureId(clone.checkout.commonDir) ?? digestOf(clone.checkout.commonDir),
-      detached,
-    },
+    agent_name,
+    target: target.ownName,
+    commit: work.commit,
+    branch: cut(work.branch, LIMITS.labelCharacters),
+    host: hostname(),
+    clone: ensureId(clone.checkout.commonDir) ?? digestOf(clone.checkout.commonDir),
+    detached,
     task_ids: await tasksInWork(job, tip, agent_name),
   });
   return landing;

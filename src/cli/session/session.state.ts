@@ -236,8 +236,15 @@ function changeOfSession(
       // JSON drops what is undefined, so each member that a start may unset is named.
       const { process, asked, arrivedAt, lost, name, ...rest } = event.identity;
       return {
-        ...{ process, asked, arrivedAt, lost, name, ...rest },
-        ...{ end: undefined, next: undefined, links: undefined },
+        process,
+        asked,
+        arrivedAt,
+        lost,
+        name,
+        ...rest,
+        end: undefined,
+        next: undefined,
+        links: undefined,
         subagents: [...(event.subagents ?? []), ...state.subagents],
       };
     }

@@ -3,7 +3,7 @@ import type { Agent } from '../../agents/agents.answers.js';
 import type { Caller, InputOf } from '../../api/contract.js';
 import { definedOf } from '../../common/collections.js';
 import { shownPath } from '../../common/plain-text.js';
-import { isSameName, quote } from '../../common/text.js';
+import { few, isSameName, quote } from '../../common/text.js';
 import type { Warning } from '../../core/shapes.js';
 import { isSameBranch } from '../../protocol/place.js';
 import type { Task } from '../../tasks/tasks.answers.js';
@@ -24,16 +24,16 @@ const refusal = (detail: string, hint: string): Failure =>
   new Failure(EXIT.refused, `${detail} The task was not finished.`, hint);
 
 const filesInBrief = (paths: string[]): string =>
-  paths
-    .slice(0, FILES_NAMED)
-    .map((path) => shownPath(path, 100))
-    .join(', ') + (paths.length > FILES_NAMED ? ` and ${paths.length - FILES_NAMED} more` : '');
+  few(
+    paths.map((path) => shownPath(path, 100)),
+    FILES_NAMED,
+  );
 
 /** The given branch and commit as git knows them. */
 function resolved(clone: Clone, given: Finish): { branch?: Branch; commit?: string } {
   const { refs } = clone;
   const [name, id] = [given.branch, given.commit].map((text) => text && String(text).trim());
-  const branch = name ? (refs.at(`refs/heads/${name}`) ?? refs.named(name)) : undefined;
+  const branch = name ? refs.typed(name) : undefined;
   const commit = id ? clone.commitAt(id) : branch?.tip;
   if (name && !branch)
     throw refusal(

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import type { Collision } from '../../changes/changes.answers.js';
+import { keyOfSide } from '../../protocol/conflicts.js';
 import { Path } from '../parts/paths.js';
 import { useFirst } from '../parts/rows.js';
 import { AuthorName, branchOf } from './conflict-row.js';
-import { keyOf, markOf, MARKS, type FileRow, type Mark, type Picture } from './picture.rules.js';
+import { type FileRow, type Mark, markOf, MARKS, type Picture } from './picture.rules.js';
 
 /** With less of the window than this for each, the columns' names are turned on end. */
 const COLUMN_PIXELS = 170;
@@ -62,9 +63,9 @@ function Row({ file: { path, worst, cells }, keys }: { file: FileRow; keys: stri
 export function ChangeGrid({ checkouts, files }: Picture): VNode {
   const [shown, more] = useFirst(files, [40, 'changed files']);
   const columns = checkouts.filter((checkout) =>
-    shown.some(({ cells }) => cells.has(keyOf(checkout))),
+    shown.some(({ cells }) => cells.has(keyOfSide(checkout))),
   );
-  const keys = columns.map(keyOf);
+  const keys = columns.map(keyOfSide);
   return (
     <>
       <div class="change-grid" tabIndex={0} role="group" aria-label="Files and who changes them">
@@ -73,7 +74,7 @@ export function ChangeGrid({ checkouts, files }: Picture): VNode {
             <tr>
               <td />
               {columns.map((checkout) => (
-                <th key={keyOf(checkout)} scope="col">
+                <th key={keyOfSide(checkout)} scope="col">
                   <div>
                     <AuthorName {...checkout} /> <bdi class="detail">{branchOf(checkout)}</bdi>
                   </div>

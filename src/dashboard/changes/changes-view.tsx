@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Change, ChangesAnswer } from '../../changes/changes.answers.js';
-import { conflictsIn } from '../../protocol/conflicts.js';
+import { conflictsIn, keyOfSide } from '../../protocol/conflicts.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { byPath, type PathFilter, usePathFilter } from '../data/path-filter.js';
 import { type Query, useQuery } from '../data/use-query.js';
@@ -12,7 +12,7 @@ import { useKept } from '../place/visit.js';
 import { ChangeGrid } from './change-grid.js';
 import { changesQuery } from './changes-query.js';
 import { AuthorName, branchOf, ConflictRow } from './conflict-row.js';
-import { keyOf, pictureOf } from './picture.rules.js';
+import { pictureOf } from './picture.rules.js';
 
 const limit = LIMITS.pageSize;
 
@@ -110,7 +110,7 @@ export function ChangesView(): VNode {
             <Rows items={changes} first={[30, 'checkouts']} empty="">
               {(change) => (
                 <CheckoutRow
-                  key={keyOf(change)}
+                  key={keyOfSide(change)}
                   change={change}
                   noun={typed ? 'matching file' : 'file'}
                 />

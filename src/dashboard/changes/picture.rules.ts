@@ -1,5 +1,6 @@
 import type { Change, ChangesAnswer, Collision } from '../../changes/changes.answers.js';
 import { entry } from '../../common/collections.js';
+import { keyOfSide } from '../../protocol/conflicts.js';
 
 export type Author = Pick<Change, 'agent_name' | 'branch'>;
 export type Checkout = NonNullable<Collision['of']> & Partial<Change>;
@@ -8,8 +9,6 @@ export type Mark = Collision['kind'] | 'changed';
 /** The worst first. */
 export const MARKS: Mark[] = ['conflict', 'stale', 'unknown', 'changed'];
 
-export const keyOf = ({ host, checkout, checkout_id, branch }: Checkout): string =>
-  JSON.stringify([host, checkout, checkout_id, branch]);
 const authorKey = ({ agent_name, branch }: Author): string => `${agent_name} ${branch}`;
 
 export interface FileRow {
@@ -29,28 +28,28 @@ export const markOf = (collisions: Collision[]): Mark =>
 
 /** Files against checkouts. Trouble comes first on both sides, and then what several change. */
 export function pictureOf({ changes, collisions }: Omit<ChangesAnswer, 'has_more'>): Picture {
-  const checkouts = new Map<string, Checkout>(changes.map((change) => [keyOf(change), change]));
+  const checkouts = new Map<string, Checkout>(changes.map((change) => [keyOfSide(change), change]));
   const byPath = new Map<string, FileRow['cells']>();
   const cellOf = (path: string, checkout: Checkout): Collision[] =>
     entry(
       entry(byPath, path, (): FileRow['cells'] => new Map()),
-      keyOf(checkout),
+      keyOfSide(checkout),
       () => [],
     );
   for (const change of changes) for (const path of change.paths) cellOf(path, change);
   for (const collision of collisions) {
-    entry(checkouts, keyOf(collision.of!), () => collision.of!);
+    entry(checkouts, keyOfSide(collision.of!), () => collision.of!);
     cellOf(collision.path, collision.of!).push(collision);
   }
-  const byCheckout = Map.groupBy(collisions, ({ of }) => keyOf(of!));
+  const byCheckout = Map.groupBy(collisions, ({ of }) => keyOfSide(of!));
   const rankOf = (checkout: Checkout): number =>
-    MARKS.indexOf(markOf(byCheckout.get(keyOf(checkout)) ?? []));
+    MARKS.indexOf(markOf(byCheckout.get(keyOfSide(checkout)) ?? []));
   return {
     checkouts: [...checkouts.values()].sort(
       (a, b) =>
         rankOf(a) - rankOf(b) ||
         authorKey(a).localeCompare(authorKey(b), undefined, { numeric: true }) ||
-        keyOf(a).localeCompare(keyOf(b)),
+        keyOfSide(a).localeCompare(keyOfSide(b)),
     ),
     files: [...byPath]
       .map(([path, cells]) => ({ path, cells, worst: markOf([...cells.values()].flat()) }))

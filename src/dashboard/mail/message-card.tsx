@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { cut } from '../../common/text.js';
+import { cut, few } from '../../common/text.js';
 import type { Receipt } from '../../mail/mail.answers.js';
 import { SERVICE_NAME } from '../../protocol/service-name.js';
 import type { TrackedMessage } from '../data/queries.js';
@@ -10,7 +10,7 @@ import { AgentLink, Link } from '../parts/link.js';
 import { Markdown } from '../parts/markdown.js';
 import { FailureNote } from '../parts/panel.js';
 import { Ago } from '../parts/times.js';
-import { few, fullTime } from '../parts/wording.js';
+import { fullTime } from '../parts/wording.js';
 import { route } from '../place/route.js';
 import { aimScroll } from '../place/scrolling.js';
 import { useKept, visit } from '../place/visit.js';

@@ -1,10 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { few } from '../../common/text.js';
 import type { MessageHeader, Receipt } from '../../mail/mail.answers.js';
 import type { Unanswered } from '../../threads/threads.answers.js';
 import { Badge, ImportanceBadge } from '../parts/badge.js';
 import { Link } from '../parts/link.js';
 import { Ago } from '../parts/times.js';
-import { few } from '../parts/wording.js';
 
 export const owesAck = ({ ack_required, to }: MessageHeader, receipt: Receipt): boolean =>
   ack_required && !receipt.acked_at && !receipt.ack_waived && to.includes(receipt.agent_name);

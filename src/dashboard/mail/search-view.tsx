@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { few } from '../../common/text.js';
 import type { SearchAnswer } from '../../mail/mail.answers.js';
 import { queryOf } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
@@ -8,7 +9,6 @@ import { marked } from '../parts/marked.js';
 import { Empty, Loaded, Panel } from '../parts/panel.js';
 import { Pager, Rows } from '../parts/rows.js';
 import { Ago } from '../parts/times.js';
-import { few } from '../parts/wording.js';
 import { idOf, route } from '../place/route.js';
 
 function Match({ message }: { message: SearchAnswer['messages'][number] }): VNode {

@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
 import type { InputOf } from '../../api/contract.js';
+import { few } from '../../common/text.js';
 import type { ThreadsAnswer } from '../../threads/threads.answers.js';
 import { queryOf } from '../data/queries.js';
-import { useQuery, type Query } from '../data/use-query.js';
+import { type Query, useQuery } from '../data/use-query.js';
 import { Link } from '../parts/link.js';
 import { Loaded, Panel } from '../parts/panel.js';
 import { Pager, Rows } from '../parts/rows.js';
 import { Ago } from '../parts/times.js';
-import { counted, few } from '../parts/wording.js';
+import { counted } from '../parts/wording.js';
 import { idOf, route } from '../place/route.js';
 import { RedactButton } from '../stepping-in/redact.js';
 

@@ -1,10 +1,10 @@
 import type { ComponentChild, VNode } from 'preact';
+import { few } from '../../common/text.js';
 import type { Summary } from '../../threads/threads.answers.js';
 import { Link } from '../parts/link.js';
 import { InlineMarkdown, Tick } from '../parts/markdown.js';
 import { Empty } from '../parts/panel.js';
 import { Path } from '../parts/paths.js';
-import { few } from '../parts/wording.js';
 
 function Part({ title, items }: { title: string; items: ComponentChild[] }): VNode | null {
   if (items.length === 0) return null;

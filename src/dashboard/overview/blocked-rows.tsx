@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { unique } from '../../common/collections.js';
+import { few } from '../../common/text.js';
 import type { Refusal } from '../../files/files.answers.js';
 import { REFUSAL_WORDS } from '../../protocol/refusal-words.js';
 import type { ListedWaiter } from '../data/queries.js';
@@ -8,7 +9,7 @@ import { AgentLink } from '../parts/link.js';
 import { Paths } from '../parts/paths.js';
 import { Reason } from '../parts/reason.js';
 import { Ago, Since } from '../parts/times.js';
-import { counted, few } from '../parts/wording.js';
+import { counted } from '../parts/wording.js';
 import type { Block } from './blocks.rules.js';
 
 function WaiterRow({ waiter }: { waiter: ListedWaiter }): VNode {

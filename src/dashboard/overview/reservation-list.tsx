@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
+import { few } from '../../common/text.js';
 import type { Reservation, ReservationsAnswer } from '../../files/files.answers.js';
-import { byPath, unionBy, type PathFilter } from '../data/path-filter.js';
-import { reservationsQuery, type ReservationScope } from '../data/queries.js';
+import { byPath, type PathFilter, unionBy } from '../data/path-filter.js';
+import { type ReservationScope, reservationsQuery } from '../data/queries.js';
 import { useQuery } from '../data/use-query.js';
 import { Badge } from '../parts/badge.js';
 import { AgentLink } from '../parts/link.js';
@@ -10,7 +11,7 @@ import { Path } from '../parts/paths.js';
 import { Reason } from '../parts/reason.js';
 import { Rows } from '../parts/rows.js';
 import { TimeLeft } from '../parts/times.js';
-import { few, number, passes } from '../parts/wording.js';
+import { number, passes } from '../parts/wording.js';
 import { ReleaseButton } from '../stepping-in/force-release.js';
 
 interface RowProps {

@@ -19,11 +19,6 @@ export const counted = (count: number, noun: string): string =>
   `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 /** The first few names, and how many more there are. */
-export function few(names: string[], most = 3): string {
-  const shown = names.slice(0, most).join(', ');
-  return names.length > most ? `${shown} +${names.length - most}` : shown;
-}
-
 const FULL_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
 export const fullTime = (time: string | number): string => FULL_TIME.format(new Date(time));

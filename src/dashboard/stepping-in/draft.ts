@@ -1,12 +1,11 @@
 import type { Signal } from '@preact/signals';
 import type { Agent } from '../../agents/agents.answers.js';
 import type { InputOf } from '../../api/contract.js';
-import { isSameName } from '../../common/text.js';
+import { few, isSameName } from '../../common/text.js';
 import type { SentAnswer } from '../../mail/mail.answers.js';
 import type { Importance } from '../../protocol/importance.js';
 import { stored } from '../data/stored.js';
 import { notify } from '../parts/notice.js';
-import { few } from '../parts/wording.js';
 import { route } from '../place/route.js';
 
 export interface Draft {

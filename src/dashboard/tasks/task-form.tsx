@@ -33,18 +33,15 @@ const BLANK = {
 type Typed = typeof BLANK;
 
 const typedOf = (task: Task): Typed => ({
-  ...{
-    subject: task.subject,
-    body_md: task.body_md,
-    importance: task.importance,
-    exclusive: task.exclusive,
-  },
-  ...{
-    paths: task.paths.join('\n'),
-    after: task.after.join(', '),
-    reviews: String(task.reviews ?? ''),
-  },
-  ...{ to: task.to ?? '', role: task.role ?? '' },
+  subject: task.subject,
+  body_md: task.body_md,
+  importance: task.importance,
+  exclusive: task.exclusive,
+  paths: task.paths.join('\n'),
+  after: task.after.join(', '),
+  reviews: String(task.reviews ?? ''),
+  to: task.to ?? '',
+  role: task.role ?? '',
 });
 
 /** The service reads numbers as they are typed, and names one that is none. */

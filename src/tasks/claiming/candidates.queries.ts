@@ -177,12 +177,12 @@ export async function findNearest(
   projectId: number,
   { audiences }: Search,
 ): Promise<Waiting[]> {
-  const few = sql`LIMIT ${literal(NEAREST)}`;
+  const limit = sql`LIMIT ${literal(NEAREST)}`;
   const rows = await db.rows(sql`
     SELECT ${CANDIDATE}, ${select(task.state, task.is_blocked)} FROM (
       SELECT 0 AS part, task.* FROM ${textsOf(audiences)} AS wanted, LATERAL (
-        SELECT * FROM ${task} WHERE ${inLine(projectId, sql`wanted`)} ORDER BY ${task.is_blocked}, ${task.place} ${few}) task
-      UNION ALL (SELECT 1, * FROM ${task} WHERE ${inState(projectId, 'open')} ORDER BY ${task.id} ${few})
+        SELECT * FROM ${task} WHERE ${inLine(projectId, sql`wanted`)} ORDER BY ${task.is_blocked}, ${task.place} ${limit}) task
+      UNION ALL (SELECT 1, * FROM ${task} WHERE ${inState(projectId, 'open')} ORDER BY ${task.id} ${limit})
     ) task ORDER BY part, ${task.is_blocked}, ${task.place} LIMIT ${literal(2 * NEAREST)}`);
   return [...new Map(rows.map((row) => [row.id, row])).values()].slice(0, NEAREST);
 }

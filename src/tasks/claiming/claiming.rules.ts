@@ -1,13 +1,13 @@
-import { excerpt, quote } from '../../common/text.js';
+import { excerpt, few, quote } from '../../common/text.js';
 import type { Warning } from '../../core/shapes.js';
 import { describeOverlap, type FoundConflict } from '../../files/conflicts/conflicts.rules.js';
 import type { NotHeld } from '../../files/files.answers.js';
 import type { ReserveRequest } from '../../files/reserving/reserving.rules.js';
 import type { Problem } from '../../protocol/problem.js';
 import type { TaskEvent } from '../tasks.events.js';
-import { standingOf, taskUnavailable, type StoredTask } from '../tasks.rules.js';
+import { standingOf, type StoredTask, taskUnavailable } from '../tasks.rules.js';
 import type { Link } from '../waiting/chains.queries.js';
-import { admits, pathsWanted, type Candidate, type Claimer } from '../who-gets-a-task.rules.js';
+import { admits, type Candidate, type Claimer, pathsWanted } from '../who-gets-a-task.rules.js';
 
 /** Throws unless the agent could claim the task by waiting. */
 export function requireClaimable(task: StoredTask, agent: Claimer): void {
@@ -48,7 +48,7 @@ export function whyBlocked(awaited: Link[]): string {
 export function lostPaths(notHeld: NotHeld[]): Warning[] {
   if (notHeld.length === 0) return [];
   const paths = notHeld.map(({ path }) => path);
-  const detail = `You no longer hold ${quote(paths[0]!)}${paths.length > 1 ? ` and ${paths.length - 1} more` : ''}. Reserve that before you edit it.`;
+  const detail = `You no longer hold ${few(paths.map(quote), 1)}. Reserve that before you edit it.`;
   return [{ code: 'paths_not_held', detail }];
 }
 

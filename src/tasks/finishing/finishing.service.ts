@@ -151,9 +151,15 @@ async function finish(
   const read = report && readReport(report);
   const code = (work.branch ?? work.commit) ? work : read;
   const finished: StoredTask = {
-    ...{ ...task, state, updated_at: tx.now, outcome: verdict ?? null, landed_at: null },
-    ...{ branch: code?.branch ?? null, commit: code?.commit ?? null },
-    ...{ result: read?.body_md ?? null, message_id: report?.id ?? null },
+    ...task,
+    state,
+    updated_at: tx.now,
+    outcome: verdict ?? null,
+    landed_at: null,
+    branch: code?.branch ?? null,
+    commit: code?.commit ?? null,
+    result: read?.body_md ?? null,
+    message_id: report?.id ?? null,
   };
   for (const notice of strandedNotices(finished, facts.later)) recordNotice(tx, notice);
   const due = state === 'done' && !judged ? facts.reviews : [];

@@ -1,20 +1,30 @@
+import type { Spelling } from '../../agents/agents.queries.js';
 import type { Instant } from '../../common/time.js';
 import { PAGE_CHARACTERS } from '../../mail/body-budget.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { computed, type Fragment, literal, type Queryable, select, sql } from '../../store/sql.js';
+import {
+  and,
+  computed,
+  type Fragment,
+  literal,
+  type Queryable,
+  select,
+  sql,
+} from '../../store/sql.js';
 import { type Table, tableOf } from '../../store/tables.js';
-import type { BuildsOn, ClaimAnswer, Earlier, Unlanded } from '../tasks.answers.js';
+import type { BuildsOn, ClaimAnswer, Earlier, OwnUnlanded, Unlanded } from '../tasks.answers.js';
 import { OutcomeRecord, TaskRecord } from '../tasks.entities.js';
 import type { Left } from '../tasks.events.js';
 import { lastFinishOf, lookupOfTasks, taskById, tasksWithIds, WHOLE } from '../tasks.queries.js';
 import { type StoredTask, withBodyCut, withResultCut, workLeft } from '../tasks.rules.js';
 
-const EARLIER_LISTED = 20;
+const [EARLIER_LISTED, OWN_LISTED] = [20, 20];
 /** However many texts share a claim's answer, each keeps this much. */
 const LEAST_CHARACTERS = 400;
 
 const task = tableOf(TaskRecord, 'task');
 const before = tableOf(TaskRecord, 'built');
+const review = tableOf(TaskRecord, 'review');
 const outcome = tableOf(OutcomeRecord, 'last');
 
 const WORK = select(
@@ -113,4 +123,44 @@ export function listUnlanded(db: Queryable, projectId: number): Promise<Unlanded
     SELECT ${select(outcome.task_id, outcome.branch, outcome.commit)} FROM ${outcome}, ${taskById(projectId, outcome.task_id)}
     WHERE ${isUnlanded(projectId, outcome)} AND ${task.state_seq} = ${outcome.seq}
     ORDER BY ${outcome.seq} DESC LIMIT ${literal(LIMITS.pageSize)}`);
+}
+
+export type FinishedWork = OwnUnlanded &
+  Pick<OutcomeRecord, 'agent_name' | 'host' | 'checkout' | 'at'>;
+
+/** What has lately been finished and has not landed, by one agent or by any, the latest first. */
+export function listFinishedWork(
+  db: Queryable,
+  projectId: number,
+  name?: Spelling,
+): Promise<FinishedWork[]> {
+  const inReview = computed<Pick<FinishedWork, 'in_review'>>`EXISTS (
+    SELECT FROM ${review} WHERE ${review.project_id} = ${projectId} AND ${review.reviews} = ${task.id}
+      AND ${review.state} NOT IN ('done', 'cancelled')) AS in_review`;
+  return db.rows(sql`
+    SELECT ${select(outcome.task_id, task.subject, outcome.branch, outcome.commit, outcome.agent_name, outcome.host, outcome.checkout, outcome.at)}, ${inReview}
+    FROM (
+      SELECT * FROM ${outcome} WHERE ${isUnlanded(projectId, outcome)} ORDER BY ${outcome.seq} DESC LIMIT ${literal(LIMITS.idsPerCall)}
+    ) last, ${taskById(projectId, outcome.task_id)}
+    WHERE ${task.state_seq} = ${outcome.seq} ${and(outcome.agent_name, '=', name)}
+      AND ${outcome.at} > statement_timestamp() - ${literal(LIMITS.reportDays)} * interval '1 day'
+    ORDER BY ${outcome.seq} DESC`);
+}
+
+/** For an answer about an agent, which may have forgotten that it has work to land. */
+export async function readOwnUnlanded(
+  db: Queryable,
+  projectId: number,
+  name: Spelling,
+): Promise<{ unlanded?: OwnUnlanded[] }> {
+  const unlanded = (await listFinishedWork(db, projectId, name))
+    .slice(0, OWN_LISTED)
+    .map(({ task_id, subject, branch, commit, in_review }) => ({
+      task_id,
+      subject,
+      branch,
+      commit,
+      in_review,
+    }));
+  return unlanded.length > 0 ? { unlanded } : {};
 }

@@ -14,9 +14,9 @@ import {
   earlierOf,
   requireAsSeen,
   standingOf,
-  taskUnavailable,
   type StoredTask,
   type TaskTitle,
+  taskUnavailable,
 } from '../tasks.rules.js';
 import { admits } from '../who-gets-a-task.rules.js';
 
@@ -87,16 +87,22 @@ export function newTask(
 ): StoredTask {
   return {
     ...terms,
-    ...{ state: 'open', agent_name: null, attempts: 0, created_at: now, updated_at: now },
-    ...{
-      branch: null,
-      commit: null,
-      result: null,
-      landed_at: null,
-      message_id: null,
-      outcome: null,
-    },
-    ...{ kept_for: null, given_up_by: null, setbacks: 0, place: 0, state_seq: 0 },
+    state: 'open',
+    agent_name: null,
+    attempts: 0,
+    created_at: now,
+    updated_at: now,
+    branch: null,
+    commit: null,
+    result: null,
+    landed_at: null,
+    message_id: null,
+    outcome: null,
+    kept_for: null,
+    given_up_by: null,
+    setbacks: 0,
+    place: 0,
+    state_seq: 0,
     // Only reading its links can tell, and that reads none of a task without any.
     is_blocked: earlierOf(terms).length > 0,
     author: authorOf(earlier.get(terms.reviews ?? 0)),

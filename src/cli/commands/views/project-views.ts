@@ -11,7 +11,7 @@ import type {
   StartAnswer,
 } from '../../../sessions/sessions.answers.js';
 import { doingOf, stateOf } from '../../../wording/agent-state.js';
-import { readyLine } from '../../../wording/briefing.js';
+import { readyLine, unlandedLines } from '../../../wording/briefing.js';
 import { placeOf } from '../../../wording/place.js';
 import { paragraphs, table } from '../../system/table.js';
 import { reservationsTable } from './file-views.js';
@@ -52,6 +52,7 @@ export function startView(answer: StartAnswer): string {
     `${resumed ? 'Resumed' : 'Started'} as ${agent.agent_name} in ${oneLine(project.name)}.`,
     ...pinned.map((message) => `Pinned: ${showMessage(message)}`),
     tasks.length > 0 && tasksTable(tasks),
+    unlandedLines(answer),
     readyLine(answer),
     inbox.messages.length > 0 && inboxView(inbox),
     reservations.length > 0 && reservationsTable(reservations),
