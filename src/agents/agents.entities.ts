@@ -49,7 +49,7 @@ export class ActivityRecord {
   @ProjectKey() project_id!: number;
   @PrimaryColumn('text') agent_name!: string;
   @Column('text') activity!: Activity;
-  /** When that began. Whether it can be woken makes no difference. */
+  /** When the current activity began. A change between `at_prompt` and `wakeable` does not reset it. */
   @TimeColumn() since!: Instant;
   @TimeColumn() until!: Instant;
 }

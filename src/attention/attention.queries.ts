@@ -3,8 +3,14 @@ import { computed, type Fragment, literal, type Queryable, select, sql } from '.
 import { tableOf } from '../store/tables.js';
 import type { TaskState } from '../tasks/tasks.answers.js';
 import { OutcomeRecord, TaskLink, TaskRecord } from '../tasks/tasks.entities.js';
-import { AUTHOR, inState, lastFinishOf, tasksWithIds } from '../tasks/tasks.queries.js';
-import { type Candidate, EVERY_AGENT } from '../tasks/who-gets-a-task.rules.js';
+import {
+  AUTHOR,
+  inState,
+  lastFinishOf,
+  PASSED_OVER,
+  tasksWithIds,
+} from '../tasks/tasks.queries.js';
+import { type ClaimableTask, EVERY_AGENT } from '../tasks/who-gets-a-task.rules.js';
 
 const task = tableOf(TaskRecord, 'task');
 const later = tableOf(TaskRecord, 'later');
@@ -31,13 +37,15 @@ export function listLostTasks(db: Queryable, projectId: number): Promise<LostTas
     ) found (awaited_by) WHERE ${task.state} = 'failed' OR json_array_length(awaited_by) > 0 ORDER BY ${task.id} DESC LIMIT ${MOST}`);
 }
 
-/** Of those that wait for no task. Whoever could take the oldest ordinary one for everyone could take them all. */
-export function listReadyTasks(db: Queryable, projectId: number): Promise<Candidate[]> {
+export type UnblockedTask = Omit<ClaimableTask, 'paths' | 'files' | 'exclusive' | 'place'>;
+
+/** Open tasks that wait for no other: each addressed task and review, and the oldest task for anyone, which stands for all such tasks. */
+export function listUnblockedTasks(db: Queryable, projectId: number): Promise<UnblockedTask[]> {
   const isOrdinary = sql`${task.audience} = ${EVERY_AGENT} AND ${task.reviews} IS NULL`;
   const oldest = (which: Fragment, limit: Fragment): Fragment => sql`(
     SELECT * FROM ${task} WHERE ${inState(projectId, 'open')} AND NOT ${task.is_blocked} AND ${which} ORDER BY ${task.id} LIMIT ${limit})`;
   return db.rows(sql`
-    SELECT ${select(task.id, task.subject, task.to, task.role, task.kept_for, task.given_up_by, task.updated_at)}, ${computed<Candidate>`${AUTHOR} AS author`}
+    SELECT ${select(task.id, task.subject, task.to, task.role, task.kept_for, task.updated_at)}, ${computed<UnblockedTask>`${AUTHOR} AS author, ${PASSED_OVER} AS passed_over`}
     FROM (${oldest(sql`NOT (${isOrdinary})`, MOST)} UNION ALL ${oldest(isOrdinary, literal(1))}) task`);
 }
 

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { listActivities } from '../agents/activity.queries.js';
 import { LISTED_STATUSES } from '../agents/agents.answers.js';
 import { listAgents } from '../agents/agents.queries.js';
-import { listStandings } from '../changes/changes.queries.js';
+import { listReportHeaders } from '../changes/changes.queries.js';
 import { collisionsOf } from '../changes/listing.rules.js';
 import { listSides } from '../changes/sides.queries.js';
 import { addSeconds, secondsOfSpan } from '../common/time.js';
@@ -25,7 +25,7 @@ import { listUnanswered } from '../threads/unanswered.queries.js';
 import { blocks, dialogs, owedMail, stalls } from './agents.rules.js';
 import { AttentionAnswer } from './attention.answers.js';
 import { AttentionInput } from './attention.inputs.js';
-import { listLostTasks, listReadyTasks, listSettledTasks } from './attention.queries.js';
+import { listLostTasks, listSettledTasks, listUnblockedTasks } from './attention.queries.js';
 import { arranged } from './items.rules.js';
 import { listHappenings } from './meanwhile.queries.js';
 import {
@@ -82,9 +82,9 @@ export class AttentionService {
       listLine(db, id),
       listEnded(db, id, LIMITS.pageSize),
       listLostTasks(db, id),
-      listReadyTasks(db, id),
+      listUnblockedTasks(db, id),
       listFinishedWork(db, id),
-      listStandings(db, id),
+      listReportHeaders(db, id),
       listSides(db.large.lists, id),
       listUnanswered(db.large.lists, id, { limit, withoutNews: true }),
     ]);

@@ -1,5 +1,5 @@
 import type { Agent } from '../agents/agents.answers.js';
-import type { Standing } from '../changes/changes.entities.js';
+import type { ReportHeader } from '../changes/changes.entities.js';
 import { groupBy } from '../common/collections.js';
 import { quoted, shownPath } from '../common/plain-text.js';
 import { few } from '../common/text.js';
@@ -12,12 +12,11 @@ import { isSamePlace } from '../protocol/place.js';
 import type { FinishedWork } from '../tasks/outcomes/outcomes.queries.js';
 import {
   addresseeOf,
-  admits,
   audienceOf,
-  type Candidate,
   EVERY_AGENT,
+  isHandedTo,
 } from '../tasks/who-gets-a-task.rules.js';
-import type { LostTask } from './attention.queries.js';
+import type { LostTask, UnblockedTask } from './attention.queries.js';
 import { fewPaths, type Finding, hasLasted, isRunningAgent, titleOf } from './items.rules.js';
 
 // Work that is stuck on its way to the target.
@@ -45,25 +44,29 @@ export const lostTasks = (tasks: LostTask[]): Finding[] =>
   });
 
 /** Who could take a task, if no such agent is running. */
-function missingTaker(task: Candidate, agents: Agent[]): string | undefined {
+function missingTaker(task: UnblockedTask, agents: Agent[]): string | undefined {
   const isForEveryone = audienceOf(task) === EVERY_AGENT;
   const running = agents
     .filter((agent) => isRunningAgent(agent) && !(isForEveryone && isPerson(agent)))
     .map(({ agent_name, roles = [] }) => ({ name: agent_name, roles }));
-  if (running.some((agent) => admits(task, agent))) return undefined;
-  const name = addresseeOf(task);
+  if (running.some((agent) => isHandedTo(task, agent))) return undefined;
+  const [name, others] = [addresseeOf(task), [task.author ?? [], task.passed_over].flat()];
   return [
     'an agent',
     name && `named ${name}`,
     task.role && `with the role ${task.role}`,
-    task.author && `other than ${task.author}`,
+    others.length > 0 && `other than ${few(others)}`,
   ]
     .filter(Boolean)
     .join(' ');
 }
 
 /** One item for all the tasks that lack the same taker. An agent that has ended is not waited for. */
-export function tasksWithoutTaker(tasks: Candidate[], agents: Agent[], now: Instant): Finding[] {
+export function tasksWithoutTaker(
+  tasks: UnblockedTask[],
+  agents: Agent[],
+  now: Instant,
+): Finding[] {
   const ended = agents
     .filter(({ status }) => status === 'ended')
     .map(({ agent_name }) => agent_name);
@@ -89,9 +92,10 @@ export function tasksWithoutTaker(tasks: Candidate[], agents: Agent[], now: Inst
 }
 
 const isSameWork = (a: Landing, b: Landing): boolean =>
-  a.commit === b.commit ||
-  (a.clone === b.clone && a.branch === b.branch) ||
-  a.task_ids.some((id) => b.task_ids.includes(id));
+  a.target === b.target &&
+  (a.commit === b.commit ||
+    (a.branch !== '' && a.clone === b.clone && a.branch === b.branch) ||
+    a.task_ids.some((id) => b.task_ids.includes(id)));
 
 /** The landings that were turned back, and not tried again since. */
 export const turnedBack = (line: Landing[], recent: Landing[], now: Instant): Landing[] =>
@@ -114,7 +118,7 @@ function whyNotLanded({ state, files, detail }: Landing): string {
 export function failedLandings(
   landings: Landing[],
   agents: Agent[],
-  reports: Standing[],
+  reports: ReportHeader[],
   settledTasks: number[],
 ): Finding[] {
   return landings.flatMap((landing): Finding[] => {
@@ -169,7 +173,7 @@ export const unlandedWork = (
     }));
 
 /** It has been there at least since the later of its reports. */
-export const conflictsAhead = (conflicts: ConflictAhead[], reports: Standing[]): Finding[] =>
+export const conflictsAhead = (conflicts: ConflictAhead[], reports: ReportHeader[]): Finding[] =>
   conflicts.map(({ key, sides, isWithTarget, files }) => {
     const [{ agent_name, host, checkout, branch }, other] = sides;
     const times = reports

@@ -31,13 +31,16 @@ export class ReportRecord {
   @Column('boolean') truncated!: boolean;
   /** The versions of the reports that it could compare itself with in every file. */
   @Column('text', { array: true }) settled!: string[];
-  /** The row stays, or its clone would bring it back: until it fetches, or for as long as it has the branch. */
+  /**
+   * Why the report ended. The row is kept so that its clone cannot revive the report by sending the same version
+   * again.
+   */
   @Column('text', { nullable: true }) ended_by!: 'landing' | 'drop' | null;
   @TimeColumn() reported_at!: Instant;
 }
 
 /** A report without what can be large. */
-export type Standing = Omit<
+export type ReportHeader = Omit<
   ReportRecord,
   'project_id' | 'commits' | 'formerly' | 'paths' | 'uncommitted' | 'files' | 'settled'
 >;

@@ -5,16 +5,16 @@ import type { CheckoutPlace } from '../protocol/place.js';
 import {
   anyOf,
   computed,
+  type Fragment,
   literal,
+  type Queryable,
   select,
   sql,
-  type Fragment,
-  type Queryable,
   type Statement,
 } from '../store/sql.js';
 import { insertRows, tableOf, updateRows } from '../store/tables.js';
 import type { Report } from './changes.answers.js';
-import { ReportRecord, type Standing } from './changes.entities.js';
+import { type ReportHeader, ReportRecord } from './changes.entities.js';
 import type { Other } from './sides.rules.js';
 
 const report = tableOf(ReportRecord, 'report');
@@ -52,7 +52,7 @@ const standingIn = (projectId: number): Fragment =>
 const NEWEST_FIRST = sql`ORDER BY ${report.reported_at} DESC, ${key}`;
 
 /** Those that have expired too. Each says whether it could compare itself with this version. */
-export function listStandings(
+export function listReportHeaders(
   db: Queryable,
   projectId: number,
   withVersion = '',
@@ -67,7 +67,7 @@ export function listStandings(
 export function listWithPaths(
   db: Queryable,
   projectId: number,
-): Promise<(Standing & { paths: string[] })[]> {
+): Promise<(ReportHeader & { paths: string[] })[]> {
   return db.rows(
     sql`SELECT ${AUTHOR}, ${STATE}, ${select(report.paths)} ${standingIn(projectId)} ${NEWEST_FIRST}`,
   );
@@ -90,13 +90,13 @@ export function keysNear(
 export function listWithUncommitted(
   db: Queryable,
   projectId: number,
-): Promise<(Standing & { uncommitted: string[] })[]> {
+): Promise<(ReportHeader & { uncommitted: string[] })[]> {
   return db.rows(
     sql`SELECT ${AUTHOR}, ${STATE}, ${select(report.uncommitted)} ${freshIn(projectId)}`,
   );
 }
 
-export type LastWork = Pick<Standing, 'agent_name'> &
+export type LastWork = Pick<ReportHeader, 'agent_name'> &
   Record<'branch' | 'commit' | 'host' | 'checkout', string | null> & {
     uncommitted: boolean | null;
   };

@@ -1,10 +1,10 @@
 import { entry, groupBy } from '../common/collections.js';
 import type { CheckoutPlace } from '../protocol/place.js';
 import type { Change, ChangesAnswer, Collision } from './changes.answers.js';
-import type { Side, Standing } from './changes.entities.js';
+import type { ReportHeader, Side } from './changes.entities.js';
 import { isAt } from './standings.rules.js';
 
-type Listed = Standing & { paths: string[] };
+type Listed = ReportHeader & { paths: string[] };
 
 /** Whose collisions are wanted: those of a checkout, or else of the reports that an agent made. */
 export type Viewer = CheckoutPlace & { agent_name?: string; isAgent?: boolean };
@@ -29,7 +29,7 @@ const whoseIs = ({
   host,
   checkout,
   checkout_id,
-}: Standing): NonNullable<Collision['of']> => ({
+}: ReportHeader): NonNullable<Collision['of']> => ({
   agent_name,
   branch,
   host,
@@ -39,8 +39,8 @@ const whoseIs = ({
 
 /** Conflicts first, and each other side's first before anyone's second, as the list may be cut. */
 export function collisionsOf(
-  own: Standing[],
-  { reports, sides }: { reports: Standing[]; sides: Side[] },
+  own: ReportHeader[],
+  { reports, sides }: { reports: ReportHeader[]; sides: Side[] },
   viewer?: Viewer,
 ): Collision[] {
   const [byKey, byReport] = [

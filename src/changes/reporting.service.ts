@@ -19,9 +19,9 @@ import { together } from '../store/together.js';
 import type { Transaction } from '../store/transaction.js';
 import { Writer } from '../store/writer.js';
 import { DroppedAnswer, ReportedAnswer } from './changes.answers.js';
-import type { Standing } from './changes.entities.js';
+import type { ReportHeader } from './changes.entities.js';
 import { DropInput, ReportInput } from './changes.inputs.js';
-import { addReport, deleteReports, endReports, listStandings } from './changes.queries.js';
+import { addReport, deleteReports, endReports, listReportHeaders } from './changes.queries.js';
 import { overwriteNotices } from './notices.rules.js';
 import { deleteSidesOf, listSidesAround, replaceSides } from './sides.queries.js';
 import { settledBy, sidesAfter } from './sides.rules.js';
@@ -34,7 +34,7 @@ import {
 } from './standings.rules.js';
 import { readersOf } from './warnings.rules.js';
 
-const keysOf = (reports: Standing[]): string[] => reports.map(({ key }) => key);
+const keysOf = (reports: ReportHeader[]): string[] => reports.map(({ key }) => key);
 
 /** Stores a report, and what it has found. */
 async function store(
@@ -47,7 +47,7 @@ async function store(
   const agent_name = input.agent_name && (await requireAgent(tx, input.agent_name)).name;
   const report = { ...input, agent_name };
   const [all, stored, running] = await together([
-    listStandings(tx.reading(), projectId, version),
+    listReportHeaders(tx.reading(), projectId, version),
     listSidesAround(tx.reading(), projectId, key),
     listAgents(tx.reading(agentsProjection), projectId, { statuses: LIVE_STATUSES }),
   ]);
@@ -111,7 +111,7 @@ export class ReportingService {
   dropChanges(input: DropInput, call: ProjectCall): Promise<DroppedAnswer> {
     return this.writer.write(call, async (tx) => {
       if (input.agent_name) await requireAgent(tx, input.agent_name);
-      const dropped = (await listStandings(tx.reading(), tx.projectId)).filter(
+      const dropped = (await listReportHeaders(tx.reading(), tx.projectId)).filter(
         (each) =>
           each.is_fresh &&
           each.ended_by !== 'drop' &&

@@ -2,7 +2,7 @@
 import { groupBy, partition } from '../common/collections.js';
 import { addSeconds, type Instant } from '../common/time.js';
 import { Finding } from './changes.answers.js';
-import type { Side, Standing } from './changes.entities.js';
+import type { ReportHeader, Side } from './changes.entities.js';
 import { ReportInput } from './changes.inputs.js';
 import { digestOfText } from './standings.rules.js';
 
@@ -14,12 +14,12 @@ const UNKNOWN_SECONDS = 60;
 const TARGET = '';
 
 /** Another report. It `has_settled` if it could compare itself with this very version. */
-export type Other = Standing & { has_settled: boolean };
+export type Other = ReportHeader & { has_settled: boolean };
 
 export interface Comparing {
   report: ReportInput;
-  own: Standing;
-  before?: Standing;
+  own: ReportHeader;
+  before?: ReportHeader;
   /** Those that stand once the report has come. */
   others: Other[];
   /** The sides that name the report, and all with a target. */
@@ -37,7 +37,10 @@ const sideOf = (
   seen_by: string | null = null,
 ): Found => ({ key, other, kind, path, path_key: digestOfText(path), lines, seen_by });
 
-/** What others saw stale stands until a checkout has caught up or sees it too. */
+/**
+ * This report's collisions with its target. A stale finding of another checkout is kept until this report's base
+ * changes, or this checkout finds it too.
+ */
 function withTarget({ report, own, before, stored }: Comparing): Found[] {
   const found = report.collisions
     .filter(({ other }) => !other)

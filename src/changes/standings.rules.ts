@@ -6,13 +6,13 @@ import type { Instant } from '../common/time.js';
 import { LIMITS } from '../protocol/limits.js';
 import {
   type CheckoutPlace,
-  isSameBranch,
+  isOnTarget,
   isSamePlace,
   workOf,
   type WorkPlace,
 } from '../protocol/place.js';
 import { fieldProblem } from '../protocol/problem.js';
-import type { Standing } from './changes.entities.js';
+import type { ReportHeader } from './changes.entities.js';
 import { ReportInput } from './changes.inputs.js';
 
 export const digestOfText = (text: string): string =>
@@ -26,21 +26,24 @@ export function versionOf(report: ReportInput): string {
   return digestOfText(JSON.stringify(parts));
 }
 
-const isBy = (name: string | undefined, { agent_name }: Standing): boolean =>
+const isBy = (name: string | undefined, { agent_name }: ReportHeader): boolean =>
   name !== undefined && agent_name !== null && isSameName(agent_name, name);
 
 /** Whether a branch is checked out in this place. */
-export const isAt = (report: Standing, place: CheckoutPlace): boolean =>
+export const isAt = (report: ReportHeader, place: CheckoutPlace): boolean =>
   report.unattended !== 'branch' && isSamePlace(report, place);
 
 /**
  * A token that is bound to one agent may end only that agent's report, or one that a watcher made of a
  * worktree without any. Where it says that it works proves nothing.
  */
-const mayEnd = (boundTo: string | undefined, report: Standing): boolean =>
+const mayEnd = (boundTo: string | undefined, report: ReportHeader): boolean =>
   boundTo === undefined || isBy(boundTo, report) || (!report.agent_name && !!report.unattended);
 
-export function requireOwnReport(boundTo: string | undefined, report: Standing | undefined): void {
+export function requireOwnReport(
+  boundTo: string | undefined,
+  report: ReportHeader | undefined,
+): void {
   if (!report || report.ended_by === 'drop' || mayEnd(boundTo, report)) return;
   throw fieldProblem(
     'forbidden',
@@ -51,22 +54,23 @@ export function requireOwnReport(boundTo: string | undefined, report: Standing |
 }
 
 /** An agent with hooks has an `activity` for as long as its client runs. */
-const isAtWork = (agent: Agent): boolean =>
+const hasRunningClient = (agent: Agent): boolean =>
   Boolean(agent.activity) || (agent.status === 'active' && !agent.program);
 
 /** Whether a report takes an older one's place. That may be from before checkouts had ids, or from a clone that was made anew. */
-function goesOnFrom(report: ReportInput, older: Standing, running: Agent[]): boolean {
+function goesOnFrom(report: ReportInput, older: ReportHeader, running: Agent[]): boolean {
   const isSameFolder = older.checkout === report.checkout;
   if (!report.checkout_id || report.unattended === 'branch') return false;
   // Its checkout has left it, so nothing will bring it back.
   if (older.ended_by && older.checkout_id === report.checkout_id) return true;
+  // A report has no id if 1.1.0 stored it, or if its checkout's git folder could not be written.
   if (!older.checkout_id && isSameFolder && older.host === report.host) return true;
   if (older.branch !== report.branch || older.clone === report.clone) return false;
   if (isBy(report.agent_name, older) && !report.unattended)
     return isSameFolder || !older.checkout_id;
   // Many clones of one image have one folder, and all are on the target.
-  const isShared = !report.branch || isSameBranch(report.branch, report.target);
-  const isDeserted = !running.some((agent) => isAtWork(agent) && isSamePlace(agent, older));
+  const isShared = !report.branch || isOnTarget(report.branch, report.target);
+  const isDeserted = !running.some((agent) => hasRunningClient(agent) && isSamePlace(agent, older));
   return isSameFolder && isDeserted && !(isShared && older.checkout_id);
 }
 
@@ -74,7 +78,7 @@ function goesOnFrom(report: ReportInput, older: Standing, running: Agent[]): boo
 function authorOf(
   report: ReportInput,
   version: string,
-  before: Standing | undefined,
+  before: ReportHeader | undefined,
   running: Agent[],
 ): string | null {
   const author = running.find((agent) => agent.agent_name === before?.agent_name);
@@ -89,14 +93,14 @@ function authorOf(
   return (stays ? undefined : report.agent_name) ?? before?.agent_name ?? null;
 }
 
-/** A report as it is stored. What nobody attends to expires unless it changes, and stays dropped. */
+/** A report as it is stored. Sending an unattended report again unchanged neither renews it nor undoes a drop. */
 export function standingOfReport(
   report: ReportInput,
   version: string,
-  before: Standing | undefined,
+  before: ReportHeader | undefined,
   running: Agent[],
   now: Instant,
-): Standing {
+): ReportHeader {
   const { host, checkout, branch, target, base, pushed, truncated } = report;
   const { checkout_id = null, clone = null, head = null, unattended = null } = report;
   const same = before?.version === version ? before : undefined;
@@ -121,7 +125,7 @@ export function standingOfReport(
 }
 
 /** The other reports that one makes way for, and those that it has seen land. They are listed newest first. */
-export function endedBy<Other extends Standing>(
+export function endedBy<Other extends ReportHeader>(
   report: ReportInput,
   others: Other[],
   running: Agent[],

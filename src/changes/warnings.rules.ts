@@ -2,14 +2,14 @@
 import { Agent } from '../agents/agents.answers.js';
 import { groupBy } from '../common/collections.js';
 import type { Instant } from '../common/time.js';
-import type { Side, Standing } from './changes.entities.js';
+import type { ReportHeader, Side } from './changes.entities.js';
 import { idOfSide } from './sides.rules.js';
 import { isAt } from './standings.rules.js';
 
 /** Once this many other branches collide in a file, one notice stands for them all. */
 export const CROWD = 3;
 
-type Reported = Standing & { uncommitted: string[] };
+type Reported = ReportHeader & { uncommitted: string[] };
 
 /** What one notice tells an agent of. With no `other` it is about the target, or about files that a crowd changes. */
 export interface CollisionWarning {
@@ -22,7 +22,7 @@ export interface CollisionWarning {
 }
 
 /** Where sessions share a checkout, a change may be any of theirs. */
-export const readersOf = (report: Standing, running: Agent[]): Agent[] =>
+export const readersOf = (report: ReportHeader, running: Agent[]): Agent[] =>
   running.filter(
     (agent) => agent.agent_name === report.agent_name || (agent.activity && isAt(report, agent)),
   );
@@ -85,12 +85,15 @@ export function warningsOf(
   });
 }
 
-/** The due sides once their agents have these notices. One that got none keeps an earlier one true. */
+/**
+ * The due sides once their agents have these notices. A side that got no notice of its own records the earlier
+ * notice that covers it, so that notice is not withdrawn.
+ */
 export function toldSides(
   due: Side[],
   sides: Side[],
   sent: [CollisionWarning, number][],
-  reports: Standing[],
+  reports: ReportHeader[],
   running: Agent[],
 ): Side[] {
   const ids = new Map(

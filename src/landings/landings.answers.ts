@@ -60,6 +60,9 @@ const Work = Type.Object({
   branch: NullableText,
   commit: NullableText,
   agent_name: NullableText,
+  is_done: Type.Boolean({
+    description: 'False for a claim, and for an attempt that was left unfinished.',
+  }),
   claimed_at: Nullable(
     Type.String({ ...Time, description: 'Set for a claim, and null for a finish.' }),
   ),

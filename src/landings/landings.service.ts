@@ -47,7 +47,10 @@ import {
 } from './landings.rules.js';
 import { listPendingReviews, listWork } from './work.queries.js';
 
-/** Well within a lease. No event tells that another's has run out, so that is also how soon it is seen. */
+/**
+ * Much shorter than a lease, which each watch renews. No event announces an expired lease, so this also bounds
+ * how late a dead lander is noticed.
+ */
 const WATCH_SECONDS = 2;
 
 const versionOf = (landings: Landing[]): string =>
@@ -210,7 +213,7 @@ export class LandingsService {
   endLanding(input: EndLandingInput, call: ProjectCall): Promise<EndedAnswer> {
     return this.writer.write(call, async (tx) => {
       const before = await ownLanding(tx, input);
-      // A lander that was given up for dead knows better.
+      // A landing marked `abandoned` can still get its real outcome, if its lander turns out to be alive.
       if (hasEnded(before) && (before.state !== 'abandoned' || input.state === 'abandoned'))
         return { landing: before, released: [] };
       const { agent_name: agentName } = before;

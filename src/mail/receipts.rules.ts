@@ -28,7 +28,7 @@ export function markDelivery(
   };
 }
 
-/** Few messages are, so the others say nothing of it. */
+/** Leaves `withdrawn` out unless it is true, as few messages are withdrawn. */
 export const markedIfWithdrawn = <T extends Pick<DeliveryState, 'withdrawn'>>({
   withdrawn,
   ...rest

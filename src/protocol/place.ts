@@ -19,11 +19,15 @@ export function workOf({ host, checkout, checkout_id, clone, branch }: WorkPlace
   return clone && branch ? ['branch', clone, branch] : [checkout_id];
 }
 
-const afterRemote = (name: string): string[] => [name, name.replace(/^[^/]*\//, '')];
+export const withoutRemote = (name: string): string => name.replace(/^[^/]*\//, '');
+
+/** Whether a clone's own branch is that target, which may be a remote's. */
+export const isOnTarget = (branch: string, target: string): boolean =>
+  [target, withoutRemote(target)].includes(branch);
 
 /** One clone's `main` is another's `origin/main`, and a fork's `upstream/main`. */
-export const isSameBranch = (a: string, b: string): boolean =>
-  afterRemote(a).some((name) => afterRemote(b).includes(name));
+export const isSameTarget = (a: string, b: string): boolean =>
+  isOnTarget(a, b) || isOnTarget(withoutRemote(a), b);
 
 /** Whether a text can only be a commit's id, or the beginning of one. */
 export const isCommitId = (text: string): boolean => /^[0-9a-f]{7,64}$/i.test(text);

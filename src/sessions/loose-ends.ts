@@ -8,7 +8,7 @@ import type { Transaction } from '../store/transaction.js';
 import { claimsAmong, leaveTasks } from '../tasks/finishing/left-tasks.rules.js';
 import { tasksProjection } from '../tasks/tasks.projection.js';
 import { findLeftTasks, type LeftTask } from '../tasks/tasks.queries.js';
-import { workLeft } from '../tasks/tasks.rules.js';
+import { codeLocationOf } from '../tasks/tasks.rules.js';
 import { type EndCause, sessionEnd } from './sessions.rules.js';
 
 /** What others are waiting for from agents whose sessions are about to end. */
@@ -33,7 +33,7 @@ export class LooseEnds {
   /** Ends the session and its claims, and tells those who waited. Gives the tasks that are open again. */
   end(name: string, cause: EndCause, retirer?: string): LeftTask[] {
     const left = this.tasks.filter(({ left_by }) => left_by === name);
-    const work = workLeft(this.work.find(({ agent_name }) => agent_name === name) ?? {});
+    const work = codeLocationOf(this.work.find(({ agent_name }) => agent_name === name) ?? {});
     const { events, notices } = leaveTasks(name, left, 'ended', work);
     this.tx.record([...events, sessionEnd(name, cause)]);
     // Retiring waives the acks, and whoever retires a name needs no notice of that.

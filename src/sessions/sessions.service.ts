@@ -27,7 +27,7 @@ import { readOwnUnlanded } from '../tasks/outcomes/outcomes.queries.js';
 import { tasksProjection } from '../tasks/tasks.projection.js';
 import { listClaimed, listOwnTasks } from '../tasks/tasks.queries.js';
 import { type Claimed, withClaims } from '../tasks/tasks.rules.js';
-import { withStandings } from '../tasks/waiting/waits-for.js';
+import { withWaits } from '../tasks/waiting/waits-for.js';
 import type { Claimer } from '../tasks/who-gets-a-task.rules.js';
 import { LooseEnds } from './loose-ends.js';
 import { OWN_RESERVATIONS_READ, ownReservationsInBrief } from './own-reservations.rules.js';
@@ -61,7 +61,7 @@ async function readWork(
   const roster: Roster = [{ ...claimer, state: 'started' }];
   const [tasks, { ready }, claimed, finished] = await together([
     listOwnTasks(db, projectId, claimer.name, OWN_TASKS_SHOWN).then((page) =>
-      withStandings(db, projectId, page.tasks, { roster }),
+      withWaits(db, projectId, page.tasks, { roster }),
     ),
     findReady(db, projectId, searchFor(claimer), LIMITS.readyTasks),
     listClaimed(db, projectId),

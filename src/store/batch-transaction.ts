@@ -8,7 +8,7 @@ import { advanceHead, COMMIT, type LockedProject } from './project-head.js';
 import type { Projection } from './projection.js';
 import type { Queryable, Statement } from './sql.js';
 import type { Counters } from './store.entities.js';
-import { nameOfTable, type EntityClass } from './tables.js';
+import { type EntityClass, nameOfTable } from './tables.js';
 import { together } from './together.js';
 import type { Transaction } from './transaction.js';
 
@@ -17,7 +17,7 @@ export class BatchTransaction implements Transaction {
   readonly projectId: number;
   readonly now: Instant;
   /** Whether it has done anything that a reaction may care about. */
-  isStirring = false;
+  wakesReactor = false;
   private readonly pending: PendingWrites;
   private lastSeq: number;
   private counters: Counters;
@@ -46,13 +46,13 @@ export class BatchTransaction implements Transaction {
     for (const event of events) {
       this.pending.addEvent({ seq: ++this.lastSeq, at: this.now, ...event });
       this.lookups.forgetChangedBy(event);
-      this.isStirring ||= !this.eventTypes.isQuiet(event);
+      this.wakesReactor ||= !this.eventTypes.isQuiet(event);
     }
   }
 
   effect(...statements: Statement[]): void {
     this.pending.addEffects(statements);
-    this.isStirring ||= statements.length > 0;
+    this.wakesReactor ||= statements.length > 0;
   }
 
   reading(...projections: Projection[]): Queryable {
@@ -78,7 +78,7 @@ export class BatchTransaction implements Transaction {
 
   /** Runs one command, and keeps what it asked for only if it succeeds. */
   async attempt<T>(command: (tx: Transaction) => Promise<T>): Promise<T> {
-    const { counters, lastSeq, isStirring } = this;
+    const { counters, lastSeq, wakesReactor } = this;
     try {
       const answer = await command(this);
       this.pending.keepCommand();
@@ -87,7 +87,7 @@ export class BatchTransaction implements Transaction {
       this.pending.undoCommand();
       // They may have seen the events that are now undone.
       if (this.lastSeq > lastSeq) this.lookups.forgetAll();
-      [this.counters, this.lastSeq, this.isStirring] = [counters, lastSeq, isStirring];
+      [this.counters, this.lastSeq, this.wakesReactor] = [counters, lastSeq, wakesReactor];
       throw error;
     }
   }
@@ -99,17 +99,17 @@ export class BatchTransaction implements Transaction {
     const { events } = this.pending;
     const statements = this.pending.takeAll();
     const hasEvents = this.lastSeq > this.head.last_seq;
-    if (hasEvents || this.isStirring || this.counters !== this.head.counters)
+    if (hasEvents || this.wakesReactor || this.counters !== this.head.counters)
       statements.push(
         advanceHead(
           this.projectId,
           this.lastSeq,
           hasEvents ? this.now : null,
           this.counters,
-          this.isStirring,
+          this.wakesReactor,
         ),
       );
     await this.connection.pipeline([...statements, ...more, COMMIT]);
-    return { projectId: this.projectId, events, isStirring: this.isStirring };
+    return { projectId: this.projectId, events, wakesReactor: this.wakesReactor };
   }
 }

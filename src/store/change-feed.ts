@@ -9,7 +9,7 @@ import { Database } from './database.js';
 import { EventLog } from './event-log.js';
 import { Notifications } from './notifications.js';
 import { readHeads, readLastSeq } from './project-head.js';
-import { ANY_EVENT, Subscription, type Interest } from './subscription.js';
+import { ANY_EVENT, type Interest, Subscription } from './subscription.js';
 
 /** With no change for this long, and no call waiting, an instance is at rest. */
 const RESTS_AFTER_MS = 10_000;
@@ -19,7 +19,7 @@ export interface Commit {
   /** Those since the transaction's last flush. */
   events: Logged[];
   /** Whether it may concern a reaction. */
-  isStirring: boolean;
+  wakesReactor: boolean;
 }
 
 /** This instance's view of one project that has waiting calls. */
@@ -111,9 +111,9 @@ export class ChangeFeed {
   }
 
   /** Called when this instance has committed. It never throws. */
-  committed({ projectId, events, isStirring }: Commit): void {
+  committed({ projectId, events, wakesReactor }: Commit): void {
     this.changedAt = performance.now();
-    if (isStirring) this.onDue(projectId, 0);
+    if (wakesReactor) this.onDue(projectId, 0);
     if (events.length === 0) return;
     this.notifications.announce(projectId);
     const watch = this.watches.get(projectId);

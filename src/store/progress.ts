@@ -5,7 +5,7 @@ import type { Warning } from '../core/shapes.js';
 const LOGGED_EVERY_MS = 5000;
 
 /** Says how far the work has come. Health is public, so it must not name the project. */
-export type Report = (detail: string) => void;
+export type OnProgress = (detail: string) => void;
 
 /** This instance's long work, which the log and health tell of. */
 @Injectable()
@@ -18,7 +18,10 @@ export class Progress {
     return [...this.running];
   }
 
-  async of<T>(code: 'redacting' | 'deleting', work: (report: Report) => Promise<T>): Promise<T> {
+  async of<T>(
+    code: 'redacting' | 'deleting',
+    work: (report: OnProgress) => Promise<T>,
+  ): Promise<T> {
     const state = { code, detail: '' };
     const timer = setInterval(() => this.log.to.info({ code }, state.detail), LOGGED_EVERY_MS);
     try {

@@ -10,7 +10,7 @@ export interface Reaction {
 export interface NextSteps {
   /** Runs with the lock, and again while it gives true. It must read anew, as another instance may have been quicker. */
   act?: (tx: Transaction) => Promise<boolean | void>;
-  /** It acts only once that has been called for this long. */
+  /** The reactor runs `act` only after `look` has kept returning one for this long. */
   patienceMs?: number;
   /** When time alone may call for it. */
   deadlines?: (Instant | null | undefined)[];

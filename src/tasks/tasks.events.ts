@@ -15,25 +15,25 @@ const StoredTerms = Type.Object({
 });
 
 /** What decides, besides its paths and its `after`, who gets an open task and when. */
-const Turn = Type.Object({
+const Queueing = Type.Object({
   ...Type.Pick(Terms, ['importance', 'to', 'role']).properties,
   kept_for: NullableText,
   given_up_by: NullableText,
   setbacks: Type.Integer({ minimum: 0, maximum: 1000 }),
 });
-export type Turn = Static<typeof Turn>;
+export type Queueing = Static<typeof Queueing>;
 
 /** Where the code of an attempt is. */
-const Left = Type.Object({
+const CodeLocation = Type.Object({
   branch: optionalText,
   commit: optionalText,
   uncommitted: Type.Optional(Type.Literal(true)),
   host: optionalText,
   checkout: optionalText,
 });
-export type Left = Static<typeof Left>;
+export type CodeLocation = Static<typeof CodeLocation>;
 
-const work = Type.Optional(Left);
+const work = Type.Optional(CodeLocation);
 
 const TaskCreated = defineEvent({ type: 'task.created', version: 1, shape: StoredTerms, topics });
 export type TaskCreated = EventOf<typeof TaskCreated>;
@@ -77,7 +77,7 @@ const TaskReopened = defineEvent({
     task_id: Id,
     cause: OneOf(['requested', 'session_ended', 'review']),
     work,
-    turn: Type.Optional(Turn),
+    turn: Type.Optional(Queueing),
   }),
   topics,
 });

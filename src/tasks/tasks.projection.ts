@@ -18,11 +18,11 @@ import {
 import { amendReports, applyOutcomes } from './outcomes/outcomes.projection.js';
 import { OutcomeRecord, TaskLink, TaskRecord } from './tasks.entities.js';
 import {
+  type Queueing,
   TASK_EVENTS,
   type TaskCreated,
   type TaskEvent,
   type TaskUpdated,
-  type Turn,
 } from './tasks.events.js';
 import { earlierOf, patternsOf } from './tasks.rules.js';
 import { updateBlocked } from './waiting/blocking.queries.js';
@@ -32,7 +32,7 @@ type Event = Logged<TaskEvent | MessageSent>;
 type TermsEvent = Logged<TaskCreated | TaskUpdated>;
 type Change = Pick<TaskRecord, 'id' | 'state' | 'agent_name' | 'state_seq' | 'attempts'>;
 
-const TURN = ['audience', 'role_key', 'place', 'kept_for', 'given_up_by', 'setbacks'] as const;
+const QUEUEING = ['audience', 'role_key', 'place', 'kept_for', 'given_up_by', 'setbacks'] as const;
 const TERMS = [
   ...(['subject', 'body_md', 'importance', 'to', 'role', 'exclusive', 'after', 'reviews'] as const),
   ...(['thread_id', 'paths', 'files', 'covering_keys', 'obstacle', 'bytes', 'terms_seq'] as const),
@@ -41,14 +41,14 @@ const TERMS = [
 const hasTerms = (event: Event): event is TermsEvent =>
   event.type === 'task.created' || event.type === 'task.updated';
 
-function lineOf(id: number, turn: Turn): Pick<TaskRecord, 'id' | (typeof TURN)[number]> {
+function lineOf(id: number, turn: Queueing): Pick<TaskRecord, 'id' | (typeof QUEUEING)[number]> {
   const { role, kept_for, given_up_by, setbacks } = turn;
   const role_key = role && !kept_for ? nameKey(role) : null;
   const [audience, place] = [audienceOf(turn), placeOf(id, turn)];
   return { id, audience, role_key, place, kept_for, given_up_by, setbacks };
 }
 
-const firstTurn = ({ data }: TermsEvent): Turn => ({
+const firstQueueing = ({ data }: TermsEvent): Queueing => ({
   kept_for: null,
   ...data,
   given_up_by: null,
@@ -62,7 +62,7 @@ function rowOf(project_id: number, event: TermsEvent): TaskRecord {
     exclusive: true,
     reviews: null,
     ...data,
-    ...lineOf(data.id, firstTurn(event)),
+    ...lineOf(data.id, firstQueueing(event)),
     project_id,
     state: 'open',
     agent_name: null,
@@ -96,7 +96,8 @@ class Changes {
     const { type, data, seq: state_seq, at } = event;
     const id = type === 'task.updated' ? data.id : data.task_id;
     this.times.set(id, at);
-    const turn = type === 'task.updated' ? firstTurn(event) : type === 'task.reopened' && data.turn;
+    const turn =
+      type === 'task.updated' ? firstQueueing(event) : type === 'task.reopened' && data.turn;
     if (turn) this.lines.set(id, lineOf(id, turn));
     if (type === 'task.updated') return;
     const attempts = (this.states.get(id)?.attempts ?? 0) + Number(type === 'task.claimed');
@@ -117,7 +118,7 @@ function updateTasks(task: Table<TaskRecord>, project_id: number, changes: Chang
       ...TERMS,
       'updated_at',
     ]),
-    ...updateRows(task, keyed(lines.values()), [...TURN]),
+    ...updateRows(task, keyed(lines.values()), [...QUEUEING]),
     ...updateRows(
       task,
       keyed(states.values()),

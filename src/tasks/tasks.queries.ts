@@ -27,7 +27,7 @@ import {
   type TaskState,
 } from './tasks.answers.js';
 import { OutcomeRecord, TaskRecord } from './tasks.entities.js';
-import type { Turn } from './tasks.events.js';
+import type { Queueing } from './tasks.events.js';
 import { tasksProjection } from './tasks.projection.js';
 import {
   type Claimed,
@@ -36,10 +36,11 @@ import {
   withBodyCut,
   withResultCut,
 } from './tasks.rules.js';
-import { audienceOf } from './who-gets-a-task.rules.js';
+import { audienceOf, GIVEN_UP_MINUTES } from './who-gets-a-task.rules.js';
 
 const task = tableOf(TaskRecord, 'task');
 const reviewed = tableOf(TaskRecord, 'reviewed');
+const review = tableOf(TaskRecord, 'review');
 const last = tableOf(OutcomeRecord, 'last');
 
 export const TITLE = select(task.id, task.subject, task.created_by);
@@ -49,12 +50,23 @@ export const AUTHOR = sql`(
   SELECT ${reviewed.agent_name} FROM ${reviewed}
   WHERE ${reviewed.project_id} = ${task.project_id} AND ${reviewed.id} = ${task.reviews} AND ${reviewed.state} = 'done')`;
 
+/** A review holds its work back until it has approved or is cancelled. */
+export const isPending = ({ state }: Table<TaskRecord>): Fragment =>
+  sql`${state} NOT IN ('done', 'cancelled')`;
+
+/** Who gets `task` only by naming it: an agent that has just given it back, and one that is to review it. */
+export const PASSED_OVER = sql`ARRAY(
+  SELECT ${task.given_up_by} WHERE ${task.given_up_by} IS NOT NULL
+    AND ${task.updated_at} > statement_timestamp() - ${literal(GIVEN_UP_MINUTES)} * interval '1 minute'
+  UNION ALL (SELECT ${review.to} FROM ${review} WHERE ${task.audience} NOT LIKE 'to %' AND ${review.project_id} = ${task.project_id}
+    AND ${review.reviews} = ${task.id} AND ${review.to} IS NOT NULL AND ${review.state} = 'open' OFFSET 0))`;
+
 /** All of a `StoredTask` but for what can be large. It needs `lastFinishOf`. */
 const SMALL = computed<Omit<StoredTask, 'body_md' | 'paths' | 'result'>>`
   ${TITLE}, ${select(task.state, task.importance, task.to, task.role, task.exclusive, task.after, task.reviews, task.thread_id)},
   ${select(task.agent_name, task.attempts, last.branch, last.commit, last.landed_at, task.created_at, task.updated_at)},
   ${select(task.files, task.is_blocked, task.place, task.state_seq, task.kept_for, task.given_up_by, task.setbacks)},
-  ${select(last.message_id, last.outcome)}, ${AUTHOR} AS author`;
+  ${select(last.message_id, last.outcome)}, ${AUTHOR} AS author, ${PASSED_OVER} AS passed_over`;
 
 export const WHOLE = computed<StoredTask>`${SMALL}, ${select(task.body_md, task.paths, last.body_md.as('result'))}`;
 
@@ -66,8 +78,11 @@ export const lastFinishOf = ({
   SELECT * FROM ${last} WHERE ${last.project_id} = ${project_id} AND ${last.task_id} = ${id} AND ${last.outcome} <> 'session_ended'
   ORDER BY ${last.seq} DESC LIMIT 1) last ON true`;
 
-/** Each index begins with its own way to write `project_id`, so that no query is planned onto another. */
-export const inLine = (projectId: number, audience: Fragment | string): Fragment =>
+/**
+ * `project_id + 0`, `* 1`, `- 0` and `/ 1` all equal `project_id`. Each index is declared with one of these
+ * spellings, so a query's spelling chooses its index.
+ */
+export const isOpenFor = (projectId: number, audience: Fragment | string): Fragment =>
   sql`${task.project_id} + 0 = ${projectId} AND ${task.audience} = ${audience} AND ${task.state} = 'open'`;
 export const inState = (projectId: number, state: TaskState): Fragment =>
   sql`${task.project_id} * 1 = ${projectId} AND ${task.state} = ${state}`;
@@ -205,7 +220,7 @@ export function listOwnTasks(
       WHERE ${inState(projectId, 'claimed')} AND ${task.agent_name} = ${name}
       UNION ALL (
         SELECT ${task.id}, 1 + ${task.is_blocked}::integer, ${task.place} FROM ${task}
-        WHERE ${inLine(projectId, audienceOf({ to: name }))} ORDER BY ${task.is_blocked}, ${task.place} LIMIT ${limit + 1})
+        WHERE ${isOpenFor(projectId, audienceOf({ to: name }))} ORDER BY ${task.is_blocked}, ${task.place} LIMIT ${limit + 1})
     ) own ORDER BY 2 LIMIT ${limit + 1}`;
   return readPage(db, projectId, own, limit);
 }
@@ -234,7 +249,7 @@ export async function hasOtherUnfinished(
   return (await db.rows(sql`SELECT ${found}`))[0]!.found;
 }
 
-export type Reopenable = TaskTitle & Turn & Pick<Task, 'state'>;
+export type Reopenable = TaskTitle & Queueing & Pick<Task, 'state'>;
 
 const REOPENABLE = computed<Reopenable>`
   ${TITLE}, ${select(task.state, task.importance, task.to, task.role, task.kept_for, task.given_up_by, task.setbacks)}`;
@@ -259,7 +274,7 @@ export function findLeftTasks(
     FROM unnest(${names}::text[], ${audiences}::text[]) AS ending (left_by, own_audience), LATERAL (
       SELECT * FROM ${task} WHERE ${inState(projectId, 'claimed')} AND ${task.agent_name} = left_by
       UNION ALL SELECT * FROM ${task}
-      WHERE ${inLine(projectId, sql`own_audience`)} 
+      WHERE ${isOpenFor(projectId, sql`own_audience`)} 
         AND (${task.kept_for} IS NOT NULL OR ${task.updated_at} > ${lastEndOf(projectId, sql`left_by`)})
     ) task ORDER BY ${task.id}`);
 }

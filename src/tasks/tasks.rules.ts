@@ -14,7 +14,8 @@ import {
   VERDICTS,
 } from './tasks.answers.js';
 import type { OutcomeRecord, TaskRecord } from './tasks.entities.js';
-import type { Left, Turn } from './tasks.events.js';
+import type { CodeLocation, Queueing } from './tasks.events.js';
+import type { ClaimableTask } from './who-gets-a-task.rules.js';
 
 /** What a task's last finish has left. */
 export type LastFinish = Pick<Task, 'branch' | 'commit' | 'result' | 'landed_at'> &
@@ -24,14 +25,15 @@ export type StoredTask = Omit<
   Task,
   'kept_for' | 'message_id' | 'verdict' | 'waits_for' | 'stranded'
 > &
-  Pick<TaskRecord, 'files' | 'is_blocked' | 'place' | 'state_seq' | keyof Turn> &
-  LastFinish & { author: string | null };
+  Pick<TaskRecord, 'files' | 'is_blocked' | 'place' | 'state_seq' | keyof Queueing> &
+  LastFinish &
+  Pick<ClaimableTask, 'author' | 'passed_over'>;
 
 export type TaskTitle = Pick<Task, 'id' | 'subject' | 'created_by'>;
 
 export function shown(stored: StoredTask): Task {
   const { files, is_blocked, place, state_seq, setbacks, given_up_by, author, ...rest } = stored;
-  const { kept_for, message_id, outcome, ...task } = rest;
+  const { passed_over, kept_for, message_id, outcome, ...task } = rest;
   return {
     ...task,
     ...(message_id && { message_id }),
@@ -64,7 +66,7 @@ export function requireAsSeen(task: StoredTask, updated_at = task.updated_at): v
   if (updated_at !== task.updated_at)
     throw taskUnavailable(
       task.id,
-      `has changed meanwhile, and ${standingOf(task)}.`,
+      `has changed meanwhile, and ${stateInWords(task)}.`,
       'Look at it again.',
     );
 }
@@ -80,7 +82,7 @@ export const patternsOf = ({ paths, files }: Pick<TaskRecord, 'paths' | 'files'>
   paths.map((path) => storedPattern(path, files.includes(path)));
 
 /** Such as "is claimed by api". */
-export function standingOf({ state, agent_name }: Pick<Task, 'state' | 'agent_name'>): string {
+export function stateInWords({ state, agent_name }: Pick<Task, 'state' | 'agent_name'>): string {
   if (state === 'claimed') return `is claimed by ${agent_name}`;
   return state === 'failed' ? 'has failed' : `is ${state}`;
 }
@@ -94,7 +96,7 @@ export const stuckWarning = (task: StuckTask): Warning =>
   isLost(task)
     ? {
         code: 'task_stranded',
-        detail: `Task ${task.id} ${standingOf(task)}, so what comes after it cannot start until it is reopened and done.`,
+        detail: `Task ${task.id} ${stateInWords(task)}, so what comes after it cannot start until it is reopened and done.`,
       }
     : {
         code: 'recipient_ended',
@@ -111,12 +113,18 @@ export function withResultCut<T extends { result: string | null }>(row: T, most:
   return result === row.result ? row : { ...row, result, result_truncated: true };
 }
 
-type Whereabouts = Partial<Record<Exclude<keyof Left, 'uncommitted'>, string | null>> & {
+type Whereabouts = Partial<Record<Exclude<keyof CodeLocation, 'uncommitted'>, string | null>> & {
   uncommitted?: boolean | null;
 };
 
 /** As an event has it. A place without code says nothing. */
-export function workLeft({ branch, commit, uncommitted, host, checkout }: Whereabouts): Left {
+export function codeLocationOf({
+  branch,
+  commit,
+  uncommitted,
+  host,
+  checkout,
+}: Whereabouts): CodeLocation {
   if (!branch && !commit && !uncommitted) return {};
   const members = Object.entries({ branch, commit, uncommitted, host, checkout });
   return Object.fromEntries(members.filter(([, value]) => value));

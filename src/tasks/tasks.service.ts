@@ -15,7 +15,7 @@ import { TaskInput, TasksInput } from './tasks.inputs.js';
 import { countTasks, listTasks, requireStates, unknownTask } from './tasks.queries.js';
 import { isFinished, stuckWarning } from './tasks.rules.js';
 import { findStuck } from './waiting/chains.queries.js';
-import { withStandings } from './waiting/waits-for.js';
+import { withWaits } from './waiting/waits-for.js';
 
 @Injectable()
 export class TasksService {
@@ -63,7 +63,7 @@ export class TasksService {
         }),
         input.counts ? countTasks(database, projectId) : undefined,
       ]);
-      const tasks = await withStandings(database.forPage(input), projectId, page.tasks);
+      const tasks = await withWaits(database.forPage(input), projectId, page.tasks);
       const answer = { ...page, tasks, ...(counts && { counts }) };
       return {
         answer,
@@ -85,7 +85,7 @@ export class TasksService {
     const { lookup, key } = taskWithPast(id);
     const [found] = await lookup.load(this.database, [key], project.id);
     if (!found) throw unknownTask('id', id);
-    const [task] = await withStandings(this.database, project.id, [found.task]);
+    const [task] = await withWaits(this.database, project.id, [found.task]);
     return { task: task!, ...found.past };
   }
 }

@@ -10,7 +10,7 @@ import { NEWCOMER, type WaitingRequest } from '../files/waiting/who-gets-paths.r
 import { IMPORTANCES, rankOf } from '../protocol/importance.js';
 import type { Task } from './tasks.answers.js';
 import type { TaskRecord } from './tasks.entities.js';
-import type { Turn } from './tasks.events.js';
+import type { Queueing } from './tasks.events.js';
 import { patternsOf } from './tasks.rules.js';
 
 /** For this long, a task is not handed to the agent that gave it back, unless that names it. */
@@ -23,14 +23,13 @@ export type Claimer = Pick<AgentRecord, 'name' | 'roles'>;
 type Audience = Partial<Pick<TaskRecord, 'to' | 'role' | 'kept_for'>>;
 
 /** An open task that waits for no other. Its paths may not be free. */
-export type Candidate = Pick<
+export type ClaimableTask = Pick<
   TaskRecord,
   | 'id'
   | 'subject'
   | 'to'
   | 'role'
   | 'kept_for'
-  | 'given_up_by'
   | 'paths'
   | 'files'
   | 'exclusive'
@@ -39,20 +38,25 @@ export type Candidate = Pick<
 > & {
   /** Who did the work that it reviews. */
   author: string | null;
+  /** The agents that get it only by naming it. */
+  passed_over: string[];
 };
 
 /** A task that keeps coming back goes last. Otherwise the most important goes first, then one for a name or a role, then the oldest. */
-export function placeOf(id: number, turn: Turn): number {
+export function placeOf(id: number, turn: Queueing): number {
   const returns = Math.max(0, Math.min(turn.setbacks, MOST_SETBACKS) - 1);
   const level = returns * IMPORTANCES.length + IMPORTANCES.length - 1 - rankOf(turn.importance);
   return (2 * level + Number(audienceOf(turn) === EVERY_AGENT)) * PER_RANK + id;
 }
 
-export const hasSameRank = (a: Candidate, b: Candidate): boolean =>
+export const hasSameRank = (a: ClaimableTask, b: ClaimableTask): boolean =>
   a.place - a.id === b.place - b.id;
 
 /** The turn of a task that is open again. */
-export function nextTurn(task: Turn & Pick<Task, 'state'>, given: Partial<Turn> = {}): Turn {
+export function requeued(
+  task: Queueing & Pick<Task, 'state'>,
+  given: Partial<Queueing> = {},
+): Queueing {
   const { importance, to, role, state } = task;
   const isSetback = state === 'claimed' || state === 'failed';
   const setbacks =
@@ -76,11 +80,11 @@ export const audiencesOf = ({ name, roles }: Claimer): string[] => [
   ...new Set(roles?.map((role) => audienceOf({ role }))),
 ];
 
-export const hasRole = ({ roles }: Pick<Claimer, 'roles'>, role: string): boolean =>
+const hasRole = ({ roles }: Pick<Claimer, 'roles'>, role: string): boolean =>
   roles?.some((own) => isSameName(own, role)) ?? false;
 
 export function admits(
-  task: Audience & Partial<Pick<Candidate, 'author'>>,
+  task: Audience & Partial<Pick<ClaimableTask, 'author'>>,
   agent: Claimer,
 ): boolean {
   const { to, role, kept_for, author } = task;
@@ -90,11 +94,14 @@ export function admits(
   );
 }
 
-export const hasGivenUp = ({ given_up_by }: Candidate, { name }: Claimer): boolean =>
-  given_up_by === name;
+/** Whether a claim that names no task may get this one. */
+export const isHandedTo = (
+  task: Audience & Pick<ClaimableTask, 'author' | 'passed_over'>,
+  agent: Claimer,
+): boolean => admits(task, agent) && !task.passed_over.includes(agent.name);
 
 export const pathsWanted = (
-  task: Pick<Candidate, 'paths' | 'files' | 'exclusive'>,
+  task: Pick<ClaimableTask, 'paths' | 'files' | 'exclusive'>,
   agent_name: string,
 ): Omit<WaitingRequest, 'id'> => ({
   agent_name,
@@ -116,7 +123,7 @@ export interface Claim {
 
 /** For an agent that it admits. */
 export async function readinessOf(
-  task: Candidate,
+  task: ClaimableTask,
   { name, place }: Claim,
   { live, line }: Surroundings,
 ): Promise<Readiness> {
@@ -133,7 +140,7 @@ export async function readinessOf(
 
 /** Whether other agents have reserved any of its paths, though only as shared. */
 export async function isCrowded(
-  task: Candidate,
+  task: ClaimableTask,
   { name }: Claim,
   { live }: Surroundings,
 ): Promise<boolean> {

@@ -13,7 +13,7 @@ interface State {
 }
 
 /** An agent's status, and what it is doing if its session says so. */
-export const stateOf = ({ status, activity }: State): string =>
+export const stateOfAgent = ({ status, activity }: State): string =>
   activity ? `${status}, ${ACTIVITY_WORDS[activity]}` : status;
 
 /** The task that it claimed last, or else what it has said of its work. Empty if there is neither. */

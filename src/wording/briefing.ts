@@ -8,7 +8,7 @@ import { LIMITS } from '../protocol/limits.js';
 import { SERVICE_NAME } from '../protocol/service-name.js';
 import type { AgentsAnswer, StartAnswer } from '../sessions/sessions.answers.js';
 import type { OwnUnlanded } from '../tasks/tasks.answers.js';
-import { doingOf, stateOf } from './agent-state.js';
+import { doingOf, stateOfAgent } from './agent-state.js';
 import { conventionsOf, type Team } from './conventions.js';
 import { countWithin, lines, PEERS_WORDS, titled } from './lines.js';
 import { countsLine } from './mail-texts.js';
@@ -69,7 +69,7 @@ function describeMail(mail: Mail): string {
 function describeAgent(agent: Agent): string {
   const { agent_name, roles = [] } = agent;
   const task = doingOf(agent) ? ` ${quoted(doingOf(agent), 80)}` : '';
-  return `${agent_name} (${[stateOf(agent), ...roles.slice(0, 3)].join(', ')})${task}`;
+  return `${agent_name} (${[stateOfAgent(agent), ...roles.slice(0, 3)].join(', ')})${task}`;
 }
 
 const UNLANDED = 'Finished by you, and not landed';
@@ -91,7 +91,7 @@ function fitted(textWith: (most: number) => string, most = LISTED): string {
     : fitted(textWith, most - 1);
 }
 
-/** All are listed, so it is each that gets shorter. */
+/** Every pinned message is listed. When room is short, each is cut further. */
 function pinnedLines(pinned: Message[], most: number): string[] {
   const share = (most + LISTED) / (2 * LISTED);
   const room = Math.floor(share * Math.min(1000, PINNED_CHARACTERS / pinned.length));

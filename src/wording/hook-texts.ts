@@ -5,7 +5,7 @@ import type { AgentAnswer, EndAnswer } from '../sessions/sessions.answers.js';
 
 const takeOver = (name: string): string => `call start_session with agent_name ${name}`;
 
-const someIds = (ids: number[]): string => oneLine(ids.join(', '), 100);
+const someIds = (ids: number[]): string => few(ids, 10);
 
 const fewPaths = (paths: string[]): string =>
   few(

@@ -59,9 +59,9 @@ export function sentText({ message: { id, to, cc, thread_id } }: SentAnswer): st
 export const countsLine = ({ counts }: InboxAnswer): string =>
   `${counts.unread} unread, ${counts.needs_ack} to acknowledge`;
 
-export function inboxText(answer: InboxAnswer): string {
+export function inboxText(answer: InboxAnswer, { after_id }: { after_id?: unknown }): string {
   const { messages, attention, has_more } = answer;
-  const page = messages.length > 1 && messages[0]!.id < messages[1]!.id ? 'after_id' : 'before_id';
+  const page = (after_id ?? null) === null ? 'before_id' : 'after_id';
   return lines(
     messages.map((each) => whole(each, { namesRecipients: each.to.length + each.cc.length > 1 })),
     titled(

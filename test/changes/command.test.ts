@@ -46,6 +46,16 @@ describe('agent-mail changes', () => {
     });
   });
 
+  it('gives no all-clear for the checkout when it is asked about one path', async () => {
+    const { scene, right } = await inConflict();
+    write(right.root, { 'docs/new.md': 'New' });
+    const { stdout } = await scene.bench.cli(right.root, 'changes docs/');
+    expect([stdout.includes('docs/new.md'), stdout.includes('Git will merge')]).toEqual([
+      true,
+      false,
+    ]);
+  });
+
   it('shows the conflicts of others to a checkout that has none', async () => {
     const { scene, right } = await inConflict();
     await right.changes();

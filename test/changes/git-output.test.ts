@@ -1,5 +1,6 @@
 import { chmodSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { jest } from '@jest/globals';
 import { Value } from '@sinclair/typebox/value';
 import fc from 'fast-check';
 import { FileChange } from '../../src/changes/changes.answers.js';
@@ -98,4 +99,33 @@ it('reads any names and lines as they are, whether or not they are committed', (
     expectAllIn(read());
   });
   fc.assert(property, { numRuns: FUZZ_RUNS, endOnFailure: true });
+});
+
+it("reads a rename and a new file from git's listing as from its patch", () => {
+  const root = bench.repository({ 'a.md': 'One\n' });
+  const repository = new Repository(findCheckout(root), 'shop');
+  bench.git(root, 'switch', '--create', 'work');
+  bench.git(root, 'mv', 'a.md', '文档.md');
+  write(root, { 'new.md': 'New\n' });
+  bench.git(root, 'add', '.');
+  bench.git(root, 'commit', '-m', 'Change');
+  write(root, { 'new.md': 'Newer\n' });
+  const { files, base } = new Survey(repository).snapshot({ ignore_changes: [] });
+  const listed = repository.listing([base]);
+  expect(listed.map(({ path }) => path).sort()).toEqual(['a.md', 'new.md']);
+  expect(listed.find(({ renamed_to }) => renamed_to)).toEqual(
+    files.find(({ renamed_to }) => renamed_to),
+  );
+});
+
+it('asks again for a commit that it lacked, as a fetch may have brought it', () => {
+  const [root, other] = [bench.repository(), bench.repository({ other: '' })];
+  const commit = bench.git(other, 'rev-parse', 'HEAD').trim();
+  const { history } = new Survey(new Repository(findCheckout(root), 'shop'));
+  expect(history.listing('HEAD', commit)).toBeUndefined();
+  bench.git(root, 'fetch', other);
+  history.nextRound();
+  const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000);
+  expect(history.listing('HEAD', commit)).toHaveLength(2);
+  clock.mockRestore();
 });

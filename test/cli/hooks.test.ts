@@ -330,3 +330,11 @@ test('a start may take longer than a check, as in a busy project', async () => {
   const briefing = await session.context('start').finally(slow.close);
   expect(briefing).toContain('has started as the agent');
 });
+
+test('mail that came while VS Code was idle is announced by the first hook that can add text', async () => {
+  const { project, session } = await scene('vscode');
+  await session.start();
+  await project.send('peer', session.name, { subject: 'Meanwhile' });
+  await session.fire('prompt');
+  expect(await session.afterTool()).toContain('"Meanwhile"');
+});

@@ -232,6 +232,29 @@ describe('a landing', () => {
     await bob.ok('land');
   });
 
+  it.each(['open', 'failed'])(
+    'waits for the review of work that was left as %s, but not with what that built on',
+    async (state) => {
+      const { ann, project } = await landingTeam(service, ['ann', 'bob']);
+      const tasks = [
+        { subject: 'Base' },
+        { key: 'a', subject: 'Work' },
+        { subject: 'Look', reviews: 'a' },
+      ];
+      await project.post('tasks/plan', { agent_name: 'bob', tasks });
+      await project.claim('ann');
+      const commit = ann.commit({ 'base.txt': 'Base' }, 'base');
+      await ann.ok('task finish 1');
+      await project.claim('bob', { task_id: 2 });
+      await project.finish('bob', 2, { state: 'open', commit });
+      await project.claim('ann');
+      ann.commit({ 'b.txt': 'One' }, 'work');
+      await ann.ok(`task finish 2 --state ${state}`);
+      expect(await ann.cli('land')).toMatchObject(refusing(/work of task 2/));
+      await ann.ok('land base');
+    },
+  );
+
   it("goes to a fork's own remote, and runs its hook among the candidate's files", async () => {
     const { ann, origin, onMain } = await landingTeam(service, ['ann']);
     const upstream = `${origin.root}-upstream`;

@@ -23,6 +23,7 @@ describe('a briefing', () => {
     });
 
   it('teaches shared reservations in a checkout of its own, and exclusive ones in a shared one', async () => {
+    await scene.cli('task create --subject Plan --as lead');
     const alone = await briefing();
     expect([/as shared/.test(alone), /agent-mail land/.test(alone)]).toEqual([true, false]);
     expect(await briefing()).toContain('Others work in this very checkout');

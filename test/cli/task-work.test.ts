@@ -79,6 +79,23 @@ describe('a finish', () => {
     });
   });
 
+  it('on a branch that is only named like the target is refused for what is not committed', async () => {
+    ann.commit({ 'api.txt': 'api\n' }, 'sync/main');
+    write(ann.root, { 'more.txt': 'More' });
+    expect((await ann.cli('task finish 1')).stderr).toContain('Work is not committed');
+  });
+
+  it("of work that was pushed to another agent's branch has not landed", async () => {
+    bob.commit({ 'b.txt': 'b\n' }, 'bobs');
+    bob.git('push', 'origin', 'bobs');
+    ann.git('fetch');
+    ann.git('switch', '--create', 'api', 'origin/bobs');
+    ann.commit({ 'api.txt': 'api\n' });
+    ann.git('push', 'origin', 'HEAD:bobs');
+    await ann.ok('task finish 1');
+    expect(await landedAt()).toBeNull();
+  });
+
   it("by the creator does not take the creator's own branch", async () => {
     bob.commit({ 'b.txt': 'b\n' }, 'other');
     expect((await bob.json('task finish 1 --state open')).task.branch).toBeNull();

@@ -206,6 +206,22 @@ describeDashboard('the person who comes back', (suite) => {
     ]);
   });
 
+  test('keeps a draft whole that was rewritten during a slow send', async () => {
+    const project = await suite.service.newProject('ann');
+    const page = await compose(suite, project, { To: 'ann', Subject: 'Plan', Message: 'ok' });
+    const [held, body] = [
+      await holding(page, 'mail/send'),
+      dialogOf(page).getByLabel('Message', { exact: true }),
+    ];
+    await button(page, 'Send').click();
+    const call = await held();
+    await body.fill('look here');
+    await call.continue();
+    await link(page, 'Plan').first().waitFor({ state: 'attached' });
+    await eventually(() => button(page, 'Send').isEnabled());
+    expect(await body.inputValue()).toBe('look here');
+  });
+
   test('loses the red bar of a failure when the retry has worked', async () => {
     const project = await suite.service.newProject('ann');
     const page = await compose(suite, project, { To: 'ann', Subject: 'Plan' });

@@ -221,3 +221,11 @@ it("quotes a peer's paths", async () => {
     expect(text.replace(/"(?:[^"\\]|\\.)*"/g, '')).not.toContain('Note from');
   }
 });
+
+it('points on from a page of one message in the direction that was asked', async () => {
+  project = await service.newProject('api', 'web');
+  for (let count = 0; count < 3; count++) await project.send('web', 'api');
+  const pageOf = (more) => textOf('get_inbox', { agent_name: 'api', limit: 1, ...more });
+  expect(await pageOf({ after_id: 1 })).toContain('More: after_id 2.');
+  expect(await pageOf()).toContain('More: before_id 3.');
+});

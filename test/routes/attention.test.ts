@@ -77,6 +77,24 @@ describeOnBothDatabases('what needs the person', (service) => {
     expect(await said()).toEqual([]);
   });
 
+  it('keeps a failed landing when other work lands from no branch, or the same on another target', async () => {
+    const landings = [{}, { commit: 'b'.repeat(40) }, { target: 'next' }];
+    for (const [at, more] of landings.entries()) {
+      await project.post('landings/join', {
+        target: 'main',
+        commit,
+        host: 'laptop',
+        clone: 'one',
+        ...more,
+      });
+      await project.post('landings/end', {
+        landing_id: at + 1,
+        state: at === 0 ? 'failed' : 'landed',
+      });
+    }
+    expect(await items()).toMatchObject([{ kind: 'failed_landing', landing_id: 1 }]);
+  });
+
   it('does not call an agent blocked that has had the file since', async () => {
     await project.reserve('ann', 'a.ts');
     await project.tryReserve('bob', 'a.ts');
@@ -211,6 +229,7 @@ describe('after some minutes', () => {
       subject: 'Review',
       to: null,
       role: 'reviewer',
+      passed_over: [],
       updated_at: at(0),
     }));
     const reviewer = { agent_name: 'ann', status: 'idle', roles: ['reviewer'] };
@@ -227,6 +246,14 @@ describe('after some minutes', () => {
             'task 1 "Review" and 1 more wait for an agent with the role reviewer, and none is running',
         },
       ],
+    ]);
+  });
+
+  it('so is a task whose only taker is passed over', () => {
+    const task = { id: 1, subject: 'API', role: 'dev', passed_over: ['ann'], updated_at: at(0) };
+    const dev = { agent_name: 'ann', status: 'idle', roles: ['dev'] };
+    expect(tasksWithoutTaker([task], [dev], at(9))).toMatchObject([
+      { detail: expect.stringContaining('with the role dev other than ann') },
     ]);
   });
 });

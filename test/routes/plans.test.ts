@@ -109,6 +109,16 @@ describeOnBothDatabases('planning', (service) => {
       });
     });
 
+    it('refuses files without paths, which would change nothing', async () => {
+      await project.createTask('lead', 'Build', { paths: 'gradlew' });
+      const { body } = await project.tryPost('tasks/update', {
+        agent_name: 'lead',
+        task_id: 1,
+        files: 'gradlew',
+      });
+      expect(body.errors).toMatchObject([{ field: 'files' }]);
+    });
+
     it("is for an open task's creator, or by force", async () => {
       for (const subject of ['Claimed', 'Open']) await create(subject);
       await claim('a');
@@ -173,6 +183,27 @@ describeOnBothDatabases('planning', (service) => {
         nearest: [{ waits_for: [{ kind: 'agent', other_than: 'a' }] }],
       });
       expect((await claim('a', { task_id: 1 })).earlier).toMatchObject([{ outcome: 'given_back' }]);
+    });
+
+    it('a task is neither handed nor offered to the agent that is to review it', async () => {
+      await project.post('session/start', { agent_name: 'a', roles: 'dev' });
+      const tasks = [
+        { key: 'api', subject: 'API', role: 'dev' },
+        { subject: 'Look', reviews: 'api', to: 'a' },
+      ];
+      await project.post('tasks/plan', { agent_name: 'lead', tasks });
+      expect((await project.post('tasks/claim', { agent_name: 'a' })).nearest).toContainEqual(
+        expect.objectContaining({
+          task_id: 1,
+          waits_for: [{ kind: 'role', role: 'dev', other_than: 'a' }],
+        }),
+      );
+      await project.post('session/start', { agent_name: 'b', roles: 'dev' });
+      await project.inbox('b', { wait: 30 });
+      expect([await project.subjects('a'), await project.subjects('b')]).toEqual([
+        [],
+        ['A task is ready for you: API'],
+      ]);
     });
 
     it('a shared task waits only for an exclusive holder, however many such tasks there are', async () => {

@@ -40,6 +40,19 @@ const report = some(
   { agent_name, compared: list(version), landed: list(version, 1), collisions: list(finding) },
 );
 
+const [key, force] = [one('a', 'b', '1'), one(true)];
+const code = { branch: one('b', null), commit: hash };
+const terms = (other) => ({
+  to: agent_name,
+  role: one('r'),
+  paths,
+  files: paths,
+  exclusive: fc.boolean(),
+  after: list(other, 2),
+  reviews: other,
+  body_md: text,
+});
+
 /** Few values, so that the calls meet. */
 const INPUTS = {
   start_session: some({ agent_name }, { ...place, roles: list(one('r', 'R', 's')) }),
@@ -57,15 +70,43 @@ const INPUTS = {
   force_release_files: some({ agent_name, reservation_ids: list(id), reason: text }),
   report_denial: held,
   report_overwrite: held,
-  create_task: some(
-    { agent_name, subject: text },
-    { to: agent_name, role: one('r'), paths, files: paths, after: list(id, 2), body_md: text },
-  ),
+  create_task: some({ agent_name, subject: text }, terms(id)),
+  plan_tasks: some({
+    agent_name,
+    tasks: list(some({ subject: text }, { key, ...terms(fc.oneof(key, id)) })),
+  }),
+  update_task: some({ agent_name, task_id: id }, { ...terms(id), to: one(null, 'web'), force }),
   claim_task: some({ agent_name }, { task_id: id }),
   finish_task: some(
     { agent_name, task_id: id },
-    { state: one('failed', 'cancelled', 'open'), force: one(true), body_md: text },
+    {
+      state: one('done', 'failed', 'cancelled', 'open'),
+      verdict: one('approve', 'request_changes'),
+      force,
+      body_md: text,
+      ...code,
+      uncommitted: one(true),
+    },
   ),
+  report_landed: some({ tasks: list(some({ task_id: id, ...code })), landed_in: hash }),
+  join_landing: some(
+    { target: one('main', 'next'), commit: hash, host: one('one'), clone: one('a', 'b') },
+    { agent_name, branch: text, task_ids: list(id), detached: one(true) },
+  ),
+  step_landing: some(
+    { landing_id: id, state: one('checking', 'passed', 'aside'), base: hash },
+    { agent_name, candidate: hash, published: fc.boolean() },
+  ),
+  end_landing: some(
+    { landing_id: id, state: one('landed', 'conflict', 'failed', 'refused', 'abandoned') },
+    { agent_name, candidate: hash, files: paths, pending: paths, detail: text },
+  ),
+  watch_landing: some({ landing_id: id }, { agent_name }),
+  list_landings: some({}, { target: one('main') }),
+  list_landing_work: some({}),
+  get_attention: some({}, { since: one('8h', '1s') }),
+  get_task: some({ id }),
+  get_agent: some({ name: agent_name }),
   report_changes: report,
   drop_changes: some(place),
   redact_text: fc.oneof(some({ text, reason: text }), some({ message_id: id, reason: text })),
@@ -75,7 +116,19 @@ const INPUTS = {
   list_waiters: some({}),
   list_unanswered: some({}, { agent_name, after_id: id }),
 };
-const OFTEN = ['report_changes', 'report_changes', 'claim_task', 'create_task', 'start_session'];
+const OFTEN = [
+  'report_changes',
+  'report_changes',
+  'start_session',
+  'create_task',
+  'plan_tasks',
+  'claim_task',
+  'claim_task',
+  'finish_task',
+  'finish_task',
+  'step_landing',
+  'end_landing',
+];
 const call = one(...Object.keys(INPUTS), ...OFTEN).chain((name) =>
   fc.tuple(one(name), INPUTS[name]),
 );
@@ -84,7 +137,7 @@ describeOnBothDatabases('calls in any order', (service) => {
   it('never fail the service, and leave a project that equals its log', async () => {
     const project = await sampleProject(service());
     const [faults, answered] = [[], new Set()];
-    for (const [name, input] of fc.sample(call, FUZZ_RUNS * 20)) {
+    for (const [name, input] of fc.sample(call, FUZZ_RUNS * 40)) {
       const { versions } = name === 'report_changes' ? await project.get('changes/reports') : {};
       const filled = JSON.stringify(input).replace(
         /version (\d)/g,

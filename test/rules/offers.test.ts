@@ -10,6 +10,7 @@ const task = (id, more) => ({
   to: null,
   role: more?.to ? null : 'reviewer',
   updated_at: at(0),
+  passed_over: [],
   ...more,
 });
 const worker = (name, activity = 'wakeable', more = {}) => ({
@@ -45,7 +46,7 @@ describe("a role's task", () => {
     const workers = [worker('a'), worker('b')];
     expect(told([task(1)], workers, [offer(1, 'a')], 69)).toEqual([]);
     expect(told([task(1)], workers, [offer(1, 'a')], 70)).toEqual(['1 b']);
-    expect(told([task(1, { given_up_by: 'a' })], workers)).toEqual(['1 b']);
+    expect(told([task(1, { passed_over: ['a'] })], workers)).toEqual(['1 b']);
     expect(told([task(1)], workers, [offer(1, 'a'), offer(1, 'b')], 9000)).toEqual([]);
   });
 

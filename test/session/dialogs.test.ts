@@ -12,7 +12,11 @@ it.each([
   ],
   ['ends with the next hook', [opened(), hooked('afterTool')], 0],
   ["outlasts a subagent's hook", [opened(), hooked('afterTool', helper)], 1],
-  ['that may be anyone’s does not', [opened({ isAnyones: true }), hooked('afterTool', helper)], 0],
+  [
+    'that may be anyone’s does not',
+    [opened({ hasUnknownOwner: true }), hooked('afterTool', helper)],
+    0,
+  ],
   [
     "of a subagent outlasts its parent's stop",
     [opened(helper), hooked('stop'), hooked('prompt', { isAutomatic: true })],

@@ -8,7 +8,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import fc from 'fast-check';
 import { Journal } from '../../src/cli/system/journal.js';
+import { digestOf } from '../../src/cli/system/short-digest.js';
+import { FUZZ_RUNS, madeOf } from '../support/fuzzing.js';
 import { range, run, tempFolder } from '../support/processes.js';
 
 let file;
@@ -63,7 +66,14 @@ test.each([
   ['a broken snapshot', () => truncateSync(`${file}.state`, 20)],
   [
     "another release's snapshot",
-    () => writeFileSync(`${file}.state`, '{"version":"0.1.0","state":[]}'),
+    () => {
+      const saved = {
+        ...JSON.parse(readFileSync(`${file}.state`))[1],
+        version: '0.1.0',
+        state: [],
+      };
+      writeFileSync(`${file}.state`, JSON.stringify([digestOf(saved), saved]));
+    },
   ],
 ])('%s loses nothing', (_, damage) => {
   fill(300);
@@ -104,4 +114,36 @@ test('only its owner can read it', () => {
   fill(300);
   const modes = [dirname(file), file, `${file}.state`].map((path) => statSync(path).mode & 0o777);
   expect(modes).toEqual([0o700, 0o600, 0o600]);
+});
+
+test('after any damage it holds its first events and no others, and goes on from there', () => {
+  const damage = fc.record({
+    suffix: fc.constantFrom('', '.state'),
+    at: fc.nat(),
+    removed: fc.oneof(fc.nat(2), fc.nat(5000)),
+    added: fc.oneof(
+      madeOf([...'019-a"[]{},:\n'], 2).map((text) => Buffer.from(text)),
+      fc.uint8Array(),
+    ),
+  });
+  fill(120);
+  const sound = ['', '.state'].map((suffix) => [suffix, readFileSync(file + suffix)]);
+  fc.assert(
+    fc.property(fc.array(damage, { minLength: 1, maxLength: 4 }), (damages) => {
+      for (const [suffix, bytes] of sound) writeFileSync(file + suffix, bytes);
+      for (const { suffix, at, removed, added } of damages) {
+        const bytes = readFileSync(file + suffix);
+        const place = at % (bytes.length + 1);
+        writeFileSync(
+          file + suffix,
+          Buffer.concat([bytes.subarray(0, place), added, bytes.subarray(place + removed)]),
+        );
+      }
+      const left = open().read();
+      expect(left).toEqual(range(left.length));
+      open().append('next');
+      expect(open().read()).toEqual([...left, 'next']);
+    }),
+    { numRuns: FUZZ_RUNS * 20 },
+  );
 });

@@ -36,3 +36,10 @@ test.each([
   const { toolRuns } = after([started('ann'), 10_000, hooked('prompt'), events]);
   expect(toolRuns.map(({ from }) => from)).toEqual(froms);
 });
+
+test("a subagent's command that was interrupted does not keep later turns going for ever", () => {
+  const command = [started('ann'), hooked('beforeTool', { tool: 'shell', subagent: 'helper' })];
+  const isWorkingAfter = (hours) =>
+    isWorking(after([command, hours * HOUR, hooked('prompt')]), hours * HOUR + 10 * MINUTE);
+  expect([1, 3].map(isWorkingAfter)).toEqual([true, false]);
+});

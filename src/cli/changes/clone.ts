@@ -1,13 +1,13 @@
+import { fetchQuietly, runGit } from '../checkout/async-git.js';
 import { branchOf, type Checkout, checkoutsOf, findCheckout } from '../checkout/checkout.js';
 import { namesIn } from '../checkout/git.js';
 import type { Project } from '../checkout/project.js';
-import { fetchQuietly, runGit } from '../checkout/remote-git.js';
 import { readSettings } from '../checkout/settings.js';
 import { History } from './history.js';
-import { Refs } from './refs.js';
+import { type Branch, Refs } from './refs.js';
 import { Repository } from './repository.js';
 import { matcherOf } from './survey.js';
-import { findTarget, type Target } from './target.js';
+import { findTarget, isLongLived } from './target.js';
 
 const ASKING_MS = 5000;
 
@@ -41,13 +41,15 @@ export class Clone {
     return /[\r\n]/.test(name) ? undefined : this.repository.commitsAt([`${name}^{commit}`])[0];
   }
 
-  /** Where work on this branch goes. */
-  targetOf(branch: string, head: string): Target | undefined {
+  /** Where work on this branch goes. Work that was cut from another agent's branch does not go there. */
+  targetOf(branch: string, head: string): Branch | undefined {
     const { target_branch } = readSettings(this.checkout);
     const { refs, history } = this;
-    return target_branch
-      ? refs.named(target_branch)
-      : findTarget({ refs, history, branch, head, reports: [] }, undefined);
+    if (target_branch) return refs.named(target_branch);
+    const found = refs.named(
+      findTarget({ refs, history, branch, head, reports: [] }, undefined)?.name ?? '',
+    );
+    return found && isLongLived(found) ? found : refs.usual;
   }
 
   /** Another checkout of the project on this machine. */

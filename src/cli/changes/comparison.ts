@@ -1,7 +1,7 @@
 // Compares one branch's changes with its target and with the others' reports.
 import type { FileChange, Finding, Report } from '../../changes/changes.answers.js';
 import { unique } from '../../common/collections.js';
-import { isSameBranch } from '../../protocol/place.js';
+import { isSameTarget } from '../../protocol/place.js';
 import { boundedFiles, boundedFindings } from './bounds.rules.js';
 import { type Fate, fatesOf } from './drift.rules.js';
 import {
@@ -71,7 +71,10 @@ function commonCommit(own: Snapshot, other: Compared): string | undefined {
   return other.commits.find((commit) => commits.has(commit));
 }
 
-/** Git merges from a common commit. That takes the other's commit here; without it, a file that is new to the target has no lines. */
+/**
+ * Compares the files that both branches changed after their common commit. If this clone lacks the other
+ * branch's tip, a file that both added is `unknown`.
+ */
 function overlapsSince(
   history: History,
   common: string,
@@ -129,7 +132,7 @@ function peerOf(
   report: Compared,
 ): Peer {
   const { refs, target } = own;
-  const hasSameTarget = target.name !== NO_TARGET && isSameBranch(report.target, target.name);
+  const hasSameTarget = target.name !== NO_TARGET && isSameTarget(report.target, target.name);
   const itsTarget = hasSameTarget ? target : refs.like(report.target);
   const atItsTarget = itsTarget && fatesAt(history, report, itsTarget);
   // Work for another target is carried over to this one, but for its changes to what only that has.

@@ -1,6 +1,7 @@
 import type { FileChange } from '../../changes/changes.answers.js';
 import { entry, groupBy, unique } from '../../common/collections.js';
 import { namesIn } from '../checkout/git.js';
+import { isWithin } from '../system/clock.js';
 import type { Hashes } from './findings.rules.js';
 import { readPatch } from './patch.js';
 import type { Branch } from './refs.js';
@@ -10,6 +11,14 @@ const [EARLIER_COMMITS, EARLIER_FILES] = [50, 300];
 
 /** No branch's own line is longer, to speak of. */
 const MOST_COMMITS = 20_000;
+
+/** A question that git could not answer is asked again after this, as a fetch may have brought the commit. */
+const UNANSWERED_MS = 30_000;
+
+interface Remembered {
+  value: unknown;
+  at: number;
+}
 
 /** An entry of a reflog. */
 export interface Logged {
@@ -24,13 +33,13 @@ const hashesOf = ({ result, hunks = [] }: FileChange): string[] =>
 
 /** What commits say. That never changes, so an answer is kept for as long as each round asks for it. */
 export class History {
-  private answers = new Map<string, { value: unknown }>();
+  private answers = new Map<string, Remembered>();
   private lastRound = this.answers;
 
   constructor(private readonly repository: Repository) {}
 
   nextRound(): void {
-    [this.lastRound, this.answers] = [this.answers, new Map<string, { value: unknown }>()];
+    [this.lastRound, this.answers] = [this.answers, new Map<string, Remembered>()];
   }
 
   /** Undefined also for a commit that this clone lacks. */
@@ -38,6 +47,11 @@ export class History {
     return a === b
       ? a
       : this.remembered(['base', a, b], () => this.repository.git('merge-base', a, b));
+  }
+
+  /** Whether `tip` is that commit or descends from it. */
+  contains(tip: string, commit: string): boolean {
+    return this.mergeBase(commit, tip) === commit;
   }
 
   /** The commits of `head` that `tip` lacks, the newest first. With `--first-parent`, only those of its own line. */
@@ -117,7 +131,7 @@ export class History {
 
   /** What the target has done to these files since `base`. Undefined if that is not in its history here. */
   drift(base: string, tip: string, files: FileChange[]): FileChange[] | undefined {
-    return this.mergeBase(base, tip) === base ? this.changes(base, tip, files) : undefined;
+    return this.contains(tip, base) ? this.changes(base, tip, files) : undefined;
   }
 
   /** The hashes of what a commit has changed in these files since it left `other`'s history. */
@@ -164,6 +178,10 @@ export class History {
 
   private remembered<T>(question: unknown[], ask: () => T): T {
     const key = JSON.stringify(question);
-    return entry(this.answers, key, () => this.lastRound.get(key) ?? { value: ask() }).value as T;
+    return entry(this.answers, key, () => {
+      const last = this.lastRound.get(key);
+      const stands = last && (last.value !== undefined || isWithin(UNANSWERED_MS, last.at));
+      return stands ? last : { value: ask(), at: Date.now() };
+    }).value as T;
   }
 }

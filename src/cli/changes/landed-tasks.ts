@@ -61,7 +61,7 @@ export const tasksIn = (reports: Report[], tasks: Unlanded[]): Unlanded[] =>
   tasks.filter(({ branch, commit }) =>
     reports.some((report) =>
       commit && isCommitId(commit)
-        ? report.commits.some((each) => each.startsWith(commit))
+        ? report.commits.some((each) => each.startsWith(commit.toLowerCase()))
         : report.branch === branch,
     ),
   );

@@ -4,7 +4,7 @@ import { groupBy, partition } from '../../common/collections.js';
 import type { Comparison } from './comparison.js';
 
 /** What a checkout has found about one other report. */
-export interface Verdict {
+export interface PeerFindings {
   version: string;
   /** Whether the two change a file in common. */
   meets: boolean;
@@ -17,7 +17,10 @@ export interface Verdict {
   standing: string;
 }
 
-export function verdictsOn(others: Report[], { files, collisions, landed }: Comparison): Verdict[] {
+export function verdictsOn(
+  others: Report[],
+  { files, collisions, landed }: Comparison,
+): PeerFindings[] {
   const paths = new Set(files.map(({ path }) => path));
   const about = groupBy(collisions, ({ other }) => other?.version);
   const textOf = (findings: Finding[]): string =>
@@ -44,7 +47,11 @@ export function verdictsOn(others: Report[], { files, collisions, landed }: Comp
 }
 
 /** Whether the service lacks this verdict. `before` is the last on the same work, and `own` the version that this checkout sent. */
-export function isNews(verdict: Verdict, before: Verdict | undefined, own: string): boolean {
+export function isNews(
+  verdict: PeerFindings,
+  before: PeerFindings | undefined,
+  own: string,
+): boolean {
   if (verdict.standing !== (before?.standing ?? '')) return true;
   const hasChanged = verdict.pair !== (before?.pair ?? '');
   if (verdict.version === before?.version) return hasChanged;

@@ -64,7 +64,9 @@ function fileOf(section: string, hash: Hasher): FileChange | undefined {
     .map(hash);
   // Without blobs only its name or its mode has changed, and modes never conflict.
   if (!blobs)
-    return to ? { path, kind: 'edited', renamed_to, result: hash(to), hunks: [] } : undefined;
+    return renamed_to
+      ? { path, kind: 'edited', renamed_to, result: hash(renamed_to), hunks: [] }
+      : undefined;
   const [base, result] = blobs;
   if (after('new file')) return { path, kind: 'added', result };
   if (after('deleted file')) return { path, kind: 'deleted', base, result };
@@ -105,7 +107,7 @@ export function readListing(words: string[], hash: Hasher): FileChange[] {
     const [base, result] = [hash(from), /^0+$/.test(to) && status !== 'D' ? undefined : hash(to)];
     if (status === 'A' && result) changes.push({ path, kind: 'added', result });
     else if (status === 'D') changes.push({ path, kind: 'deleted', base, result });
-    else if (from !== to) changes.push({ path, kind: 'unknown', renamed_to, result });
+    else if (from !== to || !result) changes.push({ path, kind: 'unknown', renamed_to, result });
     else if (renamed_to)
       changes.push({ path, kind: 'edited', renamed_to, result: hash(renamed_to), hunks: [] });
   }

@@ -1,3 +1,4 @@
+import { withoutRemote } from '../../protocol/place.js';
 import type { Git } from '../checkout/git.js';
 import { wrongUsage } from '../system/failure.js';
 
@@ -46,7 +47,7 @@ export class Refs {
       const branch = {
         ref,
         name,
-        ownName: isRemote ? name.replace(/^[^/]*\//, '') : name,
+        ownName: isRemote ? withoutRemote(name) : name,
         tip,
         isRemote,
         upstream,
@@ -74,7 +75,7 @@ export class Refs {
 
   /** As another clone names it, whose remotes may not be these. */
   like(name: string): Branch | undefined {
-    return this.named(name) ?? this.named(name.replace(/^[^/]*\//, ''));
+    return this.named(name) ?? this.named(withoutRemote(name));
   }
 
   /** The repository's default branch. */

@@ -3,19 +3,19 @@ import { isDeepStrictEqual } from 'node:util';
 import type { InputOf } from '../../api/contract.js';
 import type { FileChange, Report, Unattended } from '../../changes/changes.answers.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { isSameBranch, workOf, type WorkPlace } from '../../protocol/place.js';
-import { branchOf, checkoutsOf, type Checkout } from '../checkout/checkout.js';
-import { ensureId } from '../checkout/identity.js';
+import { isOnTarget, workOf, type WorkPlace } from '../../protocol/place.js';
+import { ensureId } from '../checkout/checkout-id.js';
+import { branchOf, type Checkout, checkoutsOf } from '../checkout/checkout.js';
 import { isWithin } from '../system/clock.js';
 import { isRefusal, type Refusal } from '../system/failure.js';
 import { compare } from './comparison.js';
 import { tasksIn } from './landed-tasks.js';
 import { workLeftOf } from './left-work.js';
-import { isNews, verdictsOn, type Verdict } from './news.rules.js';
+import { isNews, type PeerFindings, verdictsOn } from './news.rules.js';
 import type { Refs } from './refs.js';
 import { Repository } from './repository.js';
 import type { StandingReports } from './standing-reports.js';
-import { Survey, type Snapshot, type Surveying } from './survey.js';
+import { type Snapshot, Survey, type Surveying } from './survey.js';
 
 /** A report that has not changed is sent again this often, so that it does not expire. */
 const REPEAT_MS = 3_600_000;
@@ -39,7 +39,7 @@ interface Sent {
   version: string;
   at: number;
   /** By the work that each is about. */
-  verdicts: Map<string, Verdict>;
+  verdicts: Map<string, PeerFindings>;
 }
 
 /** Keeps the service's reports of one checkout up to date: of its branch, and of those that it has set aside. */
@@ -74,11 +74,12 @@ export class Reporter {
     const key = keyOfReport({ ...place, branch });
     const tracksIt = refs.at(`refs/heads/${branch}`)?.upstream === `refs/remotes/origin/${branch}`;
     return this.reports.all.filter((other) => {
-      // Of two with one name, the one at work tells whether the other is an earlier state of itself.
+      // A report with this branch's name is an earlier state of the same work if either one is set aside, and so
+      // is not compared.
       const isSame =
         other.branch === branch &&
         (isSetAside || (other.set_aside && tracksIt)) &&
-        !isSameBranch(branch, other.target);
+        !isOnTarget(branch, other.target);
       return keyOfReport(other) !== key && !isSame;
     });
   }

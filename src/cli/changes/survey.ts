@@ -119,7 +119,7 @@ export class Survey {
     const [own, pushed] = [refs.at(`refs/heads/${branch}`), refs.at(ref)];
     if (!own || !pushed) return own?.upstream === ref ? undefined : (own ?? pushed)?.tip;
     const wasPushed =
-      this.history.mergeBase(own.tip, pushed.tip) === own.tip ||
+      this.history.contains(pushed.tip, own.tip) ||
       this.history.reflog(ref, pushed.tip).some(({ commit }) => commit === own.tip);
     return (wasPushed ? pushed : own).tip;
   }

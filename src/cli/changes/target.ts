@@ -2,7 +2,7 @@
 import type { Report } from '../../changes/changes.answers.js';
 import { unique } from '../../common/collections.js';
 import { quote } from '../../common/text.js';
-import { isSameBranch } from '../../protocol/place.js';
+import { isOnTarget } from '../../protocol/place.js';
 import { wrongUsage } from '../system/failure.js';
 import type { History } from './history.js';
 import { madeFrom } from './lineage.rules.js';
@@ -41,7 +41,7 @@ function candidatesOf(targeting: Targeting): { named: Branch[]; others: Branch[]
   const isWork = ({ ownName }: Branch): boolean =>
     reports.some(
       (report) =>
-        report.agent_name && report.branch === ownName && !isSameBranch(report.target, ownName),
+        report.agent_name && report.branch === ownName && !isOnTarget(ownName, report.target),
     );
   const mayBe = (each: Branch | undefined): each is Branch =>
     each !== undefined &&
@@ -78,9 +78,7 @@ function nearest(targeting: Targeting): Branch | undefined {
   }
   // A fork's branch that only lags is not where work lands.
   const forked = refs.at(`refs/remotes/upstream/${best.branch.ownName}`);
-  return forked && history.mergeBase(best.branch.tip, forked.tip) === best.branch.tip
-    ? forked
-    : best.branch;
+  return forked && history.contains(forked.tip, best.branch.tip) ? forked : best.branch;
 }
 
 export function findTarget(

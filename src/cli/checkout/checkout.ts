@@ -27,7 +27,8 @@ function checkoutAt(root: string): Checkout | undefined {
   // Like git, pass over an empty folder of that name.
   if (gitDir === dotGit && !existsSync(join(gitDir, 'HEAD'))) return undefined;
   const commonDir = pointedTo(join(gitDir, 'commondir')) ?? gitDir;
-  // Worktrees know only the common folder, so a checkout that keeps it elsewhere goes by it too.
+  // Linked worktrees can derive `mainRoot` only from the common git folder. So once any exist, the main checkout
+  // derives it in that way too.
   const isAlone = commonDir === gitDir && !existsSync(join(commonDir, 'worktrees'));
   const shared = basename(commonDir) === '.git' ? dirname(commonDir) : commonDir;
   return { root, mainRoot: isAlone ? root : shared, gitDir, commonDir };

@@ -1,8 +1,8 @@
 import { hostname } from 'node:os';
-import { isSamePlace, type CheckoutPlace } from '../../protocol/place.js';
+import { type CheckoutPlace, isSamePlace } from '../../protocol/place.js';
 import { isFolder } from '../system/disk.js';
-import { branchOf, findCheckout, type Checkout } from './checkout.js';
-import { ensureId, storedId } from './identity.js';
+import { ensureId, storedId } from './checkout-id.js';
+import { branchOf, type Checkout, findCheckout } from './checkout.js';
 import type { Project } from './project.js';
 
 /** The fields of a start that say where its agent works. */

@@ -3,13 +3,13 @@ import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { onThisDisk, realPath } from '../system/disk.js';
 import { variable } from '../system/environment.js';
 import { wrongUsage } from '../system/failure.js';
-import { readSettingsFile } from '../system/read-text.js';
+import { readUntrustedFile } from '../system/read-text.js';
 import {
+  type Checkout,
   findCheckout,
   superprojectOf,
   usesJujutsu,
   worktreesOf,
-  type Checkout,
 } from './checkout.js';
 import { remotesOf } from './remote.js';
 
@@ -43,7 +43,7 @@ export function committedName(checkout: Checkout): string | undefined {
 }
 
 function nameIn(file: string): string {
-  const text = readSettingsFile(file);
+  const text = readUntrustedFile(file);
   try {
     const { repo } = JSON.parse(text) as { repo: string };
     if (repo.trim()) return repo;

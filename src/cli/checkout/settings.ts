@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from '../../common/text.js';
 import { variable } from '../system/environment.js';
-import { readSettingsFile } from '../system/read-text.js';
+import { readUntrustedFile } from '../system/read-text.js';
 import { findCheckout } from './checkout.js';
 import { type Project, PROJECT_FILE, projectFileOf } from './project.js';
 
@@ -98,7 +98,7 @@ export function membersOfProjectFile({ root }: Pick<Project, 'root'>): Members |
   const checkout = root === undefined ? undefined : findCheckout(root);
   const file = checkout ? projectFileOf(checkout) : root && join(root, PROJECT_FILE);
   try {
-    return file && existsSync(file) ? { ...(JSON.parse(readSettingsFile(file)) as object) } : {};
+    return file && existsSync(file) ? { ...(JSON.parse(readUntrustedFile(file)) as object) } : {};
   } catch {
     return undefined;
   }
@@ -109,7 +109,7 @@ function read<Values>(
   members: Members | undefined,
   overriding: typeof variable,
 ): Values & { faults: string[] } {
-  const faults = members ? [] : ['.agent-mail.json is not JSON, so its settings are not in force.'];
+  const faults = members ? [] : [`${PROJECT_FILE} is not JSON, so its settings are not in force.`];
   const values = Object.entries<Setting<unknown>>(table).map(([name, setting]) => {
     const variableName = `AGENT_MAIL_${name.toUpperCase()}`;
     const given = overriding(variableName) ?? members?.[name] ?? undefined;
@@ -117,7 +117,7 @@ function read<Values>(
     if (given === undefined) return [name, members ? setting.byDefault : ifFaulty];
     const value = setting.read(given);
     if (value !== undefined) return [name, value];
-    const where = overriding(variableName) ? variableName : `${name} in .agent-mail.json`;
+    const where = overriding(variableName) ? variableName : `${name} in ${PROJECT_FILE}`;
     const shown = quote(typeof given === 'string' ? given : JSON.stringify(given));
     faults.push(`${where} must be ${setting.expected}, not ${shown}.`);
     return [name, ifFaulty];

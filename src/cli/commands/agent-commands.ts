@@ -1,4 +1,4 @@
-import { paragraphs } from '../system/table.js';
+import { paragraphs } from '../system/layout.js';
 import type { RouteCommand } from './route-command.js';
 import { asides, releasedView } from './views/file-views.js';
 import {

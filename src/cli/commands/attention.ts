@@ -3,7 +3,7 @@ import { LIMITS } from '../../protocol/limits.js';
 import type { Context } from '../service-client/call.js';
 import { patientCalls } from '../service-client/patient-call.js';
 import { isWithin } from '../system/clock.js';
-import { isUnreachable } from '../system/failure.js';
+import { isTransient } from '../system/failure.js';
 import { print, warn } from '../system/terminal.js';
 import type { RouteCommand } from './route-command.js';
 import { runFor } from './run-for.js';
@@ -27,13 +27,14 @@ export async function watchAttention(
   { exec, json }: { exec?: string; json?: boolean },
 ): Promise<never> {
   const lastSeen = new Map<string, number>();
-  for (let hasLooked = false; ; await sleep(LOOK_MS)) {
+  for (let [hasLooked, isLost] = [false, false]; ; await sleep(LOOK_MS)) {
     const answer = await patientCalls(context)('get_attention', { limit: LIMITS.pageSize }).catch(
       (error: unknown) => {
-        if (!hasLooked || !isUnreachable(error)) throw error;
-        warn('The connection was lost. Trying again.');
+        if (!hasLooked || !isTransient(error)) throw error;
+        if (!isLost) warn('The connection was lost. Trying again.');
       },
     );
+    isLost = !answer;
     if (!answer) continue;
     for (const item of answer.items.filter(({ key }) => !lastSeen.has(key))) {
       if (exec && hasLooked) await runFor(item, exec, `an item of the kind ${item.kind}`);

@@ -10,7 +10,7 @@ import { StandingReports } from '../changes/standing-reports.js';
 import { UnattendedWork } from '../changes/unattended.js';
 import { findCheckout } from '../checkout/checkout.js';
 import { gapIn } from '../checkout/gaps.js';
-import { placeIn, worksIn, type Place } from '../checkout/place.js';
+import { type Place, placeIn, worksIn } from '../checkout/place.js';
 import type { Project } from '../checkout/project.js';
 import { settingFaults } from '../checkout/setting-faults.js';
 import { readSettings } from '../checkout/settings.js';
@@ -115,7 +115,8 @@ async function changes(
   if (flags.json) printJson(answer);
   else {
     const all = answer.collisions.length > 0 ? answer : await call('list_changes', everyones);
-    print(changesView(answer, all.collisions, { isSure: caveats.length === 0 && !!project.root }));
+    const isSure = typed === undefined && caveats.length === 0 && !!project.root;
+    print(changesView(answer, all.collisions, { isSure }));
   }
   for (const remark of [...settingFaults(project), ...caveats]) warn(remark);
 }

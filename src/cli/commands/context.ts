@@ -24,7 +24,10 @@ export function addSharedFlags(program: Command): Command {
 export const withExamples = (command: Command, ...examples: string[]): Command =>
   command.addHelpText('after', `\nExamples:\n${examples.map((line) => `  ${line}`).join('\n')}`);
 
-/** The user's install shows agents the command in every repository, so that keeps out where hooks do. */
+/**
+ * With `init --user`, agents can run the command in any repository. So it refuses the projects that the user's
+ * hooks would not join.
+ */
 async function requireNoStranger(project: Project): Promise<void> {
   const isNamedByFile = project.isWired && project.isRepo;
   if (!isNamedByFile || mayJoin(project)) return;

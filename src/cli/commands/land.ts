@@ -12,9 +12,9 @@ import { requireGit } from '../checkout/git.js';
 import { isReplaying } from '../checkout/new-changes.js';
 import { dryRun } from '../landing/dry-run.js';
 import type { Job } from '../landing/job.js';
-import { joinLine, seeThrough } from '../landing/landing.js';
+import { joinLine, runLanding } from '../landing/landing.js';
 import type { Work } from '../landing/merging.js';
-import { nameOfWork, type Outcome, outcomeOf, outcomeText } from '../landing/outcome.js';
+import { type LandingSummary, landingText, nameOfWork, summaryOf } from '../landing/outcome.js';
 import { TargetBranch } from '../landing/target-branch.js';
 import { inWorkshop } from '../landing/workshop.js';
 import { operationNamed } from '../service-client/known-operations.js';
@@ -36,7 +36,7 @@ interface LandFlags extends SharedFlags {
 }
 
 function workOf(clone: Clone, typed: string | undefined): Work {
-  const name = typed?.trim();
+  const name = typed?.trim() || undefined;
   const named = name ? clone.refs.typed(name) : undefined;
   const commit = named?.tip ?? clone.commitAt(name ?? 'HEAD');
   if (!commit)
@@ -56,7 +56,7 @@ function workOf(clone: Clone, typed: string | undefined): Work {
 function mentionUncommitted({ clone, work }: Job, tip: string): void {
   const paths = work.commit === clone.commitAt('HEAD') ? clone.uncommitted() : [];
   if (paths.length === 0) return;
-  if (clone.history.mergeBase(work.commit, tip) === work.commit)
+  if (clone.history.contains(tip, work.commit))
     throw new Failure(
       EXIT.refused,
       `Nothing is committed that could land. Not committed: ${somePaths(paths, 300)}.`,
@@ -91,11 +91,11 @@ function detach(
   }).unref();
 }
 
-function show(outcome: Outcome & { released?: Reservation[] }, { json }: LandFlags): void {
+function show(outcome: LandingSummary & { released?: Reservation[] }, { json }: LandFlags): void {
   if (outcome.state !== 'landed' && outcome.state !== 'passed') process.exitCode = EXIT.refused;
   const { released = [] } = outcome;
   if (json) printJson(outcome);
-  else print(lines(outcomeText(outcome), released.length > 0 && releasedLine({ released })));
+  else print(lines(landingText(outcome), released.length > 0 && releasedLine({ released })));
 }
 
 async function land(typed: string | undefined, flags: LandFlags): Promise<void> {
@@ -123,12 +123,12 @@ async function land(typed: string | undefined, flags: LandFlags): Promise<void> 
     const verdict = await inWorkshop(clone.checkout, (workshop) =>
       dryRun(job, workshop, tip, flags.with ?? [], signal),
     );
-    return show(await outcomeOf(job, verdict, flags.with ?? []), flags);
+    return show(await summaryOf(job, verdict, flags.with ?? []), flags);
   }
   const landing =
     taken ||
     (await startingNewName(context, flags, () => joinLine(job, tip, name, flags.detach === true)));
-  if (!flags.detach) return show(await seeThrough(job, context, landing, signal), flags);
+  if (!flags.detach) return show(await runLanding(job, context, landing, signal), flags);
   detach(landing, job, flags);
   return flags.json
     ? printJson({ landing })

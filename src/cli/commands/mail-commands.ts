@@ -1,9 +1,9 @@
-import * as views from './views/mail-views.js';
 import type { ReceiptsAnswer } from '../../mail/mail.answers.js';
 import type { Context } from '../service-client/call.js';
 import { patientCalls } from '../service-client/patient-call.js';
-import { paragraphs } from '../system/table.js';
+import { paragraphs } from '../system/layout.js';
 import type { RouteCommand } from './route-command.js';
+import * as views from './views/mail-views.js';
 
 async function showRead({ receipts }: ReceiptsAnswer, context: Context): Promise<string> {
   const shown: string[] = [];

@@ -8,7 +8,7 @@ import { inProject } from '../service-client/call.js';
 import { open } from '../service-client/http.js';
 import { operationNamed } from '../service-client/known-operations.js';
 import type { SharedFlags } from '../system/environment.js';
-import { isUnreachable, wrongUsage } from '../system/failure.js';
+import { isTransient, wrongUsage } from '../system/failure.js';
 import { print, warn } from '../system/terminal.js';
 import { watchAttention } from './attention.js';
 import { contextFor, withExamples } from './context.js';
@@ -71,7 +71,7 @@ async function watch(
     const stream = await inProject(project!, operation.name, (names) =>
       open(endpoint, operation, { ...names, ...input }, { timeoutMs: SILENCE_MS }),
     ).catch((error: unknown) => {
-      if (!hasConnected || !isUnreachable(error)) throw error;
+      if (!hasConnected || !isTransient(error)) throw error;
     });
     if (!stream) continue;
     hasConnected = true;

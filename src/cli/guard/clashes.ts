@@ -21,7 +21,7 @@ import { isFolder, realPath, withRealFolder } from '../system/disk.js';
 import { ignoreUnknownProject, ignoreUnreachable } from '../system/failure.js';
 import { type Clash, dependsOnHolder, isDenied, isOthers } from './denial.rules.js';
 
-/** A denial is not given before its report is over. */
+/** The hook waits for this report before it denies the tool, so the timeout is short. */
 const REPORT_TIMEOUT_MS = 500;
 
 /** Who is about to change files, and from where. */
@@ -42,19 +42,20 @@ export const timeSince = (at: number): number =>
 export const tidied = (path: string): string =>
   normalise(path).replaceAll('\\', '/').replace(/^\.\//, '');
 
+/** One path that the service refuses must not fail the rest. The prefix keeps a name such as !notes.txt from being read as anything but a file's. */
+export const sendableFiles = (files: string[]): string[] =>
+  unique(files)
+    .map((file) => `./${file.toWellFormed()}`)
+    .filter((path) => Buffer.byteLength(path) <= LIMITS.pathBytes && !unstorable(path));
+
 /** The reservations as they are now, or as they were at the time `at`. */
 export async function exclusiveReservationsOn(
   call: Caller,
   files: string[],
   at?: number,
 ): Promise<Conflict[]> {
-  // The prefix keeps a name such as !notes.txt from being read as anything but a file's.
-  const paths = unique(files)
-    .map((file) => `./${file.toWellFormed()}`)
-    // One path that the service refuses must not leave the rest unchecked.
-    .filter((path) => Buffer.byteLength(path) <= LIMITS.pathBytes && !unstorable(path));
   const conflicts: Conflict[] = [];
-  for (const some of chunksOf(paths, LIMITS.pathsPerCall)) {
+  for (const some of chunksOf(sendableFiles(files), LIMITS.pathsPerCall)) {
     const answer = await call('check_files', {
       paths: some,
       // Only an exclusive reservation conflicts with a shared one.

@@ -19,7 +19,7 @@ import { refusalFor } from '../session/identity.rules.js';
 import { readOthersChanges } from '../session/sessions.js';
 import type { Effect } from '../shell/effects.js';
 import { onThisDisk, realPath, withRealFolder } from '../system/disk.js';
-import { type Hook, hookIn, kindOfTool, ownToolOf } from './hook.js';
+import { type Hook, hookIn, kindOfTool, ownToolOf, reachesAgent } from './hook.js';
 import { reserveForTurn } from './turn-reservations.js';
 
 /** A longer command is not read, so that the hook stays quick. */
@@ -98,8 +98,9 @@ function deny(hook: Hook, clashes: Clash[], isCommit = false): Reply {
 }
 
 /** Says once for each file that others have unmerged changes to it. */
-function mentionOthersChanges({ actor, client }: Hook, files: string[]): Reply {
-  if (files.length === 0 || !client.adapter.takesContext.includes('beforeTool')) return {};
+function mentionOthersChanges(hook: Hook, files: string[]): Reply {
+  const { actor } = hook;
+  if (files.length === 0 || !reachesAgent(hook)) return {};
   const changes = readOthersChanges(actor.sessionId, files);
   const shared = files
     .map((path) => ({

@@ -4,7 +4,7 @@ import type { HookEvent } from '../clients/adapter.js';
 import type { Client } from '../clients/client.js';
 import type { Endpoint } from '../service-client/endpoint.js';
 import { quickCalls } from '../service-client/quick-call.js';
-import { ROUTES, type Route } from '../service-client/routes.js';
+import { type Route, ROUTES } from '../service-client/routes.js';
 import type { Actor } from '../session/actor.js';
 import type { Hooked } from '../session/session.events.js';
 
@@ -50,3 +50,10 @@ export function ownToolOf({ client, event }: Called): Route | undefined {
   if (prefix === undefined) return undefined;
   return ROUTES.find(({ name, tool }) => tool && prefix + name === event.tool.name);
 }
+
+/** Whether the client shows the agent what this hook says. */
+export const reachesAgent = ({
+  client: { adapter },
+  event,
+}: Pick<Hook, 'client' | 'event'>): boolean =>
+  adapter.takesContext.includes(event.moment) && !(event.isClear && adapter.dropsContextAfterClear);

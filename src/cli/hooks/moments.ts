@@ -1,4 +1,4 @@
-// What a hook does at each moment of a session, but before a tool.
+// What a hook does at each moment of a session. The moment before a tool is in `before-tool.ts`.
 import { appendFileSync } from 'node:fs';
 import type { Agent } from '../../agents/agents.answers.js';
 import { newMail, openMail, subagentBriefing } from '../../wording/briefing.js';
@@ -13,7 +13,7 @@ import { listSession } from '../session/sessions.js';
 import { mailKey, takeBriefing } from '../session/telling.rules.js';
 import { variable } from '../system/environment.js';
 import { arrive } from './arrival.js';
-import { type Hook, hookIn, type ProjectHook } from './hook.js';
+import { type Hook, hookIn, type ProjectHook, reachesAgent } from './hook.js';
 import { finishRenaming, followToolCall, leaveName, startAs } from './naming.js';
 import { addSections, markShown } from './notices.js';
 import { releaseTurn } from './turn-reservations.js';
@@ -43,8 +43,12 @@ async function brief(hook: ProjectHook, isDue: boolean): Promise<Reply | undefin
   if (events.length === 0) return undefined;
   try {
     const reply = await (actor.isSubagent ? briefSubagent : arrive)(hook);
-    actor.append({ type: 'briefing-given' });
-    return reply;
+    if (reachesAgent(hook)) {
+      actor.append({ type: 'briefing-given' });
+      return reply;
+    }
+    actor.append({ type: 'briefing-lost' });
+    return { notice: reply.notice };
   } catch (error) {
     actor.append({ type: 'briefing-lost' });
     throw error;
@@ -83,6 +87,7 @@ async function catchUp(hook: ProjectHook): Promise<Reply> {
     actor.isSubagent && name ? undefined : await brief(hook, isGone && !actor.isSubagent);
   if (briefing || !name) return briefing ?? {};
   if (isRunning && worksIn(agent, project)) await followMove(hook, agent);
+  if (!reachesAgent(hook)) return {};
   const { messages, attention, counts } = await call('get_inbox', {
     agent_name: name,
     status: 'unread',
@@ -98,11 +103,7 @@ async function catchUp(hook: ProjectHook): Promise<Reply> {
 
 async function start(hook: ProjectHook): Promise<Reply> {
   exportSessionId(hook);
-  const reply = hook.isToAnswer() ? await brief(hook, true) : undefined;
-  if (!reply || !hook.event.isClear || !hook.client.adapter.dropsContextAfterClear)
-    return reply ?? {};
-  hook.actor.append({ type: 'briefing-lost' });
-  return { notice: reply.notice };
+  return (hook.isToAnswer() && (await brief(hook, true))) || {};
 }
 
 async function afterTool(hook: ProjectHook): Promise<Reply> {

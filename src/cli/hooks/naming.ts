@@ -2,7 +2,7 @@
 import { isSameName } from '../../common/text.js';
 import type { StartAnswer } from '../../sessions/sessions.answers.js';
 import { placeIn, worksOnThisMachine } from '../checkout/place.js';
-import { objectOf, textOf, type Payload } from '../clients/tool-input.js';
+import { objectOf, type Payload, textOf } from '../clients/tool-input.js';
 import { endAgent } from '../session/ending.js';
 import { namesakes } from '../session/identity.rules.js';
 import { hasStarted } from '../session/session.state.js';
@@ -49,7 +49,7 @@ const hasFailed = (result: unknown): boolean =>
   layersOf(result).some((each) => each.isError ?? each.is_error ?? each.error);
 
 /** Whether a name is someone else's, on whose behalf the call was made: it was there first, or works elsewhere. */
-async function isAnothers({ actor, call }: ProjectHook, name: string): Promise<boolean> {
+async function belongsToAnotherAgent({ actor, call }: ProjectHook, name: string): Promise<boolean> {
   const { agent } = await call('get_agent', { name });
   const { session, knownNames } = actor;
   if (knownNames.some((each) => isSameName(each, name))) return false;
@@ -65,12 +65,13 @@ export async function followToolCall(hook: ProjectHook): Promise<void> {
   const { input, result } = hook.event.tool;
   const operation = ownToolOf(hook)?.name;
   if (operation !== 'start_session' && operation !== 'reserve_files') return;
-  // A session's name never comes from an answer. Over HTTP, a subagent may be given one only there.
+  // Only a subagent's name is read from the tool's result: over HTTP the service may generate it, and it appears
+  // nowhere else.
   const name = textOf(input.agent_name) ?? (actor.isSubagent ? agentIn(result) : undefined);
   const current = [actor.state.name ?? '', actor.session.name ?? ''];
   if (!name || current.some((each) => isSameName(each, name))) return;
   try {
-    if (operation === 'reserve_files' && (await isAnothers(hook, name))) return;
+    if (operation === 'reserve_files' && (await belongsToAnotherAgent(hook, name))) return;
     if (operation === 'start_session' || actor.isSubagent) await startAs(hook, name);
     else actor.append({ type: 'name-used', name });
   } catch (error) {

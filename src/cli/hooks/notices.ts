@@ -8,8 +8,8 @@ import { SERVICE_NAME } from '../../protocol/service-name.js';
 import { isNoticeShownWhole, type Mail } from '../../wording/briefing.js';
 import { placeIn } from '../checkout/place.js';
 import { below, ifPossible, realPath, statOf } from '../system/disk.js';
-import { readSettingsFile } from '../system/read-text.js';
-import type { ProjectHook } from './hook.js';
+import { readUntrustedFile } from '../system/read-text.js';
+import { type ProjectHook, reachesAgent } from './hook.js';
 import { sectionAt } from './sections.rules.js';
 
 const [MOST_SECTIONS, LARGEST_FILE] = [3, 1024 * 1024];
@@ -25,7 +25,7 @@ function sectionsIn(root: string, { path, lines }: Collision): string[] {
     found &&
     found.isFile() &&
     found.size <= LARGEST_FILE &&
-    ifPossible(() => readSettingsFile(file));
+    ifPossible(() => readUntrustedFile(file));
   return text ? lines.flatMap(([first]) => sectionAt(path, text, first!) ?? []) : [];
 }
 
@@ -53,13 +53,13 @@ export async function addSections(
 
 /** A notice that the agent has been shown whole is read. One that cannot be marked is only left unread. */
 export async function markShown(
-  { call, client, event }: ProjectHook,
+  hook: ProjectHook,
   agent_name: string,
   mail: Mail[],
   text: string,
 ): Promise<void> {
-  const { takesContext, dropsContextAfterClear } = client.adapter;
-  if (!takesContext.includes(event.moment) || (event.isClear && dropsContextAfterClear)) return;
+  if (!reachesAgent(hook)) return;
   const message_ids = mail.filter((each) => isNoticeShownWhole(each, text)).map(({ id }) => id);
-  if (message_ids.length > 0) await call('mark_read', { agent_name, message_ids }).catch(() => {});
+  if (message_ids.length > 0)
+    await hook.call('mark_read', { agent_name, message_ids }).catch(() => {});
 }

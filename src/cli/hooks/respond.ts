@@ -14,7 +14,7 @@ import { childrenOf } from '../system/processes.js';
 import { digestOf } from '../system/short-digest.js';
 import { warn } from '../system/terminal.js';
 import { beforeTool, isAllowed } from './before-tool.js';
-import { type Hook, hookIn, kindOfTool, type ProjectHook } from './hook.js';
+import { type Hook, hookIn, kindOfTool, type ProjectHook, reachesAgent } from './hook.js';
 import { type HookFacts, stateOfLapse, tellOfLapse, tellOfRecovery } from './lapses.rules.js';
 import { MOMENTS } from './moments.js';
 
@@ -25,7 +25,7 @@ type Called = Pick<Hook, 'client' | 'event' | 'actor'>;
 
 const factsOf = (hook: Called): HookFacts => ({
   moment: hook.event.moment,
-  reachesAgent: hook.client.adapter.takesContext.includes(hook.event.moment),
+  reachesAgent: reachesAgent(hook),
   isSubagent: hook.actor.isSubagent,
   isEdit: kindOfTool(hook) === 'edit',
 });
@@ -59,7 +59,10 @@ function record(hook: Hook, { root }: Project): void {
     actor.append({ type: 'worktree-seen', root: here.root });
 }
 
-/** It says nothing, so the client asks as it would without us. The watcher tells the service. */
+/**
+ * Records that a permission dialog opened or closed, for the watcher to report. The reply is empty, so the
+ * client shows its dialog as usual.
+ */
 function recordDialog(hook: Hook): Reply {
   const { actor, client, event } = hook;
   if (event.moment === 'answered') actor.append({ type: 'dialog-closed' });
@@ -67,7 +70,7 @@ function recordDialog(hook: Hook): Reply {
     actor.append({
       type: 'dialog-opened',
       tool: kindOfTool(hook),
-      isAnyones: client.adapter.dialogKinds && true,
+      hasUnknownOwner: client.adapter.dialogKinds && true,
       children: childrenOf(actor.session.process),
     });
   ensureWatcher(actor);

@@ -5,9 +5,9 @@ import { escapeControls } from '../../common/plain-text.js';
 import { CURSOR_GETS_NO_EVENT } from '../../wording/hook-texts.js';
 import { mayJoin } from '../checkout/joining.js';
 import { findProject, type Project } from '../checkout/project.js';
-import { readEvent, type Adapter, type HookEvent, type Reply } from '../clients/adapter.js';
+import { type Adapter, type HookEvent, readEvent, type Reply } from '../clients/adapter.js';
 import type { Client } from '../clients/client.js';
-import { CLIENT_NAMES, CLIENTS, type ClientName } from '../clients/clients.js';
+import { CLIENT_NAMES, type ClientName, CLIENTS } from '../clients/clients.js';
 import { NO_EVENT, readPayload, senderOf } from '../clients/payload.js';
 import type { Payload } from '../clients/tool-input.js';
 import { findEndpoint } from '../service-client/endpoint.js';
@@ -15,9 +15,9 @@ import { PATIENCE_MS } from '../service-client/quick-call.js';
 import { Actor } from '../session/actor.js';
 import { hasStarted } from '../session/session.state.js';
 import { answerOnce } from '../session/telling.rules.js';
-import { PROBE, variable, type SharedFlags } from '../system/environment.js';
+import { PROBE, type SharedFlags, variable } from '../system/environment.js';
 import { EXIT, messageOf } from '../system/failure.js';
-import { readSettingsFile } from '../system/read-text.js';
+import { readUntrustedFile } from '../system/read-text.js';
 import { digestOf } from '../system/short-digest.js';
 import { warn } from '../system/terminal.js';
 import type { Hook } from './hook.js';
@@ -38,7 +38,7 @@ function hasOwnHooks({ root = '.' }: Pick<Project, 'root'>, name: ClientName): b
   return (
     file !== undefined &&
     existsSync(join(root, file)) &&
-    readSettingsFile(join(root, file)).includes(` hook ${name}`)
+    readUntrustedFile(join(root, file)).includes(` hook ${name}`)
   );
 }
 
@@ -105,7 +105,10 @@ async function answer(name: ClientName, payload: Payload, flags: HookFlags): Pro
   return client.adapter.answer(event.moment, reply);
 }
 
-/** Cursor also runs Claude Code's lines, and 1.1.0's of its own, whose ending swallows the event that it appends. */
+/**
+ * Cursor appends the event to the hook's line. In Claude Code's lines, which it also runs, and in those that
+ * 1.1.0 wrote for it, the event goes to `; exit 0` and the hook gets none.
+ */
 function answerWithoutEvent(name: string): object[] {
   const root = variable('CURSOR_PROJECT_DIR');
   if (!root) throw new Error(NO_EVENT);

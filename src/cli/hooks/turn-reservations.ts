@@ -3,7 +3,7 @@ import type { Conflict, TurnScope } from '../../files/files.answers.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { TURN_REASONS } from '../../wording/hook-texts.js';
 import { readSettings } from '../checkout/settings.js';
-import { deniedAmong, tidied } from '../guard/clashes.js';
+import { deniedAmong, sendableFiles, tidied } from '../guard/clashes.js';
 import type { Clash } from '../guard/denial.rules.js';
 import { hasStarted } from '../session/session.state.js';
 import { neighboursOf } from '../session/sessions.js';
@@ -31,8 +31,7 @@ export async function reserveForTurn(hook: ProjectHook, files: string[]): Promis
   const agent_name = actor.knownName;
   const turn_scope = agent_name && files.length > 0 && scopeOf(hook);
   if (!turn_scope) return [];
-  const all = files
-    .map((path) => `./${path}`)
+  const all = sendableFiles(files)
     .filter((path) => Buffer.byteLength(escaped(path)) <= LIMITS.pathBytes)
     .slice(0, LIMITS.pathsPerCall);
   const ownNames = [...actor.knownNames, agent_name];

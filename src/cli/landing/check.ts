@@ -1,20 +1,17 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { somePaths } from '../../wording/lines.js';
-import type { Checkout } from '../checkout/checkout.js';
 import { environmentForGit, namesIn } from '../checkout/git.js';
 import type { LandingSettings } from '../checkout/settings.js';
-import { entriesOf, statOf } from '../system/disk.js';
 import { endGroup } from '../system/process-group.js';
 import { warn } from '../system/terminal.js';
-import { landingFolderOf, type Workshop } from './workshop.js';
+import type { Workshop } from './workshop.js';
 
 const KEPT_CHARACTERS = 1024 * 1024;
-const LOG_DAYS = 14;
 /** What the check has left running may keep its output open. */
 const LAST_WORDS_MS = 200;
 
@@ -75,7 +72,7 @@ export async function runCheck(
         : code === null
           ? `was ended by ${killedBy}`
           : `exited with ${code}`,
-      output,
+      output: output.slice(-KEPT_CHARACTERS),
     };
   } finally {
     clearTimeout(timer);
@@ -83,17 +80,4 @@ export async function runCheck(
     stop();
     child.stdio[3]?.destroy();
   }
-}
-
-/** Gives the file. */
-export function saveOutput(checkout: Checkout, { output }: { output: string }): string {
-  const folder = landingFolderOf(checkout);
-  for (const old of entriesOf(folder)
-    .filter((name) => name.endsWith('.log'))
-    .map((name) => join(folder, name)))
-    if (Date.now() - (statOf(old)?.mtimeMs ?? 0) > LOG_DAYS * 86_400_000)
-      rmSync(old, { force: true });
-  const file = join(folder, `check-${Date.now().toString(36)}-${process.pid}.log`);
-  writeFileSync(file, output, { mode: 0o600 });
-  return file;
 }

@@ -2,7 +2,7 @@ import { quote } from '../../common/text.js';
 import { somePaths } from '../../wording/lines.js';
 import { EXIT, Failure } from '../system/failure.js';
 import { Attempt } from './attempt.js';
-import type { Job, Verdict } from './job.js';
+import type { Job, LandingResult } from './job.js';
 import { landedParts } from './landed-before.js';
 import { type Merged, mergeOnto, type Work } from './merging.js';
 import type { Workshop } from './workshop.js';
@@ -14,7 +14,7 @@ export async function dryRun(
   tip: string,
   others: string[],
   signal: AbortSignal,
-): Promise<Verdict> {
+): Promise<LandingResult> {
   const { settings, target, work } = job;
   const merge = async (each: Work, onto: string): Promise<Merged> =>
     mergeOnto(

@@ -6,7 +6,7 @@ import type { Work } from './merging.js';
 import type { TargetBranch } from './target-branch.js';
 
 /** `base` is the tip of the target on which it was decided. */
-export type Verdict = { base: string; candidate?: string } & Result;
+export type LandingResult = { base: string; candidate?: string } & Result;
 
 /** What a landing and a dry run both work with. */
 export interface Job {

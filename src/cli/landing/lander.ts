@@ -5,7 +5,7 @@ import type { Landing, LineAnswer } from '../../landings/landings.answers.js';
 import { EXIT, Failure } from '../system/failure.js';
 import { warn } from '../system/terminal.js';
 import { Attempt, type Result } from './attempt.js';
-import type { Job, Verdict } from './job.js';
+import type { Job, LandingResult } from './job.js';
 import { landedParts } from './landed-before.js';
 import { aheadOf, foundationOf, mustPublish } from './line.rules.js';
 import { mergeOnto } from './merging.js';
@@ -34,7 +34,7 @@ export class Lander {
     this.settings = job.settings;
   }
 
-  async run(): Promise<Verdict> {
+  async run(): Promise<LandingResult> {
     try {
       for (let view = await this.place.next(); ;) {
         if (view.landing.state === 'abandoned')
@@ -46,7 +46,7 @@ export class Lander {
         const isOnBase = await this.keepOnBase(view);
         const { attempt } = this;
         const result = attempt?.result;
-        if (isOnBase) await this.tell(attempt!);
+        if (isOnBase) await this.reportStep(attempt!);
         const isDue = isOnBase && result && aheadOf(view).length === 0;
         const verdict = isDue && (await this.conclude(attempt, result));
         if (verdict) return verdict;
@@ -113,7 +113,7 @@ export class Lander {
     return tip;
   }
 
-  private async tell({ base, candidate, result }: Attempt): Promise<void> {
+  private async reportStep({ base, candidate, result }: Attempt): Promise<void> {
     const { place, published } = this;
     const state = !result ? 'checking' : result.kind === 'passed' ? 'passed' : 'aside';
     const offered = state === 'aside' ? undefined : candidate;
@@ -136,7 +136,7 @@ export class Lander {
   private async conclude(
     { base, candidate }: Attempt,
     result: Result,
-  ): Promise<Verdict | undefined> {
+  ): Promise<LandingResult | undefined> {
     const { target, clone } = this.job;
     // A target that was wound back would take the candidate too, and with it what was taken out.
     let tip = await target.tip();
@@ -144,12 +144,11 @@ export class Lander {
       if (result.kind !== 'passed') return { ...result, base };
       // Its tasks' reviews are looked at once more.
       this.lastStep = undefined;
-      await this.tell(this.attempt!);
+      await this.reportStep(this.attempt!);
       const refusal = await target.move(this.workshop, base, candidate!);
       tip = refusal ? await target.tip() : candidate!;
       // The push may have worked though its answer was lost.
-      if (clone.history.mergeBase(candidate!, tip) === candidate)
-        return { ...result, base, candidate };
+      if (clone.history.contains(tip, candidate!)) return { ...result, base, candidate };
       if (tip === base) return { ...refusal!, base };
     }
     if (++this.overtaken > MOST_OVERTAKEN)

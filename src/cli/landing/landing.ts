@@ -7,16 +7,16 @@ import type { Reservation } from '../../files/files.answers.js';
 import type { Ending, Landing } from '../../landings/landings.answers.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { tasksWithWorkIn } from '../changes/landed-tasks.js';
+import { ensureId } from '../checkout/checkout-id.js';
 import { namesIn } from '../checkout/git.js';
-import { ensureId } from '../checkout/identity.js';
 import { LIST_NAMES } from '../checkout/new-changes.js';
 import type { Context } from '../service-client/call.js';
 import { isUnreachable, messageOf } from '../system/failure.js';
 import { digestOf } from '../system/short-digest.js';
 import { warn } from '../system/terminal.js';
-import type { Job, Verdict } from './job.js';
+import type { Job } from './job.js';
 import { Lander } from './lander.js';
-import { detailForService, type Outcome, outcomeOf } from './outcome.js';
+import { detailForService, type LandingSummary, summaryOf } from './outcome.js';
 import { PlaceInLine } from './place-in-line.js';
 import { tasksInWork } from './tasks-in-work.js';
 import { inWorkshop } from './workshop.js';
@@ -77,29 +77,31 @@ async function reportTasks(
     await call('report_landed', { agent_name: agent_name ?? undefined, tasks, landed_in });
 }
 
-export async function seeThrough(
+/** Deletes this landing's candidates, and any that a dead lander has left. Without the service it cannot tell which those are. */
+function sweepAfter({ target, call }: Job, { id }: Landing): Promise<void> {
+  return target.sweep(async () => {
+    const answer = await call('list_landings', { limit: 1 }).catch(() => undefined);
+    return (each) => each === id || (!!answer && !answer.line.some((other) => other.id === each));
+  });
+}
+
+export async function runLanding(
   job: Job,
   context: Context,
   landing: Landing,
   signal: AbortSignal,
-): Promise<Outcome & { released: Reservation[] }> {
+): Promise<LandingSummary & { released: Reservation[] }> {
   const place = new PlaceInLine(context, landing);
   signal.addEventListener('abort', () => place.fail(signal.reason as Error));
-  const sweep = (): Promise<void> =>
-    job.target
-      .sweep(
-        async () =>
-          (await job.call('list_landings', { limit: 1 }).catch(() => undefined))?.line
-            .map(({ id }) => id)
-            .filter((id) => id !== landing.id) ?? [],
-      )
-      .catch(() => {});
-  let verdict: Verdict;
+  const sweep = (): Promise<void> => sweepAfter(job, landing).catch(() => {});
+  let outcome: LandingSummary;
+  let base: string;
   try {
     signal.throwIfAborted();
-    verdict = await inWorkshop(job.clone.checkout, (workshop) =>
+    const verdict = await inWorkshop(job.clone.checkout, (workshop) =>
       new Lander(job, workshop, place).run(),
     );
+    [outcome, base] = [await summaryOf(job, verdict), verdict.base];
   } catch (error) {
     // Git's own words follow the first line, and stay here.
     const detail = oneLine(messageOf(error).split('\n')[0]!.replace(/:$/, '.'), 500);
@@ -109,10 +111,9 @@ export async function seeThrough(
     await sweep();
     throw error;
   }
-  const outcome = await outcomeOf(job, verdict);
   const { landed_in, files = [] } = outcome;
   const end = landed_in
-    ? { candidate: landed_in, ...filesOf(job, verdict.base) }
+    ? { candidate: landed_in, ...filesOf(job, base) }
     : { files: sendable(files), detail: detailForService(outcome) };
   let released: Reservation[] = [];
   try {

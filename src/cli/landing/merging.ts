@@ -1,6 +1,6 @@
 import { cut } from '../../common/text.js';
+import { gitsWords } from '../checkout/async-git.js';
 import { namesIn } from '../checkout/git.js';
-import { gitsWords } from '../checkout/remote-git.js';
 import type { LandingSettings } from '../checkout/settings.js';
 import { EXIT, Failure } from '../system/failure.js';
 import type { Workshop } from './workshop.js';

@@ -5,14 +5,14 @@ import { bullets, indented, oneLine, quoted, shownPath } from '../../common/plai
 import type { Ending } from '../../landings/landings.answers.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { lines, titled } from '../../wording/lines.js';
-import { saveOutput } from './check.js';
-import type { Job, Verdict } from './job.js';
+import type { Job, LandingResult } from './job.js';
 import { type Arrival, landedSince } from './landed-before.js';
 import type { Work } from './merging.js';
+import { saveOutput } from './saved-output.js';
 
 const [LAST_LINES, LAST_CHARACTERS, FILES_SHOWN] = [30, 3000, 20];
 
-export interface Outcome {
+export interface LandingSummary {
   state: Ending | 'passed';
   /** One line that holds no output. */
   detail: string;
@@ -51,7 +51,11 @@ function describeArrival({ commit, landing }: Arrival): string {
 }
 
 /** `dryRun` has the branches that a dry run has added. */
-export async function outcomeOf(job: Job, verdict: Verdict, dryRun?: string[]): Promise<Outcome> {
+export async function summaryOf(
+  job: Job,
+  verdict: LandingResult,
+  dryRun?: string[],
+): Promise<LandingSummary> {
   const work = nameOfWork(job.work);
   const target = [job.target.name, ...(dryRun ?? [])]
     .map((each) => shownPath(each, 100))
@@ -91,7 +95,7 @@ export async function outcomeOf(job: Job, verdict: Verdict, dryRun?: string[]): 
         since: await sinceOf(verdict.files),
       };
     case 'failed': {
-      const log = saveOutput(job.clone.checkout, verdict);
+      const log = saveOutput(job.clone.checkout, verdict.output);
       return {
         state: 'failed',
         detail: `${work} merges onto ${target}, but there the check ${verdict.how}.`,
@@ -105,13 +109,13 @@ export async function outcomeOf(job: Job, verdict: Verdict, dryRun?: string[]): 
       return {
         state: 'refused',
         detail: `${work} has not landed on ${target}, and is as it was: ${verdict.why}.`,
-        log: verdict.output ? saveOutput(job.clone.checkout, verdict) : undefined,
+        log: verdict.output ? saveOutput(job.clone.checkout, verdict.output) : undefined,
         output: tailOf(verdict.output),
       };
   }
 }
 
-export const detailForService = ({ detail, log, since = [] }: Outcome): string =>
+export const detailForService = ({ detail, log, since = [] }: LandingSummary): string =>
   oneLine(
     [
       detail,
@@ -123,12 +127,15 @@ export const detailForService = ({ detail, log, since = [] }: Outcome): string =
     LIMITS.lineCharacters - 1,
   );
 
-export function outcomeText(outcome: Outcome): string {
+export function landingText(outcome: LandingSummary): string {
   const { detail, files = [], output, log, since = [], advice } = outcome;
   return lines(
     detail,
     bullets(files, FILES_SHOWN, (path) => shownPath(path, 200)),
-    !!output && [`The end of the output, which is in ${log}:`, indented(output, '  ')],
+    !!output && [
+      `The end of the output${log ? `, which is in ${log}` : ''}:`,
+      indented(output, '  '),
+    ],
     titled(
       'Landed since your base',
       since.map((each) => `- ${each}`),

@@ -6,7 +6,7 @@ import { callOnce, type Context } from '../service-client/call.js';
 import { operationNamed } from '../service-client/known-operations.js';
 import { patientCalls } from '../service-client/patient-call.js';
 import type { Input } from '../service-client/routes.js';
-import { mayPass } from '../system/failure.js';
+import { isTransient } from '../system/failure.js';
 
 const OUTAGE_MS = 60_000;
 const RETRY_MS = 500;
@@ -82,7 +82,7 @@ export class PlaceInLine {
           { signal, timeoutMs: LIMITS.landerSeconds * 1000 },
         );
       } catch (error) {
-        if (!mayPass(error) || this.fault || performance.now() - began > OUTAGE_MS) throw error;
+        if (!isTransient(error) || this.fault || performance.now() - began > OUTAGE_MS) throw error;
       }
     }
   }

@@ -3,10 +3,9 @@ import { quote } from '../../common/text.js';
 import type { Landing } from '../../landings/landings.answers.js';
 import type { Clone } from '../changes/clone.js';
 import type { Branch } from '../changes/refs.js';
-import { isLongLived } from '../changes/target.js';
+import { type Ended, fetchQuietly, gitsWords, runGit } from '../checkout/async-git.js';
 import { type Checkout, checkoutsOf } from '../checkout/checkout.js';
 import { gitIn } from '../checkout/git.js';
-import { type Ended, fetchQuietly, gitsWords, runGit } from '../checkout/remote-git.js';
 import { type LandingSettings, readSettings } from '../checkout/settings.js';
 import { textIn } from '../system/disk.js';
 import { EXIT, Failure, wrongUsage } from '../system/failure.js';
@@ -36,12 +35,10 @@ const isRebasing = ({ gitDir }: Checkout, ref: string): boolean =>
     (name) => textIn(join(gitDir, name, 'head-name'))?.trim() === ref,
   );
 
-/** Work that was cut from another's branch does not land there unasked, nor does a fork's land upstream. */
+/** A fork's work does not land upstream unasked. */
 function usualTarget(clone: Clone, branch: string, commit: string): Branch | undefined {
-  const found = clone.refs.named(clone.targetOf(branch, commit)?.name ?? '');
-  return found && isLongLived(found)
-    ? (clone.refs.at(`refs/remotes/origin/${found.ownName}`) ?? found)
-    : clone.refs.usual;
+  const found = clone.targetOf(branch, commit);
+  return found && (clone.refs.at(`refs/remotes/origin/${found.ownName}`) ?? found);
 }
 
 export class TargetBranch {
@@ -158,12 +155,13 @@ export class TargetBranch {
     return !!this.remote && published === true && (await this.fetch(refOf(id, candidate!))).isOk;
   }
 
-  /** Deletes the candidates of all landings but those still in line, and so also what a dead lander has left. */
-  async sweep(listLine: () => Promise<number[]>): Promise<void> {
+  /** Deletes the published candidates of the landings that have ended. The line is asked only if there are any. */
+  async sweep(askLine: () => Promise<(id: number) => boolean>): Promise<void> {
     const refs = this.remote ? [...(await this.listed(`${CANDIDATES}*`)).keys()] : [];
-    const kept = refs.length > 0 ? await listLine() : [];
+    if (refs.length === 0) return;
+    const hasEnded = await askLine();
     const left = refs.filter(
-      (ref) => ref.startsWith(CANDIDATES) && !kept.includes(parseInt(ref.slice(CANDIDATES.length))),
+      (ref) => ref.startsWith(CANDIDATES) && hasEnded(parseInt(ref.slice(CANDIDATES.length))),
     );
     if (left.length > 0)
       await this.git(

@@ -35,7 +35,10 @@ function authoredIn({ repository }: Clone, commit: string, without: string[]): A
   });
 }
 
-/** Those of which it has all the changes, or any commit of their own. */
+/**
+ * The finished tasks whose changes `commit` contains, or with which it shares a commit. Tasks already in the
+ * target are left out.
+ */
 function finishedIn(
   clone: Clone,
   commit: string,
@@ -45,12 +48,17 @@ function finishedIn(
 ): TaskWork[] {
   const commits = commitsOf(clone.repository, clone.refs, finished);
   const marks = new Set(own.flatMap((each) => each.marks));
-  const whole = tasksWithWorkIn(clone, commit, finished);
+  // An unfinished attempt may have no commit of its own, but only those that it builds on.
+  const whole = tasksWithWorkIn(
+    clone,
+    commit,
+    finished.filter(({ is_done }) => is_done),
+  );
   const hasPart = ({ task_id }: TaskWork, its: string): boolean => {
     const isShared = (without: string[]): boolean =>
       authoredIn(clone, its, without).some((each) => each.marks.some((mark) => marks.has(mark)));
     const isBelow = (other: string | undefined, at: number): other is string =>
-      !!other && finished[at]!.task_id !== task_id && clone.history.mergeBase(other, its) === other;
+      !!other && finished[at]!.task_id !== task_id && clone.history.contains(its, other);
     return isShared(landed) && isShared([...landed, ...commits.filter(isBelow)]);
   };
   const found = finished.filter(
@@ -61,8 +69,9 @@ function finishedIn(
 }
 
 /**
- * A claim of the lander's, or of an agent in its checkout, counts if anything was committed since. It also
- * does if the checkout's own commit is no finished task's.
+ * The tasks whose work this commit has. A task that the lander has claimed counts if a commit was made after the
+ * claim, or if HEAD is being landed and has no finished task's work. A lander without a name has the claims of
+ * all agents in its checkout.
  */
 export async function tasksInWork(
   job: Job,

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { FolderInUse, lockFolder } from '../../protocol/folder-lock.js';
+import { type Ended, gitsWords, runGit } from '../checkout/async-git.js';
 import { type Checkout, checkoutWithRoot, WORKSHOP } from '../checkout/checkout.js';
-import { type Ended, gitsWords, runGit } from '../checkout/remote-git.js';
 import { realPath } from '../system/disk.js';
 import { NOTES_FOLDER } from '../system/environment.js';
 import { EXIT, Failure } from '../system/failure.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '../../api/contract.js';
-import { mayPass, NotStarted, Refusal } from '../system/failure.js';
+import { isTransient, NotStarted, Refusal } from '../system/failure.js';
 import { callOnce, type Context } from './call.js';
 import { type KnownOperation, operationNamed, takes } from './known-operations.js';
 import type { Input } from './routes.js';
@@ -15,7 +15,7 @@ async function withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal): 
     try {
       return await attempt();
     } catch (error) {
-      if (signal?.aborted || !mayPass(error) || error instanceof NotStarted) throw error;
+      if (signal?.aborted || !isTransient(error) || error instanceof NotStarted) throw error;
       const asked = error instanceof Refusal ? (error.problem.retry_after_seconds ?? 0) : 0;
       await sleep(Math.min(Math.max(pause, asked * 1000), LONGEST_PAUSE_MS));
     }

@@ -99,7 +99,10 @@ export async function withoutEnded(call: Caller, actors: Actor[]): Promise<Actor
   return actors.filter((_, at) => agents[at]?.status !== 'ended');
 }
 
-/** AGENT_MAIL_AGENT, unless it merely comes down from a client whose session has its name by now. */
+/**
+ * AGENT_MAIL_AGENT, unless the command only inherited it from its coding client. The session's current name then
+ * counts.
+ */
 export function namedAgent(actors: Actor[]): string | undefined {
   const named = variable('AGENT_MAIL_AGENT');
   const isInherited = actors.some(({ session }) => session.name && session.asked === named);

@@ -144,8 +144,8 @@ export function identify(
 }
 
 /**
- * A prompt in a session that was thought cleared shows that another terminal was. This gives the
- * name that the other must take instead, if it still has this session's.
+ * A prompt in a session that we took for cleared proves that /clear happened in another terminal. Gives a new
+ * name for that terminal's session, if it still has this one's.
  */
 export function nameForMistakenSuccessor(
   { name }: SessionState,

@@ -57,14 +57,17 @@ export interface ActorState extends Names {
   briefing?: { moment: Moment; takenAt: number; givenAt?: number };
   /** The shell command that the actor is running. */
   shell?: { since: number; words: string[] };
-  /** When the first began of the tools under way that may write any file, if a hook came before it. */
+  /** When the earliest running tool that may write any file began. Unset if no hook ran before that tool. */
   writingSince?: number;
   /** When its last hook ran. */
   hookedAt?: number;
   /** Set if the edit under way was not checked against reservations. */
   isUnchecked?: boolean;
   told: Partial<Record<Topic, string[]>>;
-  /** The lapse that the agent knows of. Not every event reaches both it and its person. */
+  /**
+   * The lapse that the agent was told of. It is kept apart from `personsLapse`, because some hooks reach only
+   * one of the two.
+   */
   agentsLapse?: LapseKind;
 }
 
@@ -81,7 +84,7 @@ export interface Dialog {
   subagent?: string;
   tool?: Hooked['tool'];
   /** Set if the client does not say whose it is, so that any actor's next hook ends it. */
-  isAnyones?: boolean;
+  hasUnknownOwner?: boolean;
   /** The client's child processes at that time. */
   children: number[];
 }
@@ -128,7 +131,7 @@ export type SessionEvent = { subagent?: string } & (
   | { type: 'work-taken-back' }
   | { type: 'kept-going' }
   | { type: 'turn-reserved' | 'turn-released' }
-  | ({ type: 'dialog-opened' } & Pick<Dialog, 'tool' | 'isAnyones' | 'children'>)
+  | ({ type: 'dialog-opened' } & Pick<Dialog, 'tool' | 'hasUnknownOwner' | 'children'>)
   | { type: 'dialog-closed' }
   /** The user's install and the checkout's may both get an event, and one answers it. */
   | { type: 'answered'; hookEvent: string; install: string }

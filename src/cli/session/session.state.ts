@@ -186,7 +186,10 @@ function changeOfTurn(
   return { lastHookAt, turn: rests ? 'prompt' : 'working', wakes, pendingWake: undefined };
 }
 
-/** No hook tells that a dialog was answered, but its actor's next one shows it. A prompt that was typed shows that of all. */
+/**
+ * The dialogs still open after a hook. Most clients do not report an answer, so an actor's next hook closes its
+ * dialog, and a typed prompt closes them all.
+ */
 function dialogsAfter(
   { moment, subagent, isAutomatic, tool }: Hooked & SessionEvent,
   open: Dialog[],
@@ -199,7 +202,7 @@ function dialogsAfter(
     tool !== dialog.tool &&
     isWithin(BESIDE_MS, dialog.at, now);
   return open.filter(
-    (dialog) => !dialog.isAnyones && (dialog.subagent !== subagent || ranBeside(dialog)),
+    (dialog) => !dialog.hasUnknownOwner && (dialog.subagent !== subagent || ranBeside(dialog)),
   );
 }
 
@@ -210,7 +213,10 @@ function delegationsAfter({ moment, tool, delegation }: Hooked, running: string[
   return moment === 'beforeTool' ? [...others, delegation] : others;
 }
 
-/** The time of the last hook, moved by any sleep or change of the clock since the watcher last registered. Neither is the session's silence. */
+/**
+ * `lastHookAt`, shifted by any time that the machine slept or the clock jumped, so that such a gap does not
+ * count as silence.
+ */
 function withoutSleep({ background, lastHookAt }: SessionState, now: number): number {
   const gap = now - (background.watcher?.at ?? now);
   return gap > STALE_MS || gap < 0 ? Math.min(now, lastHookAt + gap) : lastHookAt;
@@ -327,12 +333,19 @@ export const answersAt = ({ answered }: SessionState, now: number): SessionState
 export const takenNames = (state: SessionState): string[] =>
   unique([state, ...state.subagents].flatMap(({ names }) => names));
 
-/** Since when a command of the session or of a subagent has been running. Infinity if none is. */
-export const inShellSince = (state: SessionState): number =>
-  Math.min(...[state, ...state.subagents].map(({ shell }) => shell?.since ?? Infinity));
+/**
+ * Since when a command of the session or of a subagent has been running, or else Infinity. No hook tells of an
+ * interrupted command, so each counts only for a time.
+ */
+export const inShellSince = (state: SessionState, now: number): number =>
+  Math.min(
+    ...[state, ...state.subagents]
+      .map(({ shell }) => shell?.since ?? Infinity)
+      .filter((since) => now - since <= QUIET_IN_SHELL_MS),
+  );
 
 const isQuiet = (state: SessionState, now: number): boolean =>
-  now - state.lastHookAt > (inShellSince(state) < Infinity ? QUIET_IN_SHELL_MS : QUIET_MS);
+  now - state.lastHookAt > (inShellSince(state, now) < Infinity ? QUIET_IN_SHELL_MS : QUIET_MS);
 
 export const isAtPrompt = (state: SessionState, now: number): boolean =>
   state.turn !== 'working' || isQuiet(state, now);

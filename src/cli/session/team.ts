@@ -1,3 +1,4 @@
+import { isPerson } from '../../protocol/activity.js';
 import type { StartAnswer } from '../../sessions/sessions.answers.js';
 import type { Team } from '../../wording/conventions.js';
 import { worksIn } from '../checkout/place.js';
@@ -10,7 +11,10 @@ export function teamOf(project: Project, { agents }: StartAnswer): Team {
     ...readSettings(project),
     ...landingSettingsIn(membersOfProjectFile(project)),
   };
-  const isShared = agents.some((other) => worksIn(other, project));
+  // A person who only puts up tasks or reads mail from this checkout edits nothing in it.
+  const isShared = agents.some(
+    (other) => worksIn(other, project) && (!isPerson(other) || !!other.tasks?.length),
+  );
   return {
     way: reserve_on_edit === 'always' ? 'turns' : isShared ? 'shared_checkout' : 'side_by_side',
     lands: check !== undefined,

@@ -5,9 +5,9 @@ import { basename, isAbsolute, join, relative } from 'node:path';
 import { definedOf, unique } from '../../common/collections.js';
 import { quoted } from '../../common/plain-text.js';
 import { canonicalName } from '../../protocol/project-name.js';
+import { idFilesOfClone } from '../checkout/checkout-id.js';
 import { type Checkout, findCheckout } from '../checkout/checkout.js';
 import { requireGit } from '../checkout/git.js';
-import { idFilesIn } from '../checkout/identity.js';
 import { belongsTo, noteInit } from '../checkout/joining.js';
 import { committedName, PROJECT_FILE, projectOf } from '../checkout/project.js';
 import { CLIENT_NAMES, type ClientName } from '../clients/clients.js';
@@ -110,7 +110,9 @@ function planRemoving(
     return warn(
       `The guard stays, with the clone's own settings, as ${mainRoot} is still wired up. Run this there too.`,
     );
-  plan.changes.push(...idFilesIn(commonDir).flatMap((path) => changeOf(path, () => undefined)));
+  plan.changes.push(
+    ...idFilesOfClone(commonDir).flatMap((path) => changeOf(path, () => undefined)),
+  );
   const places = guardPlaces(root);
   const isInside = ({ path }: { path: string }): boolean =>
     [root, mainRoot, commonDir].some((folder) => below(folder, path));

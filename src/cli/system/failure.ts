@@ -45,7 +45,7 @@ export const isUnreachable = (error: unknown): error is Failure =>
   error instanceof Failure && error.exitCode === EXIT.unreachable;
 
 /** Whether the same call may work in a moment. */
-export const mayPass = (error: unknown): boolean =>
+export const isTransient = (error: unknown): boolean =>
   isUnreachable(error) || isRefusal(error, 'rate_limited');
 
 /** Whether the service has heard the call and said no, so that nothing has lapsed. */

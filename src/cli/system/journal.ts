@@ -1,8 +1,9 @@
-import { dirname } from 'node:path';
 import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { VERSION } from '../../protocol/version.js';
-import { ifPossible } from './disk.js';
-import { readIfSound, replaceFile } from './private-file.js';
+import { ifPossible, textIn } from './disk.js';
+import { replaceFile } from './private-file.js';
+import { digestOf } from './short-digest.js';
 
 /** Past this many bytes of entries, the state is saved, so that the next reader need not fold them. */
 const SNAPSHOT_BYTES = 2048;
@@ -30,6 +31,15 @@ interface Snapshot<State> {
 export interface Decision<Event> {
   events: Event[];
 }
+
+/** A digest goes with each entry and snapshot, so that a damaged one is passed over and never folded. */
+const sealed = (value: object): string => JSON.stringify([digestOf(value), value]);
+
+const unsealed = <Value>(text: string): Value | undefined =>
+  ifPossible(() => {
+    const [digest, value] = JSON.parse(text) as [string, Value];
+    return digest === digestOf(value) ? value : undefined;
+  });
 
 function bytesFrom(file: string, offset: number): Buffer {
   const descriptor = openSync(file, 'r');
@@ -81,7 +91,7 @@ export class Journal<State, Event> {
   private write(entry: Entry<Event>): void {
     if (entry.seq === 1) mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
     // The first line break ends any line that a crash or a full disk left unfinished.
-    appendFileSync(this.file, `\n${JSON.stringify(entry)}\n`, { mode: 0o600 });
+    appendFileSync(this.file, `\n${sealed(entry)}\n`, { mode: 0o600 });
   }
 
   /** Folds the entries that are new to this process, and gives the ids of those that count. */
@@ -96,7 +106,7 @@ export class Journal<State, Event> {
     const end = bytes.lastIndexOf('\n') + 1;
     const counted: string[] = [];
     for (const line of bytes.toString('utf8', seamBytes, end).split('\n')) {
-      const entry = line === '' ? undefined : ifPossible(() => JSON.parse(line) as Entry<Event>);
+      const entry = line === '' ? undefined : unsealed<Entry<Event>>(line);
       if (entry?.seq !== known.seq + 1) continue;
       for (const event of entry.events) known.state = this.evolve(known.state, event, entry.at);
       known.seq = entry.seq;
@@ -114,7 +124,7 @@ export class Journal<State, Event> {
 
   /** Another release may fold the same events into another state. */
   private loadSnapshot(): Snapshot<State> {
-    const saved = readIfSound<Snapshot<State>>(`${this.file}.state`);
+    const saved = unsealed<Snapshot<State>>(textIn(`${this.file}.state`) ?? '');
     if (saved?.version !== VERSION) return this.beginning();
     this.savedOffset = saved.offset;
     return saved;
@@ -122,6 +132,6 @@ export class Journal<State, Event> {
 
   private saveSnapshot(known: Snapshot<State>): void {
     this.savedOffset = known.offset;
-    ifPossible(() => replaceFile(`${this.file}.state`, JSON.stringify(known)));
+    ifPossible(() => replaceFile(`${this.file}.state`, sealed(known)));
   }
 }

@@ -30,7 +30,7 @@ export function readSettingsBytes(file: string): Buffer {
   return found.size === 0 ? Buffer.alloc(0) : readBytes(file);
 }
 
-export const readSettingsFile = (file: string): string => textOf(readSettingsBytes(file), file);
+export const readUntrustedFile = (file: string): string => textOf(readSettingsBytes(file), file);
 
 /** All of stdin, unless that is a terminal. It makes no stream, which would slow a hook by a tenth. */
 export const readPipedStdin = (): string =>

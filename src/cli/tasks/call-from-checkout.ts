@@ -7,7 +7,7 @@ import type { KnownOperation } from '../service-client/known-operations.js';
 import { callOperation, patientCalls } from '../service-client/patient-call.js';
 import type { Input } from '../service-client/routes.js';
 import type { Actor } from '../session/actor.js';
-import { withWhereabouts } from './bringing.js';
+import { withWhereabouts } from './claiming.js';
 import { noteIfLanded, withWork } from './finishing.js';
 
 /** Calls an operation for a command or a stdio tool. A claim and a finish also get what the checkout knows. */

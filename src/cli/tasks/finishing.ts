@@ -5,7 +5,7 @@ import { definedOf } from '../../common/collections.js';
 import { shownPath } from '../../common/plain-text.js';
 import { few, isSameName, quote } from '../../common/text.js';
 import type { Warning } from '../../core/shapes.js';
-import { isSameBranch } from '../../protocol/place.js';
+import { isOnTarget } from '../../protocol/place.js';
 import type { Task } from '../../tasks/tasks.answers.js';
 import type { Clone } from '../changes/clone.js';
 import { hasWorkOf } from '../changes/comparison.js';
@@ -58,7 +58,7 @@ function isAlone(agents: Agent[], { checkout }: Clone, name: string): boolean {
 
 const isInTarget = (clone: Clone, branch: string, head: string): boolean => {
   const target = clone.targetOf(branch, head);
-  return target !== undefined && clone.history.mergeBase(head, target.tip) === head;
+  return target !== undefined && clone.history.contains(target.tip, head);
 };
 
 /** This checkout, unless nothing has been done in it and the agent has started in another on this machine. */
@@ -100,7 +100,7 @@ async function withOwnWork(
   const head = given.commit ?? here.commitAt('HEAD');
   if (!head) return { input, warnings: [] };
   const clone = given.branch ? here.on(given.branch.name) : here;
-  const isOnThisBranch = !given.commit || here.history.mergeBase(head, 'HEAD') === head;
+  const isOnThisBranch = !given.commit || here.history.contains('HEAD', head);
   const branch = given.branch?.ownName ?? (isOnThisBranch ? branchOf(here.checkout) : '');
   const target = here.targetOf(branch, head);
   const [uncommitted, [made]] =
@@ -108,7 +108,7 @@ async function withOwnWork(
   const isDone = (input.state?.trim().toLowerCase() ?? 'done') === 'done';
   const hasNothing = !given.commit && isInTarget(here, branch, head);
 
-  const isOnBranch = target && !isSameBranch(branch, target.name);
+  const isOnBranch = target && !isOnTarget(branch, target.name);
   if (isDone && uncommitted.length > 0 && isOnBranch && isAlone(agents, clone!, input.agent_name))
     throw refusal(
       `Work is not committed, so the next task could not build on it: ${filesInBrief(uncommitted)}.`,
@@ -120,7 +120,8 @@ async function withOwnWork(
       "Give that work's branch. If it is no part of the task, give HEAD as the commit.",
     );
 
-  // In a shared checkout the files may be another's, which is likely only if something was committed since the claim.
+  // Uncommitted files count as this task's work, unless the task is done and has a commit since the claim. Then
+  // they are probably another agent's.
   const isLeftHere = uncommitted.length > 0 && !(isDone && made);
   if (!isDone && hasNothing && !isLeftHere) return { input, warnings: [] };
   const detail = `Commit ${head.slice(0, 12)} lacks the changes to ${filesInBrief(uncommitted)}, so only this checkout has those.`;

@@ -40,7 +40,8 @@ function parse(file: string, text: string): unknown {
     );
   try {
     if (error) throw error;
-    return document.toJS();
+    // An alias can make a cycle, which could not be sent.
+    return JSON.parse(JSON.stringify(document.toJS()));
   } catch (fault) {
     throw wrongUsage(
       `${file} is neither JSON nor YAML: ${oneLine(messageOf(fault).split('\n')[0]!.replace(/:$/, '.'), 300)}`,

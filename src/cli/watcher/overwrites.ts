@@ -12,7 +12,7 @@ import {
   timeSince,
 } from '../guard/clashes.js';
 import type { Clash } from '../guard/denial.rules.js';
-import { inShellSince, takenNames, type Session, type ToolRun } from '../session/session.state.js';
+import { inShellSince, type Session, takenNames, type ToolRun } from '../session/session.state.js';
 import { neighboursOf } from '../session/sessions.js';
 import { wasTold } from '../session/telling.rules.js';
 import { callsIn, type Watched } from './watched.js';
@@ -43,7 +43,7 @@ const mayBeHolders = (session: Session, holder: string, at: number): boolean =>
     .filter((other) => takenNames(other).some((name) => isSameName(name, holder)))
     .some(
       (other) =>
-        inShellSince(other) <= at + SLACK_MS || other.toolRuns.some((run) => covers(run, at)),
+        inShellSince(other, at) <= at + SLACK_MS || other.toolRuns.some((run) => covers(run, at)),
     );
 
 const subjectOf = ({ path, reservation }: Clash): string =>

@@ -1,5 +1,5 @@
 import type { Agent } from '../../agents/agents.answers.js';
-import { stateOf as briefly } from '../../wording/agent-state.js';
+import { stateOfAgent as briefly } from '../../wording/agent-state.js';
 
 /** A person may not know that one which is wakeable is at its prompt. */
 export const stateOf = ({ status, activity }: Agent): string =>

@@ -18,7 +18,6 @@ export const number = (count: number): string => count.toLocaleString('en');
 export const counted = (count: number, noun: string): string =>
   `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 
-/** The first few names, and how many more there are. */
 const FULL_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
 export const fullTime = (time: string | number): string => FULL_TIME.format(new Date(time));

@@ -56,4 +56,5 @@ export function reportSent({ message, warnings }: SentAnswer): void {
 }
 
 /** What was typed on while a text was being sent. One that was rewritten meanwhile stays whole. */
-export const withoutSent = (now: string, sent: string): string => now.replace(sent, '').trimStart();
+export const withoutSent = (now: string, sent: string): string =>
+  now.startsWith(sent) ? now.slice(sent.length).trimStart() : now;

@@ -22,7 +22,10 @@ export interface PathRequest {
 
 type Mode = Omit<PathRequest, 'patterns' | 'turn_scope'> & { turn_scope?: TurnScope | null };
 
-/** An edit in a shared checkout has reserved it. That keeps out other edits, and says nothing against working on the file elsewhere. */
+/**
+ * Whether a hook made this reservation for an edit in a shared checkout. Such a reservation conflicts with edits
+ * and exclusive reserves, but not with shared reserves.
+ */
 export const isForCheckout = ({ turn_scope }: Pick<Mode, 'turn_scope'>): boolean =>
   turn_scope === 'checkout';
 

@@ -45,7 +45,10 @@ function renewThenExpire(pausedMs: number): NonNullable<NextSteps['act']> {
   };
 }
 
-/** Keeps reservations from running out under an agent that is working, and logs the expiry of the rest. Those have ended with or without it. */
+/**
+ * Keeps reservations from running out under an agent that is working, and logs the expiry of the rest. An
+ * overdue reservation has ended whether or not that is logged yet.
+ */
 @Injectable()
 export class ExpiryReaction implements Reaction {
   constructor(

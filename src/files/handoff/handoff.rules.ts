@@ -44,7 +44,10 @@ export function conflictsAfterHandoff(
   );
 }
 
-/** The giver's turn does not go with a reservation, unless that would make it exclude a shared one which stands beside it. */
+/**
+ * Removes `turn_scope` from reservations that are handed off. One that overlaps a shared reservation keeps it,
+ * because without it the two would conflict.
+ */
 export function withoutTurns(given: Reservation[], live: NearbyReservation[]): Reservation[] {
   const patterns = given.filter(isForCheckout).map(patternOf);
   const crowded = new Set(

@@ -40,7 +40,10 @@ export function listLivePaths(
   );
 }
 
-/** Stands for what a reservation covers, whoever holds it and whenever. A capital says that only an exclusive one is in the way. */
+/**
+ * Encodes a reservation's path as one letter and its key: `f` for a file, `p` for a pattern. A capital letter
+ * means that only an exclusive reservation of that path blocks the task.
+ */
 export function obstacleOf(
   { path, is_file }: Pick<Reservation, 'path' | 'is_file'>,
   toExclusive: boolean,

@@ -1,6 +1,6 @@
 import { Problem } from '../../protocol/problem.js';
 
-interface InLine {
+interface CycleMember {
   id: number;
   agent_name: string;
 }
@@ -9,7 +9,7 @@ interface InLine {
  * A cycle through this waiter, in which each waits for a reservation of the next one's agent.
  * `waitsFor` gives the waiting calls of the agents that block a waiter.
  */
-export async function findCycle<W extends InLine>(
+export async function findCycle<W extends CycleMember>(
   start: W,
   waitsFor: (waiter: W) => Promise<W[]>,
 ): Promise<W[] | undefined> {
@@ -26,7 +26,7 @@ export async function findCycle<W extends InLine>(
 }
 
 /** The youngest waiter gives way. The agents are listed from it on. */
-export function breakCycle(cycle: InLine[]): { victimId: number; agents: string[] } {
+export function breakCycle(cycle: CycleMember[]): { victimId: number; agents: string[] } {
   const victimId = Math.max(...cycle.map(({ id }) => id));
   const at = cycle.findIndex(({ id }) => id === victimId);
   return {

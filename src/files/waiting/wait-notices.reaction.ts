@@ -6,8 +6,8 @@ import type { NextSteps, Reaction } from '../../store/reaction.js';
 import type { Queryable } from '../../store/sql.js';
 import type { Transaction } from '../../store/transaction.js';
 import { reservationsProjection } from '../reservations/reservations.projection.js';
-import { readBlockedWaiters, type BlockedWaiter } from './blockers.js';
-import { settlingTimes, untoldWaits, waitNotices, type Wait } from './wait-notices.rules.js';
+import { type BlockedWaiter, readBlockedWaiters } from './blockers.js';
+import { settlingTimes, untoldWaits, type Wait, waitNotices } from './wait-notices.rules.js';
 import { LEASE_SECONDS, listToldWaits } from './waiters.queries.js';
 
 async function readWaits(
@@ -25,7 +25,7 @@ async function tellHolders(tx: Transaction): Promise<void> {
   for (const notice of waitNotices(untold)) recordNotice(tx, notice);
 }
 
-/** Tells a holder that someone waits. Not the call itself, as the holder may change while it waits. */
+/** Tells a holder that someone waits. The waiting call does not, because the holder may change during the wait. */
 @Injectable()
 export class WaitNoticesReaction implements Reaction {
   constructor(private readonly database: Database) {}

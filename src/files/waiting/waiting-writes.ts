@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Log } from '../../core/log.js';
-import { revocationOf, unavailable, type Problem } from '../../protocol/problem.js';
+import { type Problem, revocationOf, unavailable } from '../../protocol/problem.js';
 import type { ProjectCall } from '../../store/call.js';
 import { ChangeFeed } from '../../store/change-feed.js';
 import type { CommandOptions } from '../../store/command.js';
@@ -9,9 +9,9 @@ import { Database } from '../../store/database.js';
 import { Reactor } from '../../store/reactor.js';
 import type { Interest } from '../../store/subscription.js';
 import type { Transaction } from '../../store/transaction.js';
-import { NotYet, Waits, type Try } from '../../store/waits.js';
+import { NotYet, type Try, Waits } from '../../store/waits.js';
 import { Writer } from '../../store/writer.js';
-import { isAnswered, InLine } from '../reserving/taking.js';
+import { InLine, isAnswered } from '../reserving/taking.js';
 import { removeWaiter, renewLeases, type WaiterKey } from './waiters.queries.js';
 
 /** Longer than a dead waiter's lease, so giving way to one ends by itself. */
@@ -77,7 +77,8 @@ export class WaitingWrites {
         }));
       };
       const outcome = await this.writer.write(call, run, { needs, bytes, isFinal: isAnswered });
-      // An answer that was stored for a retry has not left this call's place.
+      // The writer returned a stored answer without running the attempt, so this call is still in line until the
+      // `finally` below.
       if (outcome !== decided) return outcome;
       if (place) this.leases.delete(nameOf(place));
       const id = outcome instanceof InLine ? outcome.waiterId : undefined;

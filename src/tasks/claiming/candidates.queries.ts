@@ -19,16 +19,15 @@ import {
 import { tableOf, updateRows } from '../../store/tables.js';
 import { together } from '../../store/together.js';
 import { TaskRecord } from '../tasks.entities.js';
-import { AUTHOR, inLine, inState } from '../tasks.queries.js';
+import { AUTHOR, inState, isOpenFor, PASSED_OVER } from '../tasks.queries.js';
 import { patternsOf } from '../tasks.rules.js';
 import type { Waiting } from '../waiting/waits-for.rules.js';
 import {
   audiencesOf,
-  type Candidate,
   type Claim,
+  type ClaimableTask,
   type Claimer,
   EVERY_AGENT,
-  GIVEN_UP_MINUTES,
   readinessOf,
 } from '../who-gets-a-task.rules.js';
 
@@ -42,20 +41,19 @@ const PAGE_BYTES = 64 * 1024;
 const WORTH_NOTING = 32;
 
 const task = tableOf(TaskRecord, 'task');
-const review = tableOf(TaskRecord, 'review');
-export const CANDIDATE = computed<Candidate>`
-  ${select(task.id, task.subject, task.to, task.role, task.kept_for, task.given_up_by)},
-  ${select(task.paths, task.files, task.exclusive, task.place, task.updated_at)}, ${AUTHOR} AS author`;
+const CANDIDATE = computed<ClaimableTask>`
+  ${select(task.id, task.subject, task.to, task.role, task.kept_for)},
+  ${select(task.paths, task.files, task.exclusive, task.place, task.updated_at)}, ${AUTHOR} AS author, ${PASSED_OVER} AS passed_over`;
 
 export interface CandidatePage {
-  candidates: Candidate[];
+  candidates: ClaimableTask[];
   now: Instant;
   isFirst: boolean;
 }
 
 export interface Search extends Claim {
   audiences: string[];
-  /** Without them, it is not asked whether a task admits the agent. */
+  /** The agent's roles. If absent, tasks are filtered by audience only. */
   roles?: string[];
 }
 
@@ -66,22 +64,23 @@ export const searchFor = (claimer: Claimer, place?: Claim['place']): Search => (
   place,
 });
 
-/** `admits` and `hasGivenUp`, for the tasks of the agent's audiences. Nor is it handed work whose review names it. */
+/** `isHandedTo`, for the tasks of the agent's audiences. */
 const isFor = ({ roles, name }: Search): Fragment =>
   roles
     ? sql`
       AND (${task.role_key} IS NULL OR ${task.role_key} IN (SELECT ${textsOf(roles.map(nameKey))}))
       AND (${task.reviews} IS NULL OR ${AUTHOR} IS DISTINCT FROM ${name})
-      AND (${task.audience} LIKE 'to %' OR NOT EXISTS (
-        SELECT FROM ${review} WHERE ${review.project_id} = ${task.project_id} AND ${review.reviews} = ${task.id} AND ${review.to} = ${name} AND ${review.state} = 'open' OFFSET 0))
-      AND (${task.given_up_by} IS DISTINCT FROM ${name} OR ${task.updated_at} < statement_timestamp() - ${literal(GIVEN_UP_MINUTES)} * interval '1 minute')`
+      AND ${name} <> ALL (${PASSED_OVER})`
     : empty;
 
 /** Matches the index tasks_by_obstacle. */
 const ofAudience = (projectId: number): Fragment =>
   sql`${task.project_id} - 0 = ${projectId} AND ${task.audience} = audience_name AND ${task.state} = 'open' AND NOT ${task.is_blocked}`;
 
-/** Joins as `task` what `more` selects of each group of candidates whose obstacle is not held. */
+/**
+ * Open tasks are grouped by `obstacle`. This skips each group whose obstacle is still reserved, and joins the
+ * other tasks as `task`. `more` adds conditions, an order or a limit.
+ */
 const inOpenGroups = (projectId: number, search: Search, more: Fragment): Fragment => sql`
   ${textsOf(search.audiences)} AS audience_name, LATERAL (
     WITH RECURSIVE obstacles (noted) AS (
@@ -93,14 +92,17 @@ const inOpenGroups = (projectId: number, search: Search, more: Fragment): Fragme
     SELECT ctid AS row_id, * FROM ${task} WHERE ${ofAudience(projectId)} AND ${task.obstacle} = noted ${isFor(search)} ${more}
   ) task`;
 
-/** What is plainly held is found by keys alone, so that thousands of such tasks cost no round trip. */
+/**
+ * A reservation that blocks the task and can be found by key, without comparing patterns. Thousands of blocked
+ * tasks are thus skipped inside the query.
+ */
 const plainObstacle = (
   projectId: number,
   { name }: Search,
   exclusive: Fragment = task.exclusive,
 ): Fragment => firstHeld(projectId, obstaclesOfKeys(task.covering_keys, exclusive), name);
 
-type Row = Candidate & { found: number; now: Instant };
+type Row = ClaimableTask & { found: number; now: Instant };
 
 function findCandidates(
   db: Queryable,
@@ -141,8 +143,8 @@ export async function findReady(
   projectId: number,
   search: Search,
   most: number,
-): Promise<{ ready: Candidate[]; isContested: boolean }> {
-  const found = { ready: [] as Candidate[], isContested: false };
+): Promise<{ ready: ClaimableTask[]; isContested: boolean }> {
+  const found = { ready: [] as ClaimableTask[], isContested: false };
   for await (const { candidates, now } of candidatePages(
     db,
     projectId,
@@ -164,7 +166,7 @@ export function findUncrowded(
   db: Queryable,
   projectId: number,
   search: Search,
-): Promise<Candidate[]> {
+): Promise<ClaimableTask[]> {
   const first = (limit: number): Fragment => sql`ORDER BY ${task.place} LIMIT ${literal(limit)}`;
   return db.rows(sql`
     SELECT ${CANDIDATE} FROM (SELECT task.* FROM ${inOpenGroups(projectId, search, first(LOOK_AHEAD))} ORDER BY ${task.place} OFFSET 0) task
@@ -181,7 +183,7 @@ export async function findNearest(
   const rows = await db.rows(sql`
     SELECT ${CANDIDATE}, ${select(task.state, task.is_blocked)} FROM (
       SELECT 0 AS part, task.* FROM ${textsOf(audiences)} AS wanted, LATERAL (
-        SELECT * FROM ${task} WHERE ${inLine(projectId, sql`wanted`)} ORDER BY ${task.is_blocked}, ${task.place} ${limit}) task
+        SELECT * FROM ${task} WHERE ${isOpenFor(projectId, sql`wanted`)} ORDER BY ${task.is_blocked}, ${task.place} ${limit}) task
       UNION ALL (SELECT 1, * FROM ${task} WHERE ${inState(projectId, 'open')} ORDER BY ${task.id} ${limit})
     ) task ORDER BY part, ${task.is_blocked}, ${task.place} LIMIT ${literal(2 * NEAREST)}`);
   return [...new Map(rows.map((row) => [row.id, row])).values()].slice(0, NEAREST);
@@ -189,7 +191,7 @@ export async function findNearest(
 
 export interface Awaitable {
   /** The first task with paths for which no other claim stands in line. */
-  next?: Candidate;
+  next?: ClaimableTask;
   /** Whether more than one open task admits the claimer. */
   has_choice: boolean;
   has_rival: boolean;
@@ -203,7 +205,7 @@ export async function findAwaitable(
 ): Promise<Awaitable> {
   const admitting = (more: Fragment): Fragment => sql`
     ${textsOf(search.audiences)} AS wanted, LATERAL (
-      SELECT * FROM ${task} WHERE ${inLine(projectId, sql`wanted`)} ${isFor(search)} ${more}) task`;
+      SELECT * FROM ${task} WHERE ${isOpenFor(projectId, sql`wanted`)} ${isFor(search)} ${more}) task`;
   const first = sql`ORDER BY ${task.place} LIMIT 1`;
   const isUnawaited = sql`(${task.id} = ${search.place?.task_id ?? 0} OR ${task.id} NOT IN (${awaitedTasks(projectId)}))`;
   const others = computed<Omit<Awaitable, 'next'>>`

@@ -21,15 +21,15 @@ import {
   isLost,
   patternsOf,
   shown,
-  standingOf,
+  stateInWords,
   stuckWarning,
   taskUnavailable,
 } from '../tasks.rules.js';
 import { findLinks, findStuck } from '../waiting/chains.queries.js';
-import { findStandings } from '../waiting/waits-for.js';
+import { findWaits } from '../waiting/waits-for.js';
 import type { Waiting } from '../waiting/waits-for.rules.js';
 import {
-  type Candidate,
+  type ClaimableTask,
   type Claimer,
   hasSameRank,
   isCrowded,
@@ -142,7 +142,7 @@ export class ClaimAttempt {
         findStuck(db, tx.projectId, [id]),
       ]);
       if (stuck && isLost(stuck))
-        throw taskUnavailable(id, `comes after task ${stuck.id}, which ${standingOf(stuck)}.`);
+        throw taskUnavailable(id, `comes after task ${stuck.id}, which ${stateInWords(stuck)}.`);
       if (stuck) throw taskUnavailable(id, `is not ready. ${stuckWarning(stuck).detail}`);
       if (!which.mayWait)
         throw notReady(id, whyBlocked(links.filter(({ awaited_by }) => awaited_by === id)));
@@ -156,14 +156,14 @@ export class ClaimAttempt {
     throw notReady(id, whyHeld(conflicts));
   }
 
-  private takingOf(candidates: Candidate[]): Promise<Taking> {
+  private takingOf(candidates: ClaimableTask[]): Promise<Taking> {
     return Taking.of(this.tx, candidates.flatMap(patternsOf), this.which.waiterId);
   }
 
   /** The id of the task to take in place of the first that is ready. */
   private async leastCrowded(
-    first: Candidate,
-    others: Candidate[],
+    first: ClaimableTask,
+    others: ClaimableTask[],
     { around }: Taking,
   ): Promise<number> {
     const { search } = this;
@@ -179,7 +179,7 @@ export class ClaimAttempt {
     tasks: Waiting[],
     live?: NearbyReservation[],
   ): Promise<Pick<ClaimAnswer, 'nearest'>> {
-    const standings = await findStandings(this.db, this.tx.projectId, tasks, {
+    const standings = await findWaits(this.db, this.tx.projectId, tasks, {
       claimer: this.agent,
       live,
     });

@@ -5,14 +5,14 @@ import type { NotHeld } from '../../files/files.answers.js';
 import type { ReserveRequest } from '../../files/reserving/reserving.rules.js';
 import type { Problem } from '../../protocol/problem.js';
 import type { TaskEvent } from '../tasks.events.js';
-import { standingOf, type StoredTask, taskUnavailable } from '../tasks.rules.js';
+import { stateInWords, type StoredTask, taskUnavailable } from '../tasks.rules.js';
 import type { Link } from '../waiting/chains.queries.js';
-import { admits, type Candidate, type Claimer, pathsWanted } from '../who-gets-a-task.rules.js';
+import { admits, type ClaimableTask, type Claimer, pathsWanted } from '../who-gets-a-task.rules.js';
 
 /** Throws unless the agent could claim the task by waiting. */
 export function requireClaimable(task: StoredTask, agent: Claimer): void {
   const { id, state, to, role, kept_for, author } = task;
-  if (state !== 'open') throw taskUnavailable(id, `${standingOf(task)}.`);
+  if (state !== 'open') throw taskUnavailable(id, `${stateInWords(task)}.`);
   if (admits(task, agent)) return;
   if (kept_for)
     throw taskUnavailable(id, `is kept for ${kept_for}, to whom a review has sent it back.`);
@@ -42,7 +42,7 @@ export function whyHeld(conflicts: FoundConflict[] | undefined): string {
 
 export function whyBlocked(awaited: Link[]): string {
   const more = awaited.length > 1 ? `, and ${awaited.length - 1} more that are not done` : '';
-  return `It comes after task ${awaited[0]!.id}, which ${standingOf(awaited[0]!)}${more}.`;
+  return `It comes after task ${awaited[0]!.id}, which ${stateInWords(awaited[0]!)}${more}.`;
 }
 
 export function lostPaths(notHeld: NotHeld[]): Warning[] {
@@ -58,7 +58,7 @@ export const claiming = (task_id: number, agent_name: string): TaskEvent => ({
   data: { task_id, agent_name },
 });
 
-export const reserveFor = (task: Candidate, agent_name: string): ReserveRequest => ({
+export const reserveFor = (task: ClaimableTask, agent_name: string): ReserveRequest => ({
   ...pathsWanted(task, agent_name),
   reason: `Task ${task.id}: ${excerpt(task.subject, 200)}`,
   ttl_seconds: 0,

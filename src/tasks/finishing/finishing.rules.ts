@@ -8,18 +8,18 @@ import { inBrief, type Notice } from '../../mail/notices.rules.js';
 import type { Importance } from '../../protocol/importance.js';
 import { Problem } from '../../protocol/problem.js';
 import type { TaskRecord } from '../tasks.entities.js';
-import type { Left, TaskEvent } from '../tasks.events.js';
+import type { CodeLocation, TaskEvent } from '../tasks.events.js';
 import type { FinishTaskInput } from '../tasks.inputs.js';
 import {
   patternsOf,
   requireAsSeen,
-  standingOf,
+  stateInWords,
   type StoredTask,
   taskList,
   type TaskTitle,
   taskUnavailable,
 } from '../tasks.rules.js';
-import { nextTurn } from '../who-gets-a-task.rules.js';
+import { requeued } from '../who-gets-a-task.rules.js';
 
 /**
  * The claimer finishes; the creator may also cancel or reopen, and so may anyone by force. Gives
@@ -46,7 +46,7 @@ export function isChange(
   if (!mayUndo || state === 'done' || state === 'failed')
     throw new Problem(
       'not_holder',
-      `Task ${id} ${standingOf(task)}, so it is not yours to finish.`,
+      `Task ${id} ${stateInWords(task)}, so it is not yours to finish.`,
       {
         hint: `${task.state === 'open' ? 'Claim it first. ' : ''}Its creator, ${created_by}, may cancel or reopen it.`,
       },
@@ -61,7 +61,7 @@ export function isChange(
 }
 
 export function unsent(task: StoredTask, body: string): Warning[] {
-  const detail = `Task ${task.id} ${standingOf(task)} already, so nothing was mailed. To add something, write in the thread ${task.thread_id}.`;
+  const detail = `Task ${task.id} ${stateInWords(task)} already, so nothing was mailed. To add something, write in the thread ${task.thread_id}.`;
   return body === '' ? [] : [{ code: 'not_sent', detail }];
 }
 
@@ -69,7 +69,7 @@ export function finishing(
   task: StoredTask,
   by: string,
   { state, verdict }: FinishTaskInput,
-  work: Left,
+  work: CodeLocation,
 ): TaskEvent {
   const { id: task_id, agent_name } = task;
   if (state !== 'open') {
@@ -80,7 +80,7 @@ export function finishing(
       data: { task_id, state, agent_name, work, ...judged },
     };
   }
-  const turn = nextTurn(task, {
+  const turn = requeued(task, {
     given_up_by: task.state === 'claimed' && by === agent_name ? by : null,
   });
   return {
@@ -90,7 +90,10 @@ export function finishing(
   };
 }
 
-/** Releases a claim's reservations. One that another of the claimer's tasks needs passes to that task. `reason` is for another's claim. */
+/**
+ * Releases a claim's reservations. One that another of the claimer's tasks needs passes to that task. `reason`
+ * is recorded only when someone other than the claimer ends the claim.
+ */
 export function endClaim(
   held: Reservation[],
   otherClaims: Pick<TaskRecord, 'id' | 'paths' | 'files' | 'exclusive'>[],
@@ -154,7 +157,7 @@ export function strandedNotices(task: StoredTask, later: TaskTitle[]): Notice[] 
   return [...groupBy(later, ({ created_by }) => created_by)].map(([to, own]) => ({
     to,
     importance: 'high',
-    subject: `Stranded, as task ${task.id} ${standingOf(task)}: ${inBrief(own.map(({ subject }) => subject))}`,
+    subject: `Stranded, as task ${task.id} ${stateInWords(task)}: ${inBrief(own.map(({ subject }) => subject))}`,
     body_md: `These cannot start until task ${task.id}, which ${task.created_by} created, is done:\n\n${taskList(own)}`,
     advice: ['stranded'],
     premises: own.map(({ id }) => ({ kind: 'task_stranded', id, name: String(task.id) })),

@@ -19,7 +19,7 @@ import { Writer } from '../../store/writer.js';
 import { findWork } from '../outcomes/outcomes.queries.js';
 import { readReport, reportBody, reportSubject } from '../outcomes/report.rules.js';
 import { FinishAnswer, type Task } from '../tasks.answers.js';
-import type { Left } from '../tasks.events.js';
+import type { CodeLocation } from '../tasks.events.js';
 import { FinishTaskInput } from '../tasks.inputs.js';
 import { tasksProjection } from '../tasks.projection.js';
 import {
@@ -31,9 +31,9 @@ import {
   taskNumbered,
   unknownTask,
 } from '../tasks.queries.js';
-import { isLost, shown, type StoredTask, type TaskTitle, workLeft } from '../tasks.rules.js';
+import { codeLocationOf, isLost, shown, type StoredTask, type TaskTitle } from '../tasks.rules.js';
 import { findLaterTasks } from '../waiting/chains.queries.js';
-import { withStandings } from '../waiting/waits-for.js';
+import { withWaits } from '../waiting/waits-for.js';
 import {
   endClaim,
   finishing,
@@ -62,7 +62,7 @@ interface Facts {
   /** Its own, or those of the work that its verdict is about. */
   reviews: Reopenable[];
   /** The code that a verdict is about, or else that of the task's last finish. */
-  known: Left;
+  known: CodeLocation;
   thread_id: string;
 }
 
@@ -101,8 +101,12 @@ async function judge(tx: Transaction, review: StoredTask, reviews: Reopenable[])
 }
 
 /** A task that is not finished as done or failed keeps the code that it had, unless other code is named. */
-function workOf(input: FinishTaskInput, { host, checkout }: AgentRecord, known: Left): Left {
-  const given = workLeft({ ...input, host, checkout });
+function workOf(
+  input: FinishTaskInput,
+  { host, checkout }: AgentRecord,
+  known: CodeLocation,
+): CodeLocation {
+  const given = codeLocationOf({ ...input, host, checkout });
   const isNew = Object.keys(given).length > 0 || input.state === 'done' || input.state === 'failed';
   return isNew && !input.verdict ? given : known;
 }
@@ -110,7 +114,7 @@ function workOf(input: FinishTaskInput, { host, checkout }: AgentRecord, known: 
 async function shownNow(tx: Transaction, id: number): Promise<Task> {
   const [stored, roster] = await together([tx.find(taskNumbered(id)), tx.find(ROSTER)]);
   const db = tx.reading(tasksProjection, reservationsProjection);
-  return (await withStandings(db, tx.projectId, [stored!], { roster }))[0]!;
+  return (await withWaits(db, tx.projectId, [stored!], { roster }))[0]!;
 }
 
 async function finish(

@@ -1,9 +1,9 @@
 import { groupBy } from '../../common/collections.js';
 import { inBrief, type Notice } from '../../mail/notices.rules.js';
-import type { Left, TaskEvent } from '../tasks.events.js';
+import type { CodeLocation, TaskEvent } from '../tasks.events.js';
 import type { LeftTask } from '../tasks.queries.js';
 import { taskList } from '../tasks.rules.js';
-import { nextTurn } from '../who-gets-a-task.rules.js';
+import { requeued } from '../who-gets-a-task.rules.js';
 import { noLongerKept } from './review.rules.js';
 
 export const claimsAmong = (left: LeftTask[]): LeftTask[] =>
@@ -36,7 +36,7 @@ export function leaveTasks(
   agentName: string,
   left: LeftTask[],
   how = 'ended',
-  work: Left = {},
+  work: CodeLocation = {},
 ): { events: TaskEvent[]; notices: Notice[] } {
   const others = left.filter(({ created_by }) => created_by !== agentName);
   return {
@@ -44,7 +44,7 @@ export function leaveTasks(
       ...claimsAmong(left).map((task): TaskEvent => ({
         type: 'task.reopened',
         agent_name: null,
-        data: { task_id: task.id, cause: 'session_ended', work, turn: nextTurn(task) },
+        data: { task_id: task.id, cause: 'session_ended', work, turn: requeued(task) },
       })),
       ...left.filter(({ state, kept_for }) => state === 'open' && kept_for).map(noLongerKept),
     ],

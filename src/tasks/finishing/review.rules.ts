@@ -4,11 +4,11 @@ import type { Warning } from '../../core/shapes.js';
 import { inBrief, type Notice } from '../../mail/notices.rules.js';
 import { invalidField } from '../../protocol/problem.js';
 import type { Verdict } from '../tasks.answers.js';
-import type { TaskReopened, Turn } from '../tasks.events.js';
+import type { Queueing, TaskReopened } from '../tasks.events.js';
 import type { FinishTaskInput } from '../tasks.inputs.js';
 import type { Reopenable } from '../tasks.queries.js';
-import { taskList, type StoredTask } from '../tasks.rules.js';
-import { admits, audienceOf, EVERY_AGENT, nextTurn } from '../who-gets-a-task.rules.js';
+import { type StoredTask, taskList } from '../tasks.rules.js';
+import { admits, audienceOf, EVERY_AGENT, requeued } from '../who-gets-a-task.rules.js';
 
 export function requireVerdict(
   { id, reviews }: StoredTask,
@@ -35,10 +35,14 @@ export function requireVerdict(
 export const isOutdated = (review: StoredTask, work: StoredTask): boolean =>
   work.state_seq > review.state_seq;
 
-const reopening = (task: Reopenable, by: string | null, turn?: Partial<Turn>): TaskReopened => ({
+const reopening = (
+  task: Reopenable,
+  by: string | null,
+  turn?: Partial<Queueing>,
+): TaskReopened => ({
   type: 'task.reopened',
   agent_name: by,
-  data: { task_id: task.id, cause: 'review', turn: nextTurn(task, turn) },
+  data: { task_id: task.id, cause: 'review', turn: requeued(task, turn) },
 });
 
 /** The reviews of work that is open again must see its next commit. */

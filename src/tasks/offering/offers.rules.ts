@@ -8,10 +8,10 @@ import type { TaskOffer } from '../tasks.entities.js';
 import { taskList } from '../tasks.rules.js';
 import {
   addresseeOf,
-  admits,
-  type Candidate,
+  type ClaimableTask,
   type Claimer,
-  hasGivenUp,
+  GIVEN_UP_MINUTES,
+  isHandedTo,
 } from '../who-gets-a-task.rules.js';
 
 /** After this long, a role's task that nobody has claimed is offered to another agent. */
@@ -26,7 +26,7 @@ export type Worker = Claimer & {
 
 export interface OfferFacts {
   /** The ready tasks that name an agent or a role. */
-  ready: Candidate[];
+  ready: ClaimableTask[];
   workers: Worker[];
   offers: Offer[];
   now: Instant;
@@ -50,7 +50,7 @@ const pendingOf = ({ name }: Worker, offers: Offer[]): Offer[] =>
   offers.filter(({ agent_name }) => agent_name === name);
 
 /** An agent that has yet to take one task up hears only of those that came since. */
-const isNews = (task: Candidate, worker: Worker, offers: Offer[]): boolean =>
+const isNews = (task: ClaimableTask, worker: Worker, offers: Offer[]): boolean =>
   pendingOf(worker, offers).every(({ offered_at }) => offered_at < task.updated_at);
 
 const mayHearByName = ({ has_claim, activity }: Worker): boolean =>
@@ -76,8 +76,7 @@ export function makeOffers(facts: OfferFacts): { standing: Offer[]; fresh: Offer
     if (own.some(isRecent)) continue;
     const worker = workers.find(
       (each) =>
-        admits(task, each) &&
-        !hasGivenUp(task, each) &&
+        isHandedTo(task, each) &&
         !own.some(({ agent_name }) => agent_name === each.name) &&
         isNews(task, each, standing) &&
         (addresseeOf(task) ? mayHearByName(each) : isFree(each, [...recent, ...fresh])),
@@ -88,10 +87,16 @@ export function makeOffers(facts: OfferFacts): { standing: Offer[]; fresh: Offer
   return { standing, fresh };
 }
 
-/** When time alone may call for an offer: one has had its time, or an agent's watcher has gone quiet. */
+/**
+ * When time alone may call for an offer: an earlier one has had its time, an agent is no longer passed over, or
+ * its watcher has gone quiet.
+ */
 export function offerTimes({ ready, workers, offers, now }: OfferFacts): Instant[] {
   const times = [
     ...offers.map(({ offered_at }) => addSeconds(offered_at, PATIENCE_MS / 1000)),
+    ...ready.flatMap(({ passed_over, updated_at }) =>
+      passed_over.length > 0 ? addSeconds(updated_at, GIVEN_UP_MINUTES * 60) : [],
+    ),
     ...workers.flatMap(({ activity_until }) => activity_until ?? []),
   ];
   return ready.length > 0 ? times.filter((at) => at > now) : [];

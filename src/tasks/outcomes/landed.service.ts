@@ -9,16 +9,6 @@ import { LandedInput } from '../tasks.inputs.js';
 import { tasksProjection } from '../tasks.projection.js';
 import { listUnlanded } from './outcomes.queries.js';
 
-export const taskLanded = (
-  task_id: number,
-  landed_in: string,
-  by: string | null = null,
-): TaskEvent => ({
-  type: 'task.landed',
-  agent_name: by,
-  data: { task_id, landed_in },
-});
-
 @Injectable()
 export class LandedService {
   constructor(private readonly writer: Writer) {}
@@ -40,7 +30,13 @@ export class LandedService {
       const task_ids = unlanded
         .filter((stored) => tasks.some((seen) => isDeepStrictEqual(seen, { ...stored })))
         .map(({ task_id }) => task_id);
-      tx.record(task_ids.map((id) => taskLanded(id, landed_in)));
+      tx.record(
+        task_ids.map((task_id): TaskEvent => ({
+          type: 'task.landed',
+          agent_name: null,
+          data: { task_id, landed_in },
+        })),
+      );
       return { task_ids };
     });
   }

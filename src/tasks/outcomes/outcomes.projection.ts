@@ -44,7 +44,10 @@ function rowsOf(project_id: number, events: Event[]): Row[] {
   });
 }
 
-/** The event of a session's end names no agent, so it runs while the tasks still have their claimers. */
+/**
+ * A reopening at a session's end names no agent, so this copies the claimer from the task. It must run before
+ * the task's own row is updated.
+ */
 function nameClaimers(schema: Schema, projectId: number, rows: Row[]): Statement[] {
   const [outcome, task] = [schema.table(OutcomeRecord), schema.table(TaskRecord, 'task')];
   return rows.map(

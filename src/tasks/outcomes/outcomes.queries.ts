@@ -14,9 +14,16 @@ import {
 import { type Table, tableOf } from '../../store/tables.js';
 import type { BuildsOn, ClaimAnswer, Earlier, OwnUnlanded, Unlanded } from '../tasks.answers.js';
 import { OutcomeRecord, TaskRecord } from '../tasks.entities.js';
-import type { Left } from '../tasks.events.js';
-import { lastFinishOf, lookupOfTasks, taskById, tasksWithIds, WHOLE } from '../tasks.queries.js';
-import { type StoredTask, withBodyCut, withResultCut, workLeft } from '../tasks.rules.js';
+import type { CodeLocation } from '../tasks.events.js';
+import {
+  isPending,
+  lastFinishOf,
+  lookupOfTasks,
+  taskById,
+  tasksWithIds,
+  WHOLE,
+} from '../tasks.queries.js';
+import { codeLocationOf, type StoredTask, withBodyCut, withResultCut } from '../tasks.rules.js';
 
 const [EARLIER_LISTED, OWN_LISTED] = [20, 20];
 /** However many texts share a claim's answer, each keeps this much. */
@@ -104,12 +111,12 @@ export async function findWork(
   projectId: number,
   id: number,
   beforeSeq = Number.MAX_SAFE_INTEGER,
-): Promise<Left> {
+): Promise<CodeLocation> {
   const [row] = await db.rows(sql`
     SELECT ${select(outcome.branch, outcome.commit, outcome.uncommitted, outcome.host, outcome.checkout)} FROM ${outcome}
     WHERE ${outcome.project_id} = ${projectId} AND ${outcome.task_id} = ${id} AND ${outcome.seq} < ${beforeSeq}
       AND ${outcome.outcome} <> 'session_ended' ORDER BY ${outcome.seq} DESC LIMIT 1`);
-  return workLeft(row ?? {});
+  return codeLocationOf(row ?? {});
 }
 
 /** Matches the index task_outcomes_unlanded. */
@@ -136,7 +143,7 @@ export function listFinishedWork(
 ): Promise<FinishedWork[]> {
   const inReview = computed<Pick<FinishedWork, 'in_review'>>`EXISTS (
     SELECT FROM ${review} WHERE ${review.project_id} = ${projectId} AND ${review.reviews} = ${task.id}
-      AND ${review.state} NOT IN ('done', 'cancelled')) AS in_review`;
+      AND ${isPending(review)}) AS in_review`;
   return db.rows(sql`
     SELECT ${select(outcome.task_id, task.subject, outcome.branch, outcome.commit, outcome.agent_name, outcome.host, outcome.checkout, outcome.at)}, ${inReview}
     FROM (

@@ -56,7 +56,10 @@ export function referencesIn(tasks: PlannedTask[]): { after: Reference[]; review
   });
 }
 
-/** Each after those of them that it would wait for, as `blocking.queries.ts` has it. Refuses a cycle, and names it. */
+/**
+ * Sorts the tasks so that each follows those that it waits for, by the rule in `blocking.queries.ts`. Throws for
+ * a cycle, and names it.
+ */
 export function inOrder<T extends Links>(
   tasks: T[],
   field: string,

@@ -7,6 +7,7 @@ import type { Warning } from '../../core/shapes.js';
 import { bytesOf, type Pattern } from '../../files/patterns/pattern.js';
 import type { NearbyReservation } from '../../files/reservations/nearby.queries.js';
 import { removeWaitersFor } from '../../files/waiting/waiters.queries.js';
+import { invalidField } from '../../protocol/problem.js';
 import type { ProjectCall } from '../../store/call.js';
 import type { Wanted } from '../../store/lookups.js';
 import { together } from '../../store/together.js';
@@ -15,11 +16,11 @@ import { Writer } from '../../store/writer.js';
 import { PlanAnswer, TaskAnswer } from '../tasks.answers.js';
 import { TaskRecord } from '../tasks.entities.js';
 import type { TaskCreated } from '../tasks.events.js';
-import { CreateTaskInput, PlanInput, UpdateTaskInput, type PlannedTask } from '../tasks.inputs.js';
+import { CreateTaskInput, PlanInput, type PlannedTask, UpdateTaskInput } from '../tasks.inputs.js';
 import { tasksProjection } from '../tasks.projection.js';
 import { headOfTask, listReviews, taskNumbered, unknownTask } from '../tasks.queries.js';
 import { earlierOf } from '../tasks.rules.js';
-import { labelOf, referencesIn, requireFewPaths, type Reference } from './plan.rules.js';
+import { labelOf, type Reference, referencesIn, requireFewPaths } from './plan.rules.js';
 import {
   answerFor,
   liveNear,
@@ -30,13 +31,13 @@ import {
   spellFields,
 } from './planning.js';
 import {
+  type FullTerms,
   newTask,
   pathsOf,
   requireUnreviewed,
   requireUpdatable,
   termsOf,
   updating,
-  type FullTerms,
 } from './terms.rules.js';
 
 const DEFAULTS = {
@@ -123,7 +124,8 @@ async function update(
   const earlier = await requireEarlier(tx, [terms], String);
   tx.record([updating(task, terms, by, input.to !== undefined || input.role !== undefined)]);
   // Claims that stand in line for its old paths take a place anew.
-  if (paths ?? input.exclusive !== undefined) tx.effect(removeWaitersFor(tx.projectId, task_id));
+  if (paths !== undefined || input.exclusive !== undefined)
+    tx.effect(removeWaitersFor(tx.projectId, task_id));
   return withOneTask(
     await answerFor(tx, [(await tx.find(taskNumbered(task_id)))!], earlier, warnings),
   );
@@ -175,6 +177,8 @@ export class PlanningService {
     answer: TaskAnswer,
   })
   async updateTask(input: UpdateTaskInput, call: ProjectCall): Promise<TaskAnswer> {
+    if (input.files && !input.paths)
+      throw invalidField('files', 'It says which of `paths` are files.', 'Give `paths` with it.');
     const patterns = await patternsFor(input, input.agent_name, call);
     const earlier = earlierOf({ after: input.after ?? [], reviews: input.reviews });
     return this.writer.write(call, (tx) => update(tx, input, patterns), {

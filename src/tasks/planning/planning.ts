@@ -2,7 +2,7 @@
 import { agentNamed, ROSTER } from '../../agents/agents.lookups.js';
 import { definedOf, unique } from '../../common/collections.js';
 import type { AgentWriteInput } from '../../core/common.inputs.js';
-import { withWarnings, type Warning } from '../../core/shapes.js';
+import { type Warning, withWarnings } from '../../core/shapes.js';
 import { readPaths } from '../../files/patterns/path-reader.js';
 import type { Pattern } from '../../files/patterns/pattern.js';
 import {
@@ -18,13 +18,13 @@ import type { Transaction } from '../../store/transaction.js';
 import type { PlanAnswer } from '../tasks.answers.js';
 import type { UpdateTaskInput } from '../tasks.inputs.js';
 import { tasksProjection } from '../tasks.projection.js';
-import { headOfTask, unknownTask, type TaskHead } from '../tasks.queries.js';
-import { earlierOf, isLost, stuckWarning, type StoredTask } from '../tasks.rules.js';
+import { headOfTask, type TaskHead, unknownTask } from '../tasks.queries.js';
+import { earlierOf, isLost, type StoredTask, stuckWarning } from '../tasks.rules.js';
 import { findAncestry } from '../waiting/chains.queries.js';
-import { withStandings } from '../waiting/waits-for.js';
+import { withWaits } from '../waiting/waits-for.js';
 import { audienceOf, EVERY_AGENT } from '../who-gets-a-task.rules.js';
 import { inOrder, type Links } from './plan.rules.js';
-import { requireReviewable, unfilledRole, type FullTerms } from './terms.rules.js';
+import { type FullTerms, requireReviewable, unfilledRole } from './terms.rules.js';
 
 /** The fields of one task, as a caller gives them. */
 export type Fields = Omit<
@@ -148,7 +148,7 @@ export async function answerFor(
     ? await tx.find(ROSTER)
     : [];
   const db = tx.reading(tasksProjection, reservationsProjection);
-  const tasks = await withStandings(db, tx.projectId, stored, { live, roster });
+  const tasks = await withWaits(db, tx.projectId, stored, { live, roster });
   const lost = [...earlier.values()].filter(isLost).slice(0, 1).map(stuckWarning);
   const all = [...warnings, ...stored.flatMap((task) => unfilledRole(task, roster)), ...lost];
   return withWarnings({ tasks }, [...new Map(all.map((each) => [each.detail, each])).values()]);

@@ -13,7 +13,7 @@ import type { TaskHead } from '../tasks.queries.js';
 import {
   earlierOf,
   requireAsSeen,
-  standingOf,
+  stateInWords,
   type StoredTask,
   type TaskTitle,
   taskUnavailable,
@@ -100,10 +100,11 @@ export function newTask(
     outcome: null,
     kept_for: null,
     given_up_by: null,
+    passed_over: [],
     setbacks: 0,
     place: 0,
     state_seq: 0,
-    // Only reading its links can tell, and that reads none of a task without any.
+    // True for any task with links, so that `withWaits` reads them and finds what the task really waits for.
     is_blocked: earlierOf(terms).length > 0,
     author: authorOf(earlier.get(terms.reviews ?? 0)),
   };
@@ -139,7 +140,7 @@ export function requireUpdatable(
   if (task.state !== 'open')
     throw taskUnavailable(
       id,
-      `${standingOf(task)}, and only an open task can be changed.`,
+      `${stateInWords(task)}, and only an open task can be changed.`,
       `Reopen it first, or write in its thread, ${task.thread_id}.`,
     );
 }

@@ -1,8 +1,9 @@
 // Which tasks a task waits for: those of its `after` and `reviews` that are not done, and the reviews of its `after`.
 // A review does not hold back another review, nor a task of its own `after`.
-import { sql, textsOf, type Fragment, type Statement } from '../../store/sql.js';
+import { type Fragment, sql, type Statement, textsOf } from '../../store/sql.js';
 import type { Schema, Table } from '../../store/tables.js';
 import { TaskLink, TaskRecord } from '../tasks.entities.js';
+import { isPending } from '../tasks.queries.js';
 
 /** Selects the `id` of each task that comes before it, and whether it `is_awaited`. A review that was cancelled is not. */
 export function tasksBefore(schema: Schema, projectId: number, task: Table<TaskRecord>): Fragment {
@@ -12,7 +13,7 @@ export function tasksBefore(schema: Schema, projectId: number, task: Table<TaskR
     SELECT needed::bigint AS id, (SELECT ${other.state} FROM ${ofProject} AND ${other.id} = needed::bigint) IS DISTINCT FROM 'done' AS is_awaited
     FROM jsonb_array_elements_text(${task.after} || coalesce(to_jsonb(${task.reviews}), '[]')) AS needed
     UNION ALL
-    SELECT ${other.id}, ${other.state} NOT IN ('done', 'cancelled') FROM jsonb_array_elements_text(${task.after}) AS reviewed, LATERAL (
+    SELECT ${other.id}, ${isPending(other)} FROM jsonb_array_elements_text(${task.after}) AS reviewed, LATERAL (
       SELECT * FROM ${ofProject} AND ${other.reviews} = reviewed::bigint OFFSET 0
     ) other WHERE ${task.reviews} IS NULL AND NOT ${other.after} @> to_jsonb(${task.id})`;
 }

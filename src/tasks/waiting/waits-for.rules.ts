@@ -6,9 +6,9 @@ import { isLost } from '../tasks.rules.js';
 import {
   addresseeOf,
   admits,
-  hasGivenUp,
-  type Candidate,
+  type ClaimableTask,
   type Claimer,
+  isHandedTo,
 } from '../who-gets-a-task.rules.js';
 import type { Link } from './chains.queries.js';
 
@@ -16,7 +16,7 @@ import type { Link } from './chains.queries.js';
 const MOST_LISTED = 20;
 
 /** What decides whether an open task is ready. */
-export type Waiting = Candidate & Pick<TaskRecord, 'state' | 'is_blocked'>;
+export type Waiting = ClaimableTask & Pick<TaskRecord, 'state' | 'is_blocked'>;
 
 /** The tasks that wait, perhaps through others, for one that will not be done. */
 export function strandedAmong(links: Link[]): Set<number> {
@@ -34,7 +34,7 @@ export const waitsForTasks = (links: Link[] = []): WaitsFor[] =>
 
 /** One for each holder. `conflicts` is undefined if the paths are too intricate to compare. */
 export function waitsForPaths(
-  { paths }: Candidate,
+  { paths }: ClaimableTask,
   conflicts: FoundConflict[] | undefined,
 ): WaitsFor[] {
   if (!conflicts) return [{ kind: 'paths', path: paths[0]!, holder: null }];
@@ -43,11 +43,18 @@ export function waitsForPaths(
     .map(([holder, [first]]) => ({ kind: 'paths', path: first!.path, holder }));
 }
 
-/** Empty if one of these agents can be handed it. So is that of a task for anyone, as more agents may come. */
-export function waitsForAgent(task: Candidate, agents: Claimer[], isForThem = false): WaitsFor[] {
+/**
+ * The agent or role that the task waits for. Empty if one of `agents` may take it. A task for anyone waits for
+ * no agent, unless `isForThem` asks about one claimer.
+ */
+export function waitsForAgent(
+  task: ClaimableTask,
+  agents: Claimer[],
+  isForThem = false,
+): WaitsFor[] {
   const [name, { role }] = [addresseeOf(task), task];
   const admitted = agents.filter((agent) => admits(task, agent));
-  if (admitted.some((agent) => !isForThem || !hasGivenUp(task, agent))) return [];
+  if (admitted.some((agent) => !isForThem || isHandedTo(task, agent))) return [];
   const other_than =
     admitted[0]?.name ?? agents.find((agent) => admits({ ...task, author: null }, agent))?.name;
   if (name && !other_than && !agents.some((agent) => agent.name === name))

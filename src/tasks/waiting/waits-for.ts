@@ -14,17 +14,17 @@ import { patternsOf, shown, type StoredTask } from '../tasks.rules.js';
 import {
   addresseeOf,
   audienceOf,
+  type Claimer,
   EVERY_AGENT,
   pathsWanted,
-  type Claimer,
 } from '../who-gets-a-task.rules.js';
 import { findLinks } from './chains.queries.js';
 import {
   strandedAmong,
+  type Waiting,
   waitsForAgent,
   waitsForPaths,
   waitsForTasks,
-  type Waiting,
 } from './waits-for.rules.js';
 
 export type Standing = Required<Pick<Task, 'waits_for' | 'stranded'>>;
@@ -37,7 +37,7 @@ interface Known {
 }
 
 /** What each of the open tasks among these waits for, by its id. It takes one round trip at most. */
-export async function findStandings(
+export async function findWaits(
   db: Queryable,
   projectId: number,
   tasks: Waiting[],
@@ -69,12 +69,12 @@ export async function findStandings(
 }
 
 /** The tasks as an answer gives them. */
-export async function withStandings<Stored extends StoredTask>(
+export async function withWaits<Stored extends StoredTask>(
   db: Queryable,
   projectId: number,
   tasks: Stored[],
   known?: Known,
 ): Promise<ListedTask[]> {
-  const standings = await findStandings(db, projectId, tasks, known);
+  const standings = await findWaits(db, projectId, tasks, known);
   return tasks.map((task) => ({ ...shown(task), ...standings.get(task.id) }));
 }

@@ -1,6 +1,6 @@
 import {
-  Injectable,
   type BeforeApplicationShutdown,
+  Injectable,
   type OnApplicationBootstrap,
 } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
@@ -12,7 +12,7 @@ import { ChangeFeed } from '../../store/change-feed.js';
 import type { Connection } from '../../store/connection.js';
 import { Database } from '../../store/database.js';
 import { allowInLog } from '../../store/event-log.js';
-import { Progress, type Report } from '../../store/progress.js';
+import { type OnProgress, Progress } from '../../store/progress.js';
 import { COMMIT } from '../../store/project-head.js';
 import { deleteSomeRows } from '../../store/project-rows.js';
 import type { EntityClass } from '../../store/tables.js';
@@ -77,7 +77,7 @@ export class PurgeScheduler implements OnApplicationBootstrap, BeforeApplication
     await Promise.allSettled(this.running.values());
   }
 
-  private async removeAll(projectId: number, report: Report): Promise<void> {
+  private async removeAll(projectId: number, report: OnProgress): Promise<void> {
     // Read models first: until its agent is gone, a late call can still add to operational state.
     const left = this.catalogue.projectTables.filter((table) => table !== Deletion).reverse();
     for (let removed = 0; left.length > 0 && !this.feed.closing;) {

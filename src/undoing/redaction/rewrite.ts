@@ -2,9 +2,9 @@ import { chunksOf } from '../../common/collections.js';
 import type { Logged, StoredEvent } from '../../core/events.js';
 import type { Catalogue } from '../../store/catalogue.js';
 import { allowInLog, storedPages } from '../../store/event-log.js';
-import type { Report } from '../../store/progress.js';
+import type { OnProgress } from '../../store/progress.js';
 import type { Projection } from '../../store/projection.js';
-import { runAll, type Queryable } from '../../store/sql.js';
+import { type Queryable, runAll } from '../../store/sql.js';
 import { columnsOf, tableOf, updateRows } from '../../store/tables.js';
 import { answerPages, readColumns, rewriteAnswers, rewriteEvents } from './redaction.queries.js';
 import { FREE_TEXT, PLACES, type Redaction } from './redaction.rules.js';
@@ -19,7 +19,7 @@ export class Rewrite {
     private readonly projectId: number,
     private readonly catalogue: Catalogue,
     private readonly redaction: Redaction,
-    private readonly report: Report,
+    private readonly report: OnProgress,
   ) {}
 
   async run({ seqs, keys }: Search): Promise<void> {

@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { chunksOf } from '../../common/collections.js';
-import type { Instant } from '../../common/time.js';
+import { addSeconds, type Instant } from '../../common/time.js';
 import type { StoredEvent } from '../../core/events.js';
 import { storedPages } from '../../store/event-log.js';
-import type { Report } from '../../store/progress.js';
+import type { OnProgress } from '../../store/progress.js';
 import { readClock, readLastSeq } from '../../store/project-head.js';
 import type { Queryable } from '../../store/sql.js';
 import { together } from '../../store/together.js';
-import { answerPages, listKeysSince, type KeptAnswer } from './redaction.queries.js';
+import { answerPages, type KeptAnswer, listKeysSince } from './redaction.queries.js';
 import type { Redaction } from './redaction.rules.js';
 
 /** An answer is stored under the time that its write began, which is never this long before. */
@@ -35,7 +35,7 @@ export class Search {
   constructor(
     private readonly projectId: number,
     private readonly redaction: Redaction,
-    private readonly report: Report,
+    private readonly report: OnProgress,
   ) {}
 
   async look(db: Queryable): Promise<void> {
@@ -55,6 +55,6 @@ export class Search {
         for (const { key } of await filterInTurns(page, changes)) this.keys.add(key);
     }
     this.through = through;
-    this.answersSince = new Date(Date.parse(now) - LONGEST_WRITE_MS).toISOString();
+    this.answersSince = addSeconds(now, -LONGEST_WRITE_MS / 1000);
   }
 }

@@ -6,7 +6,7 @@ import type {
 import { fromNow, oneLine, quoted, shownPath } from '../../../common/plain-text.js';
 import { lines } from '../../../wording/lines.js';
 import { placeOf } from '../../../wording/place.js';
-import { paragraphs, section } from '../../system/table.js';
+import { paragraphs, section } from '../../system/layout.js';
 
 const HAPPENED: Record<Happening['what'], string> = {
   landed: 'Landed',

@@ -2,7 +2,7 @@ import type { Change, ChangesAnswer, Collision } from '../../../changes/changes.
 import { fromNow } from '../../../common/plain-text.js';
 import { conflictsIn, nameOfSide } from '../../../protocol/conflicts.js';
 import { linesInBrief } from '../../../protocol/line-ranges.js';
-import { paragraphs, section, table } from '../../system/table.js';
+import { paragraphs, section, table } from '../../system/layout.js';
 import { more } from './mail-views.js';
 
 const PATHS_SHOWN = 5;

@@ -12,7 +12,7 @@ import type {
 import { conflictLines } from '../../../wording/denials.js';
 import { othersLines, queuedLine } from '../../../wording/file-texts.js';
 import { lines } from '../../../wording/lines.js';
-import { paragraphs, section, table } from '../../system/table.js';
+import { paragraphs, section, table } from '../../system/layout.js';
 import { more, sentView } from './mail-views.js';
 
 interface Asides {

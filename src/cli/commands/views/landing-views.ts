@@ -1,7 +1,7 @@
 import { fromNow, oneLine } from '../../../common/plain-text.js';
 import type { Landing, LandingsAnswer } from '../../../landings/landings.answers.js';
 import { somePaths } from '../../../wording/lines.js';
-import { paragraphs, table } from '../../system/table.js';
+import { paragraphs, table } from '../../system/layout.js';
 
 const landingsTable = (landings: Landing[], ifNone: string): string =>
   table(

@@ -11,7 +11,7 @@ import type {
   TrackedAnswer,
 } from '../../../mail/mail.answers.js';
 import type { Summary, ThreadAnswer, ThreadsAnswer } from '../../../threads/threads.answers.js';
-import { paragraphs, section, table } from '../../system/table.js';
+import { paragraphs, section, table } from '../../system/layout.js';
 
 type Times = Pick<Receipt, 'read_at' | 'acked_at' | 'withdrawn'>;
 

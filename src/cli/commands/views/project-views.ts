@@ -10,10 +10,10 @@ import type {
   ProjectsAnswer,
   StartAnswer,
 } from '../../../sessions/sessions.answers.js';
-import { doingOf, stateOf } from '../../../wording/agent-state.js';
+import { doingOf, stateOfAgent } from '../../../wording/agent-state.js';
 import { readyLine, unlandedLines } from '../../../wording/briefing.js';
 import { placeOf } from '../../../wording/place.js';
-import { paragraphs, table } from '../../system/table.js';
+import { paragraphs, table } from '../../system/layout.js';
 import { reservationsTable } from './file-views.js';
 import { inboxView, more, showMessage } from './mail-views.js';
 import { tasksTable } from './task-views.js';
@@ -23,7 +23,7 @@ export const agentsView = ({ agents }: { agents: (Agent & { counts?: Counts })[]
     agents,
     {
       agent: ({ agent_name }) => agent_name,
-      status: stateOf,
+      status: stateOfAgent,
       seen: ({ last_active_at }) => last_active_at && fromNow(last_active_at),
       program: ({ program }) => program,
       ...(agents.some(({ roles }) => roles) && { roles: ({ roles }) => roles?.join(', ') }),

@@ -11,7 +11,7 @@ import { othersLines } from '../../../wording/file-texts.js';
 import { lines } from '../../../wording/lines.js';
 import { finishedLine, noneReady, pastLines } from '../../../wording/task-texts.js';
 import { termsOfTask } from '../../../wording/task-words.js';
-import { paragraphs, table } from '../../system/table.js';
+import { paragraphs, table } from '../../system/layout.js';
 import { releasedView, reservationsTable } from './file-views.js';
 import { more } from './mail-views.js';
 

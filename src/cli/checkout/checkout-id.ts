@@ -9,7 +9,7 @@ const idFileIn = (gitDir: string): string =>
   join(gitDir, ID_FILE_PREFIX + statSync(gitDir, { bigint: true }).ino);
 
 /** Also those that came with a copy. */
-export const idFilesIn = (gitDir: string): string[] =>
+const idFilesIn = (gitDir: string): string[] =>
   entriesOf(gitDir)
     .filter((name) => name.startsWith(ID_FILE_PREFIX))
     .map((name) => join(gitDir, name));
@@ -19,10 +19,16 @@ export const storedId = (gitDir: string): string | undefined =>
   ifPossible(() => /^[0-9a-f]{16}$/m.exec(textIn(idFileIn(gitDir)) ?? '')?.[0]);
 
 /** Those of a clone's worktrees, even of one whose folder is gone or out of sight. */
-export function worktreeIds(commonDir: string): (string | undefined)[] {
+function worktreesIn(commonDir: string): string[] {
   const folder = join(commonDir, 'worktrees');
-  return entriesOf(folder).map((name) => storedId(join(folder, name)));
+  return entriesOf(folder).map((name) => join(folder, name));
 }
+
+export const worktreeIds = (commonDir: string): (string | undefined)[] =>
+  worktreesIn(commonDir).map(storedId);
+
+export const idFilesOfClone = (commonDir: string): string[] =>
+  [commonDir, ...worktreesIn(commonDir)].flatMap(idFilesIn);
 
 /** What a checkout is known by, whatever its machine and its folder are called. Undefined if none can be stored. */
 export function ensureId(gitDir: string): string | undefined {

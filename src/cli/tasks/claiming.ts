@@ -27,7 +27,7 @@ interface Sought {
 /** The command that fetches work which this clone lacks: empty if it has had to fetch in order to tell. Undefined if it is nowhere within reach. */
 async function fetchOf(clone: Clone, work: Work): Promise<string | undefined> {
   const [{ remote }, { branch, checkout, host }] = [clone, work];
-  const commit = work.commit && isCommitId(work.commit) ? work.commit : undefined;
+  const commit = work.commit && isCommitId(work.commit) ? work.commit.toLowerCase() : undefined;
   const wanted = isPlain(branch) ? branch : commit;
   if (!wanted) return undefined;
   const tips = await clone.remoteTips();
