@@ -1,15 +1,18 @@
 import { readdirSync, readFileSync } from 'node:fs';
 
-/** These drive a browser or other makers' programs, start and kill many servers, fuzz, or go to the limits. */
+/** These drive a browser or other makers' programs, start and kill many processes, fuzz, or go to the limits. */
 const SLOW = new RegExp(
   `^test/(${[
     '(chaos|clients|cluster|dashboard|package)/',
-    'changes/(branches|git-output|merge-tree)',
-    'cli/(administration|background|doctor|hook-events|hook-lines|landing|machines|other-gits|other-hooks|patience)',
+    'changes/(branches|git-output|merge-tree|real-features|watcher)',
+    'cli/(administration|background|commands|doctor|end-to-end|hook-events|hook-lines|identity|init|landing)',
+    'cli/(machines|other-gits|other-hooks|patience|strangers|task-work|undoing|waking)',
     'mcp/clients',
-    'routes/(connections|examples|large-reads|limits|model|openapi|other-users|start-up|teamwork-fuzz)',
+    'routes/(access|backup|connections|examples|large-reads|limits|model|openapi|other-users|start-up|teamwork-fuzz)',
     'rules/hostile-text',
-    'store/(embedded|folder-lock|pauses|replay-cost|upkeep)',
+    'session/storage',
+    'store/(embedded|entities|folder-lock|pauses|replay-cost|upkeep)',
+    'undoing/(deletion|redaction)',
     'upgrade/(init-files|rebuilds)',
   ].join('|')})`,
 );

@@ -55,9 +55,11 @@ export function planFor(agents, count, seed) {
     return { number, paths: files.map(pathOf), edits, rereading: between(10, 30) };
   });
 
-  for (const task of some(SHARES.dependent, tasks.slice(1))) {
-    const recent = tasks.slice(Math.max(0, task.number - agents), task.number);
-    task.after = pick(recent).number;
+  // No chain is longer than two, or the day would only measure its longest chain.
+  const dependent = some(SHARES.dependent, tasks.slice(1));
+  for (const task of dependent) {
+    const earlier = tasks.slice(0, task.number).filter((each) => !dependent.includes(each));
+    task.after = pick(earlier.slice(-agents)).number;
   }
   const reviewed = some(SHARES.reviewed, tasks);
   for (const task of reviewed) task.reviewing = between(20, 40);

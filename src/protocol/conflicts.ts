@@ -29,7 +29,7 @@ export interface ConflictAhead {
 }
 
 export const keyOfSide = ({ branch, host, checkout, checkout_id }: ConflictSide): string =>
-  JSON.stringify([host, checkout, checkout_id, branch]);
+  JSON.stringify([branch, host, checkout, checkout_id]);
 
 /** Each pair once, though both of its sides list it. */
 export function conflictsIn(collisions: ListedCollision[]): ConflictAhead[] {

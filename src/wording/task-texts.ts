@@ -15,6 +15,9 @@ import { codeInBrief, OUTCOME_WORDS, termsOfTask, waitsInBrief } from './task-wo
 /** A claim names this many of the tasks that it builds on, and of its earlier attempts. */
 const [BUILT_ON_NAMED, EARLIER_NAMED] = [20, 5];
 
+/** Several attempts and reviews may be about one commit, whose command is given once. */
+const TO_GET = 'To get that: ';
+
 const taskLine = (task: ListedTask, subjectLength = 100): string =>
   `Task ${task.id} (${termsOfTask(task)}) ${quoted(task.subject, subjectLength)}`;
 
@@ -30,7 +33,7 @@ function whereFrom({ in_checkout, uncommitted, checkout, host }: Work): string[]
   const folder = checkout ? `, in ${quoted(checkout, 200)}` : '';
   const what = uncommitted ? 'What is not committed is only' : 'That is not pushed, and is only';
   return [
-    command && `To get that: ${command}`,
+    command && TO_GET + command,
     only_on && `${what} on ${host ? quoted(host, 60) : "its author's machine"}${folder}.`,
   ].filter((line) => typeof line === 'string');
 }
@@ -56,7 +59,7 @@ export function pastLines({ task, builds_on = [], earlier = [] }: ClaimAnswer): 
         ...whereFrom(each),
         ...wordsOf(each.body_md, each.body_truncated, each.message_id),
       ]),
-  ].filter(Boolean);
+  ].filter((line, at, all) => line && !(line.startsWith(TO_GET) && all.indexOf(line) < at));
 }
 
 export const noneReady = ({ nearest = [] }: ClaimAnswer): string =>

@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { snapshot, write } from '../cli/workbench.js';
+import { read, snapshot, write } from '../cli/workbench.js';
 import { eventually } from '../support/processes.js';
 import { findProgram } from '../support/programs.js';
 import { sharedService } from '../support/service.js';
@@ -140,6 +140,39 @@ describe('a checkout does not conflict with itself', () => {
 });
 
 describe('a branch that has commits of another', () => {
+  it.each([
+    ['before', '2001-01-01T00:00:00Z'],
+    ['after', '2099-01-01T00:00:00Z'],
+  ])(
+    "is not stale in the target's own lines once that has landed, if it was made %s those",
+    async (_, date) => {
+      const { scene, left, right } = await clonable();
+      const setOnMain = (text) => {
+        write(scene.root, { 'lock.json': TEXT.replace('original9 ', `${text} `) });
+        scene.commitAll();
+      };
+      left.setLine(5, 'left');
+      await left.bench.shell(left.root, 'git commit -qam Left', {
+        env: { GIT_COMMITTER_DATE: date },
+      });
+      setOnMain('first');
+      right.git('merge', 'main');
+      right.git('merge', '--no-edit', 'left');
+      right.setLine(20, 'right').commit();
+      scene.git('merge', '--no-edit', 'left');
+      setOnMain('second');
+      write(scene.root, { [FILE]: read(scene.root, FILE).replace('left', 'later') });
+      scene.commitAll();
+      expect(right.git('merge-base', '--all', 'HEAD', 'main').split('\n')).toHaveLength(2);
+      expect(() => right.git('merge-tree', '--write-tree', 'HEAD', 'main')).not.toThrow();
+      const answer = await right.changes();
+      expect([collisionsOf(answer), answer.changes.map(({ paths }) => paths)]).toEqual([
+        [],
+        [[FILE]],
+      ]);
+    },
+  );
+
   it('does not conflict with what that has made of them since, if it is only a copy', async () => {
     const { scene, left } = await clonable();
     const author = await left.setLine(5, 'first').commit();

@@ -167,6 +167,15 @@ describe('the MCP server', () => {
     });
   });
 
+  it('does not take the name that a session leaves for another agent in its checkout', async () => {
+    const scene = await Scene.wired(service);
+    const session = await scene.started();
+    await withServer(scene, session.shellEnv, async (call) => {
+      const { conventions } = await call('start_session', { agent_name: 'successor' });
+      expect(conventions[0]).toContain('reserve the files as shared');
+    });
+  });
+
   it('keeps to one name without hooks, and says once that they are not running', async () => {
     const scene = await Scene.wired(service);
     await withServer(scene, { CLAUDE_CODE_SESSION_ID: 'no-hooks' }, async (call) => {
@@ -430,6 +439,7 @@ describe('a session that has gone', () => {
     expect(await session.run(`start --as ${crashed.name}`)).toContain(
       'Finished by you, and not landed:\n- task 2 "Forms": branch "work-2"\n- task 1 "Search": branch "work-1", waits for its review\n',
     );
+    await session.afterTool();
     expect(await session.start('compact')).toContain('- task 2 "Forms": branch "work-2"\n');
   });
 });

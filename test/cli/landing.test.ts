@@ -243,7 +243,9 @@ describe('a landing', () => {
       ];
       await project.post('tasks/plan', { agent_name: 'bob', tasks });
       await project.claim('ann');
-      const commit = ann.commit({ 'base.txt': 'Base' }, 'base');
+      ann.commit({ 'base.txt': 'Base' }, 'base');
+      ann.git('commit', '--amend', '-m', 'Base');
+      const commit = ann.git('rev-parse', 'HEAD');
       await ann.ok('task finish 1');
       await project.claim('bob', { task_id: 2 });
       await project.finish('bob', 2, { state: 'open', commit });

@@ -216,7 +216,15 @@ describe('after some minutes', () => {
     [{ author: 'ann' }, [{ agent_name: 'ann' }], 'an agent other than ann,'],
     [{}, [{ agent_name: 'sam', program: 'dashboard' }], 'an agent,'],
   ])('a task for everyone is stranded if nobody could take it (%j)', (more, agents, taker) => {
-    const task = { id: 1, subject: 'Work', to: null, role: null, updated_at: at(0), ...more };
+    const task = {
+      id: 1,
+      subject: 'Work',
+      to: null,
+      role: null,
+      passed_over: [],
+      updated_at: at(0),
+      ...more,
+    };
     const running = agents.map((agent) => ({ ...agent, status: 'active' }));
     expect(tasksWithoutTaker([task], running, at(9))).toMatchObject([
       { detail: expect.stringContaining(taker) },

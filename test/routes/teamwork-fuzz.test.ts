@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { chunksOf } from '../../src/common/collections.js';
 import { FUZZ_RUNS } from '../support/fuzzing.js';
 import { callOperation, OPERATIONS, sampleProject } from '../support/operations.js';
 import { warningsOf } from '../support/service.js';
@@ -7,10 +8,12 @@ import { describeOnBothDatabases } from '../support/suites.js';
 const one = fc.constantFrom;
 const list = (item, maxLength = 3) => fc.array(item, { maxLength });
 const some = (needed, optional = {}) =>
-  fc.record({ ...needed, ...optional }, { requiredKeys: Object.keys(needed) });
+  fc
+    .subarray(Object.entries(optional))
+    .chain((chosen) => fc.record({ ...needed, ...Object.fromEntries(chosen) }));
 
-const agent_name = one('api', 'web', 'WEB', 'gone', 'later', '审');
-const id = fc.integer({ min: 1, max: 6 });
+const agent_name = one('api', 'api', 'web', 'WEB', 'gone', 'later', '审');
+const id = one(1, 1, 1, 2, 2, 3, 4, 6);
 const text = one('Plain words', 'the secret text', '`*', '\n', '长'.repeat(2000), '%s $1 \\');
 const path = one('a.ts', 'b.ts', 'src/', '*.ts', 'resource:db', 'bin', '../x', '!a', ' ', '[a]');
 const paths = fc.array(path, { minLength: 1, maxLength: 3 });
@@ -66,7 +69,10 @@ const INPUTS = {
   unpin_message: some({ agent_name, message_id: id }),
   reserve_files: some({ agent_name, paths }, { queue: one(true), files: paths, reason: text }),
   release_files: some({ agent_name }, { paths }),
-  handoff_files: some({ agent_name, to: agent_name, subject: text }, { paths, branch: text }),
+  handoff_files: some(
+    { agent_name, to: one('api', 'web', 'later'), subject: text },
+    { paths, branch: text },
+  ),
   force_release_files: some({ agent_name, reservation_ids: list(id), reason: text }),
   report_denial: held,
   report_overwrite: held,
@@ -135,22 +141,25 @@ const call = one(...Object.keys(INPUTS), ...OFTEN).chain((name) =>
 
 describeOnBothDatabases('calls in any order', (service) => {
   it('never fail the service, and leave a project that equals its log', async () => {
-    const project = await sampleProject(service());
     const [faults, answered] = [[], new Set()];
-    for (const [name, input] of fc.sample(call, FUZZ_RUNS * 40)) {
-      const { versions } = name === 'report_changes' ? await project.get('changes/reports') : {};
-      const filled = JSON.stringify(input).replace(
-        /version (\d)/g,
-        (_, at) => versions[at] ?? 'f'.repeat(12),
-      );
-      const operation = OPERATIONS.find((each) => each.name === name);
-      const { status, text } = await callOperation(project, operation, JSON.parse(filled));
-      if (status === 200) answered.add(name);
-      if (status >= 500) faults.push(`${name} ${filled.slice(0, 500)}: ${text}`);
+    // The few ids soon name only what has ended, so each run of calls has a project of its own.
+    for (const calls of chunksOf(fc.sample(call, FUZZ_RUNS * 60), 250)) {
+      const project = await sampleProject(service());
+      for (const [name, input] of calls) {
+        const { versions } = name === 'report_changes' ? await project.get('changes/reports') : {};
+        const filled = JSON.stringify(input).replace(
+          /version (\d)/g,
+          (_, at) => versions[at] ?? 'f'.repeat(12),
+        );
+        const operation = OPERATIONS.find((each) => each.name === name);
+        const { status, text } = await callOperation(project, operation, JSON.parse(filled));
+        if (status === 200) answered.add(name);
+        if (status >= 500) faults.push(`${name} ${filled.slice(0, 500)}: ${text}`);
+      }
+      expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
     }
     expect(faults).toEqual([]);
-    expect(answered.size).toBeGreaterThan(Object.keys(INPUTS).length - 3);
-    expect(await project.post('admin/verify')).toEqual({ ok: true, differences: [] });
+    expect(Object.keys(INPUTS).filter((name) => !answered.has(name))).toEqual([]);
     expect(warningsOf(service())).toEqual([]);
   });
 });

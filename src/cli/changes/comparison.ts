@@ -164,9 +164,8 @@ function peerOf(
 
 export function compare(history: History, snapshot: Snapshot, reports: Compared[]): Comparison {
   const { base, target } = snapshot;
-  const unmerged = unmergedIn(
-    fatesAt(history, { ...snapshot, commits: [] }, target) ?? fatesOf(snapshot.files, []),
-  );
+  // The target can have some of the commits since the base: those of a merged branch that has landed since.
+  const unmerged = unmergedIn(fatesAt(history, snapshot, target) ?? fatesOf(snapshot.files, []));
   const { files, truncated } = boundedFiles(unmerged);
   const fates = fatesOf(files, history.drift(base, target.tip, snapshot.files) ?? []);
   const layout = new Layout(liveIn(fates));

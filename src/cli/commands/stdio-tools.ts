@@ -110,7 +110,10 @@ class Forwarder {
     );
     if (isStart) this.started.add((answer as StartAnswer).agent.agent_name);
     if (isStart && project?.root)
-      answer = { ...answer, conventions: conventionsOf(teamOf(project, answer as StartAnswer)) };
+      answer = {
+        ...answer,
+        conventions: conventionsOf(teamOf(project, answer as StartAnswer, callers[0]?.session)),
+      };
     const lacksHooks = project?.isWired && callers.length > 0 && !hasStarted(callers[0]!.session);
     if (!lacksHooks || this.hasWarned) return answer;
     this.hasWarned = true;
