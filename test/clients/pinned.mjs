@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-/** The versions in the table of docs/coding-agents.md. */
+/** The versions in the table of docs/clients.md. */
 export const PINNED = {
   claude: { name: '@anthropic-ai/claude-code', version: '2.1.358', finish: 'install.cjs' },
   codex: { name: '@openai/codex', version: '0.177.3' },
