@@ -2,7 +2,7 @@
 import { Client } from '../../test/support/client.js';
 
 export const PROJECT = 'git.example.com/acme/shop';
-const WAIT_SECONDS = 20;
+const WAIT_SECONDS = 30;
 const PERSON = 'person';
 
 const TOLD = {

@@ -8,13 +8,13 @@ export const SECONDS = {
   /** Between two agents' arrivals. */
   arrival: 1,
   /** For each file with a conflict, and for mending a failed check. */
-  resolving: 20,
-  mending: 20,
-  restart: 15,
+  resolving: 30,
+  mending: 30,
+  restart: 20,
   /** For which a task lies unattended before the person puts it back. */
-  neglect: 45,
+  neglect: 60,
 };
-export const CHECK_SECONDS = { short: 12, long: 60 };
+export const CHECK_SECONDS = { short: 15, long: 60 };
 
 const NEW_FILES = 12;
 const CLIENTS = ['claude', 'codex', 'gemini', 'claude', 'copilot', 'codex', 'claude'];
@@ -43,7 +43,7 @@ export function planFor(agents, count, seed) {
     removed: below(3),
     added: 1 + below(3),
     by: pick(['tool', 'tool', 'tool', 'shell', 'script']),
-    thinking: between(25, 55),
+    thinking: between(40, 80),
   });
 
   const tasks = range(count).map((number) => {
@@ -52,7 +52,7 @@ export function planFor(agents, count, seed) {
     // Half the tasks also turn out to need a line in an index, which no plan foresaw.
     const all = next() < 0.5 ? [...files, below(INDEXES)] : files;
     const edits = all.map((file, at) => editOf(file, `change${number}_e${at}`));
-    return { number, paths: files.map(pathOf), edits, rereading: between(10, 30) };
+    return { number, paths: files.map(pathOf), edits, rereading: between(15, 45) };
   });
 
   // No chain is longer than two, or the day would only measure its longest chain.
@@ -62,7 +62,7 @@ export function planFor(agents, count, seed) {
     task.after = pick(earlier.slice(-agents)).number;
   }
   const reviewed = some(SHARES.reviewed, tasks);
-  for (const task of reviewed) task.reviewing = between(20, 40);
+  for (const task of reviewed) task.reviewing = between(30, 60);
   for (const task of some(SHARES.sentBack, reviewed))
     task.rework = { ...editOf(0, `change${task.number}_again`), path: task.paths[0] };
   // One renames a helper and its neighbour in the plan uses it. Git sees no conflict in that.

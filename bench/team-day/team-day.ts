@@ -14,7 +14,7 @@ import { tableOf, targetsOf } from './targets.js';
 
 const DISTANCE_MS = 40;
 
-const tasksFor = (agents) => Math.max(15, 2 * agents);
+const tasksFor = (agents) => Math.max(12, 2 * agents);
 
 async function judged(day) {
   const found = await judge(day, await day.team.notices(), new Merges(day.origin, day.main.env));

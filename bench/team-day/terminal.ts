@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
+import { ifPossible } from '../../src/cli/system/disk.js';
 import { TOOLS } from '../../test/cli/coding-tools.js';
 import { read, write } from '../../test/cli/workbench.js';
+import { processesWith } from '../../test/support/processes.js';
 import { ClientProcess } from './client-process.js';
 
 const MOMENTS = ['start', 'beforeTool', 'afterTool', 'stop', 'end', 'prompt'];
@@ -68,9 +70,12 @@ export class Terminal {
     await (await this.opening)?.kill();
   }
 
-  close() {
+  /** A watcher outlives its client, to report the crash. Its command line has the session's id. */
+  async close() {
     this.isClosed = true;
-    return this.crash().catch(() => {});
+    await this.crash().catch(() => {});
+    for (const pid of this.id ? processesWith(this.id) : [])
+      ifPossible(() => process.kill(pid, 'SIGKILL'));
   }
 
   async clearContext() {

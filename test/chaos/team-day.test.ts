@@ -34,9 +34,9 @@ test("a small team's day lands all on a green main with no person, and exits 1 a
 test('Ctrl-C leaves no process and no file of it', async () => {
   const { TMPDIR, day } = startDay('1');
   const hasWatchers = () =>
-    processesIn(TMPDIR).some((pid) => processesWith(' watcher').includes(Number(pid)));
+    processesIn(TMPDIR).some((pid) => processesWith('/watcher/').includes(Number(pid)));
   await eventually(hasWatchers, 200_000);
   expect(await day.stop()).toBe(130);
-  await eventually(() => processesIn(TMPDIR).length === 0);
+  await eventually(() => processesIn(TMPDIR).length === 0, 5000);
   expect(readdirSync(TMPDIR)).toEqual([]);
 }, 400_000);

@@ -1,6 +1,7 @@
 import type { Report } from '../../changes/changes.answers.js';
 import { quoted } from '../../common/plain-text.js';
 import { isAnothersReport, Reporter } from '../changes/reporter.js';
+import { pathsIn } from '../changes/repository.js';
 import { StandingReports } from '../changes/standing-reports.js';
 import type { Snapshot } from '../changes/survey.js';
 import { UnattendedWork } from '../changes/unattended.js';
@@ -14,8 +15,8 @@ import {
   keepOthersChanges,
   liveSessionsOf,
   neighboursOf,
-  rootsOf,
   type OthersChanges,
+  rootsOf,
 } from '../session/sessions.js';
 import { isWithin } from '../system/clock.js';
 import { Overwrites } from './overwrites.js';
@@ -23,7 +24,7 @@ import { Pace } from './pace.js';
 import { callsIn, remark, type Watched } from './watched.js';
 
 /** Files are read after each hook, and this often without one, for what other programs change. */
-const [WHILE_WORKING_MS, AT_PROMPT_MS] = [5000, 20_000];
+const [WHILE_WORKING_MS, AT_PROMPT_MS] = [10_000, 20_000];
 const OTHERS_MS = 3000;
 /** A merge or a rebase that takes longer may have been forgotten. */
 const LONGEST_UNSETTLED_MS = 10 * 60_000;
@@ -45,7 +46,7 @@ interface Followed {
   readAt: number;
 }
 
-/** Reports the session's checkouts, and compares them again when another's report changes. */
+/** Reports the session's checkouts, and compares them again when another's report of the same files changes. */
 export class ChangesJob {
   /** By their roots. */
   private followed = new Map<string, Followed>();
@@ -55,6 +56,7 @@ export class ChangesJob {
   /** The last hook whose work has been looked at. */
   private seenHookAt = 0;
   private seenVersions = '';
+  private seenNear = '';
   private lookedAt?: number;
   private askedAt?: number;
 
@@ -77,14 +79,18 @@ export class ChangesJob {
     if (this.followed.size > 0) await this.reports.read();
     const versions = this.reports.all.map(({ version }) => version).join();
     if (!isDue && versions === this.seenVersions) return;
+    this.seenVersions = versions;
+    // In a large team some report changes all the time, and reading the checkout for each would cost more than all else.
+    if (!isDue && this.nearVersions() === this.seenNear) return this.noteOthers(session);
 
     for (const fault of settingFaults(session.project)) remark(actor, fault);
-    if (!this.followed.has(session.project.root!)) keepOthersChanges(session.id, []);
     await this.pace.own.run(() => {
       for (const each of this.followed.values()) each.snapshot = each.reporter.snapshot(settings);
     });
+    const near = this.nearVersions();
     for (const each of this.followed.values()) await this.tell(watched, each, settings);
-    [this.seenHookAt, this.seenVersions, this.lookedAt] = [hookAt, versions, now];
+    this.noteOthers(session);
+    [this.seenHookAt, this.seenNear, this.lookedAt] = [hookAt, near, now];
     if (!isLast) await this.reportTheRest(session);
   }
 
@@ -119,10 +125,25 @@ export class ChangesJob {
         const text = `conflicts are not foreseen. ${error.message} ${error.hint}`;
         if (neighboursOf(session).length === 0) remark(actor, text);
       });
-    const others = reporter.othersThan(snapshot);
-    await overwrites.check(watched, snapshot, others);
-    if (reporter.checkout.root === session.project.root)
-      keepOthersChanges(session.id, changedElsewhere(others, snapshot));
+    await overwrites.check(watched, snapshot, reporter.othersThan(snapshot));
+  }
+
+  /** The versions of the reports that have a file in common with the checkouts. */
+  private nearVersions(): string {
+    const files = [...this.followed.values()].flatMap(({ snapshot }) => snapshot?.files ?? []);
+    const own = new Set(pathsIn(files));
+    return this.reports.all
+      .filter((report) => pathsIn(report.files).some((path) => own.has(path)))
+      .map(({ version }) => version)
+      .join();
+  }
+
+  /** Leaves word for the hook before an edit. During a merge the last word stands. */
+  private noteOthers({ id, project }: Session): void {
+    const { reporter, snapshot } = this.followed.get(project.root!) ?? {};
+    if (!reporter) keepOthersChanges(id, []);
+    else if (snapshot)
+      keepOthersChanges(id, changedElsewhere(reporter.othersThan(snapshot), snapshot));
   }
 
   /** Of the sessions in a clone, the first does this. */
