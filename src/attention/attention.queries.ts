@@ -15,7 +15,6 @@ import { type ClaimableTask, EVERY_AGENT } from '../tasks/who-gets-a-task.rules.
 const task = tableOf(TaskRecord, 'task');
 const later = tableOf(TaskRecord, 'later');
 const link = tableOf(TaskLink, 'link');
-const outcome = tableOf(OutcomeRecord, 'outcome');
 
 const MOST = literal(LIMITS.idsPerCall);
 

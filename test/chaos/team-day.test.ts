@@ -1,4 +1,6 @@
 import { chmodSync, readdirSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { entriesOf } from '../../src/cli/system/disk.js';
 import { cleanEnv, eventually, launch, processesWith, tempFolder } from '../support/processes.js';
 
 const SMALL = '--agents 3 --checks short --seeds 1 --tasks 6'.split(' ');
@@ -33,10 +35,17 @@ test("a small team's day lands all on a green main with no person, and exits 1 a
 
 test('Ctrl-C leaves no process and no file of it', async () => {
   const { TMPDIR, day } = startDay('1');
-  const hasWatchers = () =>
-    processesIn(TMPDIR).some((pid) => processesWith('/watcher/').includes(Number(pid)));
-  await eventually(hasWatchers, 200_000);
+  // A watcher has only its session's id in its command line.
+  const sessionIds = () =>
+    readdirSync(TMPDIR)
+      .flatMap((home) => entriesOf(join(TMPDIR, home, '.cache/agent-mail/sessions')))
+      .map((name) => Buffer.from(name, 'hex').toString());
+  await eventually(() => sessionIds().flatMap(processesWith).length >= 3, 200_000);
+  const ids = sessionIds();
   expect(await day.stop()).toBe(130);
-  await eventually(() => processesIn(TMPDIR).length === 0, 5000);
+  await eventually(
+    () => [...processesIn(TMPDIR), ...ids.flatMap(processesWith)].length === 0,
+    5000,
+  );
   expect(readdirSync(TMPDIR)).toEqual([]);
 }, 400_000);

@@ -28,7 +28,7 @@ export const isAnothersReport = (error: unknown): error is Refusal =>
   isRefusal(error, 'forbidden') && error.problem.errors?.[0]?.field === 'checkout';
 
 /** For `.catch`. */
-export function ignoreAnothersReport(error: unknown): undefined {
+function ignoreAnothersReport(error: unknown): undefined {
   if (!isAnothersReport(error)) throw error;
 }
 

@@ -7,7 +7,7 @@ import { ignoring } from '../data/failure.js';
 import { useQuery, type Result } from '../data/use-query.js';
 import { navigate, route } from '../place/route.js';
 
-export const OWN_MAIL_LISTED = 5;
+const OWN_MAIL_LISTED = 5;
 const NONE: UnansweredAnswer = { messages: [], total: 0, has_more: false };
 
 /** A page that is served over plain HTTP from another machine has no notifications. */

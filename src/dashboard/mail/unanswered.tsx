@@ -11,7 +11,7 @@ import { OwnReceipt } from '../stepping-in/own-receipt.js';
 import { usePerson } from '../stepping-in/person.js';
 import { MessageRow } from './message-row.js';
 
-export const unansweredQuery = (input: InputOf<'list_unanswered'>): Query<UnansweredAnswer> =>
+const unansweredQuery = (input: InputOf<'list_unanswered'>): Query<UnansweredAnswer> =>
   queryOf('list_unanswered', input, ['message']);
 
 /** The project's, or all that one agent has yet to read, acknowledge or answer. */

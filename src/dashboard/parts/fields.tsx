@@ -69,7 +69,7 @@ export function TextArea({
   );
 }
 
-export function Select<T extends string>({
+function Select<T extends string>({
   label,
   value,
   onChange,

@@ -42,7 +42,7 @@ interface LoadedProps<T> {
 }
 
 /** Why an answer is missing or stale. A lost connection has its banner, and is not repeated. */
-export function StaleNote({ result: { data, failure } }: { result: Result<unknown> }): VNode {
+function StaleNote({ result: { data, failure } }: { result: Result<unknown> }): VNode {
   const hasBanner = data && failure?.code === 'unreachable' && typeof connection.value !== 'string';
   return <FailureNote failure={hasBanner ? undefined : failure} />;
 }
