@@ -3,9 +3,10 @@ import { dirname, join } from 'node:path';
 import { ACTIONS } from '../src/protocol/next-step.js';
 import { PROBLEMS } from '../src/protocol/problem.js';
 import { SETTING_HELP, variableOf } from '../src/protocol/setting-names.js';
+import { Workbench, write } from './cli/workbench.js';
 import { CATALOGUE } from './support/catalogue.js';
 import { OPERATIONS } from './support/operations.js';
-import { run } from './support/processes.js';
+import { run, tempFolder } from './support/processes.js';
 import { startService } from './support/service.js';
 
 const read = (page) => readFileSync(page, 'utf8');
@@ -74,6 +75,30 @@ describe('the manual', () => {
     expect(headline.replace('300 tasks', '').match(/\d+/g)).toEqual(
       rows.flatMap((row) => row.slice(2)),
     );
+  });
+
+  it('walks from a plan to a green main, on a service that knows nothing yet', async () => {
+    const service = await startService();
+    const [bench, folder] = [new Workbench(service.url), tempFolder()];
+    bench.env.PATH += ':/usr/bin:/bin';
+    bench.git(folder, 'clone', '--bare', bench.repository(), 'origin.git');
+    bench.git(folder, 'clone', 'origin.git', 'shop');
+    const page = read('docs/plan-to-landed.md');
+    write(folder, { 'plan.yaml': /```yaml\n(.+?)```/s.exec(page)[1] });
+    const script = [...page.matchAll(/```sh\n(.+?)```/gs)]
+      .map(([, commands]) => commands)
+      .join('')
+      .replace('npm ci && npm test', 'test -f src/api/orders.js')
+      .replace(/ && (claude|codex).*/g, '');
+    const outcome = await bench.shell(join(folder, 'shop'), `set -e\n${script}`);
+    expect(outcome).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/Nothing needs you[^]*Landed \(2\)/),
+    });
+    expect(bench.git(join(folder, 'origin.git'), 'grep', '-h', 'export', 'main', '--', 'src')).toBe(
+      "export const orders = [];\nexport const page = 'Orders';\n",
+    );
+    await service.program.stop();
   });
 
   it.each(READMES)("%s's first commands give a message and a conflict", async (page) => {

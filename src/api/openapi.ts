@@ -6,7 +6,7 @@ import { Strings } from '../core/shapes.js';
 import { CheckAnswer, NotHeld } from '../files/files.answers.js';
 import { ACTIONS } from '../protocol/next-step.js';
 import { PROBLEMS } from '../protocol/problem.js';
-import { VERSION } from '../protocol/version.js';
+import { DESCRIPTION, VERSION } from '../protocol/version.js';
 import { EXAMPLES, SMALL_EXPORT } from './examples.js';
 import { headersOf } from './http/request-reader.js';
 
@@ -157,8 +157,7 @@ export function openApiDocument(operations: OperationDefinition[]): object {
     info: {
       title: 'agent-mail',
       version: VERSION,
-      description:
-        'Mail and file reservations for coding agents that share a repository. The examples work in this order on an empty service.',
+      description: `${DESCRIPTION} The examples work in this order on an empty service.`,
     },
     tags: [...Object.keys(EXAMPLES), 'service'].map((name) => ({ name })),
     security: [{}, { token: [] }],

@@ -121,3 +121,6 @@ export class ProjectDeleted extends Problem {
 
 /** A reason not to start, in one line that tells the operator what to do. */
 export class StartupError extends Error {}
+
+/** The `detail` of a 503 that ends by itself, and that `agent-mail up` waits out. */
+export const REBUILDING = 'Stored data is being rebuilt after an upgrade.';

@@ -12,4 +12,5 @@ export const VERSION = (
   JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string }
 ).version;
 
-export const DESCRIPTION = 'Mail and file reservations for coding agents that share a repository.';
+export const DESCRIPTION =
+  'Mail, tasks, file reservations and landing for coding agents that share a repository.';

@@ -41,7 +41,7 @@ function describeNotice(mail: Mail): string {
   const { id, body_md = '', sections = [] } = mail;
   const where =
     sections.length > 0 &&
-    `In your copy: ${sections.map((name) => shownPath(name, 60)).join(', ')}.`;
+    `In your copy, that is in: ${sections.map((name) => shownPath(name, 60)).join(', ')}.`;
   const parts = [
     quoted(factsOfNotice(mail), NOTICE_CHARACTERS),
     where,

@@ -1,7 +1,8 @@
 import type { Wording } from '../protocol/next-step.js';
 
 export const COMMAND_WORDING: Wording = {
-  start_project: () => 'A project is created by its first `agent-mail start`.',
+  start_project: () =>
+    'A project is created when its first agent starts: in a coding client, or with `agent-mail start --as <name>`.',
   start_agent: () => 'An agent joins with `agent-mail start`; `agent-mail agents` lists them.',
   find_message: () => 'Take ids from `agent-mail inbox`.',
   find_thread: () => "Use a message's thread or id; `agent-mail threads` lists threads.",

@@ -102,7 +102,7 @@ export function finishedLine({ task }: FinishAnswer): string {
 }
 
 export const finishText = (answer: FinishAnswer): string =>
-  `${finishedLine(answer)} ${releasedLine(answer)}`;
+  finishedLine(answer) + (answer.released.length > 0 ? ` ${releasedLine(answer)}` : '');
 
 export const plannedText = ({ tasks }: PlanAnswer): string =>
   `Created ${tasks.length > 1 ? `tasks ${tasks[0]!.id} to ${tasks.at(-1)!.id}, in that order` : `task ${tasks[0]!.id}`}.`;

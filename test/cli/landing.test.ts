@@ -82,12 +82,32 @@ describe('a landing', () => {
     );
   });
 
+  it('with no watcher ends the report of its branch', async () => {
+    const { ann, project } = await landingTeam(service, ['ann']);
+    ann.commit({ 'b.txt': 'Two' }, 'work');
+    expect((await ann.json('changes')).changes).toHaveLength(1);
+    await ann.ok('land');
+    expect((await project.get('changes')).changes).toEqual([]);
+  });
+
   it('is refused until the target has a check, which init sets', async () => {
     const { ann } = await clonesOf(service, ['ann']);
     await ann.ok(['init', 'claude', '--check', 'test -e a.txt']);
     ann.commit({}, 'wiring');
+    const doctors = async () =>
+      JSON.parse((await ann.cli('doctor --json')).stdout).findings.find(
+        ({ check }) => check === 'landing',
+      );
     expect(await ann.cli('land')).toMatchObject(refusing(/has no check[^]*init --check/));
+    expect(await doctors()).toMatchObject({
+      status: 'off',
+      detail: expect.stringContaining('is on origin/main'),
+    });
     ann.git('push', 'origin', 'HEAD:main');
+    expect(await doctors()).toMatchObject({
+      status: 'ok',
+      detail: expect.stringContaining('"test -e a.txt"'),
+    });
     ann.commit({ 'b.txt': 'Two' });
     await ann.ok('land');
   });

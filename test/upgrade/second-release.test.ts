@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { Workbench } from '../cli/workbench.js';
+import { beforeCleanUp, freePort } from '../support/processes.js';
 import { fileOf, hashOf, meeting, report } from '../routes/reports.js';
 import { startService } from '../support/service.js';
 import { describeOnBothStorages } from '../support/storage.js';
@@ -15,6 +17,21 @@ describeOnBothStorages('what the second release stored', (newStorage) => {
     await sql(`${DUMP}; UPDATE agent_mail.change_reports
       SET reported_at = reported_at + (SELECT now() - max(reported_at) FROM agent_mail.change_reports)`);
     shop = (await startService(settings)).in('example.com/acme/shop');
+  });
+
+  it('is served once `up` has ended, though its tasks must be rebuilt first', async () => {
+    const { settings, sql } = await newStorage();
+    await sql(DUMP);
+    const [bench, port] = [new Workbench(), await freePort()];
+    const variables = Object.entries({ ...settings, PORT: port }).map(([name, value]) => [
+      `AGENT_MAIL_${name}`,
+      value,
+    ]);
+    Object.assign(bench.env, Object.fromEntries(variables), {
+      AGENT_MAIL_URL: `http://localhost:${port}`,
+    });
+    beforeCleanUp(() => bench.cli(bench.home, 'down'));
+    expect(await bench.ok(bench.home, 'up')).toContain('is running');
   });
 
   it('gives the same answers', async () => {

@@ -34,6 +34,8 @@ function run(cwd: string, options: Running, args: string[]): string | undefined 
     encoding: options.encoding ?? 'utf8',
     env: { ...options.env, GIT_OPTIONAL_LOCKS: '0' },
   });
+  // A sandbox that forbids pipes must not look like a missing git.
+  if (args[0] === '--version' && (error as NodeJS.ErrnoException)?.code === 'EPERM') throw error!;
   if (status === UNKNOWN_OPTION && args[0] !== '--version') requireGit();
   return status === 0 && !error ? stdout.replace(/\r?\n$/, '') : undefined;
 }

@@ -1,62 +1,25 @@
 import type { Command } from 'commander';
-import type { Caller } from '../../api/contract.js';
 import type { Change } from '../../changes/changes.answers.js';
 import { oneLine, quoted } from '../../common/plain-text.js';
 import { isSameName, quote } from '../../common/text.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { placeOf } from '../../wording/place.js';
-import { Reporter } from '../changes/reporter.js';
-import { StandingReports } from '../changes/standing-reports.js';
-import { UnattendedWork } from '../changes/unattended.js';
-import { findCheckout } from '../checkout/checkout.js';
-import { gapIn } from '../checkout/gaps.js';
 import { type Place, placeIn, worksIn } from '../checkout/place.js';
 import type { Project } from '../checkout/project.js';
 import { settingFaults } from '../checkout/setting-faults.js';
-import { readSettings } from '../checkout/settings.js';
 import { operationNamed } from '../service-client/known-operations.js';
 import { patientCalls } from '../service-client/patient-call.js';
-import { isRunning } from '../session/background.js';
-import { liveSessionsOf, rootsOf } from '../session/sessions.js';
 import { realPath } from '../system/disk.js';
 import type { SharedFlags } from '../system/environment.js';
-import { EXIT, Failure, isRefusal, wrongUsage } from '../system/failure.js';
+import { EXIT, Failure, wrongUsage } from '../system/failure.js';
 import { print, printJson, warn } from '../system/terminal.js';
 import { acting, actorsAround, contextFor, withExamples } from './context.js';
+import { reportNow } from './report-now.js';
 import { withProjectPaths } from './typed-paths.js';
 import { changesView } from './views/change-views.js';
 
 const operation = operationNamed('list_changes');
 const limit = LIMITS.pageSize;
-
-/** Gives what must be said about the report. */
-async function reportNow(project: Project, call: Caller, agent_name?: string): Promise<string[]> {
-  const checkout = project.root ? findCheckout(project.root) : undefined;
-  if (!checkout) return [gapIn(project) ?? []].flat();
-  const settings = readSettings(project);
-  if (!settings.report_changes) return ['This checkout reports nothing, as report_changes is off.'];
-  const reports = new StandingReports(call);
-  const reporter = new Reporter(checkout, project.name, reports);
-  await reports.read();
-  const snapshot = reporter.snapshot(settings);
-  if (!snapshot)
-    return [
-      'A merge, rebase or other git command is under way, or nothing is committed yet. The last report stands.',
-    ];
-  try {
-    const attended = rootsOf(liveSessionsOf(checkout).filter((each) => isRunning(each, 'watcher')));
-    await reporter.report(snapshot, settings, { agent_name });
-    await reports.read();
-    await new UnattendedWork(project.name, reports).report(reporter, snapshot, attended);
-    // Two that report at once have not seen each other.
-    await reports.read();
-    await reporter.report(snapshot, settings, { agent_name });
-  } catch (error) {
-    if (!isRefusal(error, 'forbidden')) throw error;
-    return [`Nothing was reported. ${error.message}`];
-  }
-  return snapshot.caveat ? [snapshot.caveat] : [];
-}
 
 /** The one that is named, by its agent, branch or folder; else the caller's, or this checkout's. */
 function chooseReport(changes: Change[], { root }: Project, which?: string, name?: string): Change {

@@ -83,7 +83,18 @@ export async function acting(
 export const actorsAround = ({ project }: Context): Actor[] =>
   project ? surroundingActors(project) : [];
 
-/** A person's first command with `--as` starts that name, unless it looks like a slip for another. */
+/** Whether a call failed only because its caller has never started. A name that looks like a slip for another does not count. */
+function isNewcomers(error: unknown, { project }: Context): boolean {
+  // Elsewhere a mistyped folder would become a project.
+  if (isRefusal(error, 'unknown_project')) return project?.isWired === true;
+  if (!isRefusal(error, 'unknown_agent')) return false;
+  const { errors, next } = error.problem;
+  return (
+    ['agent_name', 'sender_name'].includes(errors?.[0]?.field ?? '') && !next?.suggestions?.length
+  );
+}
+
+/** A person's first command with `--as` starts that name, and in a wired checkout the project too. */
 export async function startingNewName<T>(
   context: Context,
   { as }: SharedFlags,
@@ -92,10 +103,7 @@ export async function startingNewName<T>(
   try {
     return await work();
   } catch (error) {
-    const problem = isRefusal(error, 'unknown_agent') ? error.problem : undefined;
-    const isOwnName = ['agent_name', 'sender_name'].includes(problem?.errors?.[0]?.field ?? '');
-    if (!as || !isOwnName || problem!.next?.suggestions?.length || actorsAround(context).length > 0)
-      throw error;
+    if (!as || !isNewcomers(error, context) || actorsAround(context).length > 0) throw error;
     await patientCalls(context)('start_session', {
       agent_name: as,
       program: PERSONS_PROGRAMS.command,

@@ -4,6 +4,7 @@ import { definedOf } from '../../common/collections.js';
 import { quote } from '../../common/text.js';
 import type { Reservation } from '../../files/files.answers.js';
 import type { Landing } from '../../landings/landings.answers.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { releasedLine } from '../../wording/file-texts.js';
 import { lines, somePaths } from '../../wording/lines.js';
 import { Clone } from '../changes/clone.js';
@@ -17,12 +18,15 @@ import type { Work } from '../landing/merging.js';
 import { type LandingSummary, landingText, nameOfWork, summaryOf } from '../landing/outcome.js';
 import { TargetBranch } from '../landing/target-branch.js';
 import { inWorkshop } from '../landing/workshop.js';
+import type { Context } from '../service-client/call.js';
 import { operationNamed } from '../service-client/known-operations.js';
 import { patientCalls } from '../service-client/patient-call.js';
+import { liveSessionsOf } from '../session/sessions.js';
 import type { SharedFlags } from '../system/environment.js';
 import { EXIT, Failure, wrongUsage } from '../system/failure.js';
 import { print, printJson, warn } from '../system/terminal.js';
 import { acting, actorsAround, contextFor, startingNewName, withExamples } from './context.js';
+import { reportNow } from './report-now.js';
 import { addRouteCommand, type RouteCommand } from './route-command.js';
 import { landingsView } from './views/landing-views.js';
 
@@ -98,6 +102,13 @@ function show(outcome: LandingSummary & { released?: Reservation[] }, { json }: 
   else print(lines(landingText(outcome), released.length > 0 && releasedLine({ released })));
 }
 
+async function reportAfter({ call, target, work }: Job, { project }: Context): Promise<void> {
+  const { changes } = await call('list_changes', { limit: LIMITS.pageSize });
+  if (!changes.some(({ branch }) => branch === work.branch)) return;
+  await target.tip();
+  await reportNow(project!, call);
+}
+
 async function land(typed: string | undefined, flags: LandFlags): Promise<void> {
   if (flags.with && !flags.dryRun)
     throw wrongUsage("--with tries another's work, and so needs --dry-run.");
@@ -128,7 +139,13 @@ async function land(typed: string | undefined, flags: LandFlags): Promise<void> 
   const landing =
     taken ||
     (await startingNewName(context, flags, () => joinLine(job, tip, name, flags.detach === true)));
-  if (!flags.detach) return show(await runLanding(job, context, landing, signal), flags);
+  if (!flags.detach) {
+    const outcome = await runLanding(job, context, landing, signal);
+    // Without a watcher, the work would stay listed as unmerged.
+    if (outcome.landed_in && liveSessionsOf(clone.checkout).length === 0)
+      await reportAfter(job, context).catch(() => {});
+    return show(outcome, flags);
+  }
   detach(landing, job, flags);
   return flags.json
     ? printJson({ landing })

@@ -5,6 +5,7 @@ import { StartupError } from '../../protocol/problem.js';
 import { DESCRIPTION, VERSION } from '../../protocol/version.js';
 import { conflictLines } from '../../wording/denials.js';
 import { withHyphenHint } from '../../wording/hints.js';
+import { lines } from '../../wording/lines.js';
 import type { SharedFlags } from '../system/environment.js';
 import { EXIT, Failure, Refusal } from '../system/failure.js';
 import { printJson, stderr, stdout, warn } from '../system/terminal.js';
@@ -73,7 +74,10 @@ function createProgram(): Command {
 function report(error: unknown, { json }: SharedFlags): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
   if (error instanceof StartupError || (error instanceof Error && 'syscall' in error)) {
-    warn(error.message);
+    const maySandbox = ['EPERM', 'EROFS'].includes((error as NodeJS.ErrnoException).code ?? '');
+    warn(
+      lines(error.message, maySandbox && 'If a sandbox forbids that, run this command outside it.'),
+    );
     return EXIT.refused;
   }
   if (!(error instanceof Failure)) throw error;

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { FolderInUse, lockFolder } from '../../protocol/folder-lock.js';
+import { REBUILDING } from '../../protocol/problem.js';
 import type { SettingFlags } from '../../protocol/setting-names.js';
 import { VERSION } from '../../protocol/version.js';
 import { lookAt, start, stop } from '../daemon/control.js';
@@ -9,20 +10,20 @@ import {
   lacksDatabase,
   readRemembered,
   remember,
-  rememberedAt,
   type Remembered,
+  rememberedAt,
 } from '../daemon/remembered.js';
 import { wanted } from '../daemon/wanted.js';
 import { findEndpoint } from '../service-client/endpoint.js';
-import { readHealth, type Health } from '../service-client/health.js';
-import { USER_FOLDERS, type SharedFlags } from '../system/environment.js';
-import { EXIT, Failure, NotStarted } from '../system/failure.js';
+import { type Health, readHealth } from '../service-client/health.js';
+import { type SharedFlags, USER_FOLDERS } from '../system/environment.js';
+import { EXIT, Failure, isRefusal, NotStarted } from '../system/failure.js';
 import { print, printJson, warn } from '../system/terminal.js';
 import { status } from './status.js';
 import { withProgress } from './views/progress.js';
 
 /** One `up` or `down` at a time, or each would undo the other's steps. */
-async function inTurn<T>(work: () => Promise<T>): Promise<T> {
+async function withCommandLock<T>(work: () => Promise<T>): Promise<T> {
   // Two that ask at once can both be refused, so the pauses differ.
   for (; ; await sleep(50 + Math.random() * 200)) {
     const lock = await lockFolder(join(USER_FOLDERS.log, 'commands')).catch((error: unknown) => {
@@ -81,11 +82,22 @@ async function bringUp(flags: SettingFlags): Promise<Remembered> {
   return service;
 }
 
+/** A new release may have to replay the log before it can answer. */
+async function untilRebuilt({ url }: Remembered): Promise<void> {
+  const isRebuilding = (): Promise<boolean> =>
+    readHealth({ url }, { revivalMs: 0 }).then(
+      () => false,
+      (error: unknown) => isRefusal(error, 'unavailable') && error.problem.detail === REBUILDING,
+    );
+  while (await isRebuilding()) await sleep(250);
+}
+
 export async function up(flags: SharedFlags & SettingFlags): Promise<void> {
   const service = await withProgress(
     () => 'Starting',
-    inTurn(() => bringUp(flags)),
+    withCommandLock(() => bringUp(flags)),
   );
+  await withProgress(() => 'Rebuilding stored data', untilRebuilt(service));
   await status({ ...flags, url: service.url });
   const { url, token } = findEndpoint();
   if (!rememberedAt(url))
@@ -109,7 +121,7 @@ async function takeDown(): Promise<boolean> {
 }
 
 export async function down({ json }: SharedFlags): Promise<void> {
-  const stopped = await withProgress(() => 'Stopping', inTurn(takeDown));
+  const stopped = await withProgress(() => 'Stopping', withCommandLock(takeDown));
   if (json) return printJson({ stopped });
   print(
     stopped

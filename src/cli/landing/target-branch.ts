@@ -36,7 +36,7 @@ const isRebasing = ({ gitDir }: Checkout, ref: string): boolean =>
   );
 
 /** A fork's work does not land upstream unasked. */
-function usualTarget(clone: Clone, branch: string, commit: string): Branch | undefined {
+export function usualTarget(clone: Clone, branch: string, commit: string): Branch | undefined {
   const found = clone.targetOf(branch, commit);
   return found && (clone.refs.at(`refs/remotes/origin/${found.ownName}`) ?? found);
 }
@@ -99,7 +99,7 @@ export class TargetBranch {
     throw new Failure(
       EXIT.refused,
       `Nothing can land on ${this.name}: ${settings}`,
-      `\`agent-mail init --check "<command>"\` sets a check. Commit that file, and put it on ${this.name}. An agent leaves that to its user.`,
+      `The check must be on ${this.name} itself. If you are an agent, ask your user to set it with \`agent-mail init --check "<command>"\`, and to commit and push that.`,
     );
   }
 

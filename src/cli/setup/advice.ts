@@ -1,5 +1,5 @@
 import { readSettings } from '../checkout/settings.js';
-import { CLIENTS, type ClientName } from '../clients/clients.js';
+import { type ClientName, CLIENTS } from '../clients/clients.js';
 import type { Setup } from '../clients/part.js';
 import { findEndpoint } from '../service-client/endpoint.js';
 import { readHealth } from '../service-client/health.js';
@@ -40,7 +40,7 @@ export function advise(
   const steps = [
     isUser
       ? 'This acts only in checkouts that have .agent-mail.json. Run `agent-mail init` in a repository for that file and its guard.'
-      : 'Commit these files, so that other worktrees and clones have them. Run `agent-mail init` in each clone too.',
+      : 'Commit these files and push them, so that other worktrees and clones have them. Run `agent-mail init` in each clone too.',
     ...clients.map((name) => CLIENTS[name].setupNote),
     ...needingRoot(parts).map(
       (name) =>

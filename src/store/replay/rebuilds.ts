@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { unavailable, type Problem } from '../../protocol/problem.js';
+import { type Problem, REBUILDING, unavailable } from '../../protocol/problem.js';
 import { Catalogue } from '../catalogue.js';
 import { Database } from '../database.js';
 import type { Projection } from '../projection.js';
@@ -30,10 +30,7 @@ export function describeProgress(rebuilds: PendingRebuild[]): string {
 }
 
 const notRebuilt = (rebuilds: PendingRebuild[]): Problem =>
-  unavailable(
-    'Stored data is being rebuilt after an upgrade.',
-    `${describeProgress(rebuilds)} Try again in a moment.`,
-  );
+  unavailable(REBUILDING, `${describeProgress(rebuilds)} Try again in a moment.`);
 
 /** Keeps calls and commands away from rows that a changed projection has yet to make anew. */
 @Injectable()

@@ -46,7 +46,7 @@ export function changesView(
           branch: ({ branch }) => branch || null,
           where: ({ path, lines }) => `${path} ${linesInBrief(lines)}`,
         },
-        isSure
+        isSure && changes.length > 1
           ? "Git will merge this checkout's changes with each of the others. Whether they work together is not checked."
           : 'No collision of this checkout is known.',
       ),

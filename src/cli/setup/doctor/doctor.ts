@@ -1,16 +1,19 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { counted } from '../../../common/plain-text.js';
+import { counted, quoted } from '../../../common/plain-text.js';
 import { LIMITS } from '../../../protocol/limits.js';
+import { Clone } from '../../changes/clone.js';
 import { Repository } from '../../changes/repository.js';
 import { Survey } from '../../changes/survey.js';
-import { type Checkout, findCheckout } from '../../checkout/checkout.js';
+import { branchOf, type Checkout, findCheckout } from '../../checkout/checkout.js';
 import { gapIn } from '../../checkout/gaps.js';
 import { requireGit } from '../../checkout/git.js';
 import { findProject, type Project, PROJECT_FILE } from '../../checkout/project.js';
 import { settingFaults } from '../../checkout/setting-faults.js';
-import { readSettings } from '../../checkout/settings.js';
+import { landingSettingsIn, membersOfProjectFile, readSettings } from '../../checkout/settings.js';
 import { CLIENT_NAMES } from '../../clients/clients.js';
+import { committedSettings } from '../../landing/committed-settings.js';
+import { usualTarget } from '../../landing/target-branch.js';
 import { type Endpoint, findEndpoint } from '../../service-client/endpoint.js';
 import { readHealth } from '../../service-client/health.js';
 import { patientCalls } from '../../service-client/patient-call.js';
@@ -97,6 +100,19 @@ async function judgeTarget(
     : ['ok', `changes here are compared with ${snapshot.target.name}`];
 }
 
+/** By the target as this clone last fetched it. */
+function judgeLanding(checkout: Checkout, project: Project): Verdict {
+  const clone = new Clone(checkout, project.name);
+  const head = clone.commitAt('HEAD');
+  const target = head && usualTarget(clone, branchOf(checkout), head);
+  const settings = target ? committedSettings(clone, target.tip) : '';
+  if (target && typeof settings !== 'string')
+    return ['ok', `work lands on ${target.name} if it passes ${quoted(settings.check, 100)}`];
+  return landingSettingsIn(membersOfProjectFile(project)).check
+    ? ['off', `the check counts once ${PROJECT_FILE} is on ${target ? target.name : 'the target'}`]
+    : ['off', '`agent-mail init --check "<command>"` sets it up'];
+}
+
 /** The wiring of the project's checkout, from this folder if that lies in it. */
 async function wiringFindings(project: Project, endpoint?: Endpoint): Promise<Finding[]> {
   const { root } = project;
@@ -114,6 +130,7 @@ async function wiringFindings(project: Project, endpoint?: Endpoint): Promise<Fi
     await finding('command', () => judgeCommand(checkout.root)),
     await finding('settings', () => judgeSettings(project)),
     await finding('target', () => judgeTarget(checkout, project, endpoint)),
+    await finding('landing', () => judgeLanding(checkout, project)),
     await finding('guard', () => judgeGuard(root ?? checkout.root)),
   ];
   const ofClients: Finding[] = [];
