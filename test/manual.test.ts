@@ -66,14 +66,18 @@ describe('the manual', () => {
     expect(links.filter(isBroken).map(([link]) => link)).toEqual([]);
   });
 
-  it.each(READMES)("%s's headline has only what both sides of the day measured", (page) => {
-    const rows = [
-      ...read('docs/team-day.md').matchAll(/^\| ([A-Z][a-z ]+?) +\| (\d+) +\| (\d+) /gm),
-    ];
-    expect(rows.map(([, measure]) => measure)).toEqual(['Merge conflicts', 'Minutes']);
-    const [, headline] = /\(docs\/team-day\.md\)(.+?)\[/s.exec(read(page));
-    expect(headline.replace('300 tasks', '').match(/\d+/g)).toEqual(
-      rows.flatMap((row) => row.slice(2)),
+  it.each(READMES)("%s's headline is what the team's day measured", (page) => {
+    const cellsOf = (text) =>
+      text.split('\n').map((line) => line.split('|').map((cell) => cell.trim()));
+    const [measured] = /^\| 30 agents, long check +\|.*\n.*\n.*/m.exec(read('docs/team-day.md'));
+    const [, headline] = /\(docs\/team-day\.md\).+?\| -[^\n]+\n(.+?)\n\n/s.exec(read(page));
+    expect(cellsOf(headline).map((cells) => cells.slice(2, -1))).toEqual(
+      cellsOf(measured).map(([, , , minutes, checks, red, , , person]) => [
+        minutes,
+        checks,
+        red,
+        person,
+      ]),
     );
   });
 

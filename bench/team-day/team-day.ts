@@ -103,7 +103,7 @@ export async function teamDay(postgres, options) {
   }
   const span = (figureOf) => {
     const figures = cases.map(({ ours }) => Math.round(figureOf(ours)));
-    return [Math.min(...figures), Math.max(...figures)]
+    return [...new Set([Math.min(...figures), Math.max(...figures)])]
       .map((each) => each.toLocaleString('en'))
       .join('–');
   };

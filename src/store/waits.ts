@@ -73,6 +73,8 @@ export class Waits {
     let latest: Reading<T>;
     return this.until(call, seconds, interest, async ({ isFirst, isLast }) => {
       if (isFirst || !call.signal.aborted) latest = await read();
+      // What was awaited may have come between the statements of that read, just before its agent ended.
+      if (latest.hopeless && !latest.satisfied) latest = await read();
       const { answer, satisfied, hopeless } = latest;
       if (satisfied) return { ...answer, timed_out: false };
       if (!isLast && !hopeless && !call.signal.aborted) return new NotYet();
