@@ -2,8 +2,9 @@ import { LIMITS } from '../protocol/limits.js';
 import { computed, literal, type Queryable, select, sql } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
 import { isUnlanded } from '../tasks/outcomes/outcomes.queries.js';
+import { isPending } from '../tasks/pending-review.queries.js';
 import { OutcomeRecord, TaskRecord } from '../tasks/tasks.entities.js';
-import { inState, isPending, lastFinishOf, taskById } from '../tasks/tasks.queries.js';
+import { inState, lastFinishOf, taskById } from '../tasks/tasks.queries.js';
 import type { TaskWork } from './landings.answers.js';
 
 // The tasks whose work a landing may have.

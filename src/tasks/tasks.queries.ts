@@ -50,10 +50,6 @@ export const AUTHOR = sql`(
   SELECT ${reviewed.agent_name} FROM ${reviewed}
   WHERE ${reviewed.project_id} = ${task.project_id} AND ${reviewed.id} = ${task.reviews} AND ${reviewed.state} = 'done')`;
 
-/** A review holds its work back until it has approved or is cancelled. */
-export const isPending = ({ state }: Table<TaskRecord>): Fragment =>
-  sql`${state} NOT IN ('done', 'cancelled')`;
-
 /** Who gets `task` only by naming it: an agent that has just given it back, and one that is to review it. */
 export const PASSED_OVER = sql`ARRAY(
   SELECT ${task.given_up_by} WHERE ${task.given_up_by} IS NOT NULL

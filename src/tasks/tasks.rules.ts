@@ -15,7 +15,6 @@ import {
 } from './tasks.answers.js';
 import type { OutcomeRecord, TaskRecord } from './tasks.entities.js';
 import type { CodeLocation, Queueing } from './tasks.events.js';
-import type { ClaimableTask } from './who-gets-a-task.rules.js';
 
 /** What a task's last finish has left. */
 export type LastFinish = Pick<Task, 'branch' | 'commit' | 'result' | 'landed_at'> &
@@ -26,8 +25,7 @@ export type StoredTask = Omit<
   'kept_for' | 'message_id' | 'verdict' | 'waits_for' | 'stranded'
 > &
   Pick<TaskRecord, 'files' | 'is_blocked' | 'place' | 'state_seq' | keyof Queueing> &
-  LastFinish &
-  Pick<ClaimableTask, 'author' | 'passed_over'>;
+  LastFinish & { author: string | null; passed_over: string[] };
 
 export type TaskTitle = Pick<Task, 'id' | 'subject' | 'created_by'>;
 

@@ -12,17 +12,11 @@ import {
   sql,
 } from '../../store/sql.js';
 import { type Table, tableOf } from '../../store/tables.js';
+import { isPending } from '../pending-review.queries.js';
 import type { BuildsOn, ClaimAnswer, Earlier, OwnUnlanded, Unlanded } from '../tasks.answers.js';
 import { OutcomeRecord, TaskRecord } from '../tasks.entities.js';
 import type { CodeLocation } from '../tasks.events.js';
-import {
-  isPending,
-  lastFinishOf,
-  lookupOfTasks,
-  taskById,
-  tasksWithIds,
-  WHOLE,
-} from '../tasks.queries.js';
+import { lastFinishOf, lookupOfTasks, taskById, tasksWithIds, WHOLE } from '../tasks.queries.js';
 import { codeLocationOf, type StoredTask, withBodyCut, withResultCut } from '../tasks.rules.js';
 
 const [EARLIER_LISTED, OWN_LISTED] = [20, 20];

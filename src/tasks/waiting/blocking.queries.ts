@@ -2,8 +2,8 @@
 // A review does not hold back another review, nor a task of its own `after`.
 import { type Fragment, sql, type Statement, textsOf } from '../../store/sql.js';
 import type { Schema, Table } from '../../store/tables.js';
+import { isPending } from '../pending-review.queries.js';
 import { TaskLink, TaskRecord } from '../tasks.entities.js';
-import { isPending } from '../tasks.queries.js';
 
 /** Selects the `id` of each task that comes before it, and whether it `is_awaited`. A review that was cancelled is not. */
 export function tasksBefore(schema: Schema, projectId: number, task: Table<TaskRecord>): Fragment {
