@@ -1,7 +1,7 @@
 import { LIMITS } from '../protocol/limits.js';
 import { computed, literal, type Queryable, select, sql } from '../store/sql.js';
 import { tableOf } from '../store/tables.js';
-import { isUnlanded } from '../tasks/outcomes/outcomes.queries.js';
+import { isDoneAndCommitted, isUnlanded } from '../tasks/outcomes/outcomes.queries.js';
 import { isPending } from '../tasks/pending-review.queries.js';
 import { OutcomeRecord, TaskRecord } from '../tasks/tasks.entities.js';
 import { inState, lastFinishOf, taskById } from '../tasks/tasks.queries.js';
@@ -14,7 +14,7 @@ const outcome = tableOf(OutcomeRecord, 'outcome');
 
 /** Finished work that has not landed, also if it was sent back since; other attempts at work that has a pending review; and the claimed tasks. */
 export function listWork(db: Queryable, projectId: number): Promise<TaskWork[]> {
-  const isDone = sql`(${outcome.outcome} = 'done' AND ${outcome.uncommitted} IS NULL)`;
+  const isDone = isDoneAndCommitted(outcome);
   const attempt = computed<TaskWork>`
     ${outcome.task_id}, ${outcome.branch}, ${outcome.commit}, ${outcome.agent_name}, ${isDone} AS is_done, NULL::timestamptz AS claimed_at`;
   const latest = sql`ORDER BY ${outcome.seq} DESC LIMIT ${literal(LIMITS.pageSize)}`;

@@ -70,11 +70,14 @@ export class Waits {
     read: () => Promise<Reading<T>>,
   ): Promise<T & { timed_out?: boolean }> {
     if (seconds === undefined) return (await read()).answer;
+    // What was awaited may have come between the statements of a read, just before its agent ended.
+    const readSurely = async (): Promise<Reading<T>> => {
+      const first = await read();
+      return first.hopeless && !first.satisfied ? read() : first;
+    };
     let latest: Reading<T>;
     return this.until(call, seconds, interest, async ({ isFirst, isLast }) => {
-      if (isFirst || !call.signal.aborted) latest = await read();
-      // What was awaited may have come between the statements of that read, just before its agent ended.
-      if (latest.hopeless && !latest.satisfied) latest = await read();
+      if (isFirst || !call.signal.aborted) latest = await readSurely();
       const { answer, satisfied, hopeless } = latest;
       if (satisfied) return { ...answer, timed_out: false };
       if (!isLast && !hopeless && !call.signal.aborted) return new NotYet();

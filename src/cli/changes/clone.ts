@@ -46,6 +46,7 @@ export class Clone {
     const { target_branch } = readSettings(this.checkout);
     const { refs, history } = this;
     if (target_branch) return refs.named(target_branch);
+    // By its name, so that the remote's branch goes before the clone's own.
     const found = refs.named(
       findTarget({ refs, history, branch, head, reports: [] }, undefined)?.name ?? '',
     );

@@ -105,6 +105,7 @@ function show(outcome: LandingSummary & { released?: Reservation[] }, { json }: 
 async function reportAfter({ call, target, work }: Job, { project }: Context): Promise<void> {
   const { changes } = await call('list_changes', { limit: LIMITS.pageSize });
   if (!changes.some(({ branch }) => branch === work.branch)) return;
+  // Another lander may have made the push, and then this clone must fetch it.
   await target.tip();
   await reportNow(project!, call);
 }

@@ -113,10 +113,14 @@ export async function findWork(
   return codeLocationOf(row ?? {});
 }
 
+/** Such a finish has left all of its work in git. */
+export const isDoneAndCommitted = (finish: Table<OutcomeRecord>): Fragment =>
+  sql`(${finish.outcome} = 'done' AND ${finish.uncommitted} IS NULL)`;
+
 /** Matches the index task_outcomes_unlanded. */
 export const isUnlanded = (projectId: number, finish: Table<OutcomeRecord>): Fragment => sql`
-  ${finish.project_id} * 1 = ${projectId} AND ${finish.outcome} = 'done' AND ${finish.landed_at} IS NULL
-  AND ${finish.uncommitted} IS NULL AND coalesce(${finish.commit}, ${finish.branch}) IS NOT NULL`;
+  ${finish.project_id} * 1 = ${projectId} AND ${isDoneAndCommitted(finish)} AND ${finish.landed_at} IS NULL
+  AND coalesce(${finish.commit}, ${finish.branch}) IS NOT NULL`;
 
 /** The latest first. */
 export function listUnlanded(db: Queryable, projectId: number): Promise<Unlanded[]> {
