@@ -7,17 +7,21 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 
 const SCRIPT = join(import.meta.dirname, 'runner.mjs');
 
+const pairsOf = (variables) => Object.entries(variables).map((pair) => pair.join('='));
+
 /** A process with a coding client's name, by which agent-mail knows it and notices its death. */
 export class ClientProcess {
   answers = new Map();
   asked = 0;
 
-  /** `server` is its MCP entry, if it has one. */
+  /** `server` is its MCP entry, if it has one, with the `variables` that the client gives it. */
   static async start(client, { home, env }, cwd, server) {
     const program = join(home, client);
     if (!existsSync(program)) symlinkSync(process.execPath, program);
     const started = new ClientProcess();
-    const words = server ? [server.command, ...server.args] : [];
+    const words = server
+      ? ['env', ...pairsOf(server.variables), server.command, ...server.args]
+      : [];
     const stdio = ['pipe', 'pipe', 'ignore', 'ipc'];
     // In a group of its own, so that a crash takes its children too.
     const child = spawn(program, [SCRIPT, ...words], { cwd, env, stdio, detached: true });

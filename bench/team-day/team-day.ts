@@ -13,6 +13,10 @@ import { CHECK_SECONDS, planFor } from './plan.js';
 import { tableOf, targetsOf } from './targets.js';
 
 const DISTANCE_MS = 40;
+/** About as many of ours as two cores can serve without making them wait. */
+const AGENTS_AT_ONCE = 20;
+
+const nameOf = (teamOf, { agents, check, seed }) => `${teamOf.name}-${agents}-${check}-${seed}`;
 
 const tasksFor = (agents) => Math.max(12, 2 * agents);
 
@@ -54,9 +58,10 @@ function save(
   );
 }
 
-async function runDay(postgres, teamOf, setting, { tasks, pace, record }) {
+async function runDay(postgres, teamOf, setting, { tasks, pace, record, stopping }) {
+  stopping.throwIfAborted();
   const { agents, check, seed } = setting;
-  const name = `${teamOf.name}-${agents}-${check}-${seed}`;
+  const name = nameOf(teamOf, setting);
   const plan = planFor(agents, tasks ?? tasksFor(agents), seed);
   const day = new Day(teamOf, plan, { agents, checkSeconds: CHECK_SECONDS[check], pace });
   const far = day.team.needsService
@@ -69,7 +74,9 @@ async function runDay(postgres, teamOf, setting, { tasks, pace, record }) {
     figures = await (far ? far.whileFar(() => day.run()) : day.run());
     day.ending.abort();
     if (far) Object.assign(figures, await judged(day));
-    progress(`${name}: ${figures.minutes.toFixed(1)} minutes`);
+    progress(
+      `${name}: ${figures.minutes.toFixed(1)} minutes, processors ${Math.round(100 * figures.busy)}% busy`,
+    );
     return figures;
   } finally {
     if (record) save(record, name, figures, day);
@@ -77,24 +84,40 @@ async function runDay(postgres, teamOf, setting, { tasks, pace, record }) {
   }
 }
 
+/**
+ * The cases of one size of team. The git teams mostly sleep, so all their days run at once. Hooks and watchers need
+ * the processors, so ours wait until the hasty days are over, and then take turns.
+ */
+async function casesOf(agents, postgres, options) {
+  const settings = options.checks.flatMap((check) =>
+    options.seeds.map((seed) => ({ agents, check, seed })),
+  );
+  const dayOf = (teamOf, setting) =>
+    runDay(postgres, teamOf, setting, options).catch((error) => {
+      // A day that breaks down must not cost the hours of the others.
+      options.stopping.throwIfAborted();
+      progress(`${nameOf(teamOf, setting)} has broken down: ${error.stack}`);
+      process.exitCode = 1;
+    });
+  const daysOf = (teamOf, atOnce = Infinity) =>
+    pLimit(atOnce).map(settings, (setting) => dayOf(teamOf, setting));
+  const hastyDays = daysOf(hastyGit);
+  const [careful, hasty, ours] = await Promise.all([
+    daysOf(carefulGit),
+    hastyDays,
+    hastyDays.then(() => daysOf(withAgentMail, Math.ceil(AGENTS_AT_ONCE / agents))),
+  ]);
+  return careful
+    .map((each, at) => ({ ...settings[at], careful: each, hasty: hasty[at], ours: ours[at] }))
+    .filter((each) => each.careful && each.hasty && each.ours);
+}
+
 /** The same plan in three teams, for each size, check and seed. */
 export async function teamDay(postgres, options) {
-  const settings = options.agents.flatMap((agents) =>
-    options.checks.flatMap((check) => options.seeds.map((seed) => ({ agents, check, seed }))),
-  );
-  // The git teams mostly sleep, so all their days run at once. Hooks and watchers take processor time, so ours take turns.
-  const turns = new Map(options.agents.map((agents) => [agents, pLimit(agents > 10 ? 1 : 2)]));
-  const cases = await Promise.all(
-    settings.map(async (setting) => {
-      const dayOf = (teamOf) => runDay(postgres, teamOf, setting, options);
-      const [careful, hasty, ours] = await Promise.all([
-        dayOf(carefulGit),
-        dayOf(hastyGit),
-        turns.get(setting.agents)(dayOf, withAgentMail),
-      ]);
-      return { ...setting, careful, hasty, ours };
-    }),
-  );
+  const [cases, stop] = [[], new AbortController()];
+  beforeCleanUp(() => stop.abort());
+  for (const agents of options.agents)
+    cases.push(...(await casesOf(agents, postgres, { ...options, stopping: stop.signal })));
 
   printRows(tableOf(cases));
   for (const { measure, target, result, figures, isMet } of targetsOf(cases)) {

@@ -60,9 +60,14 @@ export class Terminal {
   async open({ resumes = false } = {}) {
     if (!this.isWired || this.isClosed) return;
     const server = this.servers(this.root)['agent-mail'];
-    this.opening = ClientProcess.start(this.client, this.bench, this.root, server);
-    this.process = await this.opening;
     if (!resumes) this.id = randomUUID();
+    // Codex names the session in each call. The others give their server what they give a shell.
+    const variables = this.meta ? {} : this.tool.shellVariables(this.id);
+    this.opening = ClientProcess.start(this.client, this.bench, this.root, {
+      ...server,
+      variables,
+    });
+    this.process = await this.opening;
     await this.hook('start', { source: resumes ? 'resume' : 'startup' });
   }
 

@@ -34,7 +34,7 @@ test("a small team's day lands all on a green main with no person, and exits 1 a
 }, 400_000);
 
 test('Ctrl-C leaves no process and no file of it', async () => {
-  const { TMPDIR, day } = startDay('1');
+  const { TMPDIR, day } = startDay('0.05');
   // A watcher has only its session's id in its command line.
   const sessionIds = () =>
     readdirSync(TMPDIR)

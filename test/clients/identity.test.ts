@@ -1,4 +1,6 @@
 import { hostname } from 'node:os';
+import { TOOLS } from '../cli/coding-tools.js';
+import { read, write } from '../cli/workbench.js';
 import { eventually } from '../support/processes.js';
 import { sharedService } from '../support/service.js';
 import { CLIENTS, DENIED, Stage, timesIn } from './stage.js';
@@ -43,6 +45,21 @@ describe.each(CLIENTS)('%s', (client) => {
     ]);
     expect(await project.reservations()).toEqual(['peer src/held.txt']);
   });
+
+  // opencode has a plugin, and no list of hooks.
+  if (client !== 'opencode')
+    it('keeps its name in a tool that no hook came before', async () => {
+      const { file, events } = TOOLS[client];
+      const settings = JSON.parse(read(stage.root, file));
+      delete settings.hooks[events[1]];
+      write(stage.root, { [file]: JSON.stringify(settings) });
+      let held;
+      const session = await stage.run([
+        tool('reserve_files', { paths: ['src/mine.txt'] }),
+        async ({ name }) => (held = await project.reservations({ agent_name: name })),
+      ]);
+      expect(held).toEqual([`${session.name} src/mine.txt`]);
+    });
 
   it('tells a subagent the name, and keeps the mail for the agent', async () => {
     const helper = stage.subagent(
