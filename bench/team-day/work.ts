@@ -41,7 +41,10 @@ export class Work {
   async beginAfresh() {
     if (this.isFresh) return;
     [this.branch, this.isFresh] = [`work-${this.seat.at}-${this.day.branches++}`, true];
-    await this.must(`git checkout -qf --no-track -b ${this.branch} origin/main && git clean -qfd`);
+    // Git reads origin/main twice here, and another worktree's fetch may move it in between.
+    await this.must(
+      `git checkout -qf --no-track -b ${this.branch} origin/main && git reset -q --hard && git clean -qfd`,
+    );
   }
 
   async bring(commands) {
