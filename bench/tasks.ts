@@ -45,4 +45,23 @@ export async function tasks(postgres) {
     const contenders = [await claimAmong(10_000, detailsOf), await claimAmong(10, detailsOf)];
     reportRatio(measure, '≤ 1.5×', await interleave(200, ...contenders), 'ms');
   }
+
+  /** A start lists the agent's own work that has not landed. */
+  async function startAmong(count) {
+    const project = await service.newProject('lead', 'worker');
+    for (const index of range(count)) {
+      await call(project, 'POST', 'tasks/create', { agent_name: 'lead', subject: 'Work' });
+      const { id } = await project.claim('worker');
+      await project.finish('worker', id, { branch: `work-${index}` });
+    }
+    return () =>
+      millisecondsOf(() => call(project, 'POST', 'session/start', { agent_name: 'worker' }));
+  }
+
+  reportRatio(
+    'A start with 1,000 finished tasks that have not landed, against 20',
+    '',
+    await interleave(200, await startAmong(1000), await startAmong(20)),
+    'ms',
+  );
 }

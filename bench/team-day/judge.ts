@@ -51,7 +51,7 @@ function versionsAt({ versions }, at, path) {
       ),
     )
     .filter(({ texts }) => path in texts)
-    .map(({ seat, branch, base, texts }) => ({ seat, branch, base, path, text: texts[path] }));
+    .map(({ texts, ...version }) => ({ ...version, path, text: texts[path] }));
 }
 
 /** The branch of which a warning is true: git would stop in that file, in each range of lines that it names. */

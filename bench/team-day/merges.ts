@@ -1,12 +1,25 @@
 import { write } from '../../test/cli/workbench.js';
 import { run, tempFolder } from '../../test/support/processes.js';
 
+/** The numbers of a text's lines that are in a conflict of that merge. No two lines of a file are alike. */
+function linesInConflict(merged, text) {
+  const conflicts = merged.match(/^<{7} [^]*?^>{7} /gm) ?? [];
+  const lines = new Set(conflicts.flatMap((conflict) => conflict.split('\n')));
+  return text.split('\n').flatMap((line, at) => (line && lines.has(line) ? [at + 1] : []));
+}
+
 /** Asks git, after the day, what would have merged. It shares no code with agent-mail's own foresight. */
 export class Merges {
   folder = tempFolder();
 
-  constructor(origin, env) {
-    Object.assign(this, { origin, env });
+  /** The clones have the commits that were never pushed. */
+  constructor(origin, env, clones = []) {
+    this.origin = origin;
+    this.env = {
+      ...env,
+      GIT_INDEX_FILE: `${this.folder}/index`,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: clones.map((clone) => `${clone}/.git/objects`).join(':'),
+    };
   }
 
   /** An exit code above `most` is git's own failure, and never an answer. */
@@ -42,16 +55,17 @@ export class Merges {
     return (await this.git(['merge-file', '--stdout', ...flags, ...files], 127)).stdout;
   }
 
-  /** The numbers of a version's lines that are in a conflict with that text. No two lines of a file are alike. */
-  async linesInConflict(version, theirs, own = version.text) {
-    const conflicts =
-      (await this.merge(version, theirs, '--diff3')).match(/^<{7}[^]*?^>{7}/gm) ?? [];
-    const lines = new Set(conflicts.flatMap((conflict) => conflict.split('\n')));
-    return own.split('\n').flatMap((line, at) => (line && lines.has(line) ? [at + 1] : []));
-  }
-
-  async withTip(version, commit) {
-    return this.linesInConflict(version, await this.textAt(commit, version.path));
+  /** Whole commits are merged, as a branch and its target may have several bases. */
+  async withTip({ path, text, base, head = base }, tip) {
+    write(this.folder, { ours: text });
+    const say = async (...args) => (await this.git(args)).stdout.trim();
+    const blob = await say('hash-object', '-w', `${this.folder}/ours`);
+    await say('read-tree', head);
+    await say('update-index', '--add', '--cacheinfo', `100644,${blob},${path}`);
+    const commit = await say('commit-tree', '-p', head, '-m', 'Version', await say('write-tree'));
+    const merge = ['-c', 'merge.conflictStyle=diff3', 'merge-tree', '--write-tree', commit, tip];
+    const [tree] = (await this.git(merge, 1)).stdout.split('\n');
+    return linesInConflict(await this.textAt(tree, path), text);
   }
 
   /** The older of the two is first brought to the newer's base, without what conflicts on the way. */
@@ -59,6 +73,6 @@ export class Merges {
     const { code } = await this.git(['merge-base', '--is-ancestor', own.base, other.base], 1);
     const [older, newer] = code === 0 ? [own, other] : [other, own];
     const moved = await this.merge(older, await this.textAt(newer.base, older.path), '--theirs');
-    return this.linesInConflict(newer, moved, own.text);
+    return linesInConflict(await this.merge(newer, moved, '--diff3'), own.text);
   }
 }

@@ -21,7 +21,9 @@ const nameOf = (teamOf, { agents, check, seed }) => `${teamOf.name}-${agents}-${
 const tasksFor = (agents) => Math.max(12, 2 * agents);
 
 async function judged(day) {
-  const found = await judge(day, await day.team.notices(), new Merges(day.origin, day.main.env));
+  const clones = day.machines.map(({ clone }) => clone);
+  const merges = new Merges(day.origin, day.main.env, clones);
+  const found = await judge(day, await day.team.notices(), merges);
   const bytes = day.heard.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
   day.findings = found;
   return {
@@ -118,6 +120,7 @@ export async function teamDay(postgres, options) {
   beforeCleanUp(() => stop.abort());
   for (const agents of options.agents)
     cases.push(...(await casesOf(agents, postgres, { ...options, stopping: stop.signal })));
+  if (cases.length === 0) return;
 
   printRows(tableOf(cases));
   for (const { measure, target, result, figures, isMet } of targetsOf(cases)) {

@@ -140,11 +140,11 @@ export class Work {
   /** For the judge of warnings: the files in which the branch differs from the target. */
   async noteVersion(from = Date.now()) {
     if (!this.terminal.isWired) return;
-    const [base, ...paths] = await this.git(
-      'merge-base HEAD origin/main && git diff-index --name-only $(git merge-base HEAD origin/main) && git ls-files -o --exclude-standard',
+    const [head, base, ...paths] = await this.git(
+      'rev-parse HEAD && git merge-base HEAD origin/main && git diff-index --name-only $(git merge-base HEAD origin/main) && git ls-files -o --exclude-standard',
     );
     const texts = Object.fromEntries(paths.map((path) => [path, this.textOf(path)]));
-    this.day.versions.push({ seat: this.seat, branch: this.branch, at: from, base, texts });
+    this.day.versions.push({ seat: this.seat, branch: this.branch, at: from, head, base, texts });
   }
 
   noteLanded() {

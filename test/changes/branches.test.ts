@@ -173,6 +173,40 @@ describe('a branch that has commits of another', () => {
     },
   );
 
+  const BOTH = ['left', 'main'];
+  it.each([
+    ['in the other order', BOTH.toReversed(), ['stale']],
+    ['for the target alone', ['main'], ['stale']],
+    ['for that one alone', ['left'], ['stale']],
+    ['in the same way', BOTH, []],
+  ])(
+    "is stale as git has it, if it resolved that one's conflict with the target %s",
+    async (_, resolution, kinds) => {
+      const { scene, left, right } = await clonable();
+      const textOf = (sides) => ({
+        [FILE]: TEXT + sides.map((side) => `${side}1\n${side}2\n`).join(''),
+      });
+      const resolve = (checkout, branch, sides) => {
+        expect(() => checkout.git('merge', branch)).toThrow();
+        write(checkout.root, textOf(sides));
+        checkout.commit();
+      };
+      write(left.root, textOf(['left']));
+      left.commit();
+      write(scene.root, textOf(['main']));
+      scene.commitAll();
+      right.git('merge', 'main');
+      resolve(right, 'left', resolution);
+      right.setLine(5, 'right').commit();
+      resolve(left, 'main', BOTH);
+      scene.git('merge', 'left');
+      const { code } = await right.bench.shell(right.root, 'git merge-tree --write-tree HEAD main');
+      expect(code).toBe(kinds.length);
+      const { collisions } = await right.changes();
+      expect(collisions).toMatchObject(kinds.map((kind) => ({ kind, path: FILE })));
+    },
+  );
+
   it('does not conflict with what that has made of them since, if it is only a copy', async () => {
     const { scene, left } = await clonable();
     const author = await left.setLine(5, 'first').commit();

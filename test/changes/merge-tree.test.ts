@@ -33,8 +33,9 @@ function checkedOut(history, branch, { uncommitted }) {
   if (uncommitted) bench.git(root, 'reset', 'HEAD~');
   const survey = new Survey(new Repository(findCheckout(root), 'project'));
   const snapshot = survey.snapshot({ ignore_changes: [] });
-  const { files } = compare(survey.history, snapshot, []);
+  const { files, collisions } = compare(survey.history, snapshot, []);
   return {
+    collisions,
     report: {
       version: branch,
       target: 'main',
@@ -112,3 +113,28 @@ it('long files whose lines repeat are foreseen as git merge-tree merges them', (
   });
   expectAsGit(history, gitsVerdicts(history), false);
 });
+
+it.each([
+  ['ours', ['a']],
+  ['theirs', ['a']],
+  ['theirs', ['a', 'c']],
+])(
+  'a branch that took %s in merging %j, which have landed since, is stale as git merge-tree has it',
+  (side, merged) => {
+    const history = new RandomHistory(bench, seededRandom(3847), 'different bases');
+    history.git('branch', 'c', 'main~2');
+    history.commitOn('c', 0.3);
+    for (const branch of merged) history.mergeInto('b', branch, side);
+    for (const branch of merged) history.mergeInto('main', branch, 'theirs');
+    history.commitOn('b', 0.3);
+    history.commitOn('main', 0.3);
+    const bases = history.git('merge-base', '--all', 'main', 'b').split('\n');
+    expect(bases).toHaveLength(merged.length + 1);
+    const objects = history.git('count-objects');
+    const { collisions } = checkedOut(history, 'b', { uncommitted: true });
+    expect(history.git('count-objects')).toBe(objects);
+    expect(new Set(collisions.map(({ path }) => numberOf(path)))).toEqual(
+      new Set(history.merge('main', 'b').conflicts),
+    );
+  },
+);

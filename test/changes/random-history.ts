@@ -68,18 +68,16 @@ export class RandomHistory {
   mergeMainInto(first, second) {
     this.commitOn(second, 0.2);
     this.commitOn('main', 0.6);
-    for (const branch of [first, second]) {
-      this.git('switch', branch);
-      // Whatever git leaves of a conflict is taken for its resolution.
-      spawnSync(
-        'git',
-        ['merge', '--no-commit', '-X', 'theirs', 'main'],
-        this.bench.options(this.root),
-      );
-      this.git('add', '--all');
-      this.git('commit', '-m', 'Merge');
-    }
+    for (const branch of [first, second]) this.mergeInto(branch, 'main', 'theirs');
     this.commitOn(first, 0.5);
+  }
+
+  /** `side` wins where lines conflict, and whatever git leaves of another conflict is taken for its resolution. */
+  mergeInto(branch, other, side) {
+    this.git('switch', branch);
+    spawnSync('git', ['merge', '--no-commit', '-X', side, other], this.bench.options(this.root));
+    this.git('add', '--all');
+    this.git('commit', '-m', `Merge into ${branch}`);
   }
 
   /** Makes a commit for each share, which changes about that share of the files. */

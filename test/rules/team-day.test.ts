@@ -101,6 +101,24 @@ describe('the judge of warnings', () => {
     expect(await judged(story)).toEqual(verdict);
   });
 
+  it('merges from all the bases, as git does', async () => {
+    const repository = bench.repository({ [PATH]: 'a\n' });
+    const git = (...args) => bench.git(repository, ...args).trim();
+    const commit = (text, ...parents) => {
+      write(repository, { [PATH]: text });
+      git('add', PATH);
+      const options = parents.flatMap((parent) => ['-p', parent]);
+      return git('commit-tree', ...options, '-m', 'Change', git('write-tree'));
+    };
+    const [ann, main] = [commit('a\nann\n', 'HEAD'), commit('a\nmain\n', 'HEAD')];
+    const text = 'a\nmain\nann\n';
+    const version = { path: PATH, text, base: main, head: commit(text, main, ann) };
+    const linesWith = (landed) =>
+      new Merges(repository, bench.env).withTip(version, commit(landed, ann, main));
+    expect(await linesWith(text)).toEqual([]);
+    expect(await linesWith('a\nann\nmain\n')).not.toEqual([]);
+  });
+
   it('takes no flood of "also changed by" for a warning', async () => {
     const vague = `Also changed by ann (branch anns), in lines that cannot be compared with yours: ${PATH}`;
     expect(await judged({ subjects: Array(20).fill(vague) })).toEqual(LATE);

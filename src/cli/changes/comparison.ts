@@ -16,6 +16,7 @@ import {
 import { type FilesIn, Layout, misplaced } from './folders.rules.js';
 import type { History } from './history.js';
 import { hasSameResult, type Overlap, overlapOf, UNKNOWN } from './overlap.rules.js';
+import { findStale } from './stale.js';
 import { NO_TARGET, type Snapshot } from './survey.js';
 import type { Target } from './target.js';
 
@@ -169,16 +170,14 @@ export function compare(history: History, snapshot: Snapshot, reports: Compared[
   const { files, truncated } = boundedFiles(unmerged);
   const fates = fatesOf(files, history.drift(base, target.tip, snapshot.files) ?? []);
   const layout = new Layout(liveIn(fates));
-  const drift = new Layout((files.length > 0 && history.listing(base, target.tip)) || []);
-  const moved = misplaced(new Layout(snapshot.files), drift, (folder) =>
-    history.filesIn(base, folder),
-  );
+  const stale =
+    (files.length > 0 && snapshot.stale) || findStale(history, snapshot, target.tip, fates);
   const peers = reports.map((report) => peerOf(history, snapshot, fates, layout, report));
   return {
     files,
     truncated,
     collisions: boundedFindings(
-      withoutUnions(history, snapshot.head, findingsOf(fates, moved, peers)),
+      withoutUnions(history, snapshot.head, [stale, ...findingsOf(fates, peers)]),
     ),
     landed: peers
       .filter(({ atItsTarget }) => atItsTarget && hasLanded(atItsTarget))

@@ -86,7 +86,7 @@ function findingsWith(own: Fate[], peer: Peer): Finding[] {
 
 export const isStale = ({ stale }: Fate): boolean => stale?.kind === 'conflict';
 
-const withTarget = (fates: Fate[]): Finding[] =>
+export const withTarget = (fates: Fate[]): Finding[] =>
   fates.flatMap((fate): Finding[] => {
     const { stale, shownAs: path } = fate;
     return stale
@@ -111,13 +111,12 @@ const misplacedBy = ({ version, misplaced }: Peer): Finding[] =>
     other: { version, path, lines: [] },
   }));
 
-/** A list for the target and one for each peer, conflicts first. `misplaced` are the new files that it or the target refuses. */
-export function findingsOf(own: Fate[], misplaced: string[], peers: Peer[]): Finding[][] {
+/** A list for each peer, conflicts first. */
+export function findingsOf(own: Fate[], peers: Peer[]): Finding[][] {
   const conflictsFirst = (a: Finding, b: Finding): number => a.kind.localeCompare(b.kind);
-  const about = (peer: Peer): Finding[] =>
-    [...findingsWith(own, peer), ...misplacedBy(peer), ...staleFor(peer)].sort(conflictsFirst);
-  const moved = misplaced.map((path): Finding => ({ kind: 'stale', path, lines: [] }));
-  return [[...withTarget(own), ...moved], ...peers.map(about)];
+  return peers.map((peer) =>
+    [...findingsWith(own, peer), ...misplacedBy(peer), ...staleFor(peer)].sort(conflictsFirst),
+  );
 }
 
 export const hasLanded = (fates: Fate[]): boolean => fates.every(({ unmerged }) => !unmerged);

@@ -42,11 +42,17 @@ export class History {
     [this.lastRound, this.answers] = [this.answers, new Map<string, Remembered>()];
   }
 
+  /** There are several when each has merged what the other has too. */
+  mergeBases(a: string, b: string): string[] {
+    if (a === b) return [a];
+    return linesIn(
+      this.remembered(['bases', a, b], () => this.repository.git('merge-base', '--all', a, b)),
+    );
+  }
+
   /** Undefined also for a commit that this clone lacks. */
   mergeBase(a: string, b: string): string | undefined {
-    return a === b
-      ? a
-      : this.remembered(['base', a, b], () => this.repository.git('merge-base', a, b));
+    return this.mergeBases(a, b)[0];
   }
 
   /** Whether `tip` is that commit or descends from it. */

@@ -1,5 +1,7 @@
 import { createHmac } from 'node:crypto';
-import { join } from 'node:path';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
 import type { FileChange } from '../../changes/changes.answers.js';
 import { chunksOf, unique } from '../../common/collections.js';
 import { LIMITS } from '../../protocol/limits.js';
@@ -58,13 +60,44 @@ export class Repository {
   readonly hash: Hasher = (text) =>
     createHmac('sha256', this.projectName).update(text, 'latin1').digest('hex').slice(0, 12);
 
-  /** With a copy of the index, and a place for new objects, in this folder. */
-  inScratch(folder: string): Repository {
-    return new Repository(this.checkout, this.projectName, {
-      GIT_INDEX_FILE: join(folder, 'index'),
+  /** Gives `work` a temporary folder, and a repository that puts its new objects there. */
+  inScratch<T>(work: (scratch: Repository, folder: string) => T): T {
+    const folder = mkdtempSync(join(tmpdir(), 'agent-mail-'));
+    const known = [
+      join(this.checkout.commonDir, 'objects'),
+      this.variables.GIT_OBJECT_DIRECTORY ?? [],
+    ];
+    const scratch = this.with({
       GIT_OBJECT_DIRECTORY: folder,
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(this.checkout.commonDir, 'objects')),
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: known
+        .flat()
+        .map((each) => JSON.stringify(each))
+        .join(delimiter),
     });
+    try {
+      return work(scratch, folder);
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+
+  with(variables: NodeJS.ProcessEnv): Repository {
+    return new Repository(this.checkout, this.projectName, { ...this.variables, ...variables });
+  }
+
+  /** Merges several bases into one commit, conflict markers and all, as git does before a merge. It needs git 2.38. */
+  mergedBases([first, ...others]: string[]): string | undefined {
+    const settings = [
+      'merge.directoryRenames=false',
+      'user.name=agent-mail',
+      'user.email=agent-mail',
+    ].flatMap((each) => ['-c', each]);
+    const git = this.gitWith({ alsoOk: 1 });
+    return others.reduce((merged, base) => {
+      const tree =
+        merged && git(...settings, 'merge-tree', '--write-tree', merged, base)?.split('\n')[0];
+      return tree && git(...settings, 'commit-tree', '-p', merged, '-p', base, '-m', 'Bases', tree);
+    }, first);
   }
 
   gitWith(options: Parameters<typeof gitIn>[1]): Git {

@@ -1,15 +1,17 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import ignore from 'ignore';
-import type { FileChange } from '../../changes/changes.answers.js';
+import type { FileChange, Finding } from '../../changes/changes.answers.js';
 import { partition } from '../../common/collections.js';
 import { branchOf } from '../checkout/checkout.js';
 import type { Settings } from '../checkout/settings.js';
 import { isWithin } from '../system/clock.js';
+import { fatesOf } from './drift.rules.js';
 import { History } from './history.js';
 import { formerTips } from './lineage.rules.js';
 import { Refs } from './refs.js';
 import type { Repository } from './repository.js';
+import { findStale } from './stale.js';
 import { findTarget, type Target, type Targeting } from './target.js';
 import { WorkingTree } from './working-tree.js';
 
@@ -47,6 +49,8 @@ export interface Snapshot {
   since: (commit: string) => FileChange[];
   /** Tracked files that have changed and are not to be reported. */
   ignored: FileChange[];
+  /** Its conflicts with the target, if the two have several merge bases, so that `base` alone would mislead. */
+  stale?: Finding[];
   /** Why they are less than exact, if so. */
   caveat?: string;
 }
@@ -83,8 +87,8 @@ export class Survey {
       const [indexAt, head] = [timeOf('index'), this.settledHead()];
       if (!head) break;
       const work = { refs: new Refs(git), branch: branchOf(checkout), head };
-      const snapshot = this.read(work, settings, (base, isIgnored) =>
-        this.tree.changesSince(base, isIgnored),
+      const snapshot = this.read(work, settings, ({ tree }, base, isIgnored) =>
+        tree.changesSince(base, isIgnored),
       );
       // The agent works on meanwhile, and half a checkout or rebase would look like changes of its own.
       const isLocked = isWithin(LONGEST_LOCK_MS, timeOf('index.lock'));
@@ -108,7 +112,7 @@ export class Survey {
       ? this.read(
           { refs, branch, head },
           settings,
-          (base) => this.history.changes(base, head) ?? [],
+          ({ history }, base) => history.changes(base, head) ?? [],
         )
       : undefined;
   }
@@ -127,17 +131,22 @@ export class Survey {
   private read(
     work: Pick<Snapshot, 'refs' | 'branch' | 'head'>,
     { target_branch, ignore_changes, reports = [] }: Surveying,
-    changesSince: (base: string, isIgnored: (path: string) => boolean) => FileChange[],
+    changesSince: (
+      survey: Survey,
+      base: string,
+      isIgnored: (path: string) => boolean,
+    ) => FileChange[],
   ): Snapshot {
     const [{ history }, { branch, head }] = [this, work];
     const found = findTarget({ ...work, history, reports }, target_branch);
     const target = found ?? { name: NO_TARGET, tip: head };
     const base = history.mergeBase(head, target.tip);
     const isIgnored = matcherOf(ignore_changes);
-    const [ignored, changes] = partition(changesSince(base ?? target.tip, isIgnored), ({ path }) =>
-      isIgnored(path),
+    const [ignored, changes] = partition(
+      changesSince(this, base ?? target.tip, isIgnored),
+      ({ path }) => isIgnored(path),
     );
-    const since = (commit: string): FileChange[] => changesSince(commit, isIgnored);
+    const since = (commit: string): FileChange[] => changesSince(this, commit, isIgnored);
     const place = { ...work, target, ignored, since };
     if (!base) {
       const files = changes.map(({ path }): FileChange => ({ path, kind: 'unknown' }));
@@ -158,7 +167,27 @@ export class Survey {
       commits,
       formerly: formerTips(log, branch, commits),
       files: changes,
+      stale: this.staleFromAllBases(head, target.tip, (survey, commit) =>
+        changesSince(survey, commit, isIgnored).filter(({ path }) => !isIgnored(path)),
+      ),
       caveat: found ? undefined : CAVEATS.noTarget,
     };
+  }
+
+  /** A branch has several merge bases once another branch that it merged has landed. */
+  private staleFromAllBases(
+    head: string,
+    tip: string,
+    changesSince: (survey: Survey, base: string) => FileChange[],
+  ): Finding[] | undefined {
+    const bases = this.history.mergeBases(head, tip);
+    if (bases.length < 2) return undefined;
+    return this.repository.inScratch((scratch) => {
+      const [survey, base] = [new Survey(scratch), scratch.mergedBases(bases)];
+      if (!base) return undefined;
+      const files = changesSince(survey, base);
+      const fates = fatesOf(files, survey.history.changes(base, tip, files) ?? []);
+      return findStale(survey.history, { base, files }, tip, fates);
+    });
   }
 }

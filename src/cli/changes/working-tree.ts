@@ -1,5 +1,4 @@
-import { cpSync, lstatSync, mkdtempSync, readlinkSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, lstatSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FileChange } from '../../changes/changes.answers.js';
 import { chunksOf } from '../../common/collections.js';
@@ -102,17 +101,14 @@ export class WorkingTree {
 
   /** Git finds a plain `mv` only among files that it tracks, so they are added to a copy of the index. */
   private asIfAdded(files: NewFile[], base: string): FileChange[] | undefined {
-    const folder = mkdtempSync(join(tmpdir(), 'agent-mail-'));
-    try {
+    return this.repository.inScratch((scratch, folder) => {
       const index = join(folder, 'index');
       cpSync(join(this.repository.checkout.gitDir, 'index'), index, { preserveTimestamps: true });
-      const copy = this.repository.inScratch(folder);
+      const copy = scratch.with({ GIT_INDEX_FILE: index });
       const git = copy.gitWith({ input: files.map(({ path }) => path).join('\0') });
       const quietly = ['-c', 'core.splitIndex=false', '-c', `core.hooksPath=${folder}`];
       const done = git(...quietly, 'add', '-N', '--pathspec-from-file=-', '--pathspec-file-nul');
       return done === undefined ? undefined : this.trackedSince(base, copy);
-    } finally {
-      rmSync(folder, { recursive: true, force: true });
-    }
+    });
   }
 }

@@ -9,6 +9,8 @@ export type Git = (...args: string[]) => string | undefined;
 
 interface Running extends Pick<SpawnSyncOptions, 'input' | 'maxBuffer' | 'timeout' | 'env'> {
   encoding?: BufferEncoding;
+  /** An exit status that is no failure either. */
+  alsoOk?: number;
 }
 
 const OLDEST_GIT = '2.28';
@@ -37,7 +39,9 @@ function run(cwd: string, options: Running, args: string[]): string | undefined 
   // A sandbox that forbids pipes must not look like a missing git.
   if (args[0] === '--version' && (error as NodeJS.ErrnoException)?.code === 'EPERM') throw error!;
   if (status === UNKNOWN_OPTION && args[0] !== '--version') requireGit();
-  return status === 0 && !error ? stdout.replace(/\r?\n$/, '') : undefined;
+  return (status === 0 || status === options.alsoOk) && !error
+    ? stdout.replace(/\r?\n$/, '')
+    : undefined;
 }
 
 export const environmentForGit = (): NodeJS.ProcessEnv =>
