@@ -54,11 +54,12 @@ function versionsAt({ versions }, at, path) {
     .map(({ texts, ...version }) => ({ ...version, path, text: texts[path] }));
 }
 
-/** The branch of which a warning is true: git would stop in that file, in each range of lines that it names. */
-async function branchOfTruth(warning, day, merges) {
+/** The reader's branches of which a warning is true: git would stop in that file, in each range of lines that it names. */
+async function branchesOfTruth(warning, day, merges) {
   const { kind, seat, aside, other, crowd, path, ranges, at } = warning;
   const versions = versionsAt(day, at, path);
   const isOwn = (each) => (aside ? each.branch === aside : each.seat === seat);
+  const trueOf = [];
   for (const own of versions.filter(isOwn)) {
     const rivals =
       kind === 'stale'
@@ -75,9 +76,9 @@ async function branchOfTruth(warning, day, merges) {
     const length = own.text.split('\n').length;
     const isMet = ([first, last]) =>
       last <= length && lines.some((line) => first <= line && line <= last);
-    if (branches.size >= crowd && ranges.every(isMet)) return own.branch;
+    if (branches.size >= crowd && ranges.every(isMet)) trueOf.push(own.branch);
   }
-  return undefined;
+  return trueOf;
 }
 
 /** The agent must have been shown a true warning of this file, and of a branch that it met there, before it began the merge. */
@@ -85,7 +86,7 @@ async function wasWarned({ branch, path, at, landed }, warnings, merges) {
   const met = await merges.branchesIn(landed, path);
   return warnings.some(
     (each) =>
-      each.trueOf === branch &&
+      each.trueOf.includes(branch) &&
       each.path === path &&
       each.heardAt < at &&
       (!each.other || met.includes(each.other)),
@@ -94,10 +95,15 @@ async function wasWarned({ branch, path, at, landed }, warnings, merges) {
 
 export async function judge(day, notices, merges) {
   const warnings = warningsIn(notices, day);
-  for (const warning of warnings) warning.trueOf = await branchOfTruth(warning, day, merges);
+  for (const warning of warnings) warning.trueOf = await branchesOfTruth(warning, day, merges);
   const conflicts = day.conflicts.filter(({ landed }) => landed);
   const unwarned = [];
   for (const conflict of conflicts)
     if (!(await wasWarned(conflict, warnings, merges))) unwarned.push(conflict);
-  return { warnings, falseWarnings: warnings.filter(({ trueOf }) => !trueOf), conflicts, unwarned };
+  return {
+    warnings,
+    falseWarnings: warnings.filter(({ trueOf }) => trueOf.length === 0),
+    conflicts,
+    unwarned,
+  };
 }

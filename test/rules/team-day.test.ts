@@ -61,6 +61,17 @@ describe('the judge of warnings', () => {
       { subjects: stale, main: { tips: [{ commit: 'HEAD', at: 2 }] } },
       TRUE,
     ],
+    [
+      'that is true of a branch which its reader has set aside, too',
+      {
+        versions: [
+          versionOf(ann, textWith('ann')),
+          { ...versionOf(bob, textWith('bob')), branch: 'earlier' },
+          versionOf(bob, textWith('bob')),
+        ],
+      },
+      TRUE,
+    ],
     ['of a change that the target does not have yet', { subjects: stale }, FALSE],
     ['shown after the merge was begun', { heardAt: MERGED_AT + 1 }, LATE],
     ['never shown', { heard: [] }, LATE],
