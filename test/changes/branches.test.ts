@@ -175,13 +175,13 @@ describe('a branch that has commits of another', () => {
 
   const BOTH = ['left', 'main'];
   it.each([
-    ['in the other order', BOTH.toReversed(), ['stale']],
-    ['for the target alone', ['main'], ['stale']],
-    ['for that one alone', ['left'], ['stale']],
-    ['in the same way', BOTH, []],
+    ['in the other order', BOTH.toReversed(), 4],
+    ['for the target alone', ['main'], 2],
+    ['for that one alone', ['left'], 2],
+    ['in the same way', BOTH, 0],
   ])(
     "is stale as git has it, if it resolved that one's conflict with the target %s",
-    async (_, resolution, kinds) => {
+    async (_, resolution, inConflict) => {
       const { scene, left, right } = await clonable();
       const textOf = (sides) => ({
         [FILE]: TEXT + sides.map((side) => `${side}1\n${side}2\n`).join(''),
@@ -201,9 +201,10 @@ describe('a branch that has commits of another', () => {
       resolve(left, 'main', BOTH);
       scene.git('merge', 'left');
       const { code } = await right.bench.shell(right.root, 'git merge-tree --write-tree HEAD main');
-      expect(code).toBe(kinds.length);
-      const { collisions } = await right.changes();
-      expect(collisions).toMatchObject(kinds.map((kind) => ({ kind, path: FILE })));
+      expect(code).toBe(Math.sign(inConflict));
+      const last = TEXT.split('\n').length - 1;
+      const stale = { kind: 'stale', path: FILE, lines: [[last + 1, last + inConflict]] };
+      expect((await right.changes()).collisions).toMatchObject(inConflict ? [stale] : []);
     },
   );
 

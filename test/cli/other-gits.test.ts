@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { FILE, twoCheckouts } from '../changes/checkouts.js';
+import { Checkout, FILE, twoCheckouts } from '../changes/checkouts.js';
 import { tempFolder } from '../support/processes.js';
 import { findProgram } from '../support/programs.js';
 import { sharedService } from '../support/service.js';
@@ -53,6 +53,23 @@ for (const [git, variables] of [
       expect(await right.setLine(5, 'right').commit().changes()).toMatchObject(conflict);
       await right.bench.shell(right.root, 'git cherry-pick left');
       expect((await right.changes()).stderr).toContain('The last report stands');
+    });
+
+    it('foresees a conflict with the target from several merge bases', async () => {
+      const { scene, left, right } = await twoCheckouts(service, {
+        bench: benchWith(git, variables),
+      });
+      const main = new Checkout(scene, 'main', () => {}, scene.root);
+      left.setLine(2, 'left').commit();
+      main.setLine(10, 'main').commit();
+      for (const branch of ['main', 'left']) right.git('merge', branch);
+      main.git('merge', 'left');
+      expect(right.git('merge-base', '--all', 'right', 'main').trim().split('\n')).toHaveLength(2);
+      main.setLine(20, 'main').commit();
+      expect((await right.setLine(15, 'right').changes()).collisions).toEqual([]);
+      expect((await right.setLine(20, 'right').changes()).collisions).toMatchObject([
+        { kind: 'stale', path: FILE, lines: [[20, 20]] },
+      ]);
     });
   });
 }

@@ -1,4 +1,5 @@
-import type { FileChange, Hunk } from '../../changes/changes.answers.js';
+import type { FileChange, Hunk, Lines } from '../../changes/changes.answers.js';
+import { unique } from '../../common/collections.js';
 import {
   changesText,
   endOf,
@@ -71,4 +72,18 @@ export function fatesOf(changes: FileChange[], drift: FileChange[]): Fate[] {
       return { unmerged: change, stale: WHOLE_FILE, shownAs };
     return { ...(moved ? fateOf(change, moved) : { unmerged: change, live: change }), shownAs };
   });
+}
+
+/** No checkout has a merged base's conflict markers, so a conflict at one is named by all the lines that resolve them. */
+export function overMarkers(fate: Fate, { hunks = [] }: FileChange, marked: Lines): Fate {
+  const resolutions = new Map<number, Hunk>();
+  for (const [from, to] of marked) {
+    const parts = hunks.filter((hunk) => hunk.start < to! && endOf(hunk) >= from!);
+    const [first, last] = [parts[0], parts.at(-1)];
+    if (!first || !last) continue;
+    const whole = { ...first, added: last.new_start + last.added - first.new_start };
+    for (const { start } of parts) resolutions.set(start, whole);
+  }
+  const own = unique(fate.stale!.own.map((hunk) => resolutions.get(hunk.start) ?? hunk));
+  return { ...fate, stale: { ...fate.stale!, own } };
 }

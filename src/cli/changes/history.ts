@@ -42,7 +42,7 @@ export class History {
     [this.lastRound, this.answers] = [this.answers, new Map<string, Remembered>()];
   }
 
-  /** There are several when each has merged what the other has too. */
+  /** The latest commits that both descend from. After merges that cross, there are several. */
   mergeBases(a: string, b: string): string[] {
     if (a === b) return [a];
     return linesIn(
@@ -182,7 +182,8 @@ export class History {
     return groupBy(changes, ({ path }) => path);
   }
 
-  private remembered<T>(question: unknown[], ask: () => T): T {
+  /** `question` must hold all that the answer depends on. */
+  remembered<T>(question: unknown[], ask: () => T): T {
     const key = JSON.stringify(question);
     return entry(this.answers, key, () => {
       const last = this.lastRound.get(key);

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import type { FileChange } from '../../changes/changes.answers.js';
+import type { FileChange, Lines } from '../../changes/changes.answers.js';
 import { chunksOf, unique } from '../../common/collections.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { Checkout } from '../checkout/checkout.js';
@@ -98,6 +98,13 @@ export class Repository {
         merged && git(...settings, 'merge-tree', '--write-tree', merged, base)?.split('\n')[0];
       return tree && git(...settings, 'commit-tree', '-p', merged, '-p', base, '-m', 'Bases', tree);
     }, first);
+  }
+
+  /** The lines of a file from each opening conflict marker to the closing one. */
+  markedIn(commit: string, path: string): Lines {
+    const lines = this.git('cat-file', 'blob', `${commit}:${path}`)?.split('\n') ?? [];
+    const numbers = lines.flatMap((line, at) => (/^(<{7,}|>{7,}) /.test(line) ? at + 1 : []));
+    return chunksOf(numbers, 2).map(([first, last]) => [first!, last ?? first!]);
   }
 
   gitWith(options: Parameters<typeof gitIn>[1]): Git {

@@ -6,7 +6,8 @@ import { partition } from '../../common/collections.js';
 import { branchOf } from '../checkout/checkout.js';
 import type { Settings } from '../checkout/settings.js';
 import { isWithin } from '../system/clock.js';
-import { fatesOf } from './drift.rules.js';
+import { fatesOf, overMarkers } from './drift.rules.js';
+import { isStale } from './findings.rules.js';
 import { History } from './history.js';
 import { formerTips } from './lineage.rules.js';
 import { Refs } from './refs.js';
@@ -167,7 +168,7 @@ export class Survey {
       commits,
       formerly: formerTips(log, branch, commits),
       files: changes,
-      stale: this.staleFromAllBases(head, target.tip, (survey, commit) =>
+      stale: this.staleFromAllBases(head, target.tip, changes, (survey, commit) =>
         changesSince(survey, commit, isIgnored).filter(({ path }) => !isIgnored(path)),
       ),
       caveat: found ? undefined : CAVEATS.noTarget,
@@ -178,16 +179,24 @@ export class Survey {
   private staleFromAllBases(
     head: string,
     tip: string,
+    changes: FileChange[],
     changesSince: (survey: Survey, base: string) => FileChange[],
   ): Finding[] | undefined {
     const bases = this.history.mergeBases(head, tip);
-    if (bases.length < 2) return undefined;
-    return this.repository.inScratch((scratch) => {
-      const [survey, base] = [new Survey(scratch), scratch.mergedBases(bases)];
-      if (!base) return undefined;
-      const files = changesSince(survey, base);
-      const fates = fatesOf(files, survey.history.changes(base, tip, files) ?? []);
-      return findStale(survey.history, { base, files }, tip, fates);
-    });
+    if (bases.length < 2 || changes.length === 0) return undefined;
+    return this.history.remembered(['stale', bases, tip, changes], () =>
+      this.repository.inScratch((scratch) => {
+        const [survey, base] = [new Survey(scratch), scratch.mergedBases(bases)];
+        if (!base) return undefined;
+        const files = changesSince(survey, base);
+        const fates = fatesOf(files, survey.history.changes(base, tip, files) ?? []).map(
+          (fate, at) =>
+            isStale(fate)
+              ? overMarkers(fate, files[at]!, scratch.markedIn(base, files[at]!.path))
+              : fate,
+        );
+        return findStale(survey.history, { base, files }, tip, fates);
+      }),
+    );
   }
 }
