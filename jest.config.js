@@ -4,8 +4,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 const SLOW = new RegExp(
   `^test/(${[
     '(chaos|clients|cluster|dashboard|package)/',
-    'changes/(branches|git-output|merge-tree|real-features|watcher)',
-    'cli/(administration|background|commands|doctor|end-to-end|hook-events|hook-lines|identity|init|landing)',
+    'changes/(branches|command|git-output|merge-tree|real-features|watcher)',
+    'cli/(administration|background|commands|doctor|end-to-end|following-work|hook-events|hook-lines|identity|init|landing)',
     'cli/(machines|other-gits|other-hooks|patience|strangers|task-work|undoing|waking)',
     'mcp/clients',
     'routes/(access|backup|connections|examples|large-reads|limits|model|openapi|other-users|start-up|teamwork-fuzz)',
