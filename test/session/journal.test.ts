@@ -116,6 +116,14 @@ test('only its owner can read it', () => {
   expect(modes).toEqual([0o700, 0o600, 0o600]);
 });
 
+test('an entry that lacks only its line break counts once the next is written, and before it', () => {
+  fill(3);
+  truncateSync(file, statSync(file).size - 1);
+  expect(open().read()).toEqual([0, 1]);
+  open().append('next');
+  expect(open().read()).toEqual([0, 1, 2, 'next']);
+});
+
 test('after any damage it holds its first events and no others, and goes on from there', () => {
   const damage = fc.record({
     suffix: fc.constantFrom('', '.state'),
@@ -142,7 +150,9 @@ test('after any damage it holds its first events and no others, and goes on from
       const left = open().read();
       expect(left).toEqual(range(left.length));
       open().append('next');
-      expect(open().read()).toEqual([...left, 'next']);
+      // The last entry may have lacked only its line break.
+      const outcomes = [left, range(left.length + 1)].map((first) => [...first, 'next']);
+      expect(outcomes).toContainEqual(open().read());
     }),
     { numRuns: FUZZ_RUNS * 20 },
   );
