@@ -160,6 +160,17 @@ describe("a session's watcher", () => {
     expect(await project.subjects('peer')).toHaveLength(1);
   });
 
+  it('tells of an edit whose hook the client ended before it could answer', async () => {
+    const { project, left } = await wired();
+    await project.reserve('peer', FILE);
+    const session = await left.session();
+    expect(await session.edit('lock.json')).toBeUndefined();
+
+    left.setLine(5, 'left');
+    await session.afterTool(session.tool.edit(left.root, FILE));
+    expect(await nextNews(session)).toContain(`You changed what peer has reserved: ${FILE}"`);
+  });
+
   it('goes by who held a file when it was written', async () => {
     const { project, left } = await wired();
     await project.reserve('peer', FILE);

@@ -37,6 +37,30 @@ test.each([
   expect(toolRuns.map(({ from }) => from)).toEqual(froms);
 });
 
+const checked = (edit) => [before('edit'), { type: 'edit-checked', edit }];
+const edited = (edit) => hooked('afterTool', { tool: 'edit', edit });
+
+test.each([
+  ['allowed it', [checked('a'), edited('a')], [true]],
+  ['was ended on the way', [before('edit'), edited('a')], [false]],
+  ['never ran', [edited('a')], [false]],
+  [
+    'was ended beside one that allowed',
+    [before('edit'), checked('b'), edited('a'), edited('b')],
+    [false, true],
+  ],
+  ['allowed only the one before', [checked('a'), edited('a'), edited('a')], [true, false]],
+  [
+    'allowed one that the last turn did not make',
+    [checked('a'), hooked('prompt'), edited('a')],
+    [false],
+  ],
+  ['ran in two installs', [checked('a'), checked('a'), edited('a'), edited('a')], [true, true]],
+])('it is known whether an edit was checked if its hook %s', (_what, events, expected) => {
+  const { toolRuns } = after([started('ann'), hooked('prompt'), events]);
+  expect(toolRuns.map(({ wasChecked }) => wasChecked)).toEqual(expected);
+});
+
 test("a subagent's command that was interrupted does not keep later turns going for ever", () => {
   const command = [started('ann'), hooked('beforeTool', { tool: 'shell', subagent: 'helper' })];
   const isWorkingAfter = (hours) =>

@@ -19,7 +19,7 @@ import { refusalFor } from '../session/identity.rules.js';
 import { readOthersChanges } from '../session/sessions.js';
 import type { Effect } from '../shell/effects.js';
 import { onThisDisk, realPath, withRealFolder } from '../system/disk.js';
-import { type Hook, hookIn, kindOfTool, ownToolOf, reachesAgent } from './hook.js';
+import { editOf, type Hook, hookIn, kindOfTool, ownToolOf, reachesAgent } from './hook.js';
 import { reserveForTurn } from './turn-reservations.js';
 
 /** A longer command is not read, so that the hook stays quick. */
@@ -118,11 +118,7 @@ export async function beforeTool(hook: Hook): Promise<Reply> {
   const own = ownToolOf(hook);
   if (own) return beforeOwnTool(hook, own);
   const effects = await effectsOf(hook);
-  if (effects.length === 0) {
-    // A later release of its client may name the file in a way that we do not know.
-    if (kindOfTool(hook) === 'edit') actor.append({ type: 'edit-unchecked' });
-    return {};
-  }
+  if (effects.length === 0) return {};
   const ownNames = async (call: Caller): Promise<string[]> =>
     [await actor.ownNames(call), namedAgent([actor]) ?? []].flat();
   const changer = { endpoint, project, links: linksFor(hook), ownNames };
@@ -135,5 +131,8 @@ export async function beforeTool(hook: Hook): Promise<Reply> {
   if (!project?.root) return {};
   const files = writtenIn(project, effects);
   const lost = await reserveForTurn(hookIn(hook, project), files);
-  return lost.length > 0 ? deny(hook, lost) : mentionOthersChanges(hook, files);
+  if (lost.length > 0) return deny(hook, lost);
+  const edit = editOf(hook);
+  if (edit) actor.append({ type: 'edit-checked', edit });
+  return mentionOthersChanges(hook, files);
 }

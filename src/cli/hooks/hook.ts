@@ -2,11 +2,13 @@ import type { Caller } from '../../api/contract.js';
 import type { Project } from '../checkout/project.js';
 import type { HookEvent } from '../clients/adapter.js';
 import type { Client } from '../clients/client.js';
+import { editedPaths } from '../clients/tool-input.js';
 import type { Endpoint } from '../service-client/endpoint.js';
 import { quickCalls } from '../service-client/quick-call.js';
 import { type Route, ROUTES } from '../service-client/routes.js';
 import type { Actor } from '../session/actor.js';
 import type { Hooked } from '../session/session.events.js';
+import { digestOf } from '../system/short-digest.js';
 
 /** One call of a hook. A session outside any project can still change a project's files. */
 export interface Hook {
@@ -43,6 +45,10 @@ export function kindOfTool(hook: Called): Hooked['tool'] {
   if (readTools.includes(name) || ownToolOf(hook)) return 'read';
   return name ? 'other' : undefined;
 }
+
+/** Stands for an edit by its files, as not every client gives a tool's call an id. */
+export const editOf = (hook: Called): string | undefined =>
+  kindOfTool(hook) === 'edit' ? digestOf(editedPaths(hook.event.tool.input)) : undefined;
 
 /** The operation that the event's tool is, if that is one of ours. */
 export function ownToolOf({ client, event }: Called): Route | undefined {

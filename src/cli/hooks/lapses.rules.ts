@@ -18,7 +18,6 @@ export interface HookFacts {
   /** Whether the client passes text on to the agent now. */
   reachesAgent: boolean;
   isSubagent: boolean;
-  isEdit: boolean;
 }
 
 type Telling = Decision<SessionEvent> & { reply: Reply };
@@ -27,7 +26,7 @@ type Telling = Decision<SessionEvent> & { reply: Reply };
 export function tellOfLapse(
   session: SessionState,
   actor: ActorState,
-  { moment, reachesAgent, isSubagent, isEdit }: HookFacts,
+  { moment, reachesAgent, isSubagent }: HookFacts,
   { kind, why }: { kind: LapseKind; why: string },
 ): Telling {
   const toPerson = moment !== 'end' && !session.personsLapse;
@@ -36,7 +35,6 @@ export function tellOfLapse(
   const { reopened = [] } = (reachesAgent && !isSubagent && session.lost) || {};
   const loss = tellOnce(actor, 'lost-tasks', reopened.slice(0, 1), () => `${session.startedAt}`);
   const events = [...loss.events];
-  if (moment === 'beforeTool' && isEdit) events.push({ type: 'edit-unchecked' });
   if (toPerson) events.push({ type: 'person-told-of-lapse', kind });
   if (toAgent) events.push({ type: 'agent-told-of-lapse', kind });
   const context = lines(

@@ -14,7 +14,7 @@ import { childrenOf } from '../system/processes.js';
 import { digestOf } from '../system/short-digest.js';
 import { warn } from '../system/terminal.js';
 import { beforeTool, isAllowed } from './before-tool.js';
-import { type Hook, hookIn, kindOfTool, type ProjectHook, reachesAgent } from './hook.js';
+import { editOf, type Hook, hookIn, kindOfTool, type ProjectHook, reachesAgent } from './hook.js';
 import { type HookFacts, stateOfLapse, tellOfLapse, tellOfRecovery } from './lapses.rules.js';
 import { MOMENTS } from './moments.js';
 
@@ -27,7 +27,6 @@ const factsOf = (hook: Called): HookFacts => ({
   moment: hook.event.moment,
   reachesAgent: reachesAgent(hook),
   isSubagent: hook.actor.isSubagent,
-  isEdit: kindOfTool(hook) === 'edit',
 });
 
 const joined = (first: Reply, second: Reply): Reply => ({
@@ -49,6 +48,7 @@ function record(hook: Hook, { root }: Project): void {
     moment,
     tool: kindOfTool(hook),
     words: command?.includes('agent-mail') ? wordsOf(command) : undefined,
+    edit: editOf(hook),
     delegation: tool.name === client.adapter.delegatingTool ? digestOf(tool.input) : undefined,
     isCompaction: isCompaction || undefined,
     isAutomatic: isAutomatic || undefined,

@@ -61,8 +61,8 @@ export interface ActorState extends Names {
   writingSince?: number;
   /** When its last hook ran. */
   hookedAt?: number;
-  /** Set if the edit under way was not checked against reservations. */
-  isUnchecked?: boolean;
+  /** The edits under way that a hook has allowed. A hook that failed, or that its client ended, adds none. */
+  checkedEdits?: string[];
   told: Partial<Record<Topic, string[]>>;
   /**
    * The lapse that the agent was told of. It is kept apart from `personsLapse`, because some hooks reach only
@@ -97,6 +97,8 @@ export interface Hooked {
   tool?: 'edit' | 'shell' | 'read' | 'other';
   /** Of a shell command, as `wordsOf` gives them. */
   words?: string[];
+  /** Stands for the files of an edit. */
+  edit?: string;
   /** Stands for a call that runs a subagent, where the subagent's own events do not tell. */
   delegation?: string;
   isCompaction?: boolean;
@@ -112,7 +114,8 @@ export type ActorEvent =
   | { type: 'name-used' | 'name-left'; name: string }
   | { type: 'briefing-taken'; moment: Moment }
   | { type: 'briefing-given' | 'briefing-lost' }
-  | { type: 'tool-denied' | 'edit-unchecked' }
+  | { type: 'tool-denied' }
+  | { type: 'edit-checked'; edit: string }
   | { type: 'told'; topic: Topic; subjects: string[] }
   | { type: 'agent-told-of-lapse'; kind: LapseKind }
   | { type: 'agent-told-of-recovery' };

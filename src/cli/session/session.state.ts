@@ -99,6 +99,9 @@ export const actorIn = (state: SessionState, subagent: string | undefined): Acto
     ? state
     : (state.subagents.find((each) => each.subagent === subagent) ?? NEW_ACTOR);
 
+const placeOfCheck = ({ checkedEdits = [] }: ActorState, { edit }: Hooked): number =>
+  checkedEdits.findIndex((each) => each === edit);
+
 function changeOfTools(actor: ActorState, event: Hooked, at: number): Partial<ActorState> {
   const { moment, tool, words = [] } = event;
   const writesAnywhere = tool === 'shell' || tool === 'other';
@@ -109,7 +112,8 @@ function changeOfTools(actor: ActorState, event: Hooked, at: number): Partial<Ac
     };
   return {
     shell: undefined,
-    isUnchecked: tool !== 'edit' && actor.isUnchecked,
+    // An edit that was declined reports no end, so any event but a tool's ends them all.
+    checkedEdits: tool && actor.checkedEdits?.filter((_, at) => at !== placeOfCheck(actor, event)),
     writingSince: tool && !writesAnywhere ? actor.writingSince : undefined,
   };
 }
@@ -143,8 +147,8 @@ function changeOfActor(actor: ActorState, event: SessionEvent, at: number): Part
       return { ...changeOfTools(actor, event, at), hookedAt: at };
     case 'tool-denied':
       return { shell: undefined, writingSince: undefined };
-    case 'edit-unchecked':
-      return { isUnchecked: true };
+    case 'edit-checked':
+      return { checkedEdits: [...(actor.checkedEdits ?? []), event.edit] };
     case 'told':
       return {
         told: {
@@ -162,10 +166,12 @@ function changeOfActor(actor: ActorState, event: SessionEvent, at: number): Part
 }
 
 /** The run that a hook shows to be over, if it does. */
-function runEndedBy({ moment, tool }: Hooked, actor: ActorState, until: number): ToolRun[] {
+function runEndedBy(event: Hooked, actor: ActorState, until: number): ToolRun[] {
+  const { moment, tool } = event;
   if ((moment !== 'afterTool' && moment !== 'toolFailed') || !tool || tool === 'read') return [];
   const shortly = until - EDIT_MS;
-  if (tool === 'edit') return [{ wasChecked: !actor.isUnchecked, from: shortly, until }];
+  if (tool === 'edit')
+    return [{ wasChecked: placeOfCheck(actor, event) >= 0, from: shortly, until }];
   // Most clients call no hook before a tool that we do not know.
   const from = actor.writingSince ?? Math.min(actor.hookedAt ?? until, shortly);
   return [{ from: from > until ? shortly : from, until }];

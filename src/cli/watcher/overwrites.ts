@@ -49,7 +49,7 @@ const mayBeHolders = (session: Session, holder: string, at: number): boolean =>
 const subjectOf = ({ path, reservation }: Clash): string =>
   `${reservation.id} ${reservation.created_at} ${path}`;
 
-/** Finds the reserved files that the session changed unchecked: by a tool that did not say so, or during a lapse. */
+/** Finds the reserved files that the session changed unchecked: by a tool that did not say so, or whose hook did not answer. */
 export class Overwrites {
   private written = new Map<string, Written>();
   private last?: Snapshot;
