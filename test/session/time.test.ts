@@ -31,6 +31,7 @@ test.each([
     [11_000],
   ],
   ['one during which the clock was set back', [before('shell'), 6000, done('shell')], [1000]],
+  ['an edit whose hooks were slow', [20_000, before('edit'), 40_000, done('edit')], [20_000]],
   ['one that only reads', [30_000, done('read')], []],
 ])('the time in which a tool could write is known for %s', (_what, events, froms) => {
   const { toolRuns } = after([started('ann'), 10_000, hooked('prompt'), events]);
@@ -58,7 +59,7 @@ test.each([
   ['ran in two installs', [checked('a'), checked('a'), edited('a'), edited('a')], [true, true]],
 ])('it is known whether an edit was checked if its hook %s', (_what, events, expected) => {
   const { toolRuns } = after([started('ann'), hooked('prompt'), events]);
-  expect(toolRuns.map(({ wasChecked }) => wasChecked)).toEqual(expected);
+  expect(toolRuns.map(({ wasChecked = false }) => wasChecked)).toEqual(expected);
 });
 
 test("a subagent's command that was interrupted does not keep later turns going for ever", () => {

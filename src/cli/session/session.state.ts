@@ -170,9 +170,8 @@ function runEndedBy(event: Hooked, actor: ActorState, until: number): ToolRun[] 
   const { moment, tool } = event;
   if ((moment !== 'afterTool' && moment !== 'toolFailed') || !tool || tool === 'read') return [];
   const shortly = until - EDIT_MS;
-  if (tool === 'edit')
-    return [{ wasChecked: placeOfCheck(actor, event) >= 0, from: shortly, until }];
-  // Most clients call no hook before a tool that we do not know.
+  if (placeOfCheck(actor, event) >= 0) return [{ wasChecked: true, from: shortly, until }];
+  // Most clients call no hook before a tool that we do not know, and on a busy machine this hook comes late.
   const from = actor.writingSince ?? Math.min(actor.hookedAt ?? until, shortly);
   return [{ from: from > until ? shortly : from, until }];
 }
