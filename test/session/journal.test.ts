@@ -149,10 +149,11 @@ test('after any damage it holds its first events and no others, and goes on from
       }
       const left = open().read();
       expect(left).toEqual(range(left.length));
+      // An unfinished line may be an entry that lacks only its line break.
+      const isUnfinished = !readFileSync(file, 'latin1').endsWith('\n');
+      const firsts = isUnfinished ? [left, range(left.length + 1)] : [left];
       open().append('next');
-      // The last entry may have lacked only its line break.
-      const outcomes = [left, range(left.length + 1)].map((first) => [...first, 'next']);
-      expect(outcomes).toContainEqual(open().read());
+      expect(firsts.map((first) => [...first, 'next'])).toContainEqual(open().read());
     }),
     { numRuns: FUZZ_RUNS * 20 },
   );
