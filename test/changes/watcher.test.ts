@@ -160,7 +160,7 @@ describe("a session's watcher", () => {
     expect(await project.subjects('peer')).toHaveLength(1);
   });
 
-  it('tells of an edit whose hook the client ended before it could answer', async () => {
+  it('tells of an edit that no hook has allowed, as when the client ended that hook', async () => {
     const { project, left } = await wired();
     await project.reserve('peer', FILE);
     const session = await left.session();

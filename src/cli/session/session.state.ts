@@ -17,7 +17,7 @@ import type {
 const [QUIET_MS, QUIET_IN_SHELL_MS] = [5 * 60_000, 2 * 3_600_000];
 /** A background process registers three times in this time, unless it is stuck or the machine sleeps. */
 export const STALE_MS = 60_000;
-/** An edit's hook comes no later than this after the edit. */
+/** An edit's hook comes no later than this after the edit, unless the machine is very busy. */
 const EDIT_MS = 5000;
 /** Another tool that ends this soon after a dialog opened may have been called together with that one. */
 const BESIDE_MS = 60_000;
@@ -110,10 +110,11 @@ function changeOfTools(actor: ActorState, event: Hooked, at: number): Partial<Ac
       ...(tool === 'shell' && { shell: { since: at, words } }),
       ...(writesAnywhere && { writingSince: actor.writingSince ?? at }),
     };
+  const ended = placeOfCheck(actor, event);
   return {
     shell: undefined,
     // An edit that was declined reports no end, so any event but a tool's ends them all.
-    checkedEdits: tool && actor.checkedEdits?.filter((_, at) => at !== placeOfCheck(actor, event)),
+    checkedEdits: tool && actor.checkedEdits?.filter((_, place) => place !== ended),
     writingSince: tool && !writesAnywhere ? actor.writingSince : undefined,
   };
 }
