@@ -1,7 +1,10 @@
+import { once } from 'node:events';
 import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { createServer } from 'node:net';
+import { dirname, join } from 'node:path';
 import { Client as McpClient } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { hasOwner } from '../../src/protocol/folder-lock.js';
 import { VERSION } from '../../src/protocol/version.js';
 import { Client } from '../support/client.js';
 import { startPostgres } from '../support/postgres.js';
@@ -36,7 +39,8 @@ async function newMachine() {
     starts: () => readFileSync(log, 'utf8').match(/is listening|^agent-mail: /gm).length,
     async kill(signal = 'SIGKILL') {
       process.kill((await bench.json(bench.home, 'status')).background.pid, signal);
-      await eventually(() => machine.pids().length === 0);
+      // A dying process loses its command line before its port and its lock.
+      await eventually(async () => machine.pids().length === 0 && !(await hasOwner(dirname(log))));
     },
   };
   machines.push(machine);
@@ -122,13 +126,13 @@ test('ten hooks that race bring it back once, and each is answered by it', async
 });
 
 test('a command, an import and an MCP call each bring it back, as after a shutdown', async () => {
-  const { bench, kill, run, up } = await newMachine();
+  const { bench, kill, up } = await newMachine();
   await up();
   await bench.ok(bench.home, 'start --project /shop --as api');
   await kill('SIGTERM');
   const input = (await bench.ok(bench.home, 'export --project /shop')).replaceAll('/shop', '/copy');
   await kill();
-  expect((await run('import -', { input })).stdout).toContain('Imported');
+  expect(await bench.ok(bench.home, 'import -', { input })).toContain('Imported');
   await kill();
   const client = new McpClient({ name: 'test', version: '1' });
   const args = [BIN, 'mcp', '--brief', '--project', '/copy'];
@@ -138,6 +142,23 @@ test('a command, an import and an MCP call each bring it back, as after a shutdo
   const { content } = await client.callTool({ name: 'list_agents', arguments: {} });
   await client.close();
   expect(content[0].text).toContain('api');
+});
+
+test('a backup command that meets it as it dies brings it back too', async () => {
+  const { bench, kill, port, up } = await newMachine();
+  await up();
+  await bench.ok(bench.home, 'start --project /shop');
+  const meetingItsEnd = async (words, options) => {
+    await kill();
+    const dying = createServer((socket) => {
+      dying.close();
+      socket.once('data', () => socket.resetAndDestroy());
+    });
+    await once(dying.listen(port, '127.0.0.1'), 'listening');
+    return bench.ok(bench.home, words, options);
+  };
+  const input = (await meetingItsEnd('export --project /shop')).replaceAll('/shop', '/copy');
+  expect(await meetingItsEnd('import -', { input })).toContain('Imported');
 });
 
 test('nothing starts a service without up, nor for another address, nor without its mail', async () => {
@@ -155,7 +176,8 @@ test('nothing starts a service without up, nor for another address, nor without 
   const team = { env: { AGENT_MAIL_URL: `http://localhost:${await freePort()}` } };
   expect((await run('projects', team)).code).toBe(3);
   renameSync(join(folder, 'database'), join(bench.home, 'moved'));
-  expect((await run('projects')).stderr).toContain(`${folder} is gone`);
+  for (const words of ['projects', 'export --project /shop', 'import -'])
+    expect((await run(words)).stderr).toContain(`${folder} is gone`);
   expect(pids()).toEqual([]);
 });
 

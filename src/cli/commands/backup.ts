@@ -6,13 +6,14 @@ import type { AnswerOf } from '../../api/contract.js';
 import { counted, escapeControls } from '../../common/plain-text.js';
 import { headerOfSeveral } from '../../protocol/export-header.js';
 import { inProject } from '../service-client/call.js';
-import { findEndpoint } from '../service-client/endpoint.js';
+import { findEndpoint, type Endpoint } from '../service-client/endpoint.js';
 import { readHealth } from '../service-client/health.js';
-import { open, send, unreachable } from '../service-client/http.js';
+import { open, send, unreachable, wasSilent } from '../service-client/http.js';
 import { operationNamed } from '../service-client/known-operations.js';
-import { patientCalls } from '../service-client/patient-call.js';
+import { patientCalls, withRetries } from '../service-client/patient-call.js';
+import type { Input } from '../service-client/routes.js';
 import type { SharedFlags } from '../system/environment.js';
-import { wrongUsage } from '../system/failure.js';
+import { Refusal, wrongUsage } from '../system/failure.js';
 import { print, printJson, stdout } from '../system/terminal.js';
 import { contextFor, withExamples } from './context.js';
 import { withProgress } from './views/progress.js';
@@ -54,10 +55,13 @@ async function saveAs(file: string, download: Readable, counter: EventCounter): 
 
 type Export = { download: Readable; projects?: number };
 
+const openExport = (endpoint: Endpoint, names: Input): Promise<Readable> =>
+  withRetries(() => open(endpoint, EXPORT, names));
+
 async function exportOfOne(flags: SharedFlags): Promise<Export> {
   const { endpoint, project } = await contextFor(EXPORT, flags);
   return {
-    download: await inProject(project!, EXPORT.name, (names) => open(endpoint, EXPORT, names)),
+    download: await inProject(project!, EXPORT.name, (names) => openExport(endpoint, names)),
   };
 }
 
@@ -68,7 +72,7 @@ async function exportOfAll(flags: SharedFlags): Promise<Export> {
   const { projects } = await patientCalls({ endpoint })('list_projects', {});
   async function* parts(): AsyncGenerator<Buffer> {
     yield Buffer.from(headerOfSeveral(projects.length));
-    for (const { name } of projects) yield* await open(endpoint, EXPORT, { project_path: name });
+    for (const { name } of projects) yield* await openExport(endpoint, { project_path: name });
   }
   return { download: Readable.from(parts()), projects: projects.length };
 }
@@ -96,13 +100,20 @@ async function exportTo(file: string, flags: SharedFlags & { all?: boolean }): P
   else print(`Exported ${sizeOf(size)} to ${file}.`);
 }
 
+/** An upload cannot bring back a service that has stopped. One that refuses or is slow is running. */
+const awaitService = (endpoint: Endpoint): Promise<unknown> =>
+  withRetries(() =>
+    readHealth(endpoint).catch((error: unknown) => {
+      if (!(error instanceof Refusal || wasSilent(error))) throw error;
+    }),
+  );
+
 async function importProject(file: string, flags: SharedFlags): Promise<void> {
   if (file !== '-' && statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false)
     throw wrongUsage(`No file is named ${file}.`);
   const operation = operationNamed('import_project');
   const { endpoint } = await contextFor(operation, flags);
-  // This brings back a service that has stopped, which an upload cannot.
-  await readHealth(endpoint).catch(() => {});
+  await awaitService(endpoint);
   const upload = new EventCounter();
   const source: Readable = file === '-' ? process.stdin : createReadStream(file);
   source.on('error', (error) => upload.destroy(error)).pipe(upload);

@@ -10,7 +10,8 @@ const RETRY_PAUSES_MS = [100, 400, 1000];
 const LONGEST_PAUSE_MS = 10_000;
 const PATIENCE_SECONDS = 30;
 
-async function withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+/** Only for a call that does no harm if it is made twice. */
+export async function withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   for (const pause of RETRY_PAUSES_MS) {
     try {
       return await attempt();
